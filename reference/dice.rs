@@ -1,0 +1,142 @@
+//! `dice`: the exact probability of each total of up to twelve dice.
+
+use std::cmp::Reverse;
+use std::io::{BufRead, Write};
+
+use num_integer::Integer;
+
+use super::console::{Console, Error, positive_integer};
+
+/// The most dice, and the most faces of one die.
+pub(crate) const MAX: u8 = 12;
+pub(crate) const ERROR_LINE: &str = "Error: input value should be integer in range 1..12";
+
+/// Which of the assignment's two programs to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Ascending totals, fractions not reduced, no validation.
+    One,
+    /// Likeliest totals first, lowest terms, invalid values asked for again.
+    Two,
+}
+
+/// One line of results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Row {
+    pub total: u32,
+    pub numerator: u64,
+    pub denominator: u64,
+}
+
+/// Holds the whole dialogue of one part.
+pub fn run(part: Part, input: impl BufRead, output: impl Write) -> Result<(), Error> {
+    let mut console = Console::new(input, output);
+    let count = ask(&mut console, part, 0)?;
+    let faces =
+        (1..=usize::from(count)).map(|die| ask(&mut console, part, die)).collect::<Result<Vec<_>, _>>()?;
+    let width = faces.iter().copied().map(u32::from).sum::<u32>().to_string().len();
+    for Row { total, numerator, denominator } in rows(part, &faces) {
+        writeln!(console.output, "Probability of {total:>width$} = {numerator}/{denominator}")?;
+    }
+    Ok(console.output.flush()?)
+}
+
+fn ask(console: &mut Console<impl BufRead, impl Write>, part: Part, slot: usize) -> Result<u8, Error> {
+    loop {
+        let word = console.ask_word(&prompt(slot))?;
+        match (valid_value(&word), part) {
+            (Some(value), _) => return Ok(value),
+            (None, Part::Two) => writeln!(console.output, "{ERROR_LINE}")?,
+            (None, Part::One) => {
+                let shown: String = word.chars().take(20).collect();
+                return Err(Error::Invalid(format!("{shown:?} is not an integer in range 1..12")));
+            }
+        }
+    }
+}
+
+pub(crate) fn valid_value(word: &str) -> Option<u8> {
+    positive_integer(word).and_then(|value| u8::try_from(value).ok()).filter(|&value| value <= MAX)
+}
+
+/// The prompt for the count (slot 0) or for a die (slots 1 to 12).
+pub(crate) fn prompt(slot: usize) -> String {
+    match slot {
+        0 => "Input the number of dice(s): ".to_owned(),
+        die => format!("Input the number of faces for the {} dice: ", ordinal(die)),
+    }
+}
+
+pub(crate) fn ordinal(die: usize) -> String {
+    let suffix = match die {
+        1 => "st",
+        2 => "nd",
+        3 => "rd",
+        _ => "th",
+    };
+    format!("{die}{suffix}")
+}
+
+/// The results in the order in which `part` prints them. 12^12 needs only 44 bits.
+pub(crate) fn rows(part: Part, faces: &[u8]) -> Vec<Row> {
+    let denominator = faces.iter().copied().map(u64::from).product();
+    let mut rows: Vec<Row> = (faces.len() as u32..)
+        .zip(ways(faces))
+        .map(|(total, numerator)| Row { total, numerator, denominator })
+        .collect();
+    if part == Part::Two {
+        rows.sort_by_key(|row| (Reverse(row.numerator), row.total));
+        for row in &mut rows {
+            let divisor = row.numerator.gcd(&row.denominator);
+            row.numerator /= divisor;
+            row.denominator /= divisor;
+        }
+    }
+    rows
+}
+
+/// The number of ways to make each total from the smallest up, by convolution.
+fn ways(faces: &[u8]) -> Vec<u64> {
+    faces.iter().fold(vec![1], |before, &die| {
+        let mut after = vec![0; before.len() + usize::from(die) - 1];
+        for (offset, ways) in before.iter().enumerate() {
+            for slot in &mut after[offset..offset + usize::from(die)] {
+                *slot += ways;
+            }
+        }
+        after
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn enumerate(faces: &[u8], above_least: usize, counts: &mut [u64]) {
+        match faces.split_first() {
+            None => counts[above_least] += 1,
+            Some((&die, rest)) => {
+                (0..usize::from(die)).for_each(|face| enumerate(rest, above_least + face, counts));
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_proptest())]
+
+        #[test]
+        fn convolution_agrees_with_enumeration(faces in prop::collection::vec(1..=MAX, 1..=5)) {
+            let mut counts = vec![0; faces.iter().map(|&die| usize::from(die) - 1).sum::<usize>() + 1];
+            enumerate(&faces, 0, &mut counts);
+            prop_assert_eq!(ways(&faces), counts);
+        }
+    }
+
+    #[test]
+    fn the_largest_input_is_exact() {
+        let middle = rows(Part::One, &[12; 12])[66];
+        assert_eq!(middle, Row { total: 78, numerator: 293_661_065_788, denominator: 8_916_100_448_256 });
+    }
+}

@@ -1,0 +1,20 @@
+// Never seeds the generator.
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+int die(void) { return rand() % 6 + 1; }
+
+void report(const int counts[]) {
+    printf("\nTotal  Count\n");
+    for (int total = 2; total <= 12; total++) printf("%5d %6d\n", total, counts[total]);
+}
+
+int main(void) {
+    int rolls, counts[13] = {0};
+    printf("How many rolls (1-30000)? ");
+    scanf("%d", &rolls);
+    for (int roll = 0; roll < rolls; roll++) counts[die() + die()]++;
+    report(counts);
+    return 0;
+}

@@ -1,0 +1,21 @@
+// Its columns do not line up.
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+int die(void) { return rand() % 6 + 1; }
+
+void report(const int counts[]) {
+    printf("\nTotal  Count\n");
+    for (int total = 2; total <= 12; total++) printf("Sum %d: %d\n", total, counts[total]);
+}
+
+int main(void) {
+    int rolls, counts[13] = {0};
+    srand(time(NULL));
+    printf("How many rolls (1-30000)? ");
+    scanf("%d", &rolls);
+    for (int roll = 0; roll < rolls; roll++) counts[die() + die()]++;
+    report(counts);
+    return 0;
+}

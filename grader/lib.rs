@@ -3,6 +3,30 @@
 #[path = "../reference/mod.rs"]
 pub mod reference;
 
+mod assignment;
+mod author;
+mod build;
+mod cache;
+mod class;
+mod cli;
+mod exam;
+mod explain;
+mod grade;
+mod host;
+mod judge;
+mod os;
+mod program;
+mod render;
+mod report;
+mod runner;
+mod stats;
+mod subject;
+mod submission;
+mod sync;
+mod text;
+
+pub use cli::run_grader;
+
 #[cfg(test)]
 fn seeded_proptest() -> proptest::test_runner::Config {
     proptest::test_runner::Config {

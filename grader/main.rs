@@ -1,1 +1,5 @@
-fn main() {}
+//! The `grader` binary.
+
+fn main() -> std::process::ExitCode {
+    fairdice::run_grader()
+}

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, when it builds the autograder's image.
+set -euo pipefail
+source_folder=$(dirname "$0")
+[ -f "$source_folder/grader" ] || source_folder=/autograder/source
+
+if ! command -v g++ >/dev/null; then
+  apt-get update
+  apt-get install -y g++
+fi
+chmod +x "$source_folder/grader"
+# This fails the build if the grader cannot run on the chosen base image.
+"$source_folder/grader" doctor

@@ -1,0 +1,15 @@
+// Starts the largest at 0, which is wrong when every number is negative.
+#include <stdio.h>
+
+int main(void) {
+    long long count, number, largest;
+    scanf("%lld %lld", &count, &largest);
+    long long sum = largest;
+    if (largest < 0) largest = 0;
+    while (--count > 0 && scanf("%lld", &number) == 1) {
+        sum += number;
+        if (number > largest) largest = number;
+    }
+    printf("Sum: %lld\nLargest: %lld\n", sum, largest);
+    return 0;
+}

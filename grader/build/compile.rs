@@ -1,0 +1,253 @@
+//! The attempts that make up one build: as it is, then bridged; alone, then with its helper files;
+//! by the fast paths, then plainly.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::source::{Language, Source, compilable};
+use super::toolchain::{Compiler, OWN_LIMITS};
+use super::visual_studio::{self, Bridged};
+use super::{Findings, Variant, diagnostics, headers, shareable};
+use crate::assignment::config::Config;
+use crate::assignment::values::bytes;
+use crate::cache::Key;
+use crate::host::Host;
+use crate::os::{Ending, Limits};
+use crate::text::excerpt;
+
+const CLOCK: &str = include_str!("runtime/clock.c");
+const NARROW_RAND: &str = include_str!("runtime/rand15.c");
+const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
+const SANITIZERS: [&str; 5] =
+    ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
+const MAX_OUTPUT_BYTES: u64 = 128 << 20;
+
+/// The text that the compiler is given.
+#[derive(Clone)]
+pub struct Draft {
+    pub files: Vec<Vec<u8>>,
+    /// `Some` once bridged.
+    prelude: Option<String>,
+    bridged: Bridged,
+}
+
+pub fn first_draft(source: &Source, config: &Config) -> Draft {
+    let mut bridged = Bridged::new();
+    let mut prepare = |(index, file): (usize, &crate::submission::File)| {
+        if !config.build.visual_studio {
+            return source.with_build_names(index, &file.bytes);
+        }
+        if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&file.bytes) {
+            bridged
+                .insert(if encoding == encoding_rs::UTF_8 { "a byte-order mark" } else { "UTF-16" }.into());
+        }
+        source.with_build_names(index, &visual_studio::keep_meaning(&compilable(&file.bytes), &mut bridged))
+    };
+    let files = source.files.iter().enumerate().map(&mut prepare).collect();
+    let draft = Draft { files, prelude: None, bridged };
+    let needs_bridge =
+        config.build.visual_studio && visual_studio::surely_needs_bridge(&draft.files[0], source.language);
+    if needs_bridge { draft.bridge(source.language) } else { draft }
+}
+
+impl Draft {
+    fn bridge(mut self, language: Language) -> Self {
+        self.prelude = Some(visual_studio::bridge(&mut self.files, language, &mut self.bridged));
+        self
+    }
+}
+
+enum Outcome {
+    Built(Findings),
+    /// An error in the source, which other linking would not mend.
+    Rejected(String),
+    /// The compiler's messages.
+    NotLinked(String),
+    OverLimit(String),
+}
+
+pub struct Compilation<'a> {
+    pub host: &'a Host,
+    pub config: &'a Config,
+    pub source: &'a Source,
+    pub variant: Variant,
+    pub compiler: &'a Compiler,
+    pub folder: &'a Path,
+}
+
+impl Compilation<'_> {
+    pub fn output(&self) -> PathBuf {
+        self.folder.join("program.exe")
+    }
+
+    pub fn run(&self) -> Result<Findings> {
+        let mut draft = first_draft(self.source, self.config);
+        let mut outcome = self.link_somehow(&draft)?;
+        let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
+        if failed && self.config.build.visual_studio && draft.prelude.is_none() {
+            let bridged = draft.clone().bridge(self.source.language);
+            if bridged.files != draft.files || bridged.prelude != Some(String::new()) {
+                outcome = self.link_somehow(&bridged)?;
+                draft = bridged;
+            }
+        }
+        let error = match outcome {
+            Outcome::Built(findings) => {
+                return Ok(Findings { bridged: draft.bridged.into_iter().collect(), ..findings });
+            }
+            Outcome::Rejected(error) | Outcome::OverLimit(error) => error,
+            Outcome::NotLinked(messages) => {
+                diagnostics::link_error(&messages, self.source).unwrap_or_else(|| {
+                    let telling = messages.lines().find(|line| line.to_lowercase().contains("error"));
+                    diagnostics::plain(telling.unwrap_or(&messages), self.source)
+                })
+            }
+        };
+        // Before the student is blamed, the compiler must show that it takes these flags at all.
+        let flags = self.flags();
+        let proof = self.host.tools.proofs.get(format!("{:?} {flags:?}", self.source.language), || {
+            shareable(self.compiler.prove(self.host, if self.variant.sanitized { &[] } else { &flags }))
+        });
+        proof.map_err(|message| anyhow!(message))?;
+        Ok(Findings { error: Some(error), ..Findings::default() })
+    }
+
+    fn link_somehow(&self, draft: &Draft) -> Result<Outcome> {
+        for (index, text) in draft.files.iter().enumerate() {
+            fs::write(self.folder.join(self.source.build_name(index)), text)?;
+        }
+        let fast = !self.host.options.no_fast_paths && !self.variant.sanitized;
+        let mut outcome = self.attempt(draft, fast, false)?;
+        // Only a plain build may fail a student for something other than an error in a line of theirs.
+        if fast && matches!(outcome, Outcome::NotLinked(_) | Outcome::OverLimit(_)) {
+            outcome = self.attempt(draft, false, false)?;
+        }
+        if matches!(outcome, Outcome::NotLinked(_)) && !self.source.helpers.is_empty() {
+            outcome = self.attempt(draft, false, true)?;
+        }
+        Ok(outcome)
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let build = &self.config.build;
+        let own = if self.source.language == Language::C { &build.c_flags } else { &build.cxx_flags };
+        let sanitizers: &[&str] = if self.variant.sanitized { &SANITIZERS } else { &[] };
+        let flags = ["-O2", "-Wreturn-type", "-fdiagnostics-color=never"].into_iter();
+        flags
+            .chain(own.iter().map(String::as_str))
+            .chain(sanitizers.iter().copied())
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn attempt(&self, draft: &Draft, fast: bool, with_helpers: bool) -> Result<Outcome> {
+        let (host, source) = (self.host, self.source);
+        // Libraries must follow the files that need them.
+        let (libraries, flags): (Vec<_>, Vec<_>) =
+            self.flags().into_iter().partition(|flag| flag.starts_with("-l"));
+        let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
+        let mut readable = Vec::new();
+
+        let list = headers::leading_includes(&draft.files[0]);
+        if fast
+            && source.language == Language::Cxx
+            && let Some(header) = host.tools.headers.get(host, self.compiler, &flags, &list)
+        {
+            args.extend(["-include".into(), header.clone().into()]);
+            readable.extend([header.with_extension("h.gch"), header]);
+        }
+        let narrow = if self.variant.narrow_rand { NARROW_RAND_MAX } else { "" };
+        let prelude = [draft.prelude.as_deref().unwrap_or_default(), narrow].concat();
+        if !prelude.is_empty() {
+            fs::write(self.folder.join("prelude.h"), prelude)?;
+            args.extend(["-include".into(), "prelude.h".into()]);
+        }
+        let helpers = source.helpers.iter().filter(|_| with_helpers);
+        args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
+        for (wanted, text) in [(self.variant.fake_clock, CLOCK), (self.variant.narrow_rand, NARROW_RAND)] {
+            if wanted {
+                let object = self.object(text)?;
+                args.push(object.clone().into());
+                readable.push(object);
+            }
+        }
+        args.extend(libraries.iter().map(String::as_str).chain(["-lm", "-o", "program.exe"]).map(Into::into));
+        // Before glibc 2.34, a static program with threads crashes.
+        if source.mentions(&["thread", "async", "pthread_create", "call_once"]) {
+            args.push("-lpthread".into());
+        } else if fast {
+            args.extend(self.compiler.fast_link.iter().map(Into::into));
+        }
+
+        let run = self.compiler.run(host, self.folder, &args, &readable, self.limits())?;
+        let messages = String::from_utf8_lossy(&run.stderr);
+        if run.ending == Ending::Exited(0) {
+            let missing_return = diagnostics::missing_return(&messages, source);
+            return Ok(Outcome::Built(Findings {
+                missing_return,
+                linked_helpers: with_helpers,
+                ..Findings::default()
+            }));
+        }
+        if let Some(limit) = self.limit_reached(run.ending, &messages) {
+            return Ok(Outcome::OverLimit(limit));
+        }
+        ensure!(
+            !diagnostics::is_machine_fault(&messages),
+            "the compiler failed: {}",
+            excerpt(&run.stderr, 400).trim()
+        );
+        Ok(diagnostics::first_error(&messages, source)
+            .map_or_else(|| Outcome::NotLinked(messages.into()), Outcome::Rejected))
+    }
+
+    fn limits(&self) -> Limits {
+        let (cpu, memory) =
+            (self.config.limits.compile_seconds.duration(), self.config.limits.compile_memory_mib.0);
+        Limits { cpu, wall: cpu * 2, memory_bytes: bytes(memory), file_bytes: MAX_OUTPUT_BYTES, ..OWN_LIMITS }
+    }
+
+    fn limit_reached(&self, ending: Ending, messages: &str) -> Option<String> {
+        let limits = &self.config.limits;
+        let says = |signs: &[&str]| signs.iter().any(|sign| messages.contains(sign));
+        let need = if matches!(ending, Ending::CpuLimit | Ending::WallLimit) {
+            format!("more than {} s, its time limit", limits.compile_seconds.0)
+        } else if ending == Ending::MemoryLimit
+            || says(&["out of memory allocating", "virtual memory exhausted"])
+        {
+            format!("more than {} MiB, its memory limit", limits.compile_memory_mib.0)
+        } else if ending == Ending::FileLimit || says(&["File size limit exceeded"]) {
+            format!("more than {} MiB for the program's file", MAX_OUTPUT_BYTES >> 20)
+        } else {
+            return None;
+        };
+        Some(format!(
+            "the compiler needed {need}. Look for a huge initialised array, or a template or macro that keeps expanding."
+        ))
+    }
+
+    /// One of our runtime files, compiled once.
+    fn object(&self, text: &str) -> Result<PathBuf> {
+        let (host, key) = (self.host, Key::new("object").and(&self.compiler.identity).and(text));
+        let make = || {
+            let folder = host.runner.folder()?;
+            fs::write(folder.path().join("runtime.c"), text)?;
+            let args = ["-x", "c", "-O2", "-fPIC", "-w", "-c", "runtime.c"].map(Into::into);
+            let run = self.compiler.run(host, folder.path(), &args, &[], OWN_LIMITS)?;
+            ensure!(
+                run.ending == Ending::Exited(0),
+                "cannot compile the grader's runtime: {}",
+                excerpt(&run.stderr, 400)
+            );
+            host.cache.put_file(&key, "o", &folder.path().join("runtime.o"))
+        };
+        let object =
+            host.tools.objects.get(key.hex(), || shareable(host.cache.find(&key, "o").map_or_else(make, Ok)));
+        let object = object.map_err(|message| anyhow!(message))?;
+        ensure!(object.exists(), "the cache was deleted while the grader ran; run it again");
+        Ok(object)
+    }
+}

@@ -1,0 +1,127 @@
+//! From a student's source to a program, by way of the cache.
+
+mod compile;
+pub mod diagnostics;
+mod headers;
+pub mod lexer;
+mod source;
+mod toolchain;
+mod visual_studio;
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use serde::{Deserialize, Serialize};
+
+use self::compile::Compilation;
+use self::headers::Headers;
+pub use self::source::{Language, Source, compilable, defines_main};
+pub use self::toolchain::{Compiler, OWN_LIMITS};
+use crate::assignment::config::Config;
+use crate::cache::Key;
+use crate::host::Host;
+use crate::os::Role;
+use crate::program::Program;
+use crate::sync::Memo;
+
+const EXECUTABLE: &str = "exe";
+
+/// The ways in which one source is built.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Variant {
+    pub fake_clock: bool,
+    pub narrow_rand: bool,
+    pub sanitized: bool,
+}
+
+/// What a build found out, beside the program itself.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    /// Why it does not compile.
+    pub error: Option<String>,
+    pub bridged: Vec<String>,
+    pub missing_return: Option<String>,
+    /// Which helper files were needed.
+    pub linked_helpers: bool,
+    /// The program's size, to notice one that a crash cut short.
+    bytes: u64,
+}
+
+pub struct Built {
+    /// `None` when `findings` has an error.
+    pub program: Option<Program>,
+    pub findings: Findings,
+}
+
+/// What is found or made once and then used by every build.
+#[derive(Default)]
+pub struct Tools {
+    compilers: Memo<Language, Result<Arc<Compiler>, String>>,
+    proofs: Memo<String, Result<(), String>>,
+    objects: Memo<String, Result<std::path::PathBuf, String>>,
+    headers: Headers,
+}
+
+/// An error that several threads can each be handed.
+fn shareable<T>(result: Result<T>) -> Result<T, String> {
+    result.map_err(|error| format!("{error:#}"))
+}
+
+impl Tools {
+    /// Announces the sources of a class, so that headers are precompiled only where that pays.
+    pub fn expect(&self, lists: impl IntoIterator<Item = Vec<String>>) {
+        self.headers.expect(lists);
+    }
+}
+
+pub fn compiler(host: &Host, language: Language) -> Result<Arc<Compiler>> {
+    let found =
+        host.tools.compilers.get(language, || shareable(Compiler::find(host, language).map(Arc::new)));
+    found.map_err(|message| anyhow!(message))
+}
+
+/// The list that `Tools::expect` wants for this source.
+pub fn leading_includes(source: &Source, config: &Config) -> Vec<String> {
+    headers::leading_includes(&compile::first_draft(source, config).files[0])
+}
+
+pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant) -> Result<Built> {
+    // Elsewhere a program's calls for the time cannot be taken over at link time.
+    variant.fake_clock &= cfg!(target_os = "linux");
+    let compiler = compiler(host, source.language)?;
+    let limits = (config.limits.compile_seconds, config.limits.compile_memory_mib);
+    let mut key = Key::new("build")
+        .and(&compiler.identity)
+        .and(format!("{:?} {limits:?} {variant:?} {:?}", config.build, source.helpers))
+        .and(format!(
+            "{:?} {:?} {}",
+            host.runner.protections, host.options.allow_read, host.options.no_fast_paths
+        ));
+    for file in &source.files {
+        key = key.and(crate::submission::file_name(&file.path)).and(&file.bytes);
+    }
+
+    let size = || Some(host.cache.find(&key, EXECUTABLE)?.metadata().ok()?.len());
+    let findings = match host.cache.get::<Findings>(&key) {
+        Some(findings) if findings.error.is_some() || size() == Some(findings.bytes) => findings,
+        _ => {
+            let folder = host.runner.folder()?;
+            let compilation =
+                Compilation { host, config, source, variant, compiler: &compiler, folder: folder.path() };
+            let mut findings = compilation.run()?;
+            if findings.error.is_none() {
+                crate::os::make_executable(&compilation.output())?;
+                findings.bytes =
+                    host.cache.put_file(&key, EXECUTABLE, &compilation.output())?.metadata()?.len();
+            }
+            host.cache.put(&key, &findings)?;
+            findings
+        }
+    };
+    let role = if variant.sanitized { Role::Sanitized } else { Role::Program };
+    let program = Program {
+        has_fake_clock: variant.fake_clock,
+        ..Program::at(host.cache.path(&key, EXECUTABLE), role)
+    };
+    Ok(Built { program: findings.error.is_none().then_some(program), findings })
+}

@@ -1,0 +1,175 @@
+//! The commands and their flags.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::assignment::BUILT_IN;
+use crate::host::Options;
+use crate::render::Format;
+
+/// Grades C and C++ assignments: one submission, or a whole class.
+#[derive(Parser)]
+#[command(name = "grader", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  grader check dice part1.cpp part2.cpp
+  grader class dice submissions.zip --out marks")]
+pub enum Command {
+    /// Grade one submission
+    #[command(
+        after_help = "Exit status: 0 if all passed, 1 if something failed, 2 for a wrong call or a fault of the grader.
+
+Examples:
+  grader check dice part1.cpp part2.cpp
+  grader check dice my-project/ --format json
+  grader check dice part2.cpp --part part2 --input '2\\n6\\n0\\n6'
+  grader check dice --part part1 -- python3 part1.py"
+    )]
+    Check(Check),
+
+    /// Grade a class, from a download to the gradebook
+    #[command(after_help = "Examples:
+  grader class dice submissions.zip --out marks
+  grader class dice submissions.zip --out marks --gradebook export.csv --column 'Lab 1'
+  grader class dice submissions.zip --out marks --adjustments appeals.csv")]
+    Class(Class),
+
+    /// Show the built-in assignments, or the groups of one assignment
+    #[command(after_help = "Examples:\n  grader list\n  grader list dice")]
+    List {
+        /// A built-in name, or a folder that holds assignment.toml
+        assignment: Option<PathBuf>,
+    },
+
+    /// Write out every case as DIR/PART/GROUP/CASE.in and .ans
+    #[command(after_help = "Example:\n  grader cases dice --out dice-cases --seed 7")]
+    Cases {
+        #[command(flatten)]
+        subject: Subject,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
+
+    /// Start a new assignment
+    #[command(after_help = "Examples:\n  grader init lab2\n  grader init our-dice --from dice")]
+    Init {
+        /// The folder to write to
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// Copy a built-in assignment to adjust
+        #[arg(long, value_name = "NAME", value_parser = BUILT_IN)]
+        from: Option<String>,
+    },
+
+    /// Prove an assignment's reference, example solutions and snapshot
+    #[command(after_help = "Examples:\n  grader verify lab2\n  grader verify lab2 --accept")]
+    Verify {
+        /// A built-in name, or a folder that holds assignment.toml
+        assignment: PathBuf,
+        /// Store the current inputs and expected outputs as the snapshot
+        #[arg(long)]
+        accept: bool,
+        #[command(flatten)]
+        options: Options,
+    },
+
+    /// Write an autograder zip for Gradescope
+    #[command(after_help = "Example:\n  grader gradescope dice --out autograder.zip")]
+    Gradescope {
+        #[command(flatten)]
+        subject: Subject,
+        /// The zip to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        /// The grader to pack, built for x86-64 Linux [default: this one]
+        #[arg(long, value_name = "FILE")]
+        grader: Option<PathBuf>,
+    },
+
+    /// Show the compilers, and which protections hold on this machine
+    #[command(after_help = "Examples:\n  grader doctor\n  CXX=clang++ grader doctor")]
+    Doctor {
+        #[command(flatten)]
+        options: Options,
+    },
+
+    /// Show the cache's place and size, or clear it
+    #[command(after_help = "GRADER_CACHE_DIR moves the cache, and GRADER_CACHE_MIB sets its limit.
+
+Examples:\n  grader cache\n  grader cache clear")]
+    Cache {
+        #[command(subcommand)]
+        action: Option<CacheAction>,
+    },
+
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  grader completions bash > ~/.local/share/bash-completion/completions/grader"
+    )]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum CacheAction {
+    /// Remove every cached build and result
+    #[command(after_help = "Example:\n  grader cache clear")]
+    Clear,
+}
+
+#[derive(Args)]
+pub struct Subject {
+    /// A built-in name (dice, rolling-dice, tug-of-war), or a folder that holds assignment.toml
+    pub assignment: PathBuf,
+    /// The seed of the generated cases and of random programs' clocks [default: the assignment's]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub subject: Subject,
+    /// Source files, executables, folders or zips
+    #[arg(value_name = "PATH", required_unless_present = "command", conflicts_with = "command")]
+    pub paths: Vec<PathBuf>,
+    /// Grade this part alone
+    #[arg(long, value_name = "ID")]
+    pub part: Option<String>,
+    /// Grade this group of the part alone
+    #[arg(long, value_name = "ID")]
+    pub group: Option<String>,
+    /// Try this one input in place of the cases; \n starts a new line
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub input: Option<String>,
+    /// How to write the report
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: Format,
+    /// Show the inputs and outputs of hidden groups
+    #[arg(long)]
+    pub show_hidden: bool,
+    /// A command to grade in place of files
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Class {
+    #[command(flatten)]
+    pub subject: Subject,
+    #[command(flatten)]
+    pub request: crate::class::Request,
+    /// Grade although this machine lacks some protection (see `grader doctor`)
+    #[arg(long)]
+    pub allow_incomplete_sandbox: bool,
+    #[command(flatten)]
+    pub options: Options,
+}

@@ -1,0 +1,72 @@
+//! `grader check`.
+
+use anyhow::{Result, ensure};
+
+use super::arguments::Check;
+use super::{Status, complain, say, with_exam};
+use crate::exam::Exam;
+use crate::grade::grade;
+use crate::render::{Format, github, render};
+use crate::report::{PartReport, Report, Verdict};
+use crate::submission::{Intake, Submission};
+
+pub fn run(arguments: &Check) -> Result<Status> {
+    let mut report = with_exam(&arguments.subject, &arguments.options, |exam| report(exam, arguments))?;
+    let graded: Vec<_> = report.parts.iter().flat_map(|part| part.files.clone()).collect();
+    report.add_commands(&arguments.subject.assignment.to_string_lossy(), |part| {
+        program_words(arguments, part, &graded)
+    });
+    let report = if arguments.show_hidden { report.with_hidden_shown() } else { report.for_student() };
+
+    say(&render(&report, arguments.format)?)?;
+    github::summarise_report(&report)?;
+    if let Some(part) = report.parts.iter().find(|part| part.verdict == Verdict::GraderError) {
+        let is_on_screen =
+            arguments.format == Format::Text && std::io::IsTerminal::is_terminal(&std::io::stdout());
+        complain(&if is_on_screen {
+            "the grader failed; see above".to_owned()
+        } else {
+            part.notes.join("\n")
+        });
+        return Ok(Status::Error);
+    }
+    Ok(if report.passed() { Status::Passed } else { Status::Failed })
+}
+
+fn report(exam: &mut Exam<'_>, arguments: &Check) -> Result<Report> {
+    let assignment = exam.assignment;
+    let parts = &assignment.config.parts;
+    let part = match &arguments.part {
+        Some(id) => Some(assignment.part(id)?),
+        None => parts.first().filter(|_| parts.len() == 1),
+    };
+    let needs_part = !arguments.command.is_empty() || arguments.group.is_some() || arguments.input.is_some();
+    ensure!(part.is_some() || !needs_part, "say which part this is for, as in --part {}", parts[0].id());
+    if let Some(part) = part {
+        exam.narrow(part, arguments.group.as_deref(), arguments.input.as_deref().map(unescape).as_deref())?;
+    }
+
+    let extensions = assignment.config.build.extensions();
+    let intake = Intake { scratch: exam.host.runner.scratch(), extensions: &extensions, executables: true };
+    let submission = match part.filter(|_| !arguments.command.is_empty()) {
+        Some(part) => Submission::of_command(&arguments.command, part.id())?,
+        None => Submission::of_paths(intake, &arguments.paths, part.map(|part| part.id()))?,
+    };
+    Ok(grade(exam, &submission))
+}
+
+/// `\n` is a line break, and `\\` a backslash.
+fn unescape(text: &str) -> String {
+    text.split(r"\\").map(|piece| piece.replace(r"\n", "\n")).collect::<Vec<_>>().join("\\")
+}
+
+/// The words that name this part's program: those typed, less the files of the other parts.
+fn program_words(arguments: &Check, part: &PartReport, graded: &[String]) -> Vec<String> {
+    if !arguments.command.is_empty() {
+        return std::iter::once("--".into())
+            .chain(arguments.command.iter().map(|word| word.to_string_lossy().into_owned()))
+            .collect();
+    }
+    let typed = arguments.paths.iter().map(|path| path.to_string_lossy().replace('\\', "/"));
+    typed.filter(|path| part.files.contains(path) || !graded.contains(path)).collect()
+}

@@ -1,0 +1,166 @@
+//! The two seccomp filters.
+//!
+//! The allow list is large, so the spawner installs it once and programs inherit it. Each program adds
+//! a small filter that hands a few calls to the spawner to decide (see `supervise`).
+
+use std::collections::BTreeMap;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+
+use anyhow::Result;
+use libc::*;
+use seccompiler::SeccompCmpArgLen::{Dword, Qword};
+use seccompiler::SeccompCmpOp::{Eq, Ge, MaskedEq};
+use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
+
+/// Calls that reach nothing outside the process, or only what Landlock permits.
+#[rustfmt::skip]
+const HARMLESS: &[c_long] = &[
+    SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
+    SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2, SYS_openat,
+    SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
+    SYS_getdents64, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_unlinkat, SYS_renameat2,
+    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_copy_file_range,
+    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
+    SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
+    SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getcpu,
+    SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
+    SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_setitimer, SYS_getitimer,
+    SYS_clock_gettime, SYS_clock_getres, SYS_clock_nanosleep, SYS_nanosleep, SYS_gettimeofday, SYS_times,
+    SYS_ppoll, SYS_pselect6, SYS_epoll_create1, SYS_epoll_ctl, SYS_epoll_pwait,
+    SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid, SYS_getgid,
+    SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_capget, SYS_getrusage, SYS_uname,
+    SYS_sysinfo, SYS_getrandom, SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid,
+    SYS_pidfd_open, SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
+];
+
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+const HARMLESS_HERE: &[c_long] = &[
+    SYS_arch_prctl, SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_unlink,
+    SYS_rmdir, SYS_rename, SYS_renameat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_wait,
+    SYS_getdents, SYS_getpgrp, SYS_getrlimit, SYS_time, SYS_alarm, SYS_pause, SYS_fadvise64,
+];
+#[cfg(target_arch = "aarch64")]
+const HARMLESS_HERE: &[c_long] = &[SYS_renameat];
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+const HARMLESS_HERE: &[c_long] = &[];
+
+/// Calls that the spawner needs or that are harmless in measure.
+#[rustfmt::skip]
+const SUPERVISED: &[c_long] = &[
+    SYS_clone, SYS_kill, SYS_tkill, SYS_tgkill, SYS_setpgid, SYS_seccomp, SYS_prctl, SYS_mkdirat,
+    SYS_umask, SYS_fchmod, SYS_fchmodat, SYS_fallocate,
+    #[cfg(target_arch = "x86_64")] SYS_fork,
+    #[cfg(target_arch = "x86_64")] SYS_vfork,
+    #[cfg(target_arch = "x86_64")] SYS_mkdir,
+    #[cfg(target_arch = "x86_64")] SYS_chmod,
+];
+
+/// One request of this size is reported to the spawner, to tell a lack of memory from a crash.
+const LARGE_ALLOCATION: u64 = 1 << 30;
+
+type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
+
+fn always(calls: &[&[c_long]]) -> Rules {
+    calls.concat().into_iter().map(|call| (call, Vec::new())).collect()
+}
+
+fn argument_in(index: u8, values: &[u64]) -> Result<Vec<SeccompRule>> {
+    let rule = |&value| Ok(SeccompRule::new(vec![SeccompCondition::new(index, Dword, Eq, value)?])?);
+    values.iter().map(rule).collect()
+}
+
+fn bits(index: u8, mask: c_int, value: c_int) -> Result<SeccompRule> {
+    let condition = SeccompCondition::new(index, Dword, MaskedEq(mask as u64), value as u64)?;
+    Ok(SeccompRule::new(vec![condition])?)
+}
+
+fn compile(rules: Rules, matching: SeccompAction, other: SeccompAction) -> Result<BpfProgram> {
+    Ok(SeccompFilter::new(rules, other, matching, std::env::consts::ARCH.try_into()?)?.try_into()?)
+}
+
+pub fn install_allow_list() -> Result<()> {
+    let mut rules = always(&[HARMLESS, HARMLESS_HERE, SUPERVISED]);
+    let escapes = CLONE_PARENT
+        | CLONE_NEWUSER
+        | CLONE_NEWNS
+        | CLONE_NEWPID
+        | CLONE_NEWNET
+        | CLONE_NEWIPC
+        | CLONE_NEWUTS
+        | CLONE_NEWCGROUP;
+    rules.insert(SYS_clone, vec![bits(0, escapes, 0)?]);
+    // Its own limits only.
+    rules.insert(SYS_prlimit64, argument_in(0, &[0])?);
+    // Not F_SETOWN, which would have the kernel signal another process, and no locks.
+    let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL];
+    rules.insert(SYS_fcntl, argument_in(1, &commands.map(|command| command as u64))?);
+    let requests = [
+        TCGETS,
+        TIOCGWINSZ,
+        FIONREAD,
+        FIONBIO,
+        FIOCLEX,
+        FIONCLEX,
+        SECCOMP_IOCTL_NOTIF_RECV,
+        SECCOMP_IOCTL_NOTIF_SEND,
+    ];
+    rules.insert(SYS_ioctl, argument_in(1, &requests.map(|request| u64::from(request as u32)))?);
+    // ENOSYS makes the C library fall back from newer calls, such as `clone3`, whose arguments a filter
+    // cannot see.
+    let program = compile(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?;
+    Ok(seccompiler::apply_filter(&program)?)
+}
+
+pub fn supervised_calls() -> Result<BpfProgram> {
+    let mut rules = always(&[SUPERVISED]);
+    let large = SeccompRule::new(vec![SeccompCondition::new(1, Qword, Ge, LARGE_ALLOCATION)?])?;
+    let shared_memory = MAP_SHARED | MAP_ANONYMOUS;
+    rules.insert(SYS_mmap, vec![large, bits(3, shared_memory, shared_memory)?]);
+    // Before Linux 6.2, Landlock lets a file that is not opened for writing be truncated.
+    let truncating = |index| -> Result<_> {
+        let mask = O_ACCMODE | O_TRUNC;
+        Ok(vec![bits(index, mask, O_TRUNC)?, bits(index, mask, mask)?])
+    };
+    rules.insert(SYS_openat, truncating(2)?);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(SYS_open, truncating(1)?);
+
+    // seccompiler has no action for a notification, so a stand-in is compiled and then replaced.
+    let mut program = compile(rules, SeccompAction::Trace(0), SeccompAction::Allow)?;
+    for instruction in &mut program {
+        if u32::from(instruction.code) == BPF_RET | BPF_K && instruction.k == SECCOMP_RET_TRACE {
+            instruction.k = SECCOMP_RET_USER_NOTIF;
+        }
+    }
+    Ok(program)
+}
+
+/// Installs `program` on this thread and returns the descriptor that receives its calls, or -1.
+/// It allocates nothing, so a child may call it before `exec`.
+pub fn listen(program: &BpfProgram) -> c_int {
+    let header = sock_fprog { len: program.len() as u16, filter: program.as_ptr().cast_mut().cast() };
+    // SAFETY: both crates lay an instruction out as the kernel does, and the kernel copies the program.
+    unsafe {
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &header) as c_int
+    }
+}
+
+/// Tries the filter on a thread of its own. It needs Linux 5.5, and no other listener above us.
+pub fn can_supervise(program: &BpfProgram) -> bool {
+    let probe = || {
+        let descriptor = listen(program);
+        if descriptor < 0 {
+            return false;
+        }
+        // SAFETY: the kernel has just made this descriptor for us.
+        let listener = unsafe { OwnedFd::from_raw_fd(descriptor) };
+        let flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32;
+        let mut answer = seccomp_notif_resp { id: 0, val: 0, error: 0, flags };
+        // SAFETY: this request takes a pointer to exactly this structure.
+        unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
+        // A kernel that knows the flag gets as far as looking for the call.
+        std::io::Error::last_os_error().raw_os_error() == Some(ENOENT)
+    };
+    std::thread::scope(|scope| scope.spawn(probe).join().unwrap_or(false))
+}

@@ -1,0 +1,37 @@
+//! Gradescope's `results.json`: a test for each group.
+
+use serde_json::{Value, json};
+
+use super::text;
+use crate::report::{StudentReport, Verdict};
+
+pub fn results(report: &StudentReport) -> Value {
+    let mut tests = Vec::new();
+    let mut remarks = report.warnings.clone();
+    for part in &report.parts {
+        remarks.extend(part.notes.iter().map(|note| format!("{}: {note}", part.id)));
+        for group in &part.groups {
+            let why_not_run = || if part.was_run() { String::new() } else { part.notes.join("\n") };
+            let mut test = json!({
+                "name": format!("{}: {}", part.id, group.title),
+                "status": if group.verdict == Verdict::Accepted { "passed" } else { "failed" },
+                "output": group.failure.as_ref().map_or_else(why_not_run, |failure| text::plain(&text::failure(failure))),
+                "output_format": "text",
+                "visibility": if group.hidden { "hidden" } else { "visible" },
+            });
+            // With no score anywhere, Gradescope reports a fault of the autograder and gives no mark.
+            if report.score.is_some() {
+                test["score"] =
+                    if part.score_with_right_format.is_some() { json!(0) } else { json!(group.score) };
+                test["max_score"] = json!(group.max_score);
+            }
+            tests.push(test);
+        }
+    }
+    // The default format of this field renders HTML.
+    let mut results = json!({ "output": remarks.join("\n"), "output_format": "text", "stdout_visibility": "hidden", "tests": tests });
+    if let Some(score) = report.score {
+        results["score"] = json!(score);
+    }
+    results
+}

@@ -1,0 +1,30 @@
+//! Renderers only present a report; they decide nothing.
+
+pub mod github;
+mod gradescope;
+mod junit;
+pub mod text;
+
+use anyhow::Result;
+
+use crate::report::StudentReport;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Junit,
+    Gradescope,
+}
+
+/// The output may land in a GitHub Actions log, where a student's text could pass for a command. Each
+/// format has its own way to spell such text harmlessly.
+pub fn render(report: &StudentReport, format: Format) -> Result<String> {
+    let json = |text: String| text.replace("##[", r"##\u005b") + "\n";
+    Ok(match format {
+        Format::Text => github::without_commands(text::report(report)),
+        Format::Json => json(serde_json::to_string_pretty(report)?),
+        Format::Junit => junit::render(report)?.replace("##[", "##&#91;").replace("::", ":&#58;"),
+        Format::Gradescope => json(serde_json::to_string_pretty(&gradescope::results(report))?),
+    })
+}

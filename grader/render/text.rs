@@ -1,0 +1,174 @@
+//! The report for a terminal: 80 columns, and whole without its colours.
+
+use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
+
+use crate::explain::diff::{Line, Side};
+use crate::report::{Cause, Failure, Marks, PartReport, StudentReport, Verdict};
+use crate::submission::kind::SOURCE_EXTENSIONS;
+use crate::submission::{extension, file_name};
+use crate::text::{one_line, printable, shorten};
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+
+const WIDTH: usize = 80;
+/// Further causes get their hint and no transcript.
+const CAUSES_IN_FULL: usize = 3;
+const OTHER_INSTANCES: usize = 3;
+const QUOTED_LINES: usize = 14;
+
+pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+pub fn plain(coloured: &str) -> String {
+    anstream::adapter::strip_str(coloured).to_string()
+}
+
+/// Wraps sentences. A line that starts with spaces is quoted source and stays whole.
+pub fn paragraph(indent: &str, text: &str) -> String {
+    let options =
+        textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent).break_words(false);
+    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let line = |line: &str| {
+        if line.starts_with("    ") {
+            format!("{indent}{line}\n")
+        } else {
+            textwrap::fill(line, &options) + "\n"
+        }
+    };
+    printable(text).lines().map(line).collect()
+}
+
+pub fn report(report: &StudentReport) -> String {
+    let id_width = report.parts.iter().map(|part| part.id.len()).max().unwrap_or(0).max("Total".len());
+    let mut text = String::new();
+    for part in &report.parts {
+        let style = if part.verdict == Verdict::Accepted { GOOD } else { BAD };
+        let file = part.files.first().map(|path| shorten(&one_line(file_name(path)), 40)).unwrap_or_default();
+        let marks = format!("{}/{}", Marks::shown(part.score), part.max_score);
+        let heading = format!(
+            "{}  {marks:>7}  {}  {file}",
+            paint(STRONG, format!("{:id_width$}", part.id)),
+            paint(style, part.verdict.words())
+        );
+        text += &format!("{}\n{}", heading.trim_end(), body(part));
+    }
+    let is_program =
+        |path: &str| SOURCE_EXTENSIONS.contains(&extension(path).as_str()) || extension(path) == "zip";
+    for ignored in report.ignored.iter().filter(|ignored| is_program(&ignored.file)).take(10) {
+        text += &paragraph("", &format!("Not graded: {}: {}.", one_line(&ignored.file), ignored.reason));
+    }
+    for warning in &report.warnings {
+        text += &paint(CAUTION, paragraph("", warning));
+    }
+    let marks = format!("{}/{}", Marks::shown(report.score), report.max_score);
+    text + &paint(STRONG, format!("{:id_width$}  {marks:>7}", "Total")) + "\n"
+}
+
+fn body(part: &PartReport) -> String {
+    let mut text = String::new();
+    for (index, cause) in part.causes().iter().enumerate() {
+        text += &format!("\n{}", self::cause(cause, index < CAUSES_IN_FULL));
+    }
+    let flags = part.flags.iter().filter(|flag| !part.notes.contains(flag));
+    for note in part.notes.iter().chain(flags) {
+        text += if text.is_empty() { "" } else { "\n" };
+        text += &paragraph("  ", &if part.was_run() { format!("Note: {note}") } else { note.clone() });
+    }
+    if part.verdict == Verdict::Accepted { text } else { text + "\n" }
+}
+
+fn cause(cause: &Cause<'_>, in_full: bool) -> String {
+    let cost = match cause.cost.rounded() {
+        _ if cause.costs_the_part => "the whole part".to_owned(),
+        1.0 => "1 mark".to_owned(),
+        marks => format!("{marks} marks"),
+    };
+    let mut text = format!("  {}\n", paint(BAD.bold(), format!("{}: costs {cost}", cause.title)));
+    text += &if in_full {
+        failure(cause.failure)
+    } else {
+        paragraph("  ", &cause.failure.hint) + &input(cause.failure)
+    };
+    for other in cause.others.iter().take(OTHER_INSTANCES).filter(|_| in_full) {
+        // The first sentence has what is new; the rule has been told.
+        let (news, _) =
+            other.hint.split_once(". ").filter(|_| !other.hint.contains('\n')).unwrap_or((&other.hint, ""));
+        text += &paragraph(
+            "  ",
+            &format!("Also: {}{}", news, if news.len() < other.hint.len() { "." } else { "" }),
+        );
+    }
+    text += &paint(FAINT, paragraph("  ", &format!("Fails: {}", cause.groups.join("; "))));
+    if !cause.failure.reproduce.is_empty() {
+        text += &format!("  {}\n    {}\n", paint(FAINT, "To try it again:"), cause.failure.reproduce);
+    }
+    text
+}
+
+/// The hint, the input, and what shows the mistake.
+pub fn failure(failure: &Failure) -> String {
+    let shown =
+        if failure.diff.is_empty() { output(failure) } else { failure.diff.iter().map(diff_line).collect() };
+    // A table of figures is kept as it is.
+    let detail = |line: &String| {
+        if line.contains("  ") { format!("    {}\n", one_line(line)) } else { paragraph("    ", line) }
+    };
+    let blocks = [input(failure), shown, failure.details.iter().map(detail).collect()];
+    let blocks: Vec<_> =
+        blocks.into_iter().filter(|block| !block.is_empty()).map(|block| block + "\n").collect();
+    paragraph("  ", &failure.hint) + if blocks.is_empty() { "" } else { "\n" } + &blocks.concat()
+}
+
+fn input(failure: &Failure) -> String {
+    let typed = one_line(&failure.input.lines().collect::<Vec<_>>().join(" ↵ "));
+    match typed.width() {
+        0 if failure.input.is_empty() => String::new(),
+        ..=66 => format!("    {} {typed}\n", paint(FAINT, "input   ")),
+        _ => quoted("input", &failure.input),
+    }
+}
+
+fn output(failure: &Failure) -> String {
+    quoted("yours", if failure.details.len() > 5 { "" } else { &failure.actual })
+}
+
+fn quoted(label: &str, text: &str) -> String {
+    let mut lines: Vec<_> = text
+        .lines()
+        .take(QUOTED_LINES)
+        .map(|line| shorten(&one_line(&line.replace('\t', "    ")), 64))
+        .collect();
+    lines.extend(text.lines().nth(QUOTED_LINES).map(|_| "…".to_owned()));
+    let labels = std::iter::once(label).chain(std::iter::repeat(""));
+    labels
+        .zip(lines)
+        .map(|(label, line)| format!("    {} {line}\n", paint(FAINT, format!("{label:8}"))))
+        .collect()
+}
+
+fn diff_line(line: &Line) -> String {
+    let Line { side, before, marked, after } = line;
+    let (label, style) = match side {
+        Side::Both => return format!("{:13}{before}\n", ""),
+        Side::Folded => return format!("{:13}{}\n", "", paint(FAINT, format!("[{before}]"))),
+        Side::Expected => ("expected", GOOD),
+        Side::Actual => ("yours   ", BAD),
+    };
+    let text = format!(
+        "    {}{}{}\n",
+        paint(style, format!("{label} {before}")),
+        paint(style.invert(), marked),
+        paint(style, after)
+    );
+    if marked.is_empty() {
+        text
+    } else {
+        format!("{text}{:1$}{2}\n", "", 13 + before.width(), paint(style, "^".repeat(marked.width())))
+    }
+}

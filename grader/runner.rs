@@ -1,0 +1,113 @@
+//! The launchers that all threads share, and the temporary folder that they work in.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::os::{Job, Launcher, Protections, Run};
+use crate::sync::lock;
+
+pub struct Runner {
+    idle: Mutex<Vec<Launcher>>,
+    /// Shared by ordinary runs, and held alone by a run that must have the machine to itself.
+    turn: RwLock<()>,
+    sandbox: bool,
+    pub protections: Protections,
+    /// Last, so that it is removed after the launchers have stopped.
+    scratch: TempDir,
+}
+
+impl Runner {
+    pub fn start(sandbox: bool) -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.prefix("fairdice-").tempdir().context("cannot create a temporary folder")?;
+        let first = Launcher::start(scratch.path(), sandbox)?;
+        let protections = first.protections;
+        Ok(Self { idle: Mutex::new(vec![first]), turn: RwLock::default(), sandbox, protections, scratch })
+    }
+
+    pub fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// A new folder that is removed when dropped.
+    pub fn folder(&self) -> Result<TempDir> {
+        tempfile::tempdir_in(self.scratch()).context("cannot create a temporary folder")
+    }
+
+    pub fn run(&self, job: &Job) -> Result<Run> {
+        let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.launch(job)
+    }
+
+    /// Runs `job` while the grader runs nothing else.
+    pub fn run_alone(&self, job: &Job) -> Result<Run> {
+        let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+        self.launch(job)
+    }
+
+    fn launch(&self, job: &Job) -> Result<Run> {
+        crate::os::ensure_not_interrupted()?;
+        let idle = lock(&self.idle).pop();
+        let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
+        let run = launcher.run(job);
+        lock(&self.idle).push(launcher);
+        run
+    }
+}
+
+/// One protection, for `doctor` and for the warning on reports.
+pub struct Guard {
+    pub holds: bool,
+    pub what: &'static str,
+    pub means: &'static str,
+    pub remedy: &'static str,
+}
+
+pub fn guards(protections: Protections) -> [Guard; 4] {
+    [
+        Guard {
+            holds: protections.files,
+            what: "reading and changing your files",
+            means: "Landlock",
+            remedy: "needs Landlock: Linux 5.13 or later, with `landlock` in the kernel's `lsm=` list; \
+                     in a container, allow the landlock system calls",
+        },
+        Guard {
+            holds: protections.network,
+            what: "using the network and tracing processes",
+            means: "seccomp",
+            remedy: "needs Linux with seccomp filters, on x86-64 or Arm64",
+        },
+        Guard {
+            holds: protections.processes,
+            what: "signalling others, endless forking and changing file modes",
+            means: "seccomp",
+            remedy: "needs seccomp notifications: Linux 5.5 or later, outside any other tool that uses them \
+                     (WSL with mirrored networking does)",
+        },
+        Guard {
+            holds: protections.resources,
+            what: "filling the memory or the disk",
+            means: "rlimits",
+            remedy: "needs Linux",
+        },
+    ]
+}
+
+/// The sentence that every report carries when a protection is missing.
+pub fn sandbox_warning(protections: Protections) -> Option<String> {
+    let missing: Vec<_> =
+        guards(protections).into_iter().filter(|guard| !guard.holds).map(|guard| guard.what).collect();
+    let state = if protections.files || protections.network {
+        "The sandbox is incomplete"
+    } else {
+        "There is no sandbox"
+    };
+    let missing = (!missing.is_empty()).then(|| missing.join("; "))?;
+    Some(format!("{state}: programs are not kept from {missing}. See `grader doctor`."))
+}

@@ -1,0 +1,107 @@
+//! A number that a random program estimates, judged by the same statistics as the built-in assignments.
+
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::judge::{Fault, Mistake};
+use crate::report::Verdict;
+use crate::stats::{self, Band, Printed};
+use crate::subject::figures::{Figure, table};
+use crate::text::{quote, thousands};
+
+const MAX_TRIALS: u64 = 10_000_000_000;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    after: String,
+    trials: u64,
+    probability: Option<f64>,
+    mean: Option<f64>,
+    range: Option<[f64; 2]>,
+    variance: Option<f64>,
+    scale: Option<f64>,
+    decimals: Option<u8>,
+}
+
+#[derive(Debug)]
+enum Quantity {
+    Probability(f64),
+    Mean { mean: f64, range: [f64; 2], variance: Option<f64> },
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Keys")]
+pub struct Estimate {
+    after: String,
+    pattern: Regex,
+    trials: u64,
+    quantity: Quantity,
+    scale: f64,
+    /// The most that is allowed for rounding, however few digits are printed.
+    most_rounding: f64,
+}
+
+impl TryFrom<Keys> for Estimate {
+    type Error = String;
+
+    fn try_from(keys: Keys) -> Result<Self, String> {
+        let quantity = match (keys.probability, keys.mean, keys.range, keys.variance) {
+            (Some(p @ 0.0..=1.0), None, None, None) => Quantity::Probability(p),
+            (None, Some(mean), Some(range), variance) if (range[0]..=range[1]).contains(&mean) && (range[1] - range[0]).is_finite() && variance.is_none_or(|v| v >= 0.0) => {
+                Quantity::Mean { mean, range, variance }
+            }
+            _ => return Err("give a `probability` from 0 to 1, or a `mean` with the `range` that one trial's value lies in".into()),
+        };
+        let scale = keys.scale.unwrap_or(1.0);
+        if !(1..=MAX_TRIALS).contains(&keys.trials) || !scale.is_finite() || scale <= 0.0 {
+            return Err(format!("`trials` must be from 1 to {MAX_TRIALS}, and `scale` above 0"));
+        }
+        let words: Vec<_> = keys.after.split_whitespace().map(regex::escape).collect();
+        let pattern = Regex::new(&format!(r"(?i){}[^0-9]*?({})", words.join(r"\s*"), Printed::PATTERN))
+            .map_err(|error| error.to_string())?;
+        let most_rounding = 0.1_f64.powi(keys.decimals.unwrap_or(1).into());
+        Ok(Self { after: keys.after, pattern, trials: keys.trials, quantity, scale, most_rounding })
+    }
+}
+
+impl Estimate {
+    fn band(&self, risk: f64) -> Band {
+        let band = match self.quantity {
+            Quantity::Probability(p) => {
+                stats::count_band(self.trials, stats::coarse(p), risk).scaled(1.0 / self.trials as f64)
+            }
+            Quantity::Mean { mean, range, variance } => {
+                stats::bounded_mean_band(mean, range, variance, self.trials, risk)
+            }
+        };
+        band.scaled(self.scale)
+    }
+
+    /// The last match counts, since a prompt may use the same words.
+    pub fn misfit(&self, output: &str, risk: f64) -> Option<Fault> {
+        let Some(printed) =
+            self.pattern.captures_iter(output).last().and_then(|found| Printed::parse(&found[1]))
+        else {
+            let hint = format!(
+                "No result was found. The grader looked for a number after {}, in any letter case and spacing.",
+                quote(&self.after)
+            );
+            return Some(Fault::new(
+                Verdict::WrongFormat,
+                Mistake::new("results-not-found", hint),
+                Vec::new(),
+            ));
+        };
+        let band = self.band(risk).widened(printed.unit.min(self.most_rounding));
+        let figure = Figure { name: "result".into(), observed: printed.value, band, unit: "", decimals: 4 };
+        (!figure.holds()).then(|| {
+            let hint = format!(
+                "Your result is further from the true value than chance allows in {} trials.",
+                thousands(self.trials)
+            );
+            Fault::new(Verdict::WrongAnswer, Mistake::new("wrong-results", hint), Vec::new())
+                .with_details(table(&[figure]))
+        })
+    }
+}

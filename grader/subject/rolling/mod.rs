@@ -1,0 +1,263 @@
+//! `rolling-dice`: each group is one concern, and its id says which.
+
+#[cfg(test)]
+mod calibration;
+mod fairness;
+mod rules;
+mod table;
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
+
+use self::fairness::{Counts, RUNS};
+use self::rules::{Rule, Ruling};
+use self::table::Table;
+use super::Subject;
+use crate::assignment::config::{Group, Part};
+use crate::exam::Case;
+use crate::judge::{Fault, Halt, Judgement, Mistake, Trial};
+use crate::reference::rolling::{self, MAX_ROLLS};
+use crate::report::Verdict;
+use crate::text::{count, thousands};
+
+/// Enough runs to tell honest scatter from printed expectations.
+const SCATTER_RUNS: u32 = 10;
+/// A seeded program's one roll is the same in all of these runs with a chance below 1e-14.
+const FIRST_ROLL_RUNS: u32 = 20;
+/// Three equal tables in a row are no accident.
+const REPEATS_OF_UNSEEDED: u32 = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Concern {
+    Counts,
+    Distribution,
+    Randomness,
+    Seeding,
+    Columns,
+    Rule(Rule),
+}
+
+const CONCERNS: [(&str, Concern); 8] = [
+    ("counts", Concern::Counts),
+    ("distribution", Concern::Distribution),
+    ("randomness", Concern::Randomness),
+    ("seeding", Concern::Seeding),
+    ("columns", Concern::Columns),
+    ("counts-in-array", Concern::Rule(Rule::CountsInArray)),
+    ("rolls-not-stored", Concern::Rule(Rule::RollsNotStored)),
+    ("array-parameter", Concern::Rule(Rule::ArrayParameter)),
+];
+
+fn concern(group: &Group) -> Result<Concern> {
+    let known = CONCERNS.iter().find(|(id, _)| *id == group.id()).map(|&(_, concern)| concern);
+    known.with_context(|| {
+        format!(
+            "rolling-dice has no group `{}`; it has {}",
+            group.id(),
+            CONCERNS.map(|(id, _)| id).join(", ")
+        )
+    })
+}
+
+pub struct RollingDice;
+
+impl RollingDice {
+    pub fn new(part: &Part) -> Result<Self> {
+        part.groups.iter().try_for_each(|group| concern(group).map(drop)).map(|()| Self)
+    }
+}
+
+fn rolls(input: &str) -> Result<u64> {
+    match input.trim().parse() {
+        Ok(rolls @ 1..=MAX_ROLLS) => Ok(rolls),
+        _ => bail!("the input must be one number from 1 to {MAX_ROLLS}"),
+    }
+}
+
+impl Subject for RollingDice {
+    fn generate(&self, _: &Group, generator: &mut ChaCha8Rng) -> Result<String> {
+        Ok(format!("{}\n", generator.random_range(1..=MAX_ROLLS)))
+    }
+
+    fn answer(&self, _: &Group, input: &str) -> Result<String> {
+        rolls(input)?;
+        super::printed(|output| rolling::run(1, input.as_bytes(), output))
+    }
+
+    fn judge(&self, trial: &Trial<'_>, group: &Group, case: &Case) -> Judgement {
+        let (rolls, risk) = (rolls(&case.input)?, trial.contestant.exam.risk);
+        match concern(group)? {
+            Concern::Counts => counts_add_up(trial, rolls),
+            Concern::Distribution => {
+                let (tables, first) = distinct_tables(trial, rolls, RUNS)?;
+                fairness::distribution(&tables, risk).map_or(Ok(()), |(mistake, details)| {
+                    Err(Fault::new(Verdict::WrongAnswer, mistake, first).with_details(details).into())
+                })
+            }
+            Concern::Randomness => {
+                let (tables, first) = distinct_tables(trial, rolls, SCATTER_RUNS)?;
+                fairness::too_good(&tables, risk)
+                    .map_or(Ok(()), |mistake| Err(Fault::new(Verdict::WrongAnswer, mistake, first).into()))
+            }
+            Concern::Seeding => seeded(trial, rolls),
+            Concern::Columns => {
+                let (table, stdout) = read(trial, rolls, 0)?;
+                table
+                    .misalignment()
+                    .map_or(Ok(()), |mistake| Err(Fault::new(Verdict::WrongFormat, mistake, stdout).into()))
+            }
+            Concern::Rule(rule) => keeps_rule(trial, rule),
+        }
+    }
+
+    fn simpler(&self, group: &Group, input: &str, _: &Mistake) -> Vec<String> {
+        let most =
+            rolls(input).ok().filter(|_| concern(group).is_ok_and(|concern| concern == Concern::Counts));
+        [1, 2, 10, 100, 1000]
+            .into_iter()
+            .filter(|&fewer| Some(fewer) < most)
+            .map(|fewer| format!("{fewer}\n"))
+            .collect()
+    }
+
+    fn is_random(&self) -> bool {
+        true
+    }
+
+    fn is_statistical(&self, group: &Group) -> bool {
+        matches!(concern(group), Ok(Concern::Distribution | Concern::Randomness))
+    }
+}
+
+/// One run's table. Among small counts a column can pass for another, so the layout is taken from a large run.
+fn read(trial: &Trial<'_>, rolls: u64, sample: u32) -> Result<(Table, Vec<u8>), Halt> {
+    let stdout = trial.sample(&format!("{rolls}\n"), sample)?;
+    let layout = if rolls < MAX_ROLLS { Some(read(trial, MAX_ROLLS, 0)?.0.layout) } else { None };
+    match table::read(&String::from_utf8_lossy(&stdout), rolls, layout) {
+        Ok(table) => Ok((table, stdout)),
+        Err((verdict, mistake)) => Err(Fault::new(verdict, mistake, stdout).into()),
+    }
+}
+
+fn counts_add_up(trial: &Trial<'_>, rolls: u64) -> Judgement {
+    let (table, stdout) = read(trial, rolls, 0)?;
+    let sum: u64 = table.counts.iter().sum();
+    let said = format!(
+        "For {}, your counts of the totals 2 to 12 add up to {}",
+        count(rolls as usize, "roll"),
+        thousands(sum)
+    );
+    let mistake = match sum {
+        _ if sum == rolls => return Ok(()),
+
+        _ if sum == rolls + 1 => Mistake::new("one-roll-too-many", format!("{said}: one roll too many.")),
+        // One lost total also leaves a small run one short, so the largest run must agree.
+        _ if sum + 1 == rolls && read(trial, MAX_ROLLS, 0)?.0.counts.iter().sum::<u64>() + 1 == MAX_ROLLS => {
+            Mistake::new("one-roll-too-few", format!("{said}: one roll too few."))
+        }
+        _ => {
+            let missing = table
+                .missing_row()
+                .filter(|_| rolls == MAX_ROLLS)
+                .map(|total| format!(" There is no row for {total}."));
+            Mistake::new(
+                "counts-do-not-add-up",
+                format!(
+                    "{said}.{} Every roll must be counted once, under a total from 2 to 12.",
+                    missing.unwrap_or_default()
+                ),
+            )
+        }
+    };
+    Err(Fault::new(Verdict::WrongAnswer, mistake, stdout).into())
+}
+
+/// Up to `runs` tables, no two alike, and the first run's output. Equal tables come from one seed, and
+/// counting one twice would make a right program look wrong.
+fn distinct_tables(trial: &Trial<'_>, rolls: u64, runs: u32) -> Result<(Vec<Counts>, Vec<u8>), Halt> {
+    let (first, stdout) = read(trial, rolls, 0)?;
+    let mut tables = vec![first.counts];
+    for sample in 1..runs {
+        if sample == REPEATS_OF_UNSEEDED && tables.len() == 1 {
+            break;
+        }
+        let counts = read(trial, rolls, sample)?.0.counts;
+        if !tables.contains(&counts) {
+            tables.push(counts);
+        }
+    }
+    Ok((tables, stdout))
+}
+
+fn seeded(trial: &Trial<'_>, rolls: u64) -> Judgement {
+    let has_fake_clock = trial.contestant.program.has_fake_clock;
+    // Where no table can be read, the whole output must show it.
+    let result = |rolls: u64, sample| match read(trial, rolls, sample) {
+        Ok((table, stdout)) => Ok((format!("{:?}", table.counts), stdout)),
+        Err(Halt::Fault(fault)) if matches!(fault.verdict, Verdict::WrongFormat | Verdict::WrongAnswer) => {
+            Ok((String::from_utf8_lossy(&fault.stdout).into_owned(), fault.stdout))
+        }
+        Err(halt) => Err(halt),
+    };
+    // The first output, if `runs` runs all give the same.
+    let repeated = |rolls: u64, runs: u32| -> Result<_, Halt> {
+        let (first, stdout) = result(rolls, 0)?;
+        let mut seen = HashSet::from([first]);
+        for sample in 1..runs {
+            if !has_fake_clock && sample == runs - 1 {
+                std::thread::sleep(Duration::from_millis(1100));
+            }
+            if seen.insert(result(rolls, sample)?.0) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(stdout))
+    };
+    let broken =
+        |id, hint: &str, stdout| Err(Fault::new(Verdict::RuleBroken, Mistake::new(id, hint), stdout).into());
+    // A program that reseeds on every roll has only a few possible tables, so it gets many runs.
+    if let Some(stdout) = repeated(rolls, if has_fake_clock { FIRST_ROLL_RUNS } else { REPEATS_OF_UNSEEDED })?
+    {
+        return broken(
+            "not-seeded",
+            "Your program prints the same counts at different times. Seed the generator from time(), once, before the first roll.",
+            stdout,
+        );
+    }
+    let rolls_once = || read(trial, 1, 0).is_ok_and(|(table, _)| table.counts.iter().sum::<u64>() == 1);
+    if has_fake_clock && let Some(stdout) = repeated(1, FIRST_ROLL_RUNS)?.filter(|_| rolls_once()) {
+        return broken(
+            "seeded-too-late",
+            "Your first roll is the same at any time. Seed the generator from time() before the first roll, not after it.",
+            stdout,
+        );
+    }
+    if has_fake_clock && result(rolls, 0)?.0 != result(rolls, 0)?.0 {
+        let remark = "The generator is seeded from something other than the time, such as random_device. That costs no marks, but the same rolls cannot be replayed.";
+        trial.notes.borrow_mut().push(remark.into());
+        trial.flags.borrow_mut().push(remark.into());
+    }
+    Ok(())
+}
+
+fn keeps_rule(trial: &Trial<'_>, rule: Rule) -> Judgement {
+    let outline = trial.contestant.source.map(rules::Outline::of).transpose()?;
+    if rule == Rule::ArrayParameter && outline.as_ref().is_some_and(rules::Outline::is_all_in_main) {
+        trial.notes.borrow_mut().push("The handout advises doing most of the work in functions, with one that prints the report. That costs no marks.".into());
+    }
+    match outline.map_or(Ruling::Undecided("there is no source to read"), |outline| outline.ruling(rule)) {
+        Ruling::Kept => Ok(()),
+        Ruling::Undecided(why) => {
+            trial.flags.borrow_mut().push(format!(
+                "The rule that {} could not be decided ({why}), so it cost no marks.",
+                rule.words()
+            ));
+            Ok(())
+        }
+        Ruling::Broken(mistake) => Err(Fault::new(Verdict::RuleBroken, mistake, Vec::new()).into()),
+    }
+}

@@ -1,6 +1,6 @@
 //! Builds and results, stored by content.
 //!
-//! Entries appear by rename and never change, so graders can share the folder. Each holds a shared lock
+//! Entries appear whole and never change, so graders can share the folder. Each holds a shared lock
 //! while it runs, and only one that can take the lock alone removes anything.
 
 use std::fs::{self, File};
@@ -12,6 +12,7 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tempfile::TempPath;
 
 const DEFAULT_LIMIT_MIB: u64 = 2048;
 /// `GRADER_CACHE_DIR` may name a folder that holds other things, so we keep to a folder of our own.
@@ -93,38 +94,45 @@ impl Cache {
 
     pub fn put(&self, key: &Key, value: &impl Serialize) -> Result<()> {
         let bytes = serde_json::to_vec(value)?;
-        self.store(key, "json", |file| file.write_all(&bytes)).map(drop)
+        let path = self.path(key, "json");
+        self.store(|file| file.write_all(&bytes), |draft| Ok(draft.persist(&path)?))
     }
 
-    /// Moves `source` into the cache.
+    /// Moves `source` into the cache. Another grader may have made the same entry and be running it, and
+    /// its sandbox knows that very file, so one of the right size is kept.
     pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<PathBuf> {
         let path = self.path(key, extension);
-        if fs::rename(source, &path).is_ok() {
-            self.grew.store(true, Ordering::Relaxed);
-            return Ok(path);
+        self.grew.store(true, Ordering::Relaxed);
+        if fs::hard_link(source, &path).is_err() {
+            let made = fs::metadata(source)?;
+            let copy = |file: &mut File| {
+                io::copy(&mut File::open(source)?, file)?;
+                file.set_permissions(made.permissions())
+            };
+            self.store(copy, |draft| match draft.persist_noclobber(&path) {
+                Err(taken) if !fs::metadata(&path).is_ok_and(|kept| kept.len() == made.len()) => {
+                    Ok(taken.path.persist(&path)?)
+                }
+                _ => Ok(()),
+            })?;
         }
-        self.store(key, extension, |file| {
-            io::copy(&mut File::open(source)?, file)?;
-            file.set_permissions(fs::metadata(source)?.permissions())
-        })
+        fs::remove_file(source)?;
+        Ok(path)
     }
 
     fn store(
         &self,
-        key: &Key,
-        extension: &str,
         fill: impl FnOnce(&mut File) -> io::Result<()>,
-    ) -> Result<PathBuf> {
+        publish: impl FnOnce(TempPath) -> io::Result<()>,
+    ) -> Result<()> {
         self.grew.store(true, Ordering::Relaxed);
-        let path = self.path(key, extension);
-        let write = || -> io::Result<()> {
+        let write = || {
             fs::create_dir_all(&self.entries)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.entries)?;
             fill(file.as_file_mut())?;
-            Ok(file.into_temp_path().persist(&path)?)
+            publish(file.into_temp_path())
         };
-        write().with_context(|| format!("cannot write to the cache in {}", self.entries.display()))?;
-        Ok(path)
+        write().with_context(|| format!("cannot write to the cache in {}", self.entries.display()))
     }
 
     /// When each file was last used, its size and its path, oldest first.

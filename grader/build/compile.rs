@@ -229,25 +229,21 @@ impl Compilation<'_> {
         ))
     }
 
-    /// One of our runtime files, compiled once.
+    /// One of our runtime files, compiled once for this command.
     fn object(&self, text: &str) -> Result<PathBuf> {
-        let (host, key) = (self.host, Key::new("object").and(&self.compiler.identity).and(text));
+        let (host, name) = (self.host, Key::new("object").and(&self.compiler.identity).and(text).hex());
         let make = || {
-            let folder = host.runner.folder()?;
-            fs::write(folder.path().join("runtime.c"), text)?;
-            let args = ["-x", "c", "-O2", "-fPIC", "-w", "-c", "runtime.c"].map(Into::into);
-            let run = self.compiler.run(host, folder.path(), &args, &[], OWN_LIMITS)?;
+            let folder = host.runner.folder()?.keep();
+            fs::write(folder.join("runtime.c"), text)?;
+            let args = ["-x", "c", "-O1", "-fPIC", "-w", "-c", "runtime.c"].map(Into::into);
+            let run = self.compiler.run(host, &folder, &args, &[], OWN_LIMITS)?;
             ensure!(
                 run.ending == Ending::Exited(0),
                 "cannot compile the grader's runtime: {}",
                 excerpt(&run.stderr, 400)
             );
-            host.cache.put_file(&key, "o", &folder.path().join("runtime.o"))
+            Ok(folder.join("runtime.o"))
         };
-        let object =
-            host.tools.objects.get(key.hex(), || shareable(host.cache.find(&key, "o").map_or_else(make, Ok)));
-        let object = object.map_err(|message| anyhow!(message))?;
-        ensure!(object.exists(), "the cache was deleted while the grader ran; run it again");
-        Ok(object)
+        host.tools.objects.get(name, || shareable(make())).map_err(|message| anyhow!(message))
     }
 }

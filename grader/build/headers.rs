@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
@@ -73,18 +73,26 @@ impl Headers {
         self.made.get(key.hex(), || {
             // clang refuses a precompiled header whose text has a new date, so that file is never touched.
             let header = host.cache.path(&key, "h");
-            let ready = header.exists() && host.cache.find(&key, "h.gch").is_some();
+            let ready = holds(&header, list) && host.cache.find(&key, "h.gch").is_some();
             (ready || pays && !list.is_empty() && make(host, compiler, flags, list, &key).is_ok())
                 .then_some(header)
         })
     }
 }
 
+fn text(list: &[String]) -> String {
+    list.iter().map(|name| format!("#include <{name}>\n")).collect()
+}
+
+fn holds(header: &Path, list: &[String]) -> bool {
+    fs::read_to_string(header).is_ok_and(|stored| stored == text(list))
+}
+
 fn make(host: &Host, compiler: &Compiler, flags: &[String], list: &[String], key: &Key) -> Result<()> {
     let folder = host.runner.folder()?;
     let (header, output) = (host.cache.path(key, "h"), folder.path().join("made"));
-    if !header.exists() {
-        fs::write(&output, list.iter().map(|name| format!("#include <{name}>\n")).collect::<String>())?;
+    if !holds(&header, list) {
+        fs::write(&output, text(list))?;
         host.cache.put_file(key, "h", &output)?;
     }
     let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();

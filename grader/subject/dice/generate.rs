@@ -23,9 +23,10 @@ pub fn input(part: Part, group: &str, generator: &mut ChaCha8Rng) -> Typed {
         (_, "repeated") => ([&LOW[..], &HIGH].concat(), generator.random_range(2..=5)),
         _ => return Typed::of(&faces(part, group, generator)),
     };
-    // One two-faced die among one-faced ones leaves nothing to sort, reduce or align.
+    // These dice leave nothing to reduce or align. Any result is either 1/1 or has a tie, so the groups
+    // differ in which, and neither mistake costs them all.
     let mut faces = vec![1; generator.random_range(1..=4)];
-    faces[0] = 2;
+    faces[0] = if prompt == "faces" { 2 } else { 1 };
     faces.shuffle(generator);
     let slot = if prompt == "count" { 0 } else { generator.random_range(1..=faces.len()) };
     let mut typed = Typed::of(&faces);

@@ -21,6 +21,18 @@ pub fn mistake(trial: &Trial<'_>, faces: &[u8], expected: &str, actual: &str) ->
     let named = (same_but_ordinals || !prompts_agree).then(|| ordinal(expected, actual)).flatten();
     let named = named
         .or_else(|| (same_but_spaces && prompts_agree).then(|| alignment(trial, faces, actual)).flatten());
+    // The student's own Enter ends the last prompt, so on a terminal this break is a blank line.
+    let blank_first = first_prompts(actual)
+        .strip_suffix('\n')
+        .is_some_and(|prompts| prompts.trim_end() == first_prompts(expected).trim_end());
+    let named = named.or_else(|| {
+        blank_first.then(|| {
+            Mistake::new(
+                "extra-line",
+                "Your program prints a blank line before the results. There should be none.",
+            )
+        })
+    });
     named.unwrap_or_else(|| difference::describe(expected, actual, true))
 }
 

@@ -22,8 +22,9 @@ pub fn mistake(trial: &Trial<'_>, part: Part, faces: &[u8], reading: &Reading<'_
     let product: u64 = faces.iter().copied().map(u64::from).product();
     let right_for = |row: &Row<'_>| right.iter().find(|right| i64::from(right.total) == row.total);
     let pairs: Vec<_> = reading.rows.iter().filter_map(|row| Some((row, right_for(row)?))).collect();
-    let found =
-        notation(&pairs).or_else(|| totals(faces, &reading.rows)).or_else(|| values(part, product, &pairs));
+    let found = notation(trial, &pairs)
+        .or_else(|| totals(faces, &reading.rows))
+        .or_else(|| values(part, product, &pairs));
     found.or_else(|| reduction(trial, part, product, &pairs)).or_else(|| order(part, &pairs, &right))
 }
 
@@ -33,18 +34,19 @@ fn shown(right: &dice::Row) -> String {
     format!("{}/{}", right.numerator, right.denominator)
 }
 
-fn notation(pairs: &[Pair<'_>]) -> Option<Mistake> {
+fn notation(trial: &Trial<'_>, pairs: &[Pair<'_>]) -> Option<Mistake> {
     let (row, right) = pairs.iter().find(|(row, _)| row.fraction().is_none())?;
     let (printed, wanted) = (row.shown(), shown(right));
     let has_other_fractions = pairs.iter().any(|(row, _)| row.denominator.is_some());
-    Some(if printed == "1" && wanted == "1/1" {
+    let prints_decimals = || trial.probe("1\n2\n").is_some_and(|output| output.contains("0.5"));
+    Some(if printed == "1" && wanted == "1/1" && !prints_decimals() {
         Mistake::new("one-without-denominator", "A certain total is still a fraction: print 1/1, not 1.")
     } else if printed.contains(['e', 'E']) {
         let hint = format!(
             "Your program prints {printed}, in scientific notation, where it should print {wanted}. Both numbers are whole: keep them in an integer type."
         );
         Mistake::new("floating-point", hint)
-    } else if printed.contains(['.', 'n']) {
+    } else if printed.contains(['.', 'n']) || row.denominator.is_none() && prints_decimals() {
         let hint = format!(
             "Your program prints the floating-point value {printed} where it should print the fraction {wanted}, in whole numbers."
         );

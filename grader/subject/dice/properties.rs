@@ -182,7 +182,7 @@ mod tests {
         let broken = check(Part::Two, &[2], &format!("1 = {big}/1\n2 = {big}/1\n"));
         assert_eq!(
             broken,
-            ["As printed, your fractions add up to 680564733841876926926749214863536422912, not 1."]
+            ["As printed, your fractions add up to 680564733841876926926749214863536422912/1, not 1."]
         );
     }
 }

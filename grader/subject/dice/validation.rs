@@ -132,9 +132,13 @@ pub fn after_stop(trial: &Trial<'_>, typed: &Typed, fault: &Fault) -> Option<Mis
     let only_with_invalid = || trial.probe(&Typed::of(&typed.faces()).to_string()).is_some();
 
     let fraction = answers.iter().find(|answer| !answer.valid && answer.text.contains('.'));
-    if let Some(Answer { slot, text, .. }) = fraction.filter(|_| endless && only_with_invalid()) {
+    // One that merely took the fraction for a whole number finishes when it is given enough values.
+    let stuck_whatever_follows = || trial.probe(&format!("{typed}{}", "1\n".repeat(14))).is_none();
+    if let Some(Answer { slot, text, .. }) =
+        fraction.filter(|_| endless && only_with_invalid() && stuck_whatever_follows())
+    {
         let hint = format!(
-            "Your program goes into an endless loop after the fractional value {text} for {}. Reading a whole number stops at the point, and every later read then fails. {RULE}",
+            "Your program goes into an endless loop after the fractional value {text} for {}. The whole value must be read, decimals too, before it can be refused. {RULE}",
             prompt_name(*slot)
         );
         return Some(Mistake::new("endless-loop-after-fraction", hint));

@@ -114,9 +114,11 @@ impl Subject for RollingDice {
         }
     }
 
-    fn simpler(&self, group: &Group, input: &str, _: &Mistake) -> Vec<String> {
+    fn simpler(&self, group: &Group, input: &str, mistake: &Mistake) -> Vec<String> {
+        // Only a wrong sum shows as well in a few rolls as in many.
+        let is_about_the_sum = mistake.id.starts_with("one-roll") || mistake.id.starts_with("counts");
         let most =
-            rolls(input).ok().filter(|_| concern(group).is_ok_and(|concern| concern == Concern::Counts));
+            rolls(input).ok().filter(|_| is_about_the_sum && matches!(concern(group), Ok(Concern::Counts)));
         [1, 2, 10, 100, 1000]
             .into_iter()
             .filter(|&fewer| Some(fewer) < most)

@@ -3,6 +3,7 @@
 mod bands;
 #[cfg(test)]
 mod calibration;
+mod known;
 mod script;
 
 use std::sync::LazyLock;
@@ -149,8 +150,9 @@ impl TugOfWar {
                     ),
                 ),
             };
-            let mistake =
-                self.explain(scenario, results, risk).filter(|_| index == 0).unwrap_or_else(unexplained);
+            let mistake = known::mistake(scenario, results, |scenario| self.bands(scenario, risk))
+                .filter(|_| index == 0)
+                .unwrap_or_else(unexplained);
             return Some(
                 fault(Verdict::WrongAnswer, mistake)
                     .with_details(std::iter::once(heading).chain(table(&figures)).collect()),
@@ -160,80 +162,5 @@ impl TugOfWar {
             let hint = format!("The input has {}, and your program prints results for {}. It must go on after y, and stop after n.", count(scenarios.len(), "whole scenario"), printed.len());
             fault(Verdict::WrongAnswer, Mistake::new("wrong-number-of-scenarios", hint))
         })
-    }
-
-    /// Names a known mistake, if the results fit it.
-    fn explain(&self, scenario: &Scenario, results: &Results, risk: f64) -> Option<Mistake> {
-        let Scenario { initial, increment, distance, .. } = *scenario;
-        let fits = |scenario: Scenario, results: Results| {
-            scenario.distance > 0 && self.bands(&scenario, risk).hold(&results)
-        };
-        let Results { chance, length } = *results;
-        let chance_of = |value| Results { chance: Printed { value, ..chance }, length };
-        let right = self.bands(scenario, risk);
-        let whole = |printed: Printed, expected: f64| {
-            printed.value.fract() == 0.0 && (printed.value - expected).abs() <= 1.1
-        };
-        let [chance_holds, length_holds] = right.figures(results).map(|figure| figure.holds());
-        let known = [
-            (
-                chance_holds && whole(length, right.length.expected),
-                "integer-mean",
-                "Your expected length is a whole number, and the true one is not. The mean has lost its decimals, as in an integer division.",
-            ),
-            (
-                length_holds && whole(chance, right.chance.expected) || length_holds && chance.value == 0.0,
-                "integer-chance",
-                "Your chance is a whole number, and the true one is not. It has lost its decimals, as in an integer division.",
-            ),
-            (
-                fits(Scenario { distance: distance + 1, ..*scenario }, *results),
-                "distance-off-by-one",
-                "Your results fit a distance that is one too long. A team wins as soon as the marker is exactly that many units on its side.",
-            ),
-            (
-                fits(Scenario { distance: distance - 1, ..*scenario }, *results),
-                "distance-off-by-one",
-                "Your results fit a distance that is one too short. A team wins when the marker is that many units on its side.",
-            ),
-            (
-                fits(Scenario { increment: 0.0, ..*scenario }, *results),
-                "drift-missing",
-                "Your results fit a tug with no drift. The probability must change by the increment every second.",
-            ),
-            (
-                fits(Scenario { initial: initial + increment, ..*scenario }, *results),
-                "clock-starts-at-1",
-                "Your results fit a clock that starts at 1. In the first second no time has gone, so the probability is exactly the initial one.",
-            ),
-            (
-                fits(*scenario, chance_of(100.0 - chance.value)),
-                "teams-swapped",
-                "Your chance is team B's. The probability is that of a step toward team A.",
-            ),
-            (
-                fits(
-                    *scenario,
-                    Results {
-                        chance: Printed { value: chance.value * 100.0, unit: chance.unit * 100.0 },
-                        length,
-                    },
-                ) || length_holds && (chance.value * 100.0 - right.chance.expected).abs() < 1.0,
-                "chance-not-in-percent",
-                "Your chance is a number from 0 to 1. It should be a percentage.",
-            ),
-            (
-                chance_holds
-                    && [1.0, -1.0].iter().any(|off| {
-                        fits(
-                            *scenario,
-                            Results { chance, length: Printed { value: length.value + off, ..length } },
-                        )
-                    }),
-                "length-off-by-one",
-                "Your expected length is off by one second. A tug lasts one second for each step.",
-            ),
-        ];
-        known.into_iter().find(|(fits, ..)| *fits).map(|(_, id, hint)| Mistake::new(id, hint))
     }
 }

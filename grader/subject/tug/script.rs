@@ -98,15 +98,22 @@ impl Script {
             return Some(Mistake::new("end-of-input", hint));
         };
         let (name, range) = ASKED[*prompt];
+        let there: Vec<_> =
+            self.refused.iter().filter(|(other, _)| other == prompt).map(|(_, line)| line.as_str()).collect();
+        let lines = there.join(", then ");
         Some(match line.parse::<f64>() {
             Ok(value) if value.abs() < 1e9 => {
                 let hint = format!(
-                    "After {line} for {name}, your program {outcome}. That value must be {range}: refuse any other, and ask again."
+                    "After {lines} for {name}, your program {outcome}. That value must be {range}: refuse any other, and ask again."
                 );
                 Mistake::new("invalid-value-accepted", hint)
             }
             _ => {
-                let typed = if line.is_empty() { "a blank line".into() } else { quote(line) };
+                let typed = if line.is_empty() {
+                    "a blank line".into()
+                } else {
+                    there.iter().map(|line| quote(line)).collect::<Vec<_>>().join(", then ")
+                };
                 Mistake::new(
                     "text-not-survived",
                     format!(

@@ -324,8 +324,7 @@ impl<'a> Reader<'a> {
                 let element = descendants(field(node, "left")?)
                     .0
                     .into_iter()
-                    .filter(|node| node.kind() == "subscript_expression")
-                    .last()?;
+                    .rfind(|node| node.kind() == "subscript_expression")?;
                 (
                     field(element, "argument")?,
                     Some(field(element, "indices")?.named_child(0)?),

@@ -1,0 +1,47 @@
+// An example, not a real student's work.
+#include <iostream>
+#include <iomanip>
+#include <string>
+using namespace std;
+
+int ask(const string &prompt) {
+    while (true) {
+        double value = 0;
+        cout << prompt;
+        cin >> value;
+        if (value >= 1 && value <= 12 && value == int(value)) return int(value);
+        cout << "Error: input value should be integer in range 1..12" << endl;
+    }
+}
+
+int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
+
+int dice[13], ways[145];
+
+void roll(int die, int total) {
+    if (dice[die] == 0) ways[total]++;
+    for (int face = 1; face <= dice[die]; face++) roll(die + 1, total + face);
+}
+
+int main() {
+    int all = 1, most = 0;
+    int count = ask("Input the number of dice(s): ");
+    for (int die = 1; die <= count; die++) {
+        string suffix = die == 1 ? "st" : die == 2 ? "nd" : die == 3 ? "rd" : "th";
+        int faces = ask("Input the number of faces for the " + to_string(die) + suffix + " dice: ");
+        dice[die - 1] = faces;
+        most += faces;
+        all *= faces;
+    }
+    roll(0, 0);
+    for (int line = count; line <= most; line++) {
+        int best = count;
+        for (int total = count; total <= most; total++)
+            if (ways[total] > ways[best]) best = total;
+        int common = gcd(ways[best], all);
+        cout << "Probability of " << setw(to_string(most).size()) << best << " = ";
+        cout << ways[best] / common << "/" << all / common << endl;
+        ways[best] = 0;
+    }
+    return 0;
+}

@@ -1,0 +1,140 @@
+//! Every example solution: its verdict, its hint on the smallest input, and that no fast path changes either.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde_json::Value;
+
+use crate::support::{Desk, repository};
+
+struct Example {
+    /// Below `solutions/`.
+    name: String,
+    /// What follows `grader check`.
+    arguments: String,
+}
+
+fn examples(assignment: &str) -> Vec<Example> {
+    let root = repository(&format!("cases/{assignment}/solutions"));
+    let files =
+        walkdir::WalkDir::new(&root).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
+    let example = |path: std::path::PathBuf| {
+        let name = path.strip_prefix(&root).unwrap().display().to_string();
+        let part = name.split('/').next().filter(|first| first.starts_with("part")).unwrap_or("main");
+        Example { arguments: format!("{assignment} '{}' --part {part}", path.display()), name }
+    };
+    files.filter(|path| path.is_file()).map(example).collect()
+}
+
+fn failures(report: &Value) -> impl Iterator<Item = &Value> {
+    report["parts"][0]["groups"].as_array().unwrap().iter().filter_map(|group| group.get("failure"))
+}
+
+/// Checks each example, and returns the marks and hints of all for a snapshot.
+fn grade_all(assignment: &str, also: impl Fn(&Example, &Value) + Sync) -> String {
+    let desk = Desk::new();
+    let summary = |example: &Example| {
+        let report = desk.check(&example.arguments);
+        let filed_under = Path::new(&example.name).parent().unwrap().file_name().unwrap().to_str().unwrap();
+        assert_eq!(report["parts"][0]["verdict"], filed_under, "{}", example.name);
+        assert_eq!(report["score"] == report["max_score"], filed_under == "accepted", "{}", example.name);
+        assert_eq!(desk.check(&format!("{} --no-fast-paths", example.arguments)), report, "{}", example.name);
+        also(example, &report);
+
+        let told = |failure: &Value| {
+            let input = failure["input"].as_str().unwrap().trim_end().replace('\n', " ");
+            format!(
+                "  [{input}] {}: {}\n",
+                failure["mistake"].as_str().unwrap(),
+                failure["hint"].as_str().unwrap()
+            )
+        };
+        format!(
+            "{}: {}\n{}",
+            example.name,
+            report["score"],
+            failures(&report).map(told).collect::<BTreeSet<_>>().into_iter().collect::<String>()
+        )
+    };
+    examples(assignment).par_iter().map(summary).collect()
+}
+
+/// The inputs one step below `input`: without one invalid value, without one die, or with one face fewer.
+fn one_step_down(input: &str) -> Vec<String> {
+    let words: Vec<_> = input.lines().map(str::to_owned).collect();
+    let valid = |word: &String| word.parse::<u8>().ok().filter(|value| (1..=12).contains(value));
+    let count_at = words.iter().position(|word| valid(word).is_some()).unwrap();
+    let mut steps = Vec::new();
+    for (at, word) in words.iter().enumerate().filter(|(at, _)| *at != count_at) {
+        let mut without = [&words[..at], &words[at + 1..]].concat();
+        let Some(faces) = valid(word) else {
+            steps.push(without);
+            continue;
+        };
+        if faces > 1 {
+            steps.push([&words[..at], &[(faces - 1).to_string()], &words[at + 1..]].concat());
+        }
+        if let Some(count @ 2..) = valid(&words[count_at]).filter(|_| valid(&words[at - 1]).is_some()) {
+            without[count_at] = (count - 1).to_string();
+            steps.push(without);
+        }
+    }
+    steps.iter().map(|words| words.join("\\n")).collect()
+}
+
+#[test]
+fn dice() {
+    let desk = Desk::new();
+    let cannot_shrink = |example: &Example, report: &Value| {
+        let shrunk = failures(report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
+        let found: BTreeSet<_> = shrunk
+            .map(|failure| (failure["input"].as_str().unwrap(), failure["mistake"].as_str().unwrap()))
+            .collect();
+        for (input, mistake) in found {
+            let fails_so = |input: &str| {
+                let report = desk.check(&format!("{} --input '{input}'", example.arguments));
+                failures(&report)
+                    .next()
+                    .filter(|failure| failure["mistake"] == mistake)
+                    .map(|_| report["parts"][0]["verdict"].clone())
+            };
+            let verdict = fails_so(input);
+            assert!(verdict.is_some(), "{}: {input:?} does not show {mistake}", example.name);
+            for smaller in one_step_down(input) {
+                assert_ne!(fails_so(&smaller), verdict, "{}: {input:?} shrinks to {smaller}", example.name);
+            }
+        }
+    };
+    insta::assert_snapshot!(grade_all("dice", cannot_shrink));
+}
+
+#[test]
+fn rolling_dice() {
+    insta::assert_snapshot!(grade_all("rolling-dice", |_, _| {}));
+}
+
+#[test]
+fn tug_of_war() {
+    insta::assert_snapshot!(grade_all("tug-of-war", |_, _| {}));
+}
+
+#[test]
+fn the_fixed_cases_alone_catch_every_wrong_dice_example_so_no_seed_can_pass_one() {
+    let desk = Desk::new();
+    desk.grader("init fixed --from dice").assert().success();
+    let settings = desk.read("fixed/assignment.toml");
+    desk.write("fixed/assignment.toml", settings.replace("\ngenerate", "\n# generate"));
+    examples("dice").par_iter().filter(|example| !example.name.contains("accepted/")).for_each(|example| {
+        let report = desk.check(&example.arguments.replacen("dice", "fixed", 1));
+        assert!(report["score"].as_f64().unwrap() < 50.0, "{}", example.name);
+    });
+}
+
+#[test]
+fn no_example_solution_is_in_the_binaries() {
+    let binary = std::fs::read(crate::support::GRADER).unwrap();
+    let holds = |text: &str| regex::bytes::Regex::new(&regex::escape(text)).unwrap().is_match(&binary);
+    assert!(holds("# Probabilities of dice totals"));
+    assert!(!holds("next[total + face] += ways[total]") && !holds("counts[die() + die()]++"));
+}

@@ -1,0 +1,16 @@
+//! Both binaries, run as their users run them, on programs that are really compiled.
+
+#![cfg(unix)]
+
+mod authoring;
+mod check;
+mod class;
+mod examples;
+mod gradebooks;
+mod platforms;
+mod reference;
+mod regrading;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod support;
+mod visual_studio;

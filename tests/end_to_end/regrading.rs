@@ -1,0 +1,128 @@
+//! The week after: reruns, kills, full disks and two runs at once.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use predicates::str::contains;
+
+use crate::support::*;
+
+const GRADE: &str = "class lab class --out out";
+
+fn graded_class() -> Desk {
+    let desk = Desk::with_echo();
+    desk.write("class/student-a/main.c", echo(10))
+        .write("class/student-b/main.c", echo(4))
+        .write("out/feedback/mine.html", "kept");
+    desk.grader_alone(GRADE).assert().success();
+    desk
+}
+
+fn add_students(desk: &Desk) {
+    for index in 0..8 {
+        desk.write(&format!("class/new-{index}/main.c"), format!("{}int own_{index};", echo(10)));
+    }
+}
+
+#[test]
+fn a_rerun_does_only_what_changed_and_says_whose_marks_did() {
+    let desk = graded_class();
+    let rerun = |flags: &str| {
+        String::from_utf8(desk.grader_alone(&format!("{GRADE} {flags}")).output().unwrap().stdout).unwrap()
+    };
+    assert_has(rerun(""), "(2 from the cache)");
+    desk.write("class/student-b/main.c", echo(0));
+    let changed = rerun("");
+    assert!(
+        changed.contains("(1 from the cache)")
+            && changed.contains("student-b: 4 -> 0")
+            && !changed.contains("student-a"),
+        "{changed}"
+    );
+
+    assert!(!rerun("--seed 2").contains("from the cache"));
+    desk.write("lab/data/main/one/a.ans", "2");
+    assert_has(rerun(""), "student-a: 10 -> 6");
+    let other_compiler = desk.grader_alone(GRADE).env("CC", "gcc -fwrapv").output().unwrap();
+    assert!(
+        other_compiler.status.success()
+            && !String::from_utf8_lossy(&other_compiler.stdout).contains("from the cache")
+    );
+}
+
+#[test]
+fn only_our_own_files_are_replaced_or_removed() {
+    let desk = graded_class();
+    std::fs::rename(desk.path("class/student-b"), desk.path("class/student-c")).unwrap();
+    desk.grader_alone(GRADE).assert().success();
+    assert!(
+        !desk.path("out/feedback/student-b.html").exists() && desk.read("out/feedback/mine.html") == "kept"
+    );
+    desk.write("site/index.html", "mine")
+        .grader_alone("class lab class --out site")
+        .assert()
+        .code(2)
+        .stderr(contains("not written by the grader"));
+    assert_eq!(desk.read("site/index.html"), "mine");
+}
+
+#[test]
+fn after_a_kill_the_results_are_whole_and_the_next_run_finishes() {
+    let desk = graded_class();
+    add_students(&desk);
+    for milliseconds in [20, 80, 160, 320] {
+        let mut grader = desk
+            .process(GRADER, GRADE)
+            .env("GRADER_CACHE_DIR", desk.path("cache"))
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(Duration::from_millis(milliseconds));
+        grader.kill().and_then(|()| grader.wait()).unwrap();
+        assert!([2, 10].contains(&desk.totals().len()) && desk.attention().is_empty());
+    }
+    desk.grader_alone(GRADE).assert().success();
+    assert_eq!(desk.totals().iter().filter(|total| total.ends_with("=10")).count(), 9);
+}
+
+#[test]
+fn a_failed_write_leaves_the_earlier_results() {
+    let desk = graded_class();
+    let before = desk.read("out/results.json");
+    desk.write("out/adjustments.csv", "student,mark\nstudent-a,1");
+    // As on a full disk, writes fail: here once a file passes a few KiB.
+    let mut limited =
+        desk.process("sh", &format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec \"$0\" {GRADE}' '{GRADER}'"));
+    let output = limited.env("GRADER_CACHE_DIR", desk.path("cache")).output().unwrap();
+    assert_has(String::from_utf8_lossy(&output.stderr), "cannot write");
+    assert_eq!((output.status.code(), desk.read("out/results.json")), (Some(2), before));
+    desk.grader_alone(GRADE).assert().success().stdout(contains("student-a: 10 -> 1"));
+}
+
+#[test]
+fn a_missing_compiler_leaves_the_earlier_results() {
+    let desk = graded_class();
+    desk.grader_alone(GRADE).env("CC", "no-such-compiler").assert().code(2);
+    assert_eq!(desk.totals(), ["student-a=10", "student-b=4"]);
+}
+
+#[test]
+fn runs_at_once_agree_and_a_damaged_cache_is_rebuilt() {
+    let desk = graded_class();
+    add_students(&desk);
+    std::thread::scope(|scope| {
+        for out in ["out", "out", "other"] {
+            let mut grader = desk.grader_alone(&format!("class lab class --out {out}"));
+            scope.spawn(move || drop(grader.assert().success()));
+        }
+    });
+    assert_eq!(desk.read("out/results.json"), desk.read("other/results.json"));
+    for entry in walkdir::WalkDir::new(desk.path("cache"))
+        .into_iter()
+        .map(Result::unwrap)
+        .filter(|entry| entry.file_type().is_file())
+    {
+        std::fs::write(entry.path(), "{").unwrap();
+    }
+    desk.grader_alone(GRADE).assert().success().stdout(contains("No mark changed"));
+}

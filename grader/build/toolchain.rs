@@ -80,6 +80,8 @@ impl Compiler {
         // A static program starts in half the time, which matters more than the linker.
         for mut flags in choices.filter(|_| cfg!(target_os = "linux")) {
             flags.extend(["-static", "-s"].map(str::to_owned));
+            // gcc would have the linker load its plug-in for link-time optimisation, which is not in use.
+            flags.extend((!self.version.contains("clang")).then(|| "-fno-use-linker-plugin".to_owned()));
             if self.prove(host, &flags).is_ok() {
                 return Ok(flags);
             }

@@ -25,12 +25,13 @@ use self::pages::Pages;
 use self::roster::Student;
 use self::tables::{GRADES, Previous, RESULTS};
 use crate::exam::Exam;
-use crate::report::{Marks, Report, Verdict};
-use crate::submission::Intake;
+use crate::report::{Ignored, Marks, Report, Verdict};
 use crate::submission::tree::Tree;
+use crate::submission::{Intake, file_name};
 use crate::text::one_line;
 
 const MAX_ENTRIES: usize = 200_000;
+const MAX_FILES_LISTED: usize = 20;
 const INDEX: &str = "index.html";
 const ADJUSTMENTS: &str = "adjustments.csv";
 
@@ -252,19 +253,22 @@ impl Graded {
                     .map(|text| format!("{}: {}", part.id, text.lines().next().unwrap_or_default())),
             );
         }
-        texts.extend(
-            self.report
-                .ignored
+        // The reason for a missing part may have named the file already.
+        let is_told = |ignored: &&Ignored| {
+            texts
                 .iter()
-                .map(|ignored| format!("{} was not graded: {}.", one_line(&ignored.file), ignored.reason))
-                .take(20),
+                .any(|text| text.contains(&format!("{} does not count", one_line(file_name(&ignored.file)))))
+        };
+        let untold: Vec<_> = self.report.ignored.iter().filter(|ignored| !is_told(ignored)).collect();
+        let (shown, rest) = untold.split_at(untold.len().min(MAX_FILES_LISTED));
+        texts.extend(
+            shown
+                .iter()
+                .map(|ignored| format!("{} was not graded: {}.", one_line(&ignored.file), ignored.reason)),
         );
         texts.extend(
-            self.report
-                .ignored
-                .len()
-                .checked_sub(21)
-                .map(|more| format!("{} more files were not graded; results.json lists them.", more + 1)),
+            (!rest.is_empty())
+                .then(|| format!("{} more files were not graded; results.json lists them.", rest.len())),
         );
         texts.into_iter().map(|text| Attention::about(&self.student, text)).collect()
     }

@@ -8,6 +8,7 @@ use crate::text::count;
 /// Equal lines shown on each side of a difference.
 const CONTEXT: usize = 3;
 const MAX_DIFFERING: usize = 6;
+const MAX_BLOCK: usize = 3;
 /// How many lines from the first difference on are compared.
 const WINDOW: usize = 200;
 /// With a report's margin, a line fits 80 columns.
@@ -53,6 +54,18 @@ pub fn lines(expected: &str, actual: &str) -> Vec<Line> {
             equal(&mut lines, old, 1, usize::from(index + 1 < changes.len()));
             continue;
         }
+        if !old.first().zip(new.first()).is_some_and(|(a, b)| are_alike(a, b)) {
+            // Marking characters in unrelated lines would only confuse.
+            for (side, block) in [(Side::Expected, old), (Side::Actual, new)] {
+                lines.extend(block.iter().take(MAX_BLOCK).map(|text| marked(side, text, None)));
+                lines.extend((block.len() > MAX_BLOCK).then(|| folded("and so on".into())));
+            }
+            differing += old.len().min(MAX_BLOCK) + new.len().min(MAX_BLOCK);
+            if differing >= MAX_DIFFERING {
+                return lines;
+            }
+            continue;
+        }
         for row in 0..old.len().max(new.len()) {
             if differing >= MAX_DIFFERING {
                 lines.push(folded("more differences follow".into()));
@@ -67,6 +80,14 @@ pub fn lines(expected: &str, actual: &str) -> Vec<Line> {
         }
     }
     lines
+}
+
+/// Short, or the same in at least a third of their characters, counted from both ends.
+fn are_alike(a: &str, b: &str) -> bool {
+    let same = |pair: &(u8, u8)| pair.0 == pair.1;
+    let ends = a.bytes().zip(b.bytes()).take_while(same).count()
+        + a.bytes().rev().zip(b.bytes().rev()).take_while(same).count();
+    a.len().max(b.len()) <= 12 || 3 * ends >= a.len().min(b.len()) || a.eq_ignore_ascii_case(b)
 }
 
 fn in_place(wanted: &[&str], printed: &[&str]) -> Vec<DiffOp> {

@@ -17,11 +17,12 @@ const MAX_PROVEN_TIMEOUTS: usize = 2;
 pub struct Shrinker<'a> {
     contestant: &'a Contestant<'a>,
     proven_timeouts: Vec<String>,
+    deadline: Duration,
 }
 
 impl<'a> Shrinker<'a> {
     pub fn new(contestant: &'a Contestant<'a>) -> Self {
-        Self { contestant, proven_timeouts: Vec::new() }
+        Self { contestant, proven_timeouts: Vec::new(), deadline: contestant.brief_time_spent() + MAX_TIME }
     }
 
     /// Takes the first simpler input that still fails, again and again, so the result is repeatable.
@@ -33,7 +34,7 @@ impl<'a> Shrinker<'a> {
             let input = smallest.as_ref().map_or(&case.input, |(case, _)| &case.input);
             let affordable = subject.simpler(group, input, &fault.mistake).into_iter().take_while(|_| {
                 tries += 1;
-                tries <= MAX_TRIES && self.contestant.brief_time_spent() < MAX_TIME
+                tries <= MAX_TRIES && self.contestant.brief_time_spent() < self.deadline
             });
             let smaller = affordable.filter_map(|input| {
                 let case =

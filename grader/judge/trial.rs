@@ -8,11 +8,12 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use rand::Rng;
+use rayon::prelude::*;
 
 use super::{Fault, Halt, ending};
 use crate::assignment::values::bytes;
 use crate::build::Source;
-use crate::exam::{Exam, Paper, seeded};
+use crate::exam::{Case, Exam, Paper, seeded};
 use crate::os::{Ending, Job, Limits, Run};
 use crate::program::Program;
 use crate::sync::{Memo, lock};
@@ -45,7 +46,7 @@ pub struct Contestant<'a> {
     time_factor: f64,
     brief_runs: Memo<(String, u32), Result<Arc<Run>, String>>,
     brief_time_spent: Mutex<Duration>,
-    /// Timeouts already paid for, by input. `None` is one that came before any input was read.
+    /// Timeouts already paid for, by input. `None` is one that stands for every input.
     hangs: Mutex<HashMap<Option<String>, Run>>,
     waits_even_alone: AtomicBool,
     slowest: Mutex<Duration>,
@@ -122,9 +123,36 @@ impl<'a> Contestant<'a> {
         job
     }
 
+    /// Saves a program that never finishes from waiting out the limit in every group.
+    ///
+    /// It takes a stall on each group's first case under brief limits, and then a clear timeout on both
+    /// the handout's first sample and the part's shortest input. One run that ends, anywhere, and every
+    /// case gets its full time.
+    pub fn notice_an_endless_loop(&self) {
+        let sections = &self.paper.sections;
+        let sample = sections.iter().find(|section| section.group.samples).map(|section| &section.cases[0]);
+        let shortest = sections
+            .iter()
+            .flat_map(|section| &section.cases)
+            .min_by_key(|case| (case.input.len(), &case.input));
+        let Some(proofs) = sample.zip(shortest).map(<[_; 2]>::from).filter(|_| sections.len() > 2) else {
+            return;
+        };
+        let is_stopped = |run: &Run| matches!(run.ending, Ending::CpuLimit | Ending::WallLimit);
+        let stalls = |case: &Case| self.run_briefly(&case.input, 0).is_ok_and(|run| is_stopped(&run));
+        if !proofs.into_iter().all(stalls) || !sections.par_iter().all(|section| stalls(&section.cases[0])) {
+            return;
+        }
+        let timeout =
+            |case: &&Case| self.run_for_marks(&case.input, 0, Patience::Full).ok().filter(is_stopped);
+        if let Some([run, ..]) = proofs.par_iter().map(timeout).collect::<Option<Vec<_>>>().as_deref() {
+            lock(&self.hangs).insert(None, Run { stdout: Vec::new(), ..run.clone() });
+        }
+    }
+
     fn run_for_marks(&self, input: &str, sample: u32, patience: Patience) -> Result<Run> {
         let hangs = lock(&self.hangs);
-        if let Some(known) = hangs.get(&None).or(hangs.get(&Some(input.to_owned()))) {
+        if let Some(known) = hangs.get(&Some(input.to_owned())).or(hangs.get(&None)) {
             return Ok(known.clone());
         }
         drop(hangs);

@@ -18,7 +18,6 @@ const FAINT: Style = Style::new().dimmed();
 const WIDTH: usize = 80;
 /// Further causes get their hint and no transcript.
 const CAUSES_IN_FULL: usize = 3;
-const OTHER_INSTANCES: usize = 3;
 const QUOTED_LINES: usize = 14;
 
 pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
@@ -95,15 +94,7 @@ fn cause(cause: &Cause<'_>, in_full: bool) -> String {
     } else {
         paragraph("  ", &cause.failure.hint) + &input(cause.failure)
     };
-    for other in cause.others.iter().take(OTHER_INSTANCES).filter(|_| in_full) {
-        // The first sentence has what is new; the rule has been told.
-        let (news, _) =
-            other.hint.split_once(". ").filter(|_| !other.hint.contains('\n')).unwrap_or((&other.hint, ""));
-        text += &paragraph(
-            "  ",
-            &format!("Also: {}{}", news, if news.len() < other.hint.len() { "." } else { "" }),
-        );
-    }
+    text.extend(cause.also.iter().map(|news| paragraph("  ", &format!("Also: {news}"))));
     text += &paint(FAINT, paragraph("  ", &format!("Fails: {}", cause.groups.join("; "))));
     if !cause.failure.reproduce.is_empty() {
         text += &format!("  {}\n    {}\n", paint(FAINT, "To try it again:"), cause.failure.reproduce);

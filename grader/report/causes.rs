@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Failure, Marks, PartReport, Verdict};
+use super::{Failure, GroupReport, Marks, PartReport, Verdict};
+
+const MAX_ALSO: usize = 3;
 
 #[derive(Serialize)]
 pub struct Cause<'a> {
@@ -14,8 +16,8 @@ pub struct Cause<'a> {
     pub groups: Vec<&'a str>,
     /// The instance with the smallest input.
     pub failure: &'a Failure,
-    /// Instances of the same mistake that say something else.
-    pub others: Vec<&'a Failure>,
+    /// What other instances of the same mistake add.
+    pub also: Vec<&'a str>,
 }
 
 /// `tie-order` becomes `Tie order`.
@@ -24,47 +26,47 @@ pub fn mistake_title(id: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// What is particular in a hint: its first sentence, unless it quotes the source. The rest is the rule.
+fn news(hint: &str) -> &str {
+    hint.find(". ").filter(|_| !hint.contains('\n')).map_or(hint, |end| hint.split_at(end + 1).0)
+}
+
 impl PartReport {
     /// The costliest first.
     pub fn causes(&self) -> Vec<Cause<'_>> {
-        let mut causes: Vec<Cause<'_>> = Vec::new();
+        let mut by_mistake: Vec<Vec<(&GroupReport, &Failure)>> = Vec::new();
         for (group, failure) in self.groups.iter().filter_map(|group| Some((group, group.failure.as_ref()?)))
         {
-            let index = causes
-                .iter()
-                .position(|cause| cause.failure.mistake == failure.mistake)
-                .unwrap_or(causes.len());
-            if index == causes.len() {
-                let title = mistake_title(&failure.mistake);
-                causes.push(Cause {
-                    title,
-                    cost: Marks(0.0),
-                    costs_the_part: false,
-                    groups: Vec::new(),
-                    failure,
-                    others: Vec::new(),
-                });
+            match by_mistake.iter_mut().find(|failed| failed[0].1.mistake == failure.mistake) {
+                Some(failed) => failed.push((group, failure)),
+                None => by_mistake.push(vec![(group, failure)]),
             }
-            let cause = &mut causes[index];
-            cause.cost.0 += group.max_score.0 - group.score.unwrap_or_default().0;
-            cause.groups.push(&group.title);
-            cause.others.push(failure);
         }
-        let zeroing = self
-            .groups
-            .iter()
-            .find(|group| group.verdict == Verdict::WrongFormat)
-            .and_then(|group| group.failure.as_ref());
-        let zeroing = zeroing.filter(|_| self.score_with_right_format.is_some());
-        for cause in &mut causes {
-            cause.costs_the_part = zeroing.is_some_and(|failure| failure.mistake == cause.failure.mistake);
-            cause.others.sort_by_key(|failure| failure.input.len());
-            cause.failure = cause.others[0];
-            let mut told = vec![&cause.failure.hint];
-            cause.others.retain(|failure| {
-                let is_new = !told.contains(&&failure.hint);
-                told.push(&failure.hint);
-                is_new
+        let mut zero_to_explain = self.score_with_right_format.is_some();
+        let mut causes = Vec::new();
+        for mut failed in by_mistake {
+            let groups = failed.iter().map(|(group, _)| group.title.as_str()).collect();
+            let cost = failed
+                .iter()
+                .map(|(group, _)| Marks(group.max_score.0 - group.score.unwrap_or_default().0))
+                .sum();
+            let costs_the_part = zero_to_explain && failed[0].0.verdict == Verdict::WrongFormat;
+            zero_to_explain &= !costs_the_part;
+            failed.sort_by_key(|(_, failure)| failure.input.len());
+            let mut told = Vec::new();
+            for sentence in failed.iter().map(|(_, failure)| news(&failure.hint)) {
+                if !told.contains(&sentence) && told.len() <= MAX_ALSO {
+                    told.push(sentence);
+                }
+            }
+            let failure = failed[0].1;
+            causes.push(Cause {
+                title: mistake_title(&failure.mistake),
+                cost,
+                costs_the_part,
+                groups,
+                failure,
+                also: told.split_off(1),
             });
         }
         causes.sort_by(|a, b| b.costs_the_part.cmp(&a.costs_the_part).then(b.cost.0.total_cmp(&a.cost.0)));

@@ -59,7 +59,7 @@ fn a_zip_past_the_limits_is_refused() {
     desk.write("class/many.zip", zip(&names.iter().map(|name| (name.as_str(), "")).collect::<Vec<_>>()))
         .write("class/student-a.c", echo(10));
     desk.grader("class lab class --out out").assert().success();
-    assert_has(desk.attention(), "many.zip was not graded: it holds more than 20,000 files");
+    assert_has(desk.attention(), "many.zip does not count: it holds more than 20,000 files");
 }
 
 #[test]

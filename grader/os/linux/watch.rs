@@ -86,7 +86,7 @@ impl<W: Write> Watch<'_, W> {
     fn until_end(
         &mut self,
         grader: BorrowedFd<'_>,
-        listener: Option<BorrowedFd<'_>>,
+        mut listener: Option<BorrowedFd<'_>>,
     ) -> Result<Option<Ending>> {
         let started = Instant::now();
         let tick = Duration::from_millis(if self.job.role == Role::Compiler { 100 } else { 10 });
@@ -107,12 +107,16 @@ impl<W: Write> Watch<'_, W> {
             if let Some(listener) = listener.filter(|_| events[1].contains(PollFlags::IN)) {
                 self.supervisor.answer(listener);
             }
+            // It hangs up while the program is still exiting, and polling it then would spin.
+            listener = listener.filter(|_| !events[1].contains(PollFlags::HUP));
             let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
             if process::waitid(WaitId::Pid(self.pid), unreaped)?.is_some() {
                 return Ok(None);
             }
             self.feed()?;
-            self.drain()?;
+            if !events[3].is_empty() || !events[4].is_empty() {
+                self.drain()?;
+            }
             if self.output_bytes > self.job.limits.output_bytes {
                 return Ok(Some(Ending::OutputLimit));
             }

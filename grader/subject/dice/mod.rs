@@ -56,8 +56,10 @@ impl Subject for Dice {
             .into());
         }
 
-        let wrong = validation::mistake(trial, &typed, &reading)
-            .or_else(|| numbers::mistake(trial, self.0, &typed.faces(), &reading));
+        let misread = validation::mistake(trial, &typed, &reading);
+        // Results for other dice than were meant break the properties, but that says nothing new.
+        let broken = if misread.is_some() { Vec::new() } else { broken };
+        let wrong = misread.or_else(|| numbers::mistake(trial, self.0, &typed.faces(), &reading));
         let (verdict, mistake) = match wrong {
             Some(mistake) => (Verdict::WrongAnswer, self.other_part(trial).unwrap_or(mistake)),
             None => {

@@ -22,6 +22,7 @@ int main() {
     cout << "Input the number of dice(s): ";
     cin >> typed;
     int count = int(typed);
+    if (count < 0) return 0;
     for (int die = 1; die <= count; die++) {
         string suffix = die == 1 ? "st" : die == 2 ? "nd" : die == 3 ? "rd" : "th";
         int faces = ask("Input the number of faces for the " + to_string(die) + suffix + " dice: ");

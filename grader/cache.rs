@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
@@ -45,7 +45,7 @@ pub struct Cache {
     entries: PathBuf,
     lock: File,
     limit_bytes: u64,
-    grew: AtomicBool,
+    added_bytes: AtomicU64,
 }
 
 pub fn default_folder() -> Option<PathBuf> {
@@ -71,7 +71,7 @@ impl Cache {
             let lock =
                 File::options().create(true).append(true).read(true).open(entries.with_extension("lock"))?;
             lock.lock_shared()?;
-            Ok(Self { entries, lock, limit_bytes, grew: AtomicBool::new(false) })
+            Ok(Self { entries, lock, limit_bytes, added_bytes: AtomicU64::new(0) })
         };
         open().with_context(|| format!("cannot use the cache in {}", folder.display()))
     }
@@ -87,6 +87,11 @@ impl Cache {
         Some(path)
     }
 
+    /// Nothing is removed while a grader runs, so one that has added the whole limit must stop adding.
+    pub fn has_room(&self) -> bool {
+        self.added_bytes.load(Ordering::Relaxed) < self.limit_bytes
+    }
+
     /// A damaged entry counts as absent.
     pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
         serde_json::from_slice(&fs::read(self.find(key, "json")?).ok()?).ok()
@@ -94,6 +99,7 @@ impl Cache {
 
     pub fn put(&self, key: &Key, value: &impl Serialize) -> Result<()> {
         let bytes = serde_json::to_vec(value)?;
+        self.added_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         let path = self.path(key, "json");
         self.store(|file| file.write_all(&bytes), |draft| Ok(draft.persist(&path)?))
     }
@@ -102,9 +108,9 @@ impl Cache {
     /// its sandbox knows that very file, so one of the right size is kept.
     pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<PathBuf> {
         let path = self.path(key, extension);
-        self.grew.store(true, Ordering::Relaxed);
+        let made = fs::metadata(source)?;
+        self.added_bytes.fetch_add(made.len(), Ordering::Relaxed);
         if fs::hard_link(source, &path).is_err() {
-            let made = fs::metadata(source)?;
             let copy = |file: &mut File| {
                 io::copy(&mut File::open(source)?, file)?;
                 file.set_permissions(made.permissions())
@@ -125,7 +131,6 @@ impl Cache {
         fill: impl FnOnce(&mut File) -> io::Result<()>,
         publish: impl FnOnce(TempPath) -> io::Result<()>,
     ) -> Result<()> {
-        self.grew.store(true, Ordering::Relaxed);
         let write = || {
             fs::create_dir_all(&self.entries)?;
             let mut file = tempfile::NamedTempFile::new_in(&self.entries)?;
@@ -179,7 +184,7 @@ impl Cache {
 impl Drop for Cache {
     fn drop(&mut self) {
         // If another grader is running, a later run trims.
-        if *self.grew.get_mut() {
+        if *self.added_bytes.get_mut() > 0 {
             let _ = self.trim(self.limit_bytes);
         }
     }

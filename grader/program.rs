@@ -2,8 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 use crate::os::{Job, Limits, Role};
 
@@ -17,11 +19,13 @@ pub struct Program {
     pub role: Role,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
+    /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
+    pub _folder: Option<Arc<TempDir>>,
 }
 
 impl Program {
     pub fn at(path: PathBuf, role: Role) -> Self {
-        Self { path, args: Vec::new(), readable: Vec::new(), role, has_fake_clock: false }
+        Self { path, args: Vec::new(), readable: Vec::new(), role, has_fake_clock: false, _folder: None }
     }
 
     /// A command as typed in `base`. It runs in another folder, so files that it names are made absolute.

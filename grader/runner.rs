@@ -55,7 +55,10 @@ impl Runner {
         let idle = lock(&self.idle).pop();
         let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
         let run = launcher.run(job);
-        lock(&self.idle).push(launcher);
+        // A spawner that the kernel killed for memory fails one run, not all that follow.
+        if launcher.is_alive() {
+            lock(&self.idle).push(launcher);
+        }
         run
     }
 }

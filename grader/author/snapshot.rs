@@ -71,12 +71,14 @@ pub fn difference(exam: &Exam<'_>, folder: &Path) -> Result<Option<String>> {
     let names: std::collections::BTreeSet<_> =
         before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name)).collect();
 
+    // What is about to be stored matters more than what is gone.
+    let (present, gone): (Vec<_>, Vec<_>) = names.iter().copied().partition(|&name| after.contains_key(name));
     let mut lines = Vec::new();
-    for name in &names {
+    for name in present.into_iter().chain(gone) {
         if lines.len() >= MAX_DIFF_LINES {
             break;
         }
-        let [old, new] = [&before, &after].map(|side| side.get(*name).map(|lines| format!("{lines}\n")));
+        let [old, new] = [&before, &after].map(|side| side.get(name).map(|lines| format!("{lines}\n")));
         lines.push(paint(
             STRONG,
             format!(
@@ -91,7 +93,7 @@ pub fn difference(exam: &Exam<'_>, folder: &Path) -> Result<Option<String>> {
                 }
             ),
         ));
-        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+        let (old, Some(new)) = (old.unwrap_or_default(), new) else { continue };
         let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
         for change in
             diff.grouped_ops(2).iter().flatten().flat_map(|change| diff.iter_changes(change)).take(12)

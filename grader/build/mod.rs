@@ -101,27 +101,31 @@ pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant
         key = key.and(crate::submission::file_name(&file.path)).and(&file.bytes);
     }
 
-    let size = || Some(host.cache.find(&key, EXECUTABLE)?.metadata().ok()?.len());
-    let findings = match host.cache.get::<Findings>(&key) {
-        Some(findings) if findings.error.is_some() || size() == Some(findings.bytes) => findings,
-        _ => {
-            let folder = host.runner.folder()?;
-            let compilation =
-                Compilation { host, config, source, variant, compiler: &compiler, folder: folder.path() };
-            let mut findings = compilation.run()?;
-            if findings.error.is_none() {
-                crate::os::make_executable(&compilation.output())?;
-                findings.bytes =
-                    host.cache.put_file(&key, EXECUTABLE, &compilation.output())?.metadata()?.len();
-            }
-            host.cache.put(&key, &findings)?;
-            findings
-        }
-    };
     let role = if variant.sanitized { Role::Sanitized } else { Role::Program };
     let program = Program {
         has_fake_clock: variant.fake_clock,
         ..Program::at(host.cache.path(&key, EXECUTABLE), role)
     };
-    Ok(Built { program: findings.error.is_none().then_some(program), findings })
+    let built = |program, findings: Findings| {
+        Ok(Built { program: findings.error.is_none().then_some(program), findings })
+    };
+    let size = || Some(host.cache.find(&key, EXECUTABLE)?.metadata().ok()?.len());
+    let is_whole = |findings: &Findings| findings.error.is_some() || size() == Some(findings.bytes);
+    if let Some(findings) = host.cache.get(&key).filter(is_whole) {
+        return built(program, findings);
+    }
+
+    let folder = host.runner.folder()?;
+    let compilation =
+        Compilation { host, config, source, variant, compiler: &compiler, folder: folder.path() };
+    let (mut findings, path) = (compilation.run()?, compilation.output());
+    if findings.error.is_none() {
+        crate::os::make_executable(&path)?;
+        if !host.cache.has_room() {
+            return built(Program { path, _folder: Some(Arc::new(folder)), ..program }, findings);
+        }
+        findings.bytes = host.cache.put_file(&key, EXECUTABLE, &path)?.metadata()?.len();
+    }
+    host.cache.put(&key, &findings)?;
+    built(program, findings)
 }

@@ -161,6 +161,10 @@ pub fn apply(adjustments: &[Adjustment], report: &mut Report) {
     for adjustment in adjustments {
         match report.parts.iter_mut().find(|part| Some(&part.id) == adjustment.part.as_ref()) {
             Some(part) => {
+                part.notes.push(format!(
+                    "Your instructor changed this part's mark from {}.",
+                    Marks::shown(part.score)
+                ));
                 part.score = changed(part.score, adjustment.change);
                 report.score = report.parts.iter().map(|part| part.score).sum();
             }

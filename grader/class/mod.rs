@@ -99,6 +99,8 @@ pub struct Summary {
     pub students: usize,
     pub from_cache: usize,
     pub ungraded: usize,
+    pub adjusted: usize,
+    pub gradebook: Option<String>,
     pub marks: overview::Spread,
     pub attention: Vec<Attention>,
     /// `None` on a first run.
@@ -176,6 +178,8 @@ pub fn run(exam: &Exam<'_>, request: &Request) -> Result<Summary> {
         students: class.len(),
         from_cache: class.iter().filter(|graded| graded.from_cache).count(),
         ungraded: class.iter().filter(|graded| graded.report.score.is_none()).count(),
+        adjusted: adjustments.len(),
+        gradebook: gradebook.as_ref().map(Gradebook::describe),
         marks: overview::Spread::of(&class),
         changes: previous.map(|previous| previous.changes(&class)),
         attention,

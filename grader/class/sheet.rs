@@ -43,7 +43,14 @@ pub fn letters(text: &str) -> String {
 
 /// A number with a point or a comma for its decimals.
 pub fn number(text: &str) -> Option<f64> {
-    text.trim().replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
+    text.nfkc()
+        .collect::<String>()
+        .trim()
+        .replace(',', ".")
+        .replace('−', "-")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 pub struct Sheet {
@@ -133,7 +140,10 @@ fn rows(bytes: &[u8], separator: u8) -> Vec<Row> {
                 let end = at - usize::from(read > 0);
                 if cells.is_empty() {
                     start += bytes[start..end].iter().take_while(|byte| b"\r\n".contains(byte)).count();
-                    line += bytes[counted..start].iter().filter(|&&byte| byte == b'\n').count();
+                    let ends_line = |&at: &usize| {
+                        bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
+                    };
+                    line += (counted..start).filter(ends_line).count();
                     counted = start;
                 }
                 cells.push(Cell {
@@ -167,6 +177,7 @@ mod tests {
             filled(b"Title\r\n\r\nID;Mark\r\n\"a\r\nb\xe9\";\r\n;\r\nc;\"x\"\r\nd", 1),
             b"Title\r\n\r\nID;Mark\r\n\"a\r\nb\xe9\";4,5\r\n;\r\nc;\"7,5\"\r\nd;8,5"
         );
+        assert_eq!(filled(b"id;m\r1;\r2;\r", 1), b"id;m\r1;2,5\r2;3,5\r");
         assert_eq!(filled(b"id,m,z\n1,old,\n2,,", 1), b"id,m,z\n1,\"2,5\",\n2,\"3,5\",");
     }
 

@@ -60,6 +60,10 @@ fn closing_summary(summary: &Summary, seconds: f64) -> String {
         "  Mean {mean}, median {median}, out of {}; {} with full marks, {} with zero\n",
         marks.most, marks.full, marks.zero
     );
+    if summary.adjusted > 0 {
+        text += &format!("  Adjustments apply to {}\n", count(summary.adjusted, "student"));
+    }
+    text.extend(summary.gradebook.iter().map(|words| format!("  {words}\n")));
     match &summary.changes {
         Some(changes) if changes.is_empty() => text += "  No mark changed since the last run\n",
         Some(changes) => {

@@ -118,7 +118,10 @@ impl<'a> Cut<'a> {
         let at_boundary = self.before.is_empty()
             || self.expected.starts_with(char::is_whitespace) && self.actual.starts_with(char::is_whitespace);
         let resumes = |longer: &str, line: &str| {
-            at_boundary && longer.trim_start().lines().skip(1).any(|later| later.trim() == line)
+            // A long line may resume and be broken again, as when each typed value is echoed.
+            let (start, is_long) = (line.split_at(line.floor_char_boundary(30)).0, line.len() > 30);
+            let mut later = longer.trim_start().lines().skip(1).map(str::trim);
+            at_boundary && later.any(|later| later == line || is_long && later.starts_with(start))
         };
         let more_lines = self.actual.trim().lines().count().cmp(&self.expected.trim().lines().count());
         if printed.is_empty() && self.before.is_empty() {

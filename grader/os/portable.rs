@@ -24,6 +24,10 @@ impl Launcher {
         Ok(Self { scratch: scratch.to_owned(), protections: Protections::default() })
     }
 
+    pub fn is_alive(&mut self) -> bool {
+        true
+    }
+
     /// There is no portable CPU clock for a child, so the CPU limit is held against the wall clock.
     pub fn run(&mut self, job: &Job) -> Result<Run> {
         let fresh = tempfile::tempdir_in(&self.scratch)?;
@@ -113,7 +117,7 @@ mod tests {
             limits: Limits { cpu: time, wall: time, memory_bytes: 0, output_bytes: 1000, file_bytes: 0 },
         };
         let mut launcher = Launcher::start(scratch.path(), true).unwrap();
-        assert_eq!(launcher.protections, Protections::default());
+        assert!(launcher.is_alive() && launcher.protections == Protections::default());
         launcher.run(&job).unwrap()
     }
 

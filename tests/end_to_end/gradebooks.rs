@@ -46,6 +46,12 @@ fn canvas() {
     let resaved =
         "Export\n\nSTUDENT;Id;Section;Lab 1 (8)\nPoints Possible;;;7,50\nÉ;1001;S;{>7,5}\n;;;\nB;1002;S;{>3}";
     assert_filled(&desk, "", resaved, windows_1252);
+    assert_filled(
+        &desk,
+        "",
+        "Lab (8),Section,ID,Student\r5,,,Points Possible\r{>5},S,1001,A\r{>2},S,1002,B\r",
+        utf8,
+    );
 }
 
 #[test]

@@ -44,7 +44,7 @@ pub struct Column {
 }
 
 pub fn is_points_row(row: &Row) -> bool {
-    letters(row.get(0)).contains("pointspossible")
+    row.cells.iter().any(|cell| letters(&cell.text) == "pointspossible")
 }
 
 fn candidates(sheet: &Sheet, lms: Lms) -> Vec<Column> {

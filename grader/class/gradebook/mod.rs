@@ -53,6 +53,17 @@ impl Gradebook {
         read().with_context(|| format!("cannot use the gradebook {}", path.display()))
     }
 
+    /// Where the marks go, for the closing summary.
+    pub fn describe(&self) -> String {
+        let most = self.people().find_map(|row| self.most(row)).map(|most| format!(", scaled to {most}"));
+        format!(
+            "{:?} gradebook: marks are in {}{}",
+            self.lms,
+            quote(&self.column.title),
+            most.unwrap_or_default()
+        )
+    }
+
     fn cell<'a>(&self, row: &'a Row, names: &[&str]) -> &'a str {
         self.sheet.header.column(names).map_or("", |column| row.get(column))
     }

@@ -89,6 +89,10 @@ impl Launcher {
         }
     }
 
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.spawner.try_wait(), Ok(None))
+    }
+
     pub fn run(&mut self, job: &Job) -> Result<Run> {
         super::ensure_not_interrupted()?;
         send(lock(&self.requests).as_mut().context("interrupted")?, job).context("the spawner is gone")?;

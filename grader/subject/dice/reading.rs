@@ -24,9 +24,7 @@ static ROW: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?i-u)(?:error|invalid|wrong|should be|must be|out of range|try again)(?u:[^\n]*?(?:12\b|\n|$))",
-    )
+    pattern(r"(?i-u)(?:error|invalid|wrong|should be|must be|out of range|try again)(?u:[^\n]*?(?:12|\n|$))")
 });
 static PROMPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)(?:number|dice|faces)[^:?\n]*[:?] *"));
 
@@ -114,6 +112,15 @@ impl<'a> Reading<'a> {
         }
         events.pop();
         events
+    }
+
+    /// Whether the text before each complaint, in whatever words, comes again after it.
+    pub fn repeats_prompts(&self) -> bool {
+        let pieces: Vec<_> = COMPLAINT.split(self.text).map(str::trim).collect();
+        let ending = |piece: &'a str| {
+            piece.split_at(piece.floor_char_boundary(piece.len().saturating_sub("1st dice:".len()))).1
+        };
+        pieces.windows(2).all(|pair| pair[1].contains(ending(pair[0])))
     }
 
     pub fn complaints(&self) -> usize {

@@ -27,7 +27,7 @@ pub fn mistake(trial: &Trial<'_>, typed: &Typed, reading: &Reading<'_>) -> Optio
 
     if let Some(first) = invalid.first().filter(|_| took_valid_values) {
         let (value, prompt) = (&first.text, prompt_name(first.slot));
-        if complaints == invalid.len() && prompts == typed.dice.len() + 1 {
+        if complaints == invalid.len() && prompts <= typed.dice.len() + 1 && !reading.repeats_prompts() {
             let hint = format!(
                 "After refusing {value} for {prompt}, your program waits without showing the prompt. The prompt must be repeated after each error line."
             );

@@ -169,7 +169,7 @@ fn counts_add_up(trial: &Trial<'_>, rolls: u64) -> Judgement {
             Mistake::new(
                 "counts-do-not-add-up",
                 format!(
-                    "{said}.{} Every roll must be counted once, under a total from 2 to 12.",
+                    "{said}.{} Every roll must be counted once. If a die can show anything but 1 to 6, some totals fall outside the table.",
                     missing.unwrap_or_default()
                 ),
             )
@@ -238,7 +238,9 @@ fn seeded(trial: &Trial<'_>, rolls: u64) -> Judgement {
             stdout,
         );
     }
-    if has_fake_clock && result(rolls, 0)?.0 != result(rolls, 0)?.0 {
+    let whole_table =
+        || Some(read(trial, rolls, 0).ok()?.0.counts).filter(|counts| counts.iter().sum::<u64>() == rolls);
+    if has_fake_clock && whole_table().zip(whole_table()).is_some_and(|(first, again)| first != again) {
         let remark = "The generator is seeded from something other than the time, such as random_device. That costs no marks, but the same rolls cannot be replayed.";
         trial.notes.borrow_mut().push(remark.into());
         trial.flags.borrow_mut().push(remark.into());

@@ -1,6 +1,7 @@
 //! The handout's rules on the source. A rule is broken only where the syntax tree leaves no doubt.
 
 mod outline;
+mod reader;
 
 pub use self::outline::Outline;
 use self::outline::{Holder, Store};

@@ -97,6 +97,11 @@ pub fn read(output: &str, rolls: u64, known: Option<Layout>) -> Result<Table, (V
         "Your table has percentages but no counts. Print how many times each total came up.",
     );
     match best {
+        // Such counts are often stray memory, which differs from run to run; no test should depend on them.
+        Some(table) if rolls > 1000 && table.counts.iter().sum::<u64>() > 2 * rolls + 2 => {
+            let hint = "Your counts add up to far more than the number of rolls. Each count must start at zero, and each roll adds one to one of them.";
+            Err((Verdict::WrongAnswer, Mistake::new("far-too-many-counted", hint)))
+        }
         Some(table) if sums_to_a_hundred(&table) || has_percentages && rank(&table).1 => {
             Err((Verdict::WrongAnswer, percentages))
         }

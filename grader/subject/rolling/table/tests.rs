@@ -84,6 +84,7 @@ fn tables_without_counts_are_named() {
         Some("percentages-without-counts")
     );
     assert_eq!(id(|t, c, n| format!("{t} {}\n", 100 * c / n)), Some("percentages-without-counts"));
+    assert_eq!(id(|t, c, _| format!("{t} {} 2.5%\n", c * t.pow(4))), Some("far-too-many-counted"));
     assert_eq!(id(|_, c, _| format!("1 {c}\n")), Some("rows-mislabelled"));
     assert_eq!(id(|_, c, _| format!("{c}\n")), Some("table-not-found"));
 }

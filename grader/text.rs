@@ -2,10 +2,42 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::Range;
+
+use regex::Regex;
 
 /// The text of a file that a person saved.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// UTF-8 for a file with a byte-order mark, and otherwise the very bytes: a program prints its strings as
+/// they are, and a gradebook goes back as it came.
+pub fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        Some(_) => Cow::Owned(decode(bytes).into_owned().into_bytes()),
+        None => Cow::Borrowed(bytes),
+    }
+}
+
+/// Replacements for spans of a source that do not overlap.
+pub type Edits = Vec<(Range<usize>, Vec<u8>)>;
+
+pub fn edited(source: &[u8], mut edits: Edits) -> Vec<u8> {
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut result, mut copied) = (Vec::with_capacity(source.len()), 0);
+    for (span, replacement) in edits {
+        result.extend(&source[copied..span.start]);
+        result.extend(replacement);
+        copied = span.end;
+    }
+    result.extend(&source[copied..]);
+    result
+}
+
+/// A regular expression that is fixed in our source.
+pub fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
 }
 
 /// Characters that would move a cursor, reorder text, or not be seen at all.

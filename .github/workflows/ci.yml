@@ -8,9 +8,11 @@ permissions:
 jobs:
   linux:
     runs-on: ubuntu-latest
+    # The snapshots hold the messages of this image's g++.
+    container: rust:1.95-bookworm
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95.0
+      - run: git config --global --add safe.directory "$PWD"
       - run: .ci/run
   students-machines:
     strategy:

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::source::{Language, Source, compilable};
+use super::source::{Language, Source};
 use super::toolchain::{Compiler, OWN_LIMITS};
 use super::visual_studio::{self, Bridged};
 use super::{Findings, Variant, diagnostics, headers, shareable};
@@ -16,7 +16,7 @@ use crate::assignment::values::bytes;
 use crate::cache::Key;
 use crate::host::Host;
 use crate::os::{Ending, Limits};
-use crate::text::excerpt;
+use crate::text::{excerpt, unmarked};
 
 const CLOCK: &str = include_str!("runtime/clock.c");
 const NARROW_RAND: &str = include_str!("runtime/rand15.c");
@@ -44,7 +44,7 @@ pub fn first_draft(source: &Source, config: &Config) -> Draft {
             bridged
                 .insert(if encoding == encoding_rs::UTF_8 { "a byte-order mark" } else { "UTF-16" }.into());
         }
-        source.with_build_names(index, &visual_studio::keep_meaning(&compilable(&file.bytes), &mut bridged))
+        source.with_build_names(index, &visual_studio::keep_meaning(&unmarked(&file.bytes), &mut bridged))
     };
     let files = source.files.iter().enumerate().map(&mut prepare).collect();
     let draft = Draft { files, prelude: None, bridged };

@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::source::Source;
-use crate::text::{one_line, shorten};
+use crate::text::{one_line, pattern, shorten};
 
-static PLACE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(student\d+\.c(?:pp)?):(\d+)").expect("a valid pattern"));
+static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(student\d+\.c(?:pp)?):(\d+)"));
 
 /// The last place in the student's files that `text` names.
 fn last_place(text: &str, source: &Source) -> Option<(String, String)> {

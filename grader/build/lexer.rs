@@ -69,21 +69,6 @@ impl Token<'_> {
     }
 }
 
-/// Replacements for spans of a source that do not overlap.
-pub type Edits = Vec<(Range<usize>, Vec<u8>)>;
-
-pub fn edited(source: &[u8], mut edits: Edits) -> Vec<u8> {
-    edits.sort_by_key(|(span, _)| span.start);
-    let (mut result, mut copied) = (Vec::with_capacity(source.len()), 0);
-    for (span, replacement) in edits {
-        result.extend(&source[copied..span.start]);
-        result.extend(replacement);
-        copied = span.end;
-    }
-    result.extend(&source[copied..]);
-    result
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

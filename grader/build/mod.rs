@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::compile::Compilation;
 use self::headers::Headers;
-pub use self::source::{Language, Source, compilable, defines_main};
+pub use self::source::{Language, Source, defines_main};
 pub use self::toolchain::{Compiler, OWN_LIMITS};
 use crate::assignment::config::Config;
 use crate::cache::Key;

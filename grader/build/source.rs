@@ -1,10 +1,9 @@
 //! One program's files, under names that are safe to hand to a compiler.
 
-use std::borrow::Cow;
-
-use super::lexer::{self, Edits};
+use super::lexer;
 use crate::cache::Key;
 use crate::submission::{File, extension, file_name, first_name, resubmission};
+use crate::text::{Edits, edited, unmarked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -21,17 +20,8 @@ pub struct Source {
     pub language: Language,
 }
 
-/// What the compiler is given: UTF-8 for a file with a byte-order mark, else the very bytes, since a
-/// program prints its strings as they are.
-pub fn compilable(bytes: &[u8]) -> Cow<'_, [u8]> {
-    match encoding_rs::Encoding::for_bom(bytes) {
-        Some(_) => Cow::Owned(crate::text::decode(bytes).into_owned().into_bytes()),
-        None => Cow::Borrowed(bytes),
-    }
-}
-
 pub fn defines_main(file: &File) -> bool {
-    let bytes = compilable(&file.bytes);
+    let bytes = unmarked(&file.bytes);
     lexer::code(&bytes).windows(2).any(|pair| (pair[0].is("main") || pair[0].is("_tmain")) && pair[1].is("("))
 }
 
@@ -58,9 +48,8 @@ impl Source {
 
     fn add(&mut self, file: &File, others: &[File]) {
         self.files.push(file.clone());
-        for (name, _) in lexer::tokens(&compilable(&file.bytes))
-            .filter_map(|token| token.header())
-            .filter(|header| header.1)
+        for (name, _) in
+            lexer::tokens(&unmarked(&file.bytes)).filter_map(|token| token.header()).filter(|header| header.1)
         {
             if let Some(included) =
                 resolve(&name, file, others).filter(|found| self.index_of(found).is_none())
@@ -93,7 +82,7 @@ impl Source {
                 edits.push((token.span, format!("#include \"{}\"", self.build_name(found)).into_bytes()));
             }
         }
-        lexer::edited(bytes, edits)
+        edited(bytes, edits)
     }
 
     /// `message` with the student's names for the files.
@@ -118,14 +107,14 @@ impl Source {
     }
 
     pub fn mentions(&self, words: &[&str]) -> bool {
-        self.files.iter().any(|file| lexer::mentions(&compilable(&file.bytes), words))
+        self.files.iter().any(|file| lexer::mentions(&unmarked(&file.bytes), words))
     }
 
     /// Equal for sources that differ only in comments and spacing.
     pub fn fingerprint(&self) -> String {
         let mut key = Key::new("tokens");
         for file in self.files.iter().filter(|file| !file.is_visual_studio_stub()) {
-            for token in lexer::code(&compilable(&file.bytes)) {
+            for token in lexer::code(&unmarked(&file.bytes)) {
                 key = match token.header() {
                     Some((name, _)) => key.and(name),
                     None => key.and(token.text),

@@ -5,8 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::lexer::{self, Edits, Kind, Token};
+use super::lexer::{self, Kind, Token};
 use super::source::Language;
+use crate::text::{Edits, edited};
 
 /// Names of what was bridged, for the report.
 pub type Bridged = BTreeSet<String>;
@@ -71,7 +72,7 @@ pub fn keep_meaning(source: &[u8], bridged: &mut Bridged) -> Vec<u8> {
             }
         }
     }
-    lexer::edited(&source, edits)
+    edited(&source, edits)
 }
 
 /// Whether `I64` at `offset` is part of a format such as `%5I64d`.
@@ -165,7 +166,7 @@ fn rewrite(source: &[u8], renamed: &[&str], bridged: &mut Bridged) -> Vec<u8> {
     // A string that ends in such a character would lose its closing quote.
     let ends_string = |&at: &usize| source.get(at + 1) == Some(&b'"');
     let doubled = second_bytes(source).into_iter().filter(ends_string).map(|at| (at..at, b"\\".to_vec()));
-    let source = lexer::edited(source, doubled.collect());
+    let source = edited(source, doubled.collect());
 
     let (code, mut edits, mut ending) = (lexer::code(&source), Edits::new(), String::new());
     for (at, token) in code.iter().enumerate() {
@@ -199,7 +200,7 @@ fn rewrite(source: &[u8], renamed: &[&str], bridged: &mut Bridged) -> Vec<u8> {
             replace(&format!("{name}_"));
         }
     }
-    [lexer::edited(&source, edits), ending.into_bytes()].concat()
+    [edited(&source, edits), ending.into_bytes()].concat()
 }
 
 fn starts_with(code: &[Token<'_>], words: &[&str]) -> bool {

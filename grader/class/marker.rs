@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Graded;
@@ -76,7 +76,8 @@ impl Marker<'_> {
             .collect();
         exam.host.tools.expect(to_grade.iter().copied().flatten().cloned());
 
-        let style = ProgressStyle::with_template("Grading {bar:36} {pos}/{len}, about {eta} left")?;
+        let style =
+            ProgressStyle::with_template("Grading {bar:36} {pos}/{len}{left}")?.with_key("left", time_left);
         let bar = ProgressBar::new(to_grade.len() as u64)
             .with_style(style)
             .with_finish(indicatif::ProgressFinish::AndClear);
@@ -150,5 +151,11 @@ impl Marker<'_> {
         let submission = loaded.map(|loaded| &loaded.submission);
         self.outputs.stage(page, |file| self.pages.student(file, &graded, submission))?;
         Ok(graded)
+    }
+}
+
+fn time_left(state: &ProgressState, text: &mut dyn std::fmt::Write) {
+    if state.pos() > 0 {
+        let _ = write!(text, ", about {} left", HumanDuration(state.eta()));
     }
 }

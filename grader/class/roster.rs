@@ -10,10 +10,10 @@ use super::lms::{self, Claim, Lms};
 use crate::submission::kind::{HEADER_EXTENSIONS, SOURCE_EXTENSIONS, is_project_file};
 use crate::submission::tree::{Entry, Tree};
 use crate::submission::{extension, named_part, stem};
-use crate::text::{count, one_line};
+use crate::text::{count, one_line, pattern};
 
 static PART_SUFFIX: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)^(.+?)[ _.-]+((?:part|p|q)[ _-]?[0-9])$").expect("a valid pattern"));
+    LazyLock::new(|| pattern(r"(?i)^(.+?)[ _.-]+((?:part|p|q)[ _-]?[0-9])$"));
 
 pub struct Student<'a> {
     pub id: String,

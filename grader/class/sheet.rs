@@ -4,12 +4,11 @@
 use std::ops::Range;
 use std::path::Path;
 
+use crate::text::{Edits, edited, unmarked};
 use anyhow::{Context, Result, ensure};
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
-
-use crate::build::lexer::{Edits, edited};
 
 const MAX_BYTES: u64 = 64 << 20;
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
@@ -79,10 +78,8 @@ impl Sheet {
             "{} is a workbook; save it as CSV",
             path.display()
         );
-        let (marked, bytes) = (
-            Encoding::for_bom(&raw).map(|(encoding, _)| encoding),
-            crate::build::compilable(&raw).into_owned(),
-        );
+        let (marked, bytes) =
+            (Encoding::for_bom(&raw).map(|(encoding, _)| encoding), unmarked(&raw).into_owned());
 
         let table = |separator| {
             let mut rows = rows(&bytes, separator).into_iter().skip_while(|row| !is_header(row));

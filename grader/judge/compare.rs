@@ -7,11 +7,11 @@ use regex::Regex;
 
 use crate::assignment::config::{Comparison, Policy};
 use crate::stats::Printed;
+use crate::text::pattern;
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
 
-static PIECE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(&format!(r"{}|(?s:.)", Printed::PATTERN)).expect("a valid pattern"));
+static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"{}|(?s:.)", Printed::PATTERN)));
 
 /// `text` as the policy sees it.
 pub fn seen<'a>(policy: &Policy, text: &'a str) -> Cow<'a, str> {

@@ -5,15 +5,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::stem;
+use crate::text::pattern;
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r"(?x)
+    pattern(
+        r"(?x)
         (?:part|question|problem|task|exercise|(?:^|[^a-z])(?:p|q|pt|prob|ex))[\ _.\#-]*0*(\d+)
-      | part[\ _.-]*(one|two|three|iii|ii|i|a|b|c)(?:$|[^a-z])";
-    Regex::new(pattern).expect("a valid pattern")
+      | part[\ _.-]*(one|two|three|iii|ii|i|a|b|c)(?:$|[^a-z])",
+    )
 });
-static SUFFIX: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?:-(\d{1,2})| ?\((\d{1,2})\))$").expect("a valid pattern"));
+static SUFFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:-(\d{1,2})| ?\((\d{1,2})\))$"));
 
 /// The index of the one part that the file's name, or else its nearest telling folder, points to.
 pub fn named_part(path: &str, part_ids: &[&str]) -> Option<usize> {

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 use super::kind::{self, HEADER_EXTENSIONS, Kind, MAGIC_BYTES};
 use super::tree::{Entry, Tree};
 use super::{Intake, MAX_ENTRIES, Ready, Submission, extension};
-use crate::build::{compilable, lexer};
+use crate::build::lexer;
 use crate::program::Program;
+use crate::text::unmarked;
 
 impl Submission {
     pub fn of_command(words: &[OsString], part: &str) -> Result<Self> {
@@ -70,7 +71,7 @@ impl Submission {
         let mut next = 0;
         while let Some(file) = self.sources.get(next).cloned() {
             next += 1;
-            for (name, _) in lexer::tokens(&compilable(&file.bytes)).filter_map(|token| token.header()) {
+            for (name, _) in lexer::tokens(&unmarked(&file.bytes)).filter_map(|token| token.header()) {
                 if name.contains('/') || !HEADER_EXTENSIONS.contains(&extension(&name).as_str()) {
                     continue;
                 }

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::class::lms::Lms;
 use crate::class::sheet::{Row, Sheet, letters};
-use crate::text::quote;
+use crate::text::{pattern, quote};
 
 /// Each gives a heading's title and, where it has them, its maximum and its id.
 static HEADINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
@@ -16,7 +16,7 @@ static HEADINGS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         r"(?is)^(?<title>.*?)\s*(?:\[Total Pts:\s*(?<most>[0-9.,]+)[^\]]*\])?\s*\|\s*(?<id>[0-9]+)$",
         r"(?is)^(?<title>.*?)\s*Points Grade\s*(?:<.*?MaxPoints:\s*(?<most>[0-9.,]+).*)?$",
     ]
-    .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
+    .map(pattern)
 });
 
 pub fn platform(header: &Row) -> Option<Lms> {

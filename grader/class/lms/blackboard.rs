@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Claim, Item, pattern};
+use super::{Claim, Item};
 use crate::submission::tree::Tree;
-use crate::text::decode;
+use crate::text::{decode, pattern};
 
 pub static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)^(.+?_.+)_[^_]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Attention, Claim, Item, pattern};
-use crate::text::quote;
+use super::{Attention, Claim, Item};
+use crate::text::{pattern, quote};
 
 pub static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)^([0-9]+)-[0-9]+ - (.+?) ?- ([^-]*?[0-9]{4}.*?)(?: - (.+))?$"));

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Attention, Claim, Item, pattern};
+use super::{Attention, Claim, Item};
 use crate::submission::tree::Tree;
-use crate::text::decode;
+use crate::text::{decode, pattern};
 
 pub static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^submission_[0-9]+$"));
 pub const METADATA: &str = "submission_metadata.yml";

@@ -11,6 +11,7 @@ use regex::Regex;
 use super::Attention;
 use super::roster::Item;
 use crate::submission::tree::Tree;
+use crate::text::pattern;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lms {
@@ -34,10 +35,6 @@ pub struct Claim {
     pub upload: u64,
     /// The student's own name for it: empty for a folder of the platform's, `None` for a receipt.
     pub file: Option<String>,
-}
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
 }
 
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {

@@ -6,12 +6,11 @@ use regex::Regex;
 
 use super::reading::{Reading, Row};
 use crate::judge::{Mistake, Trial, difference};
-use crate::text::count;
+use crate::text::{count, pattern};
 
 const RULE: &str = "Each total is right-aligned to the width of the largest total";
 
-static ORDINAL: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"for the (-?[0-9]*) ?([A-Za-z]{0,2}) dice").expect("a valid pattern"));
+static ORDINAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"for the (-?[0-9]*) ?([A-Za-z]{0,2}) dice"));
 
 pub fn mistake(trial: &Trial<'_>, faces: &[u8], expected: &str, actual: &str) -> Mistake {
     let same_but_ordinals = ORDINAL.replace_all(expected, "") == ORDINAL.replace_all(actual, "");

@@ -7,15 +7,12 @@ use num_bigint::BigInt;
 use regex::Regex;
 
 use crate::reference::dice;
+use crate::text::pattern;
 
 /// With these, exact arithmetic stays quick on any output. A right one has 133 rows of 13 digits at most.
 const MAX_ROWS: usize = 400;
 const MAX_DIGITS: usize = 40;
 const MAX_BYTES: usize = 1 << 20;
-
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
 
 static ROW: LazyLock<Regex> = LazyLock::new(|| {
     let number = r"(-?(?:[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?|nan|inf))";

@@ -24,7 +24,7 @@ use crate::reference::tug::{self, Method, Scenario};
 use crate::report::Verdict;
 use crate::stats::{self, Printed};
 use crate::sync::Memo;
-use crate::text::count;
+use crate::text::{count, pattern};
 
 static RESULT_LINES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     ["team a's chance of winning", "expected length"].map(|words| {
@@ -33,8 +33,7 @@ static RESULT_LINES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
             .filter(|&c| c != ' ')
             .map(|c| if c == '\'' { "['’\u{fffd}]".into() } else { c.to_string() })
             .collect();
-        Regex::new(&format!(r"(?i){}\s*:\s*({}|-?nan|-?inf)", letters.join(r"\s*"), Printed::PATTERN))
-            .expect("a valid pattern")
+        pattern(&format!(r"(?i){}\s*:\s*({}|-?nan|-?inf)", letters.join(r"\s*"), Printed::PATTERN))
     })
 });
 

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use tree_sitter::{Node, Parser};
 
 use super::reader::{Reader, descendants};
-use crate::build::{Source, compilable};
+use crate::build::Source;
+use crate::text::unmarked;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {
@@ -53,7 +54,7 @@ impl Outline {
         let texts: Vec<_> = source
             .files
             .iter()
-            .map(|file| String::from_utf8_lossy(&compilable(&file.bytes)).into_owned())
+            .map(|file| String::from_utf8_lossy(&unmarked(&file.bytes)).into_owned())
             .collect();
         let whole = texts.join("\n");
         let tree = parser.parse(&whole, None).context("cannot parse the source")?;

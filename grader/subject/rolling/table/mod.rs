@@ -11,6 +11,7 @@ use unicode_width::UnicodeWidthStr;
 use super::fairness::{Counts, is_close};
 use crate::judge::Mistake;
 use crate::report::Verdict;
+use crate::text::pattern;
 
 /// The table is looked for this near the end, since a log of every roll may come first.
 const LAST_NUMBERS: usize = 400;
@@ -18,10 +19,8 @@ const MAX_NUMBERS_IN_A_ROW: usize = 9;
 
 static NUMBER: LazyLock<[Regex; 2]> = LazyLock::new(|| {
     // A comma may group thousands or part two columns, so both readings are tried.
-    ["", r"[0-9]{1,2}(?:,[0-9]{3})+|"].map(|grouped| {
-        Regex::new(&format!(r"(?:{grouped}[0-9]+)(?:\.[0-9]+)?(?:e[-+][0-9]+)?(?: *%)?|nan%?"))
-            .expect("a valid pattern")
-    })
+    ["", r"[0-9]{1,2}(?:,[0-9]{3})+|"]
+        .map(|grouped| pattern(&format!(r"(?:{grouped}[0-9]+)(?:\.[0-9]+)?(?:e[-+][0-9]+)?(?: *%)?|nan%?")))
 });
 
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ use crate::report::Verdict;
 
 /// For one failure.
 const MAX_TRIES: usize = 1500;
+const MAX_SLOW_TRIES: usize = 4;
 /// For all of a part's failures. Only a slow or hanging program reaches it.
 const MAX_TIME: Duration = Duration::from_secs(5);
 /// How many timeouts of full length a part's failures may spend on proving their smallest inputs.
@@ -29,17 +30,22 @@ impl<'a> Shrinker<'a> {
     pub fn shrink(&mut self, group: &Group, case: &Case, fault: &Fault) -> Option<(Case, Fault)> {
         let subject = &self.contestant.paper.subject;
         let mut smallest: Option<(Case, Fault)> = None;
+        // Filling the memory takes about as long as a brief run may, so there the outcome would be luck.
+        let (patience, most_tries) = match fault.verdict {
+            Verdict::MemoryLimit => (Patience::Lenient, MAX_SLOW_TRIES),
+            _ => (Patience::Brief, MAX_TRIES),
+        };
         let mut tries = 0;
         loop {
             let input = smallest.as_ref().map_or(&case.input, |(case, _)| &case.input);
             let affordable = subject.simpler(group, input, &fault.mistake).into_iter().take_while(|_| {
                 tries += 1;
-                tries <= MAX_TRIES && self.contestant.brief_time_spent() < self.deadline
+                tries <= most_tries && self.contestant.brief_time_spent() < self.deadline
             });
             let smaller = affordable.filter_map(|input| {
                 let case =
                     Case { name: case.name.clone(), expected: subject.answer(group, &input).ok()?, input };
-                let again = self.same_fault(group, &case, fault, Patience::Brief)?;
+                let again = self.same_fault(group, &case, fault, patience)?;
                 Some((case, again))
             });
             match { smaller }.next() {

@@ -30,7 +30,7 @@ const SIGKILL: i32 = 9;
 pub enum Patience {
     /// For marks.
     Full,
-    /// For a case whose timeout is only a note: no grace and no repeat.
+    /// Where a timeout costs nothing: the stated limits, with no grace and no repeat.
     Lenient,
     /// For feedback: short limits, and each input is run once.
     Brief,

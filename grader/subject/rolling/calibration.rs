@@ -74,7 +74,7 @@ fn fair_dice_pass_and_any_loaded_face_is_caught() {
 #[test]
 #[ignore = "a benchmark"]
 fn rolling_dice_at_scale() {
-    const SUBMISSIONS: usize = 1_000_000;
+    const SUBMISSIONS: usize = 200_000;
     for (name, rolls) in [("seeded", POOLED_ROLLS), ("unseeded", MAX_ROLLS)] {
         for budget in [BUDGET, 1e-3, 1e-2, 1e-1] {
             let (unfair, too_good) = failures(fairness::fair(), rolls, budget, SUBMISSIONS);

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Grades one source as an instructor's own script would: baseline.sh diff|oj CASES SOURCE
 # Like the grader, it stops a group at its first failure.
-set -u
+set -uo pipefail
 tool=$1 source=$3
 part=$(basename "$source" .cpp)
 cases=$2/$part program=${source%.cpp}.$tool

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use crate::{class, command, median, repository, seconds, write};
 
 const STUDENTS: usize = 200;
-const MIXED_STUDENTS: usize = 100;
+const MIXED_STUDENTS: usize = 40;
 const OJ_STUDENTS: usize = 10;
 const GRADE_CLASS: [&str; 6] = ["grader", "class", "dice", "class", "--out", "marks"];
 

@@ -30,11 +30,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             // Students install the grader too.
             let for_authors_only = relative.starts_with("solutions/") || relative == "snapshot.txt";
             if name == "starter" || !for_authors_only {
-                writeln!(
-                    table,
-                    "({name:?}, {relative:?}, include_bytes!({:?})),",
-                    std::path::absolute(&path)?
-                )?;
+                // Not an absolute path: a target folder may be reused by a copy of the source elsewhere.
+                let file =
+                    format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), {:?})", format!("/{folder}/{relative}"));
+                writeln!(table, "({name:?}, {relative:?}, include_bytes!({file})),")?;
             }
         }
     }

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use crate::{class, command, median, repository, seconds, write};
 
 const STUDENTS: usize = 200;
-const MIXED_STUDENTS: usize = 40;
 const OJ_STUDENTS: usize = 10;
 const GRADE_CLASS: [&str; 6] = ["grader", "class", "dice", "class", "--out", "marks"];
 
@@ -47,10 +46,10 @@ pub fn right_class(folder: &Path) {
 }
 
 pub fn mixed_class(folder: &Path) {
-    class::dice(&folder.join("class"), MIXED_STUDENTS, 6, 1);
+    class::dice(&folder.join("class"), STUDENTS, 6, 1);
     seconds(folder, &["grader", "cases", "dice", "--out", "cases"]);
-    let (grader, script) = (seconds(folder, &GRADE_CLASS), baseline(folder, "diff", MIXED_STUDENTS));
-    assert_eq!(full_marks(folder), MIXED_STUDENTS * 13 / 20);
+    let (grader, script) = (seconds(folder, &GRADE_CLASS), baseline(folder, "diff", STUDENTS));
+    assert_eq!(full_marks(folder), STUDENTS * 13 / 20);
     println!("grader: {grader:.1} s; script: {script:.1} s, {:.2} times the grader's", script / grader);
 }
 

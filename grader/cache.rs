@@ -87,6 +87,10 @@ impl Cache {
         Some(path)
     }
 
+    pub fn size(&self, key: &Key, extension: &str) -> Option<u64> {
+        Some(self.find(key, extension)?.metadata().ok()?.len())
+    }
+
     /// Nothing is removed while a grader runs, so one that has added the whole limit must stop adding.
     pub fn has_room(&self) -> bool {
         self.added_bytes.load(Ordering::Relaxed) < self.limit_bytes

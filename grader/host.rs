@@ -20,7 +20,7 @@ pub struct Options {
     /// Turn the sandbox off; the limits on time, memory and output stay
     #[arg(long)]
     pub no_sandbox: bool,
-    /// Use no precompiled header, faster linker or static linking, and wait out every timeout
+    /// Use no precompiled header or static linking, and wait out every timeout
     #[arg(long)]
     pub no_fast_paths: bool,
 }

@@ -5,21 +5,20 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
+use super::includes::Includes;
+use super::link::{Linker, Linking};
 use super::source::{Language, Source};
 use super::toolchain::{Compiler, OWN_LIMITS};
 use super::visual_studio::{self, Bridged};
-use super::{Findings, Variant, diagnostics, headers, shareable};
+use super::{Findings, Variant, diagnostics};
 use crate::assignment::config::Config;
 use crate::assignment::values::bytes;
-use crate::cache::Key;
 use crate::host::Host;
 use crate::os::{Ending, Limits};
 use crate::text::{excerpt, unmarked};
 
-const CLOCK: &str = include_str!("runtime/clock.c");
-const NARROW_RAND: &str = include_str!("runtime/rand15.c");
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
 const SANITIZERS: [&str; 5] =
     ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
@@ -54,6 +53,11 @@ pub fn first_draft(source: &Source, config: &Config) -> Draft {
 }
 
 impl Draft {
+    /// What could be precompiled for it. C's headers compile faster than a precompiled one loads.
+    pub fn includes(&self, language: Language) -> Includes {
+        if language == Language::C { Includes::default() } else { Includes::leading(&self.files[0]) }
+    }
+
     fn bridge(mut self, language: Language) -> Self {
         self.prelude = Some(visual_studio::bridge(&mut self.files, language, &mut self.bridged));
         self
@@ -108,10 +112,13 @@ impl Compilation<'_> {
         };
         // Before the student is blamed, the compiler must show that it takes these flags at all.
         let flags = self.flags();
-        let proof = self.host.tools.proofs.get(format!("{:?} {flags:?}", self.source.language), || {
-            shareable(self.compiler.prove(self.host, if self.variant.sanitized { &[] } else { &flags }))
-        });
-        proof.map_err(|message| anyhow!(message))?;
+        self.host.tools.proofs.get(format!("{:?} {flags:?}", self.source.language), || {
+            self.compiler.prove(
+                self.host,
+                if self.variant.sanitized { &[] } else { &flags },
+                &Linking::default(),
+            )
+        })?;
         Ok(Findings { error: Some(error), ..Findings::default() })
     }
 
@@ -149,13 +156,14 @@ impl Compilation<'_> {
         let (libraries, flags): (Vec<_>, Vec<_>) =
             self.flags().into_iter().partition(|flag| flag.starts_with("-l"));
         let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
-        let mut readable = Vec::new();
+        let linker = Linker { host, compiler: self.compiler, flags: &flags, variant: self.variant };
+        // Before glibc 2.34, a static program with threads crashes.
+        let has_threads = source.mentions(&["thread", "async", "pthread_create", "call_once"]);
+        let includes = if fast { draft.includes(source.language) } else { Includes::default() };
+        let linking = if fast && !has_threads { linker.fast() } else { linker.plain() }?;
+        let mut readable = linking.objects.clone();
 
-        let list = headers::leading_includes(&draft.files[0]);
-        if fast
-            && source.language == Language::Cxx
-            && let Some(header) = host.tools.headers.get(host, self.compiler, &flags, &list)
-        {
+        if let Some(header) = host.tools.headers.get(host, self.compiler, &flags, includes) {
             args.extend(["-include".into(), header.clone().into()]);
             readable.extend([header.with_extension("h.gch"), header]);
         }
@@ -167,20 +175,9 @@ impl Compilation<'_> {
         }
         let helpers = source.helpers.iter().filter(|_| with_helpers);
         args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
-        for (wanted, text) in [(self.variant.fake_clock, CLOCK), (self.variant.narrow_rand, NARROW_RAND)] {
-            if wanted {
-                let object = self.object(text)?;
-                args.push(object.clone().into());
-                readable.push(object);
-            }
-        }
+        args.extend(linking.args());
         args.extend(libraries.iter().map(String::as_str).chain(["-lm", "-o", "program.exe"]).map(Into::into));
-        // Before glibc 2.34, a static program with threads crashes.
-        if source.mentions(&["thread", "async", "pthread_create", "call_once"]) {
-            args.push("-lpthread".into());
-        } else if fast {
-            args.extend(self.compiler.fast_link.iter().map(Into::into));
-        }
+        args.extend(has_threads.then(|| "-lpthread".into()));
 
         let run = self.compiler.run(host, self.folder, &args, &readable, self.limits())?;
         let messages = String::from_utf8_lossy(&run.stderr);
@@ -227,23 +224,5 @@ impl Compilation<'_> {
         Some(format!(
             "the compiler needed {need}. Look for a huge initialised array, or a template or macro that keeps expanding."
         ))
-    }
-
-    /// One of our runtime files, compiled once for this command.
-    fn object(&self, text: &str) -> Result<PathBuf> {
-        let (host, name) = (self.host, Key::new("object").and(&self.compiler.identity).and(text).hex());
-        let make = || {
-            let folder = host.runner.folder()?.keep();
-            fs::write(folder.join("runtime.c"), text)?;
-            let args = ["-x", "c", "-O1", "-fPIC", "-w", "-c", "runtime.c"].map(Into::into);
-            let run = self.compiler.run(host, &folder, &args, &[], OWN_LIMITS)?;
-            ensure!(
-                run.ending == Ending::Exited(0),
-                "cannot compile the grader's runtime: {}",
-                excerpt(&run.stderr, 400)
-            );
-            Ok(folder.join("runtime.o"))
-        };
-        host.tools.objects.get(name, || shareable(make())).map_err(|message| anyhow!(message))
     }
 }

@@ -3,18 +3,22 @@
 mod compile;
 pub mod diagnostics;
 mod headers;
+mod includes;
 pub mod lexer;
+mod link;
 mod source;
 mod toolchain;
 mod visual_studio;
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use self::compile::Compilation;
 use self::headers::Headers;
+pub use self::includes::Includes;
+use self::link::{Linker, Runtimes, Way};
 pub use self::source::{Language, Source, defines_main};
 pub use self::toolchain::{Compiler, OWN_LIMITS};
 use crate::assignment::config::Config;
@@ -22,7 +26,7 @@ use crate::cache::Key;
 use crate::host::Host;
 use crate::os::Role;
 use crate::program::Program;
-use crate::sync::Memo;
+use crate::sync::TryMemo;
 
 const EXECUTABLE: &str = "exe";
 
@@ -56,33 +60,35 @@ pub struct Built {
 /// What is found or made once and then used by every build.
 #[derive(Default)]
 pub struct Tools {
-    compilers: Memo<Language, Result<Arc<Compiler>, String>>,
-    proofs: Memo<String, Result<(), String>>,
-    objects: Memo<String, Result<std::path::PathBuf, String>>,
+    compilers: TryMemo<Language, Arc<Compiler>>,
+    proofs: TryMemo<String, ()>,
+    runtimes: Runtimes,
     headers: Headers,
-}
-
-/// An error that several threads can each be handed.
-fn shareable<T>(result: Result<T>) -> Result<T, String> {
-    result.map_err(|error| format!("{error:#}"))
 }
 
 impl Tools {
     /// Announces the sources of a class, so that headers are precompiled only where that pays.
-    pub fn expect(&self, lists: impl IntoIterator<Item = Vec<String>>) {
-        self.headers.expect(lists);
+    pub fn expect(&self, sources: impl IntoIterator<Item = Includes>) {
+        self.headers.plan_for(sources);
     }
 }
 
 pub fn compiler(host: &Host, language: Language) -> Result<Arc<Compiler>> {
-    let found =
-        host.tools.compilers.get(language, || shareable(Compiler::find(host, language).map(Arc::new)));
-    found.map_err(|message| anyhow!(message))
+    host.tools.compilers.get(language, || Compiler::find(host, language).map(Arc::new))
 }
 
-/// The list that `Tools::expect` wants for this source.
-pub fn leading_includes(source: &Source, config: &Config) -> Vec<String> {
-    headers::leading_includes(&compile::first_draft(source, config).files[0])
+/// How `compiler` links programs here, in words.
+pub fn way_of_linking(host: &Host, compiler: &Compiler) -> &'static str {
+    match (Linker { host, compiler, flags: &[], variant: Variant::default() }).way() {
+        Way::Prelinked(_) => "statically, with prelinked libraries",
+        Way::Static => "statically",
+        Way::Dynamic => "dynamically",
+    }
+}
+
+/// What `Tools::expect` wants to know of this source.
+pub fn leading_includes(source: &Source, config: &Config) -> Includes {
+    compile::first_draft(source, config).includes(source.language)
 }
 
 pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant) -> Result<Built> {
@@ -109,8 +115,9 @@ pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant
     let built = |program, findings: Findings| {
         Ok(Built { program: findings.error.is_none().then_some(program), findings })
     };
-    let size = || Some(host.cache.find(&key, EXECUTABLE)?.metadata().ok()?.len());
-    let is_whole = |findings: &Findings| findings.error.is_some() || size() == Some(findings.bytes);
+    let is_whole = |findings: &Findings| {
+        findings.error.is_some() || host.cache.size(&key, EXECUTABLE) == Some(findings.bytes)
+    };
     if let Some(findings) = host.cache.get(&key).filter(is_whole) {
         return built(program, findings);
     }

@@ -5,8 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::link::Linking;
 use super::source::Language;
 use crate::cache::Key;
 use crate::host::Host;
@@ -23,19 +24,23 @@ pub const OWN_LIMITS: Limits = Limits {
     file_bytes: 512 << 20,
 };
 
-/// Fastest first, with the executable that each needs.
-const LINKERS: [(&str, &str); 3] = [("mold", "ld.mold"), ("lld", "ld.lld"), ("gold", "ld.gold")];
+const ENVIRONMENT: [(&str, &str); 3] = [
+    // Its messages are read in English.
+    ("LC_ALL", "C"),
+    // A compiler cache would want the home folder.
+    ("CCACHE_DISABLE", "1"),
+    // A heap in huge pages halves the linker's page faults.
+    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304"),
+];
 
 #[derive(Debug)]
 pub struct Compiler {
     program: Program,
-    language: Language,
+    pub language: Language,
     /// The first line of `--version`.
     pub version: String,
     /// Changes whenever the compiler does.
     pub identity: String,
-    /// The flags for the fastest way to link that works here.
-    pub fast_link: Vec<String>,
 }
 
 impl Compiler {
@@ -43,30 +48,18 @@ impl Compiler {
         let mut program = Program::command(&command(language)?, Path::new("."))?;
         program.role = Role::Compiler;
         let file = fs::metadata(&program.path)?;
-        let linkers = LINKERS.map(|(_, executable)| which::which(executable).is_ok());
-        let mut compiler = Self {
-            program,
-            language,
-            version: String::new(),
-            identity: String::new(),
-            fast_link: Vec::new(),
-        };
-
+        let mut compiler = Self { program, language, version: String::new(), identity: String::new() };
         let run = compiler.run(host, host.runner.folder()?.path(), &["--version".into()], &[], OWN_LIMITS)?;
         let version = String::from_utf8_lossy(&run.stdout);
         compiler.version = version.lines().next().unwrap_or_default().to_owned();
         let Program { path, args, .. } = &compiler.program;
         compiler.identity = format!("{path:?} {args:?} {} {:?} {version}", file.len(), file.modified().ok());
 
-        let key = Key::new("linker").and(&compiler.identity).and(format!("{linkers:?} {language:?}"));
-        compiler.fast_link = match host.cache.get(&key) {
-            Some(flags) => flags,
-            None => {
-                let flags = compiler.fastest_link(host, linkers)?;
-                host.cache.put(&key, &flags)?;
-                flags
-            }
-        };
+        let key = Key::new("proof").and(&compiler.identity).and(format!("{language:?}"));
+        if host.cache.get::<()>(&key).is_none() {
+            compiler.prove(host, &[], &Linking::default())?;
+            host.cache.put(&key, &())?;
+        }
         Ok(compiler)
     }
 
@@ -74,23 +67,18 @@ impl Compiler {
         &self.program.path
     }
 
-    fn fastest_link(&self, host: &Host, installed: [bool; 3]) -> Result<Vec<String>> {
-        let linkers = LINKERS.iter().zip(installed).filter(|(_, installed)| *installed);
-        let choices = linkers.map(|((name, _), _)| vec![format!("-fuse-ld={name}")]).chain([Vec::new()]);
-        // A static program starts in half the time, which matters more than the linker.
-        for mut flags in choices.filter(|_| cfg!(target_os = "linux")) {
-            flags.extend(["-static", "-s"].map(str::to_owned));
-            // gcc would have the linker load its plug-in for link-time optimisation, which is not in use.
-            flags.extend((!self.version.contains("clang")).then(|| "-fno-use-linker-plugin".to_owned()));
-            if self.prove(host, &flags).is_ok() {
-                return Ok(flags);
-            }
-        }
-        self.prove(host, &[]).map(|()| Vec::new())
+    pub fn is_clang(&self) -> bool {
+        self.version.contains("clang")
+    }
+
+    /// Whether it is told to use another C++ library than its own.
+    pub fn has_other_library(&self, flags: &[String]) -> bool {
+        let own = self.program.args.iter().filter_map(|arg| arg.to_str());
+        own.chain(flags.iter().map(String::as_str)).any(|flag| flag.contains("-stdlib"))
     }
 
     /// Builds and runs a right program, so that a broken compiler or flag is never blamed on a student.
-    pub fn prove(&self, host: &Host, flags: &[String]) -> Result<()> {
+    pub fn prove(&self, host: &Host, flags: &[String], linking: &Linking) -> Result<()> {
         let (name, text) = match self.language {
             Language::C => ("proof.c", "#include <stdio.h>\nint main(void) { return puts(\"\") < 0; }\n"),
             Language::Cxx => {
@@ -104,8 +92,9 @@ impl Compiler {
             .into_iter()
             .chain(flags.iter().map(String::as_str))
             .map(Into::into)
+            .chain(linking.args())
             .collect();
-        let mut run = self.run(host, folder.path(), &args, &[], OWN_LIMITS)?;
+        let mut run = self.run(host, folder.path(), &args, &linking.objects, OWN_LIMITS)?;
         if run.ending == Ending::Exited(0) {
             let path = folder.path().join(output);
             crate::os::make_executable(&path)
@@ -127,6 +116,14 @@ impl Compiler {
         Ok(())
     }
 
+    /// Compiles or links something of ours.
+    pub fn make(&self, host: &Host, folder: &Path, args: &[OsString], readable: &[PathBuf]) -> Result<()> {
+        let run = self.run(host, folder, args, readable, OWN_LIMITS)?;
+        let said = excerpt(&run.stderr, 400);
+        ensure!(run.ending == Ending::Exited(0), "cannot build the grader's own files: {said}");
+        Ok(())
+    }
+
     pub fn run(
         &self,
         host: &Host,
@@ -137,8 +134,7 @@ impl Compiler {
     ) -> Result<Run> {
         let mut job = self.program.job(b"", limits, &[&host.options.allow_read, readable].concat());
         job.args.extend_from_slice(args);
-        // Its messages are read in English, and a compiler cache would want the home folder.
-        job.env.extend([("LC_ALL".to_owned(), "C".into()), ("CCACHE_DISABLE".to_owned(), "1".into())]);
+        job.env.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.into())));
         job.folder = Some(folder.to_owned());
         let run = host.runner.run(&job)?;
         if run.ending == Ending::WallLimit { host.runner.run_alone(&job) } else { Ok(run) }

@@ -11,7 +11,7 @@ use super::adjustments::{self, Adjustment};
 use super::outputs::Outputs;
 use super::pages::Pages;
 use super::roster::Student;
-use crate::build::{self, Source};
+use crate::build::{self, Includes, Source};
 use crate::cache::Key;
 use crate::exam::Exam;
 use crate::grade;
@@ -38,7 +38,7 @@ struct Loaded {
 enum Progress {
     Done(Box<Graded>),
     /// With the leading includes of each of their programs.
-    ToGrade(Vec<Vec<String>>),
+    ToGrade(Vec<Includes>),
 }
 
 impl Marker<'_> {

@@ -83,13 +83,9 @@ pub fn doctor(options: &Options) -> Result<()> {
     for (name, language) in [("C++", Language::Cxx), ("C", Language::C)] {
         text += &match build::compiler(&host, language) {
             Ok(compiler) => {
-                let linking = if compiler.fast_link.is_empty() {
-                    String::new()
-                } else {
-                    format!(", linking with {}", compiler.fast_link.join(" "))
-                };
+                let linking = build::way_of_linking(&host, &compiler);
                 line(true, &format!("{name}: {}", one_line(&compiler.version)))
-                    + &more(&format!("{}{linking}", compiler.path().display()))
+                    + &more(&format!("{}, linking {linking}", compiler.path().display()))
             }
             Err(error) => line(false, name) + &more(&format!("{error:#}")),
         };

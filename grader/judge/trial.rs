@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -16,7 +16,7 @@ use crate::build::Source;
 use crate::exam::{Case, Exam, Paper, seeded};
 use crate::os::{Ending, Job, Limits, Run};
 use crate::program::Program;
-use crate::sync::{Memo, lock};
+use crate::sync::{TryMemo, lock};
 
 /// A run may go this far past the time limit, to tell a near miss from a clear one.
 const GRACE: f64 = 1.5;
@@ -44,7 +44,7 @@ pub struct Contestant<'a> {
     pub source: Option<&'a Source>,
     /// Raised by `verify`, to prove that a slow example is slow by a margin.
     time_factor: f64,
-    brief_runs: Memo<(String, u32), Result<Arc<Run>, String>>,
+    brief_runs: TryMemo<(String, u32), Run>,
     brief_time_spent: Mutex<Duration>,
     /// Timeouts already paid for, by input. `None` is one that stands for every input.
     hangs: Mutex<HashMap<Option<String>, Run>>,
@@ -65,7 +65,7 @@ impl<'a> Contestant<'a> {
             program,
             source,
             time_factor: 1.0,
-            brief_runs: Memo::default(),
+            brief_runs: TryMemo::default(),
             brief_time_spent: Mutex::default(),
             hangs: Mutex::default(),
             waits_even_alone: AtomicBool::new(false),
@@ -186,17 +186,16 @@ impl<'a> Contestant<'a> {
     }
 
     fn run_briefly(&self, input: &str, sample: u32) -> Result<Run> {
-        let run = self.brief_runs.get((input.to_owned(), sample), || {
-            let run = self.exam.host.runner.run(&self.job(&self.program, input, sample, Patience::Brief));
-            let mut run = run.map_err(|error| format!("{error:#}"))?;
+        self.brief_runs.get((input.to_owned(), sample), || {
+            let mut run =
+                self.exam.host.runner.run(&self.job(&self.program, input, sample, Patience::Brief))?;
             if run.ending == Ending::OutputLimit {
                 run.stdout = shortened(run.stdout);
             }
             *lock(&self.brief_time_spent) +=
                 if run.ending == Ending::WallLimit { BRIEF_TIME * 2 } else { run.cpu };
-            Ok(Arc::new(run))
-        });
-        run.map(|run| Run::clone(&run)).map_err(|message| anyhow!(message))
+            Ok(run)
+        })
     }
 }
 

@@ -1,0 +1,184 @@
+//! The standard headers that a source starts with, and which sets of them are worth precompiling.
+//!
+//! The language lets these headers come in any order, and more than once, to the same effect. So any subset
+//! of a source's leading includes may be put before it without changing what compiles.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::lexer::{self, Kind, Token};
+
+/// Roughly how many milliseconds `STREAMS` take to parse. Like the figures below, it steers only speed.
+const STREAMS_COST: u32 = 220;
+/// Any one of these brings in most of the others.
+const STREAMS: [&str; 14] = [
+    "bits/stdc++.h",
+    "bitset",
+    "fstream",
+    "iomanip",
+    "ios",
+    "iostream",
+    "istream",
+    "iterator",
+    "locale",
+    "ostream",
+    "random",
+    "regex",
+    "sstream",
+    "string",
+];
+/// Each header, and what it costs beyond `STREAMS`.
+#[rustfmt::skip]
+const STANDARD: [(&str, u32); 59] = [
+    ("bits/stdc++.h", 1000), ("iostream", 20), ("istream", 10), ("ostream", 10), ("ios", 5), ("string", 0),
+    ("iomanip", 80), ("sstream", 20), ("fstream", 40), ("locale", 60), ("iterator", 15), ("algorithm", 30),
+    ("array", 10), ("bitset", 20), ("chrono", 40), ("cmath", 40), ("deque", 30), ("functional", 60), ("limits", 10),
+    ("list", 30), ("map", 50), ("memory", 70), ("numeric", 10), ("queue", 70), ("random", 250), ("regex", 350),
+    ("set", 40), ("stack", 35), ("tuple", 25), ("unordered_map", 70), ("unordered_set", 70), ("valarray", 100),
+    ("vector", 35), ("math.h", 40), ("utility", 5), ("stdexcept", 0), ("exception", 0), ("typeinfo", 0),
+    ("cassert", 0), ("cctype", 0), ("cerrno", 0), ("cfloat", 0), ("cinttypes", 0), ("climits", 0), ("cstddef", 0),
+    ("cstdint", 0), ("cstdio", 0), ("cstdlib", 0), ("cstring", 0), ("ctime", 0), ("assert.h", 0), ("ctype.h", 0),
+    ("float.h", 0), ("limits.h", 0), ("stdint.h", 0), ("stdio.h", 0), ("stdlib.h", 0), ("string.h", 0), ("time.h", 0),
+];
+/// Loading a precompiled header costs about this much.
+const LOADING_COST: u32 = 15;
+/// Making one costs this many times as much as parsing its text.
+const MAKING_FACTOR: u32 = 3;
+/// Bounds the search in a large class.
+const COMMONEST_SETS: usize = 48;
+
+/// A bit for each row of `STANDARD` that costs anything.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Includes(u64);
+
+impl Includes {
+    /// Anything else before a header, such as a macro, could change what it declares, so the set ends there.
+    pub fn leading(source: &[u8]) -> Self {
+        let mut code = lexer::tokens(source).filter(|token| token.kind != Kind::Comment).peekable();
+        let mut set = 0;
+        while let Some(token) = code.next() {
+            let row = token.header().and_then(|(name, _)| STANDARD.iter().position(|row| row.0 == name));
+            if let Some(row) = row {
+                let (name, cost) = STANDARD[row];
+                set |= u64::from(cost > 0 || STREAMS.contains(&name)) << row;
+            } else if let Some(end) = end_of_silencer(source, &token) {
+                while code.next_if(|token| token.span.start < end).is_some() {}
+            } else {
+                break;
+            }
+        }
+        Self(set)
+    }
+
+    fn rows(self) -> impl Iterator<Item = (&'static str, u32)> {
+        STANDARD.into_iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, row)| row)
+    }
+
+    /// A header that includes them all.
+    pub fn text(self) -> String {
+        self.rows().map(|(name, _)| format!("#include <{name}>\n")).collect()
+    }
+
+    pub fn is_within(self, other: Self) -> bool {
+        self.0 & !other.0 == 0
+    }
+
+    fn cost(self) -> u32 {
+        let streams = u32::from(self.rows().any(|(name, _)| STREAMS.contains(&name))) * STREAMS_COST;
+        streams + self.rows().map(|(_, cost)| cost).sum::<u32>()
+    }
+
+    /// What one build saves when these are precompiled.
+    pub fn saving(self) -> u32 {
+        self.cost().saturating_sub(LOADING_COST)
+    }
+}
+
+/// Where a line ends that only silences Visual Studio's warnings, as many sources start with.
+fn end_of_silencer(source: &[u8], first: &Token<'_>) -> Option<usize> {
+    let line = source[first.span.start..].split(|&byte| byte == b'\n').next()?;
+    let code = lexer::code(line);
+    let [hash, directive, name, ..] = &code[..] else { return None };
+    let silences = directive.is("pragma") && name.is("warning")
+        || directive.is("define") && name.text.starts_with(b"_CRT_SECURE_NO_");
+    let goes_on = line.contains(&b'\\') || line.windows(2).any(|pair| pair == b"/*");
+    (hash.is("#") && silences && !goes_on && !cfg!(windows)).then_some(first.span.start + line.len())
+}
+
+/// The sets to precompile for these sources: again and again, the one that repays its making best.
+pub fn worth_precompiling(sources: impl IntoIterator<Item = Includes>) -> Vec<Includes> {
+    let mut counts = BTreeMap::new();
+    for set in sources {
+        *counts.entry(set).or_insert(0) += 1;
+    }
+    // Each distinct set, how many sources have it, and what the plan so far saves each of them.
+    let mut demand: Vec<(Includes, u32, u32)> =
+        counts.into_iter().map(|(set, count)| (set, count, 0)).collect();
+    demand.sort_by_key(|&(_, count, _)| Reverse(count));
+    let commonest = || demand.iter().take(COMMONEST_SETS).map(|(set, ..)| set.0);
+    let shared = commonest().flat_map(|a| commonest().map(move |b| Includes(a & b)));
+    let single = (0..STANDARD.len()).map(|bit| Includes(1 << bit));
+    let candidates: BTreeSet<_> = shared.chain(single).collect();
+
+    let mut plan = Vec::new();
+    loop {
+        let gain = |candidate: &Includes| {
+            let saving = candidate.saving();
+            let users = demand.iter().filter(|(set, ..)| candidate.is_within(*set));
+            let saved: u32 = users.map(|(_, count, so_far)| count * saving.saturating_sub(*so_far)).sum();
+            (saved.saturating_sub(MAKING_FACTOR * candidate.cost()), *candidate)
+        };
+        let Some((1.., best)) = candidates.iter().map(gain).max() else { return plan };
+        for (.., so_far) in demand.iter_mut().filter(|(set, ..)| best.is_within(*set)) {
+            *so_far = best.saving().max(*so_far);
+        }
+        plan.push(best);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn set(names: &str) -> Includes {
+        let lines: String = names.split_whitespace().map(|name| format!("#include <{name}>\n")).collect();
+        Includes::leading(lines.as_bytes())
+    }
+
+    #[test]
+    fn the_set_ends_at_anything_that_could_change_a_header() {
+        let both = set("iostream vector");
+        assert_eq!(both.text(), "#include <iostream>\n#include <vector>\n");
+        for (source, wanted) in [
+            ("// a\n#include <vector>\n/* b */ #include<iostream>\n#define N 1\n#include <map>\n", both),
+            ("#include <stdio.h>\n#include <vector>\n#include <vector>\n#include <iostream>\n", both),
+            ("#include <vector>\nusing namespace std;\n#include <map>\n", set("vector")),
+            ("#define NDEBUG\n#include <iostream>\n", set("")),
+            ("#include \"mine.h\"\n#include <iostream>\n", set("")),
+            ("#pragma pack(1)\n#include <iostream>\n", set("")),
+            ("#define _CRT_SECURE_NO_WARNINGS \\\n#include <iostream>\n", set("")),
+            ("#define _CRT_SECURE_NO_WARNINGS /*\n#include <iostream>\n*/", set("")),
+        ] {
+            assert_eq!(Includes::leading(source.as_bytes()), wanted, "{source}");
+        }
+    }
+
+    #[test]
+    #[cfg(not(windows))]
+    fn lines_that_only_silence_visual_studio_are_passed_over() {
+        let source =
+            b"#define _CRT_SECURE_NO_WARNINGS 1\r\n#pragma warning(disable:4996)\r\n#include <map>\r\n";
+        assert_eq!(Includes::leading(source), set("map"));
+    }
+
+    #[test]
+    fn only_what_repays_its_making_is_precompiled() {
+        assert_eq!(worth_precompiling([set("iostream"); 2]), []);
+        assert_eq!(worth_precompiling([set("stdio.h stdlib.h"); 500]), []);
+        let all_different =
+            ["map", "vector", "cmath", "set", "list", "array"].map(|own| set(&format!("{own} iostream")));
+        assert_eq!(worth_precompiling(all_different), [set("iostream")]);
+        let two_kinds = [[set("iostream"); 40], [set("iostream random"); 40]].concat();
+        assert_eq!(worth_precompiling(two_kinds), [set("iostream random"), set("iostream")]);
+    }
+}

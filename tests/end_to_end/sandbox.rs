@@ -168,6 +168,30 @@ fn a_large_array_that_is_barely_used_costs_nothing() {
 }
 
 #[test]
+fn a_crash_after_a_refused_allocation_is_a_lack_of_memory() {
+    let desk = Desk::with_echo();
+    // It touches one byte of what it asks for.
+    for (bytes, verdict) in
+        [("3ul << 30", "memory_limit"), ("8ul << 30", "memory_limit"), ("-1ul", "runtime_error")]
+    {
+        let body = format!("volatile size_t bytes = {bytes}; *(volatile char *)malloc(bytes) = 1;");
+        desk.write("main.c", format!("#include <stdlib.h>\nint main(void) {{ {body} }}"));
+        assert_eq!(desk.check("lab main.c")["parts"][0]["verdict"], verdict, "{bytes}");
+    }
+}
+
+#[test]
+fn stray_addresses_are_the_same_on_every_run() {
+    for user in users() {
+        let desk = Desk::with_echo();
+        let can_be_fixed = desk.process("setarch", "-R true").status().is_ok_and(|status| status.success());
+        desk.write("main.c", "#include <stdio.h>\nint main(void) { int n; printf(\"%p\", (void *)&n); }");
+        let [first, second] = [0, 1].map(|_| check_as(user, &desk, "main.c"));
+        assert_eq!(first == second, can_be_fixed, "as {user:?}: {first:#}");
+    }
+}
+
+#[test]
 fn the_compiler_is_confined_and_limited() {
     for user in users() {
         let desk = Desk::with_echo();

@@ -1,26 +1,28 @@
 //! The two seccomp filters.
 //!
 //! The allow list is large, so the spawner installs it once and programs inherit it. Each program adds
-//! a small filter that hands a few calls to the spawner to decide (see `supervise`).
+//! a small filter that hands a few calls to the spawner to decide (see `supervise`). That one leaves
+//! other architectures' calls to the allow list, which ends a program that makes one.
 
 use std::collections::BTreeMap;
+use std::mem::offset_of;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 
 use anyhow::Result;
 use libc::*;
-use seccompiler::SeccompCmpArgLen::{Dword, Qword};
-use seccompiler::SeccompCmpOp::{Eq, Ge, MaskedEq};
+use seccompiler::SeccompCmpArgLen::Dword;
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq};
 use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 
 /// Calls that reach nothing outside the process, or only what Landlock permits.
 #[rustfmt::skip]
 const HARMLESS: &[c_long] = &[
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
-    SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2, SYS_openat,
+    SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
     SYS_getdents64, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_unlinkat, SYS_renameat2,
     SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_copy_file_range,
-    SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
+    SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
     SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
     SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getcpu,
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
@@ -36,7 +38,7 @@ const HARMLESS: &[c_long] = &[
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
 const HARMLESS_HERE: &[c_long] = &[
-    SYS_arch_prctl, SYS_open, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_unlink,
+    SYS_arch_prctl, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_unlink,
     SYS_rmdir, SYS_rename, SYS_renameat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_wait,
     SYS_getdents, SYS_getpgrp, SYS_getrlimit, SYS_time, SYS_alarm, SYS_pause, SYS_fadvise64,
 ];
@@ -49,7 +51,7 @@ const HARMLESS_HERE: &[c_long] = &[];
 #[rustfmt::skip]
 const SUPERVISED: &[c_long] = &[
     SYS_clone, SYS_kill, SYS_tkill, SYS_tgkill, SYS_setpgid, SYS_seccomp, SYS_prctl, SYS_mkdirat,
-    SYS_umask, SYS_fchmod, SYS_fchmodat, SYS_fallocate,
+    SYS_fchmod, SYS_fchmodat,
     #[cfg(target_arch = "x86_64")] SYS_fork,
     #[cfg(target_arch = "x86_64")] SYS_vfork,
     #[cfg(target_arch = "x86_64")] SYS_mkdir,
@@ -57,13 +59,9 @@ const SUPERVISED: &[c_long] = &[
 ];
 
 /// One request of this size is reported to the spawner, to tell a lack of memory from a crash.
-const LARGE_ALLOCATION: u64 = 1 << 30;
-
-type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
-
-fn always(calls: &[&[c_long]]) -> Rules {
-    calls.concat().into_iter().map(|call| (call, Vec::new())).collect()
-}
+const LARGE_ALLOCATION: u32 = 1 << 30;
+/// A folder without these could not be emptied.
+pub const OWNER_RIGHTS: c_int = 0o700;
 
 fn argument_in(index: u8, values: &[u64]) -> Result<Vec<SeccompRule>> {
     let rule = |&value| Ok(SeccompRule::new(vec![SeccompCondition::new(index, Dword, Eq, value)?])?);
@@ -75,12 +73,9 @@ fn bits(index: u8, mask: c_int, value: c_int) -> Result<SeccompRule> {
     Ok(SeccompRule::new(vec![condition])?)
 }
 
-fn compile(rules: Rules, matching: SeccompAction, other: SeccompAction) -> Result<BpfProgram> {
-    Ok(SeccompFilter::new(rules, other, matching, std::env::consts::ARCH.try_into()?)?.try_into()?)
-}
-
 pub fn install_allow_list() -> Result<()> {
-    let mut rules = always(&[HARMLESS, HARMLESS_HERE, SUPERVISED]);
+    let always = [HARMLESS, HARMLESS_HERE, SUPERVISED].concat();
+    let mut rules: BTreeMap<_, _> = always.into_iter().map(|call| (call, Vec::new())).collect();
     let escapes = CLONE_PARENT
         | CLONE_NEWUSER
         | CLONE_NEWNS
@@ -90,6 +85,18 @@ pub fn install_allow_list() -> Result<()> {
         | CLONE_NEWUTS
         | CLONE_NEWCGROUP;
     rules.insert(SYS_clone, vec![bits(0, escapes, 0)?]);
+    // Shared memory can be kept without showing in any process's size.
+    rules.insert(SYS_mmap, vec![bits(3, MAP_SHARED, 0)?, bits(3, MAP_ANONYMOUS, 0)?]);
+    // Before Linux 6.2, Landlock lets a file that is not opened for writing be truncated.
+    let opening = |flags| -> Result<_> {
+        Ok(vec![bits(flags, O_TRUNC, 0)?, bits(flags, O_ACCMODE, O_WRONLY)?, bits(flags, O_ACCMODE, O_RDWR)?])
+    };
+    rules.insert(SYS_openat, opening(2)?);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(SYS_open, opening(1)?);
+    // Other modes take disk space without counting against the size limit.
+    rules.insert(SYS_fallocate, argument_in(1, &[0])?);
+    rules.insert(SYS_umask, vec![bits(0, OWNER_RIGHTS, 0)?]);
     // Its own limits only.
     rules.insert(SYS_prlimit64, argument_in(0, &[0])?);
     // Not F_SETOWN, which would have the kernel signal another process, and no locks.
@@ -108,32 +115,34 @@ pub fn install_allow_list() -> Result<()> {
     rules.insert(SYS_ioctl, argument_in(1, &requests.map(|request| u64::from(request as u32)))?);
     // ENOSYS makes the C library fall back from newer calls, such as `clone3`, whose arguments a filter
     // cannot see.
-    let program = compile(rules, SeccompAction::Allow, SeccompAction::Errno(ENOSYS as u32))?;
-    Ok(seccompiler::apply_filter(&program)?)
+    let refuse = SeccompAction::Errno(ENOSYS as u32);
+    let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, std::env::consts::ARCH.try_into()?)?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
 }
 
-pub fn supervised_calls() -> Result<BpfProgram> {
-    let mut rules = always(&[SUPERVISED]);
-    let large = SeccompRule::new(vec![SeccompCondition::new(1, Qword, Ge, LARGE_ALLOCATION)?])?;
-    let shared_memory = MAP_SHARED | MAP_ANONYMOUS;
-    rules.insert(SYS_mmap, vec![large, bits(3, shared_memory, shared_memory)?]);
-    // Before Linux 6.2, Landlock lets a file that is not opened for writing be truncated.
-    let truncating = |index| -> Result<_> {
-        let mask = O_ACCMODE | O_TRUNC;
-        Ok(vec![bits(index, mask, O_TRUNC)?, bits(index, mask, mask)?])
-    };
-    rules.insert(SYS_openat, truncating(2)?);
-    #[cfg(target_arch = "x86_64")]
-    rules.insert(SYS_open, truncating(1)?);
-
-    // seccompiler has no action for a notification, so a stand-in is compiled and then replaced.
-    let mut program = compile(rules, SeccompAction::Trace(0), SeccompAction::Allow)?;
-    for instruction in &mut program {
-        if u32::from(instruction.code) == BPF_RET | BPF_K && instruction.k == SECCOMP_RET_TRACE {
-            instruction.k = SECCOMP_RET_USER_NOTIF;
-        }
+/// Not made by seccompiler, which has no action for a notification and spends five instructions on a call.
+/// The kernel compiles this anew for every case, at a cost that grows with its length.
+pub fn supervised_calls() -> BpfProgram {
+    let instruction = |code: u32, k, jt, jf| seccompiler::sock_filter { code: code as u16, jt, jf, k };
+    let load = |offset: usize| instruction(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0, 0);
+    // A jump says how many instructions it skips, if the test holds and if it does not.
+    let jump = |test, value, yes, no| instruction(BPF_JMP | test | BPF_K, value, yes, no);
+    let size = offset_of!(seccomp_data, args) + size_of::<u64>();
+    let (low, high) = if cfg!(target_endian = "little") { (size, size + 4) } else { (size + 4, size) };
+    let mut program = vec![
+        jump(BPF_JEQ, SYS_mmap as u32, 0, 4),
+        load(high),
+        jump(BPF_JGT, 0, 3, 0),
+        load(low),
+        jump(BPF_JGE, LARGE_ALLOCATION, 1, 0),
+        instruction(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0),
+        instruction(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF, 0, 0),
+    ];
+    for &call in SUPERVISED {
+        program.insert(0, jump(BPF_JEQ, call as u32, program.len() as u8 - 1, 0));
     }
-    Ok(program)
+    program.insert(0, load(offset_of!(seccomp_data, nr)));
+    program
 }
 
 /// Installs `program` on this thread and returns the descriptor that receives its calls, or -1.

@@ -67,19 +67,31 @@ fn prepare(sandbox: bool, folder: &Path) -> Result<(Protections, Starter)> {
     }
 
     let mut protections = Protections { resources: true, ..Protections::default() };
-    let mut supervision = None;
     if sandbox {
         thread::set_no_new_privs(true)?;
-        // Root keeps only the right to reach a program in another user's folder; Landlock still binds it.
-        let kept = thread::capabilities(None)?.permitted & CapabilitySet::DAC_READ_SEARCH;
-        let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
-        thread::set_capabilities(None, sets)?;
+        drop_capabilities()?;
         protections.files = files::available();
-        supervision = filter::supervised_calls().ok().filter(filter::can_supervise);
+        let can_supervise = filter::can_supervise(&filter::supervised_calls());
         protections.network = filter::install_allow_list().is_ok();
-        protections.processes = protections.network && supervision.is_some();
+        protections.processes = protections.network && can_supervise;
     }
+    let supervision = protections.processes.then(filter::supervised_calls);
     Ok((protections, Starter::new(protections.files, supervision)?))
+}
+
+/// Root keeps only the right to reach a program in another user's folder; Landlock still binds it.
+fn drop_capabilities() -> Result<()> {
+    let kept = thread::capabilities(None)?.permitted & CapabilitySet::DAC_READ_SEARCH;
+    // Otherwise each `exec` by root counts as a bid for them all, for which the kernel randomises addresses
+    // again. An ordinary user may not do this, and has no need to.
+    for bit in 0..u64::BITS {
+        let capability = CapabilitySet::from_bits_retain(1 << bit);
+        if capability != kept {
+            let _ = thread::remove_capability_from_bounding_set(capability);
+        }
+    }
+    let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: CapabilitySet::empty() };
+    Ok(thread::set_capabilities(None, sets)?)
 }
 
 /// A descriptor that the user's shell left open would be a way around Landlock.

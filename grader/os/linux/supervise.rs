@@ -8,6 +8,7 @@ use std::os::fd::{AsRawFd, BorrowedFd};
 use libc::*;
 use rustix::process::Pid;
 
+use super::filter::OWNER_RIGHTS;
 use super::usage;
 use crate::os::{Job, Role};
 
@@ -15,7 +16,6 @@ use crate::os::{Job, Role};
 const MAX_TASKS: usize = 64;
 /// Bounds how deep a working folder can get, so that it can always be removed.
 const MAX_FOLDERS: usize = 64;
-const OWNER_RIGHTS: u64 = 0o700;
 
 enum Decision {
     Allow,
@@ -65,18 +65,15 @@ impl<'a> Supervisor<'a> {
             #[cfg(target_arch = "x86_64")]
             SYS_fork | SYS_vfork => self.new_task(),
             SYS_kill | SYS_tkill | SYS_tgkill => allow_if(self.is_own(args[0] as pid_t)),
-            SYS_mmap => self.mapping(args[1], args[2] as c_int, args[3] as c_int),
+            SYS_mmap => self.large_mapping(args[1], args[2] as c_int),
             SYS_mkdirat => allow_if(self.new_folder(args[2])),
             #[cfg(target_arch = "x86_64")]
             SYS_mkdir => allow_if(self.new_folder(args[1])),
-            SYS_umask => allow_if(args[0] & OWNER_RIGHTS == 0),
             SYS_prctl => allow_if(matches!(args[0] as c_int, PR_SET_NAME | PR_GET_NAME | PR_SET_VMA)),
             // Landlock does not cover a file's mode. We set the mode of a linker's output ourselves.
             SYS_fchmod | SYS_fchmodat if compiling => Decision::Skip,
             #[cfg(target_arch = "x86_64")]
             SYS_chmod if compiling => Decision::Skip,
-            // Other modes take disk space without counting against the size limit.
-            SYS_fallocate => allow_if(args[1] == 0),
             _ => Decision::Refuse(EPERM),
         }
     }
@@ -102,11 +99,7 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    fn mapping(&mut self, bytes: u64, protection: c_int, flags: c_int) -> Decision {
-        // Shared memory can be kept without showing in any process's size.
-        if flags & MAP_SHARED != 0 && flags & MAP_ANONYMOUS != 0 {
-            return Decision::Refuse(ENOMEM);
-        }
+    fn large_mapping(&mut self, bytes: u64, protection: c_int) -> Decision {
         let for_data = protection & PROT_WRITE != 0 && self.job.role != Role::Sanitized;
         self.asked_too_much_memory |= for_data && bytes > self.job.limits.memory_bytes;
         Decision::Allow
@@ -114,6 +107,6 @@ impl<'a> Supervisor<'a> {
 
     fn new_folder(&mut self, mode: u64) -> bool {
         self.folders += 1;
-        self.folders <= MAX_FOLDERS && mode & OWNER_RIGHTS == OWNER_RIGHTS
+        self.folders <= MAX_FOLDERS && mode as c_int & OWNER_RIGHTS == OWNER_RIGHTS
     }
 }

@@ -20,7 +20,7 @@ pub struct Options {
     /// Turn the sandbox off; the limits on time, memory and output stay
     #[arg(long)]
     pub no_sandbox: bool,
-    /// Use no precompiled header or static linking, and wait out every timeout
+    /// Use no precompiled header or static linking, and let every timeout run on past the limit
     #[arg(long)]
     pub no_fast_paths: bool,
 }

@@ -142,7 +142,7 @@ impl Compilation<'_> {
         let build = &self.config.build;
         let own = if self.source.language == Language::C { &build.c_flags } else { &build.cxx_flags };
         let sanitizers: &[&str] = if self.variant.sanitized { &SANITIZERS } else { &[] };
-        let flags = ["-O2", "-Wreturn-type", "-fdiagnostics-color=never"].into_iter();
+        let flags = ["-O2", "-pipe", "-Wreturn-type", "-fdiagnostics-color=never"].into_iter();
         flags
             .chain(own.iter().map(String::as_str))
             .chain(sanitizers.iter().copied())

@@ -114,9 +114,6 @@ pub struct Marking<'a> {
 
 impl<'a> Marking<'a> {
     pub fn run(contestant: Contestant<'a>) -> Self {
-        if !contestant.exam.host.options.no_fast_paths {
-            contestant.notice_an_endless_loop();
-        }
         let sections = contestant.paper.sections.par_iter().with_max_len(1);
         let outcomes = sections.map(|section| mark_section(&contestant, section, false)).collect();
         Self { contestant, outcomes }

@@ -1,11 +1,13 @@
 //! From what a program did to a verdict and a named mistake.
 
 pub mod compare;
+mod contestant;
 pub mod difference;
 mod ending;
 mod trial;
 
-pub use self::trial::{Contestant, Patience, Trial};
+pub use self::contestant::{Contestant, Patience};
+pub use self::trial::Trial;
 use crate::report::Verdict;
 
 /// A kind of mistake, and words for this instance of it.

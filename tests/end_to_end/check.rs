@@ -284,24 +284,3 @@ fn every_command_has_examples_and_completions() {
         assert_has(&completions, command);
     }
 }
-
-#[test]
-fn a_hang_stands_for_all_inputs_only_when_nothing_finishes() {
-    let desk = Desk::with_echo();
-    desk.edit("lab/assignment.toml", "id = 'main'", "id = 'main'\nseconds = 0.6")
-        .edit(
-            "lab/assignment.toml",
-            "[[part.group]]\nid = 'one'",
-            "[[part.group]]\nid = 'sample'\npoints = 1\nsamples = true\n[[part.group]]\nid = 'one'",
-        )
-        .write("lab/data/main/sample/a.in", "22")
-        .write("lab/data/main/sample/a.ans", "22");
-    // Each is slow where it does not hang, and gives up by itself after 3 s.
-    for (hangs_if, score) in [("n == 22", 10), ("n == 1", 7), ("n > 0", 0)] {
-        let burn = format!("scanf(\"%d\", &n); while (clock() < ({hangs_if} ? 3000000 : 300000)) {{}}");
-        desk.write("main.c", format!("#include <time.h>\n{}", echo(10).replace("scanf(\"%d\", &n);", &burn)));
-        for flag in ["", "--no-fast-paths"] {
-            assert_eq!(desk.check(&format!("lab main.c {flag}"))["score"], score, "{hangs_if} {flag}");
-        }
-    }
-}

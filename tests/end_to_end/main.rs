@@ -12,5 +12,6 @@ mod reference;
 mod regrading;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod speed;
 mod support;
 mod visual_studio;

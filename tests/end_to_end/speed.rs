@@ -1,0 +1,103 @@
+//! The fast paths are taken, and none of them changes a report.
+
+use crate::support::*;
+
+/// How many entries of this type the desk's own cache holds.
+fn cached(desk: &Desk, extension: &str) -> usize {
+    let entries = std::fs::read_dir(desk.path("cache/fairdice-entries")).unwrap();
+    entries
+        .filter(|entry| entry.as_ref().unwrap().path().extension().is_some_and(|own| own == extension))
+        .count()
+}
+
+#[test]
+fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
+    let desk = Desk::with_echo();
+    let in_a_vector = "std::vector<int> n(1); std::cin >> n[0]; std::cout << n[0];";
+    let both = "#include <iostream>\n#include <vector>";
+    for (student, start, body) in [
+        ("a", both, in_a_vector),
+        ("b", "#include <vector>\n#include <stdio.h>\n#include <iostream>", in_a_vector),
+        ("c", "#include <map>\n#include <vector>\n#include <iostream>", in_a_vector),
+        ("d", &format!("#define _CRT_SECURE_NO_WARNINGS\n{both}"), in_a_vector),
+        ("e", &format!("{both}\n#include <set>"), in_a_vector),
+        ("forgets", "#include <iostream>", in_a_vector),
+        // The macro makes `<vector>` check its indices, but only if it comes first.
+        ("macro", &format!("#define _GLIBCXX_ASSERTIONS\n{both}"), &format!("{in_a_vector} (void)n[1];")),
+    ] {
+        desk.write(&format!("class/{student}.cpp"), format!("{start}\nint main() {{ {body} }}\n"));
+    }
+    desk.grader_alone("class lab class --out plain --no-fast-paths").assert().success();
+    assert_eq!([cached(&desk, "gch"), cached(&desk, "o")], [0, 0]);
+    desk.grader_alone("class lab class --out out").assert().success();
+    assert_eq!([cached(&desk, "gch"), cached(&desk, "o")], [1, 1]);
+    assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
+    assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
+}
+
+#[test]
+fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library() {
+    let desk = Desk::with_echo();
+    let start = "#include <cmath>\n#include <cstdio>\n#include <fstream>\n#include <iostream>\n";
+    for (own, body, verdict) in [
+        (
+            "",
+            "std::ofstream(\"f\") << n; std::ifstream(\"f\") >> n; n = std::lround(std::cbrt(1.0 * n * n * n));",
+            "accepted",
+        ),
+        ("", "try { n = std::stoi(\"x\"); } catch (const std::invalid_argument &) {}", "accepted"),
+        (
+            "struct Early { Early() { std::cout << \"\"; } ~Early() { std::cout << '\\n'; } } early;",
+            "",
+            "accepted",
+        ),
+        (
+            "int uses; void *operator new(size_t size) { return uses++, malloc(size); }",
+            "n *= std::string(99, 'x').size() && uses;",
+            "accepted",
+        ),
+        // The C library has both names too.
+        ("int getpid, brk;", "n += getpid + brk;", "accepted"),
+        ("int promised();", "n += promised();", "compile_error"),
+    ] {
+        desk.write(
+            "main.cpp",
+            format!("{start}{own}\nint main() {{ int n; std::cin >> n; {body} std::cout << n; }}\n"),
+        );
+        let report = desk.check("lab main.cpp");
+        assert_eq!(report["parts"][0]["verdict"], verdict, "{own} {body}");
+        assert_eq!(desk.check("lab main.cpp --no-fast-paths"), report);
+    }
+}
+
+#[test]
+fn a_hang_on_some_inputs_costs_nothing_on_the_others() {
+    let desk = Desk::with_echo();
+    desk.edit("lab/assignment.toml", "id = 'main'", "id = 'main'\nseconds = 0.6")
+        .edit(
+            "lab/assignment.toml",
+            "[[part.group]]\nid = 'one'",
+            "[[part.group]]\nid = 'sample'\npoints = 1\nsamples = true\n[[part.group]]\nid = 'one'",
+        )
+        .write("lab/data/main/sample/a.in", "22")
+        .write("lab/data/main/sample/a.ans", "22");
+    // Each is slow where it does not hang, and gives up by itself after 3 s.
+    for (hangs_if, score) in [("n == 22", 10), ("n < 100", 6), ("n > 0", 0)] {
+        let burn = format!("scanf(\"%d\", &n); while (clock() < ({hangs_if} ? 3000000 : 300000)) {{}}");
+        desk.write("main.c", format!("#include <time.h>\n{}", echo(10).replace("scanf(\"%d\", &n);", &burn)));
+        for flags in ["--jobs 1", "--no-fast-paths"] {
+            assert_eq!(desk.check(&format!("lab main.c {flags}"))["score"], score, "{hangs_if} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_hang_before_any_input_is_paid_for_once() {
+    let desk = Desk::with_echo();
+    // With no sandbox it can count its runs. It gives up by itself after 3 s.
+    let runs = desk.edit("lab/assignment.toml", "id = 'main'", "id = 'main'\nseconds = 0.2").path("runs");
+    let hang = format!("fputs(\"x\", fopen({runs:?}, \"a\")); fflush(0); while (clock() < 3000000) {{}}");
+    desk.write("main.c", format!("#include <stdio.h>\n#include <time.h>\nint main(void) {{ {hang} }}"));
+    let report = desk.check("lab main.c --no-sandbox --jobs 1");
+    assert_eq!((&report["score"], desk.read("runs").as_str()), (&0.into(), "x"));
+}

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use crate::build::Tools;
 use crate::cache::{self, Cache};
-use crate::runner::{Runner, sandbox_warning};
+use crate::guards::sandbox_warning;
+use crate::runner::Runner;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Running programs")]
@@ -45,7 +46,7 @@ impl Host {
             Some(Ok(cache)) => cache,
             unusable => {
                 if let Some(Err(error)) = unusable {
-                    crate::cli::warn(&format!("{error:#}; going on without it"));
+                    crate::terminal::warn(&format!("{error:#}; going on without it"));
                 }
                 Cache::open(runner.scratch(), limit)?
             }

@@ -11,7 +11,9 @@ mod class;
 mod cli;
 mod exam;
 mod explain;
+mod files;
 mod grade;
+mod guards;
 mod host;
 mod judge;
 mod os;
@@ -23,6 +25,7 @@ mod stats;
 mod subject;
 mod submission;
 mod sync;
+mod terminal;
 mod text;
 
 pub use cli::run_grader;

@@ -8,8 +8,8 @@ use num_integer::Integer;
 use super::console::{Console, Error, positive_integer};
 
 /// The most dice, and the most faces of one die.
-pub(crate) const MAX: u8 = 12;
-pub(crate) const ERROR_LINE: &str = "Error: input value should be integer in range 1..12";
+const MAX: u8 = 12;
+const ERROR_LINE: &str = "Error: input value should be integer in range 1..12";
 
 /// Which of the assignment's two programs to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +34,7 @@ pub fn run(part: Part, input: impl BufRead, output: impl Write) -> Result<(), Er
     let count = ask(&mut console, part, 0)?;
     let faces =
         (1..=usize::from(count)).map(|die| ask(&mut console, part, die)).collect::<Result<Vec<_>, _>>()?;
-    let width = faces.iter().copied().map(u32::from).sum::<u32>().to_string().len();
+    let width = largest_total(&faces).to_string().len();
     for Row { total, numerator, denominator } in rows(part, &faces) {
         writeln!(console.output, "Probability of {total:>width$} = {numerator}/{denominator}")?;
     }
@@ -60,7 +60,7 @@ pub(crate) fn valid_value(word: &str) -> Option<u8> {
 }
 
 /// The prompt for the count (slot 0) or for a die (slots 1 to 12).
-pub(crate) fn prompt(slot: usize) -> String {
+fn prompt(slot: usize) -> String {
     match slot {
         0 => "Input the number of dice(s): ".to_owned(),
         die => format!("Input the number of faces for the {} dice: ", ordinal(die)),
@@ -77,9 +77,18 @@ pub(crate) fn ordinal(die: usize) -> String {
     format!("{die}{suffix}")
 }
 
-/// The results in the order in which `part` prints them. 12^12 needs only 44 bits.
+/// 12^12 needs only 44 bits.
+pub(crate) fn combinations(faces: &[u8]) -> u64 {
+    faces.iter().copied().map(u64::from).product()
+}
+
+pub(crate) fn largest_total(faces: &[u8]) -> u32 {
+    faces.iter().copied().map(u32::from).sum()
+}
+
+/// The results in the order in which `part` prints them.
 pub(crate) fn rows(part: Part, faces: &[u8]) -> Vec<Row> {
-    let denominator = faces.iter().copied().map(u64::from).product();
+    let denominator = combinations(faces);
     let mut rows: Vec<Row> = (faces.len() as u32..)
         .zip(ways(faces))
         .map(|(total, numerator)| Row { total, numerator, denominator })

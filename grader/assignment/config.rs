@@ -27,6 +27,12 @@ pub struct Config {
     pub parts: Vec<Part>,
 }
 
+impl Config {
+    pub fn part_ids(&self) -> Vec<&str> {
+        self.parts.iter().map(Part::id).collect()
+    }
+}
+
 fn default_seed() -> u64 {
     1
 }

@@ -12,10 +12,12 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use self::config::{Config, Part};
+use crate::files::extension;
 use crate::text::{decode, nearest};
 
 pub const BUILT_IN: [&str; 3] = ["dice", "rolling-dice", "tug-of-war"];
 pub const SETTINGS_FILE: &str = "assignment.toml";
+pub const SNAPSHOT_FILE: &str = "snapshot.txt";
 const MAX_BYTES: u64 = 256 << 20;
 
 static EMBEDDED: &[(&str, &str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
@@ -43,8 +45,7 @@ impl Assignment {
             }
         };
         let settings = files.get(SETTINGS_FILE).context("cannot read assignment.toml")?;
-        let shown = if name.ends_with(SETTINGS_FILE) { name.to_owned() } else { name.join(SETTINGS_FILE) };
-        let config = parse::parse(&shown.display().to_string(), &decode(settings))?;
+        let config = parse::parse(&settings_path(name).display().to_string(), &decode(settings))?;
         Ok(Self { config, folder, files })
     }
 
@@ -57,10 +58,9 @@ impl Assignment {
     }
 
     pub fn part(&self, id: &str) -> Result<&Part> {
-        let parts = &self.config.parts;
-        parts.iter().find(|part| part.id().eq_ignore_ascii_case(id)).with_context(|| {
-            let ids: Vec<_> = parts.iter().map(Part::id).collect();
-            format!("{} has no part `{id}`; it has {}", self.name(), ids.join(", "))
+        let found = self.config.parts.iter().find(|part| part.id().eq_ignore_ascii_case(id));
+        found.with_context(|| {
+            format!("{} has no part `{id}`; it has {}", self.name(), self.config.part_ids().join(", "))
         })
     }
 
@@ -74,8 +74,13 @@ pub fn embedded(name: &str) -> Files {
     files.map(|&(_, path, bytes)| (path.to_owned(), bytes.to_vec())).collect()
 }
 
+/// `name` may be the folder or the file itself.
+fn settings_path(name: &Path) -> PathBuf {
+    if name.ends_with(SETTINGS_FILE) { name.to_owned() } else { name.join(SETTINGS_FILE) }
+}
+
 fn find_folder(name: &Path) -> Result<PathBuf> {
-    let settings = if name.ends_with(SETTINGS_FILE) { name.to_owned() } else { name.join(SETTINGS_FILE) };
+    let settings = settings_path(name);
     if settings.is_file() {
         return Ok(std::path::absolute(&settings)?.with_file_name(""));
     }
@@ -99,10 +104,9 @@ fn read_folder(folder: &Path) -> Result<Files> {
     {
         let entry = entry.with_context(|| format!("cannot read {}", folder.display()))?;
         let path = entry.path().strip_prefix(folder)?.to_string_lossy().replace('\\', "/");
-        let not_needed =
-            !path.contains('/') && NOT_NEEDED.contains(&crate::submission::extension(&path).as_str());
+        let not_needed = !path.contains('/') && NOT_NEEDED.contains(&extension(&path).as_str());
         let hidden = entry.file_name().to_string_lossy().starts_with('.');
-        if entry.file_type().is_file() && !hidden && !not_needed && path != crate::author::SNAPSHOT_FILE {
+        if entry.file_type().is_file() && !hidden && !not_needed && path != SNAPSHOT_FILE {
             bytes += entry.metadata()?.len();
             ensure!(bytes <= MAX_BYTES, "{} holds more than {} MiB", folder.display(), MAX_BYTES >> 20);
             files.insert(

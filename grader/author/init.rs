@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::{SNAPSHOT_FILE, snapshot};
-use crate::assignment::{Assignment, SETTINGS_FILE, embedded};
+use super::snapshot;
+use crate::assignment::{Assignment, SETTINGS_FILE, SNAPSHOT_FILE, embedded};
 use crate::exam::Exam;
+use crate::files::write_file;
 use crate::host::{Host, Options};
 
 /// Writes the starter, or a copy of a built-in assignment, and returns the files' paths.
@@ -29,7 +30,7 @@ pub fn init(folder: &Path, from: Option<&str>) -> Result<Vec<String>> {
         ensure!(!path.exists(), "{} exists already, so nothing was written", path.display());
     }
     for (path, bytes) in &files {
-        crate::cli::write_file(&folder.join(path), bytes)?;
+        write_file(&folder.join(path), bytes)?;
     }
     // The starter brings its snapshot, since making one would need a compiler.
     if from.is_some() {

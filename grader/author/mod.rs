@@ -5,5 +5,3 @@ pub mod init;
 mod snapshot;
 mod solutions;
 pub mod verify;
-
-pub const SNAPSHOT_FILE: &str = "snapshot.txt";

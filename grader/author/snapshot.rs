@@ -1,14 +1,15 @@
 //! The stored copy of every input and expected output, which shows when a change alters what is graded.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use similar::{ChangeTag, TextDiff};
 
-use super::SNAPSHOT_FILE;
+use crate::assignment::SNAPSHOT_FILE;
 use crate::exam::Exam;
-use crate::render::text::{BAD, GOOD, STRONG, paint};
+use crate::terminal::{BAD, GOOD, STRONG, paint};
 use crate::text::{count, decode, one_line, shorten};
 
 const HEADING: &str = "# fairdice snapshot, format 1";
@@ -65,10 +66,10 @@ pub fn difference(exam: &Exam<'_>, folder: &Path) -> Result<Option<String>> {
             .skip(1)
             .filter_map(|case| case.split_once('\n'))
             .map(|(name, lines)| (name, lines.trim_end()))
-            .collect::<std::collections::BTreeMap<_, _>>()
+            .collect::<BTreeMap<_, _>>()
     };
     let (before, after) = (cases(&stored), cases(&current));
-    let names: std::collections::BTreeSet<_> =
+    let names: BTreeSet<_> =
         before.keys().chain(after.keys()).filter(|&name| before.get(name) != after.get(name)).collect();
 
     // What is about to be stored matters more than what is gone.
@@ -79,37 +80,34 @@ pub fn difference(exam: &Exam<'_>, folder: &Path) -> Result<Option<String>> {
             break;
         }
         let [old, new] = [&before, &after].map(|side| side.get(name).map(|lines| format!("{lines}\n")));
-        lines.push(paint(
-            STRONG,
-            format!(
-                "{} {}",
-                one_line(name),
-                if old.is_none() {
-                    "is new"
-                } else if new.is_none() {
-                    "is gone"
-                } else {
-                    "has changed"
-                }
-            ),
-        ));
-        let (old, Some(new)) = (old.unwrap_or_default(), new) else { continue };
-        let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&old, &new);
-        for change in
-            diff.grouped_ops(2).iter().flatten().flat_map(|change| diff.iter_changes(change)).take(12)
-        {
-            let style = match change.tag() {
-                ChangeTag::Delete => BAD,
-                ChangeTag::Insert => GOOD,
-                ChangeTag::Equal => anstyle::Style::new(),
-            };
-            lines.push(paint(
-                style,
-                format!("  {} {}", change.tag(), shorten(&one_line(change.value().trim_end()), 160)),
-            ));
-        }
+        let news = match (&old, &new) {
+            (None, _) => "is new",
+            (_, None) => "is gone",
+            _ => "has changed",
+        };
+        lines.push(paint(STRONG, format!("{} {news}", one_line(name))));
+        lines.extend(new.iter().flat_map(|new| changed_lines(old.as_deref().unwrap_or_default(), new)));
     }
     let shown: String = lines.iter().map(|line| format!("  {line}\n")).collect();
     Ok((!names.is_empty())
         .then(|| format!("{shown}  The snapshot differs in {}.\n", count(names.len(), "case"))))
+}
+
+fn changed_lines(old: &str, new: &str) -> Vec<String> {
+    let diff = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
+    let line = |change: similar::Change<&str>| {
+        let style = match change.tag() {
+            ChangeTag::Delete => BAD,
+            ChangeTag::Insert => GOOD,
+            ChangeTag::Equal => anstyle::Style::new(),
+        };
+        paint(style, format!("  {} {}", change.tag(), shorten(&one_line(change.value().trim_end()), 160)))
+    };
+    diff.grouped_ops(2)
+        .iter()
+        .flatten()
+        .flat_map(|change| diff.iter_changes(change))
+        .take(12)
+        .map(line)
+        .collect()
 }

@@ -39,7 +39,7 @@ fn name(path: &Path) -> String {
 /// Reads `solutions/VERDICT/NAME` and `solutions/PART/VERDICT/NAME`.
 pub fn find(exam: &Exam<'_>, assignment_folder: &Path) -> Result<Vec<Solution>> {
     let (root, config) = (assignment_folder.join(FOLDER), &exam.assignment.config);
-    let ids: Vec<_> = config.parts.iter().map(|part| part.id()).collect();
+    let ids = config.part_ids();
     let mut folders = Vec::new();
     for path in if root.is_dir() { entries(&root)? } else { Vec::new() } {
         match ids.iter().position(|id| *id == name(&path)) {

@@ -13,9 +13,9 @@ use crate::exam::{Exam, Paper};
 use crate::grade::{self, mark_section};
 use crate::judge::Contestant;
 use crate::program::Program;
-use crate::render::text::{BAD, CAUTION, GOOD, STRONG, paint, paragraph};
 use crate::report::{PartReport, Verdict};
 use crate::subject::custom::Helper;
+use crate::terminal::{BAD, CAUTION, GOOD, STRONG, paint, paragraph};
 use crate::text::{count, one_line};
 
 /// The reference must stay this many times under the time limit, and a slow example this many times over.
@@ -57,8 +57,13 @@ pub fn verify(exam: &Exam<'_>, accept: bool) -> Result<Proof> {
         reference(exam, paper, &mut proof)?;
     }
     match &exam.assignment.folder {
-        None if accept => bail!("a built-in assignment has no snapshot to update; give the assignment's folder"),
-        None => proof.detail("A built-in assignment comes without example solutions or a snapshot. Give a folder to check those."),
+        None if accept => {
+            bail!("a built-in assignment has no snapshot to update; give the assignment's folder")
+        }
+        None => proof.detail(
+            "A built-in assignment comes without example solutions or a snapshot. \
+             Give a folder to check those.",
+        ),
         Some(folder) => {
             proof.heading("Example solutions");
             examples(exam, &solutions::find(exam, folder)?, &mut proof)?;

@@ -7,62 +7,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::draft::Draft;
 use super::includes::Includes;
 use super::link::{Linker, Linking};
 use super::source::{Language, Source};
 use super::toolchain::{Compiler, OWN_LIMITS};
-use super::visual_studio::{self, Bridged};
 use super::{Findings, Variant, diagnostics};
 use crate::assignment::config::Config;
 use crate::assignment::values::bytes;
 use crate::host::Host;
 use crate::os::{Ending, Limits};
-use crate::text::{excerpt, unmarked};
+use crate::text::excerpt;
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
 const SANITIZERS: [&str; 5] =
     ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
 const MAX_OUTPUT_BYTES: u64 = 128 << 20;
-
-/// The text that the compiler is given.
-#[derive(Clone)]
-pub struct Draft {
-    pub files: Vec<Vec<u8>>,
-    /// `Some` once bridged.
-    prelude: Option<String>,
-    bridged: Bridged,
-}
-
-pub fn first_draft(source: &Source, config: &Config) -> Draft {
-    let mut bridged = Bridged::new();
-    let mut prepare = |(index, file): (usize, &crate::submission::File)| {
-        if !config.build.visual_studio {
-            return source.with_build_names(index, &file.bytes);
-        }
-        if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&file.bytes) {
-            bridged
-                .insert(if encoding == encoding_rs::UTF_8 { "a byte-order mark" } else { "UTF-16" }.into());
-        }
-        source.with_build_names(index, &visual_studio::keep_meaning(&unmarked(&file.bytes), &mut bridged))
-    };
-    let files = source.files.iter().enumerate().map(&mut prepare).collect();
-    let draft = Draft { files, prelude: None, bridged };
-    let needs_bridge =
-        config.build.visual_studio && visual_studio::surely_needs_bridge(&draft.files[0], source.language);
-    if needs_bridge { draft.bridge(source.language) } else { draft }
-}
-
-impl Draft {
-    /// What could be precompiled for it. C's headers compile faster than a precompiled one loads.
-    pub fn includes(&self, language: Language) -> Includes {
-        if language == Language::C { Includes::default() } else { Includes::leading(&self.files[0]) }
-    }
-
-    fn bridge(mut self, language: Language) -> Self {
-        self.prelude = Some(visual_studio::bridge(&mut self.files, language, &mut self.bridged));
-        self
-    }
-}
 
 enum Outcome {
     Built(Findings),
@@ -88,7 +48,7 @@ impl Compilation<'_> {
     }
 
     pub fn run(&self) -> Result<Findings> {
-        let mut draft = first_draft(self.source, self.config);
+        let mut draft = Draft::first(self.source, self.config);
         let mut outcome = self.link_somehow(&draft)?;
         let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
         if failed && self.config.build.visual_studio && draft.prelude.is_none() {

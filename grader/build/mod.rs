@@ -2,6 +2,7 @@
 
 mod compile;
 pub mod diagnostics;
+mod draft;
 mod headers;
 mod includes;
 pub mod lexer;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use self::compile::Compilation;
+use self::draft::Draft;
 use self::headers::Headers;
 pub use self::includes::Includes;
 use self::link::{Linker, Runtimes, Way};
@@ -88,7 +90,7 @@ pub fn way_of_linking(host: &Host, compiler: &Compiler) -> &'static str {
 
 /// What `Tools::expect` wants to know of this source.
 pub fn leading_includes(source: &Source, config: &Config) -> Includes {
-    compile::first_draft(source, config).includes(source.language)
+    Draft::first(source, config).includes(source.language)
 }
 
 pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant) -> Result<Built> {
@@ -104,7 +106,7 @@ pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant
             host.runner.protections, host.options.allow_read, host.options.no_fast_paths
         ));
     for file in &source.files {
-        key = key.and(crate::submission::file_name(&file.path)).and(&file.bytes);
+        key = key.and(crate::files::file_name(&file.path)).and(&file.bytes);
     }
 
     let role = if variant.sanitized { Role::Sanitized } else { Role::Program };

@@ -2,8 +2,9 @@
 
 use super::lexer;
 use crate::cache::Key;
-use crate::submission::{File, extension, file_name, first_name, resubmission};
-use crate::text::{Edits, edited, unmarked};
+use crate::files::{extension, file_name};
+use crate::submission::{File, first_name, resubmission};
+use crate::text::{Edits, decode, edited, one_line, shorten, unmarked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
@@ -97,13 +98,10 @@ impl Source {
     pub fn place(&self, build_name: &str, line: usize) -> Option<(String, String)> {
         let index = (0..self.files.len()).find(|&index| self.build_name(index) == file_name(build_name))?;
         let file = &self.files[index];
-        let text = crate::text::decode(&file.bytes)
-            .lines()
-            .nth(line.checked_sub(1)?)
-            .unwrap_or_default()
-            .replace('\t', " ");
-        let place = format!("{}, line {line}", crate::text::one_line(file_name(&file.path)));
-        Some((place, crate::text::one_line(&crate::text::shorten(text.trim(), 100))))
+        let text =
+            decode(&file.bytes).lines().nth(line.checked_sub(1)?).unwrap_or_default().replace('\t', " ");
+        let place = format!("{}, line {line}", one_line(file_name(&file.path)));
+        Some((place, one_line(&shorten(text.trim(), 100))))
     }
 
     pub fn mentions(&self, words: &[&str]) -> bool {

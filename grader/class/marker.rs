@@ -14,10 +14,11 @@ use super::roster::Student;
 use crate::build::{self, Includes, Source};
 use crate::cache::Key;
 use crate::exam::Exam;
+use crate::files::file_name;
 use crate::grade;
 use crate::report::Report;
 use crate::submission::tree::Tree;
-use crate::submission::{Intake, Submission, file_name};
+use crate::submission::{Intake, Submission};
 
 pub struct Marker<'a> {
     pub exam: &'a Exam<'a>,

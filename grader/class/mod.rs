@@ -1,6 +1,7 @@
 //! Grading a whole class: from a download to the marks, the gradebook and the pages to hand back.
 
 mod adjustments;
+mod attention;
 mod gradebook;
 mod lms;
 mod marker;
@@ -18,6 +19,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use self::adjustments::Adjustment;
+use self::attention::Attention;
 use self::gradebook::Gradebook;
 use self::marker::Marker;
 use self::outputs::Outputs;
@@ -25,13 +27,11 @@ use self::pages::Pages;
 use self::roster::Student;
 use self::tables::{GRADES, Previous, RESULTS};
 use crate::exam::Exam;
-use crate::report::{Ignored, Marks, Report, Verdict};
+use crate::report::{Marks, Report};
+use crate::submission::Intake;
 use crate::submission::tree::Tree;
-use crate::submission::{Intake, file_name};
-use crate::text::one_line;
 
 const MAX_ENTRIES: usize = 200_000;
-const MAX_FILES_LISTED: usize = 20;
 const INDEX: &str = "index.html";
 const ADJUSTMENTS: &str = "adjustments.csv";
 
@@ -77,23 +77,6 @@ pub struct Graded {
     from_cache: bool,
 }
 
-/// Something for the instructor to look at.
-#[derive(Clone, Debug, Serialize)]
-pub struct Attention {
-    pub student: Option<String>,
-    pub text: String,
-}
-
-impl Attention {
-    fn general(text: String) -> Self {
-        Self { student: None, text }
-    }
-
-    fn about(student: &str, text: String) -> Self {
-        Self { student: Some(student.to_owned()), text }
-    }
-}
-
 /// For the closing summary.
 pub struct Summary {
     pub students: usize,
@@ -111,8 +94,7 @@ pub struct Summary {
 pub fn run(exam: &Exam<'_>, request: &Request) -> Result<Summary> {
     let (assignment, out) = (exam.assignment, request.out.as_path());
     let tree = download(&request.submissions, out)?;
-    let roster =
-        roster::read(&tree, &assignment.config.parts.iter().map(|part| part.id()).collect::<Vec<_>>());
+    let roster = roster::read(&tree, &assignment.config.part_ids());
     ensure!(
         !roster.students.is_empty(),
         "{} holds no submissions: it needs a folder, a zip or a file for each student",
@@ -156,7 +138,7 @@ pub fn run(exam: &Exam<'_>, request: &Request) -> Result<Summary> {
             .grade_all(&students)?;
 
     let mut attention = roster.attention.clone();
-    attention.extend(class.iter().flat_map(Graded::attention));
+    attention.extend(class.iter().flat_map(attention::of_student));
     if let Some(gradebook) = &gradebook {
         let filled = gradebook.filled(&roster, &class, &mut attention);
         outputs.stage(&gradebook.file_name, |file| Ok(file.write_all(&filled)?))?;
@@ -171,7 +153,7 @@ pub fn run(exam: &Exam<'_>, request: &Request) -> Result<Summary> {
 
     outputs.stage(GRADES, |file| tables::write_grades(file, assignment, &class))?;
     outputs.stage(RESULTS, |file| tables::write_results(file, &class, &attention, named.as_deref()))?;
-    outputs.stage(INDEX, |file| pages.index(file, &overview::of(&class), &attention))?;
+    outputs.stage(INDEX, |file| pages.index(file, &overview::of(&class, &attention)))?;
     crate::os::ensure_not_interrupted()?;
     outputs.commit()?;
     Ok(Summary {
@@ -218,62 +200,4 @@ fn page_names(students: &[Student<'_>]) -> Vec<String> {
         })
     };
     students.iter().map(name).collect()
-}
-
-impl Graded {
-    fn attention(&self) -> Vec<Attention> {
-        let mut texts = Vec::new();
-        for part in &self.report.parts {
-            let is_zero = part.score == Some(Marks(0.0));
-            let misformatted = part.groups.iter().filter(|group| group.verdict == Verdict::WrongFormat);
-            // Results that could not be read may be right ones.
-            let mut for_format = misformatted
-                .filter_map(|group| group.failure.as_ref())
-                .filter(|failure| is_zero || failure.mistake.ends_with("-not-found"));
-            let reason = match (for_format.next(), part.verdict) {
-                (_, Verdict::GraderError) => {
-                    part.notes.iter().find(|note| note.contains("grader failed")).cloned()
-                }
-                (_, Verdict::CompileError | Verdict::Missing) => {
-                    part.notes.first().map(|note| format!("zero. {note}"))
-                }
-                (Some(failure), _) => {
-                    let otherwise = part
-                        .score_with_right_format
-                        .map(|marks| format!(" With the format right it would have {marks}."));
-                    Some(format!(
-                        "{} for its format. {}{}",
-                        if is_zero { "zero" } else { "marks lost" },
-                        failure.hint,
-                        otherwise.unwrap_or_default()
-                    ))
-                }
-                _ => None,
-            };
-            texts.extend(
-                reason
-                    .iter()
-                    .chain(&part.flags)
-                    .map(|text| format!("{}: {}", part.id, text.lines().next().unwrap_or_default())),
-            );
-        }
-        // The reason for a missing part may have named the file already.
-        let is_told = |ignored: &&Ignored| {
-            texts
-                .iter()
-                .any(|text| text.contains(&format!("{} does not count", one_line(file_name(&ignored.file)))))
-        };
-        let untold: Vec<_> = self.report.ignored.iter().filter(|ignored| !is_told(ignored)).collect();
-        let (shown, rest) = untold.split_at(untold.len().min(MAX_FILES_LISTED));
-        texts.extend(
-            shown
-                .iter()
-                .map(|ignored| format!("{} was not graded: {}.", one_line(&ignored.file), ignored.reason)),
-        );
-        texts.extend(
-            (!rest.is_empty())
-                .then(|| format!("{} more files were not graded; results.json lists them.", rest.len())),
-        );
-        texts.into_iter().map(|text| Attention::about(&self.student, text)).collect()
-    }
 }

@@ -34,7 +34,10 @@ impl Outputs {
             fs::create_dir_all(&own)?;
             let lock = File::create(own.join("lock"))?;
             if lock.try_lock().is_err() {
-                crate::cli::warn(&format!("waiting for another run that writes to {}", folder.display()));
+                crate::terminal::warn(&format!(
+                    "waiting for another run that writes to {}",
+                    folder.display()
+                ));
                 lock.lock()?;
             }
             let list = fs::read_to_string(own.join("written")).unwrap_or_default();

@@ -1,10 +1,10 @@
 //! The figures of the class report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::Graded;
+use super::{Attention, Graded};
 use crate::report::{Marks, Verdict, mistake_title};
 
 const BINS: usize = 10;
@@ -40,6 +40,8 @@ impl Spread {
 pub struct Overview<'a> {
     spread: Spread,
     histogram: Vec<Bin>,
+    /// Each with its student, as an index of `rows`.
+    attention: Vec<(Option<usize>, &'a str)>,
     parts: Vec<PartRates<'a>>,
     mistakes: Vec<Shared<'a>>,
     identical: Vec<Shared<'a>>,
@@ -86,7 +88,7 @@ struct Row<'a> {
     mistakes: Vec<String>,
 }
 
-pub fn of(class: &[Graded]) -> Overview<'_> {
+pub fn of<'a>(class: &'a [Graded], attention: &'a [Attention]) -> Overview<'a> {
     let (spread, first) = (Spread::of(class), &class[0].report);
     let edge = |index: usize| Marks(spread.most.0 * index as f64 / BINS as f64);
     let mut histogram: Vec<_> =
@@ -138,9 +140,12 @@ pub fn of(class: &[Graded]) -> Overview<'_> {
     mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.students.len()));
     mistakes.truncate(COMMONEST_MISTAKES);
     identical.sort_by_key(|same| (same.students[0], same.part));
+    let rows: HashMap<_, _> = class.iter().map(|graded| &graded.student).zip(0..).collect();
+    let row_of = |item: &Attention| rows.get(item.student.as_ref()?).copied();
     Overview {
         spread,
         histogram,
+        attention: attention.iter().map(|item| (row_of(item), item.text.as_str())).collect(),
         parts,
         mistakes,
         identical,

@@ -7,9 +7,10 @@ use regex::Regex;
 
 use super::Attention;
 use super::lms::{self, Claim, Lms};
+use crate::files::{extension, stem};
 use crate::submission::kind::{HEADER_EXTENSIONS, SOURCE_EXTENSIONS, is_project_file};
+use crate::submission::named_part;
 use crate::submission::tree::{Entry, Tree};
-use crate::submission::{extension, named_part, stem};
 use crate::text::{count, one_line, pattern};
 
 static PART_SUFFIX: LazyLock<Regex> =

@@ -4,11 +4,12 @@
 use std::ops::Range;
 use std::path::Path;
 
-use crate::text::{Edits, edited, unmarked};
 use anyhow::{Context, Result, ensure};
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
+
+use crate::text::{Edits, edited, unmarked};
 
 const MAX_BYTES: u64 = 64 << 20;
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];

@@ -30,7 +30,7 @@ fn as_text(cell: &str) -> String {
 
 pub fn write_grades(file: &mut dyn Write, assignment: &Assignment, class: &[Graded]) -> Result<()> {
     let mut table = csv::Writer::from_writer(file);
-    let parts = assignment.config.parts.iter().map(|part| part.id());
+    let parts = assignment.config.part_ids();
     table.write_record(["student", "name"].into_iter().chain(parts).chain([
         "total",
         "late",

@@ -8,8 +8,8 @@ use super::arguments::Class;
 use super::{Status, complain, say, with_exam};
 use crate::class::{self, Summary};
 use crate::render::github;
-use crate::render::text::{CAUTION, STRONG, paint, paragraph};
 use crate::report::Marks;
+use crate::terminal::{CAUTION, STRONG, paint, paragraph};
 use crate::text::{count, one_line};
 
 const ATTENTION_SHOWN: usize = 12;

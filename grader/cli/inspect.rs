@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::arguments::Subject;
-use super::{say, with_exam, write_file};
+use super::{say, with_exam};
 use crate::assignment::BUILT_IN;
 use crate::build::{self, Language};
 use crate::cache::{self, Cache};
 use crate::exam::Exam;
+use crate::files::write_file;
+use crate::guards::guards;
 use crate::host::{Host, Options};
-use crate::render::text::{BAD, GOOD, STRONG, paint, paragraph};
 use crate::report::Marks;
-use crate::runner::guards;
+use crate::terminal::{BAD, GOOD, STRONG, paint, paragraph};
 use crate::text::{count, one_line};
 
 pub fn list(assignment: Option<PathBuf>) -> Result<()> {

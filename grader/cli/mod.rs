@@ -1,12 +1,12 @@
 //! The command line: one function for each command, and the exit statuses.
 
 mod arguments;
+mod author;
 mod check;
 mod class;
 mod inspect;
 
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -14,12 +14,11 @@ use clap::{CommandFactory, Parser};
 
 use self::arguments::{Command, Subject};
 use crate::assignment::Assignment;
-use crate::author;
 use crate::exam::Exam;
 use crate::host::{Host, Options};
 use crate::render::github;
-use crate::render::text::{BAD, CAUTION, paint};
-use crate::text::{count, printable};
+use crate::terminal::{BAD, paint};
+use crate::text::printable;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -54,7 +53,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Class(arguments) => return class::run(&arguments),
         Command::Verify { assignment, accept, options } => {
-            return verify(Subject { assignment, seed: None }, accept, &options);
+            return author::verify(Subject { assignment, seed: None }, accept, &options);
         }
         Command::List { assignment } => inspect::list(assignment)?,
         Command::Cases { subject, out, options } => {
@@ -62,24 +61,8 @@ fn run(command: Command) -> Result<Status> {
         }
         Command::Doctor { options } => inspect::doctor(&options)?,
         Command::Cache { action } => inspect::cache(action.is_some())?,
-        Command::Init { folder, from } => {
-            let files = author::init::init(&folder, from.as_deref())?;
-            // With `./`, a folder is never taken for a built-in assignment.
-            let folder = Path::new(".").join(&folder);
-            say(&format!(
-                "Wrote {} to {folder}.\nEdit its assignment.toml and handout.md, then run: grader verify {folder}\n",
-                count(files.len(), "file"),
-                folder = folder.display()
-            ))?;
-        }
-        Command::Gradescope { subject, out, grader } => {
-            let grader = grader.map_or_else(std::env::current_exe, Ok)?;
-            write_file(
-                &out,
-                &author::gradescope::zip(&Assignment::load(&subject.assignment)?, subject.seed, &grader)?,
-            )?;
-            say(&format!("Wrote {}. Upload it under Configure Autograder.\n", out.display()))?;
-        }
+        Command::Init { folder, from } => author::init(&folder, from.as_deref())?,
+        Command::Gradescope { subject, out, grader } => author::gradescope(&subject, &out, grader)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "grader", &mut script);
@@ -87,15 +70,6 @@ fn run(command: Command) -> Result<Status> {
         }
     }
     Ok(Status::Passed)
-}
-
-fn verify(subject: Subject, accept: bool, options: &Options) -> Result<Status> {
-    with_exam(&subject, options, |exam| {
-        let proof = author::verify::verify(exam, accept)?;
-        say(&github::without_commands(proof.text.clone()))?;
-        github::summarise(&format!("## grader verify: {}\n", exam.assignment.name()), &proof.text)?;
-        Ok(if proof.failures == 0 { Status::Passed } else { Status::Failed })
-    })
 }
 
 /// Prepares the assignment and runs `work` on the pool of threads. Temporary files go when it returns.
@@ -132,14 +106,4 @@ fn complain(message: &str) {
         "{}",
         github::without_commands(format!("{} {}\n", paint(BAD.bold(), "error:"), printable(message)))
     );
-}
-
-pub fn warn(message: &str) {
-    let _ = writeln!(anstream::stderr(), "{} {}", paint(CAUTION.bold(), "warning:"), printable(message));
-}
-
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write =
-        || path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, bytes));
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -2,64 +2,20 @@
 
 use anyhow::Result;
 
+use super::entrant::Entrant;
 use crate::assignment::config::Config;
-use crate::build::{self, Findings, Source, Variant, defines_main};
+use crate::build::{Source, Variant, defines_main};
 use crate::exam::{Exam, Paper};
-use crate::judge::{Contestant, Halt, Patience};
-use crate::program::Program;
+use crate::files::{extension, file_name};
+use crate::judge::{Halt, Patience};
 use crate::report::{Ignored, Verdict};
 use crate::submission::kind::HEADER_EXTENSIONS;
-use crate::submission::{File, Submission, extension, file_name, is_build_output, named_part, resubmission};
+use crate::submission::{File, Submission, named_part, resubmission};
 use crate::text::one_line;
 
 /// Each may have to be built and tried on every part.
 const MAX_PROGRAMS: usize = 12;
-
-#[derive(Clone)]
-pub enum Entrant {
-    Source(Source),
-    Ready(String, Program),
-}
-
-impl Entrant {
-    pub fn path(&self) -> &str {
-        match self {
-            Self::Source(source) => &source.main().path,
-            Self::Ready(path, _) => path,
-        }
-    }
-
-    pub fn files(&self, findings: &Findings) -> Vec<String> {
-        let Self::Source(source) = self else { return vec![self.path().to_owned()] };
-        let used = source
-            .helpers
-            .first()
-            .filter(|_| !findings.linked_helpers)
-            .map_or(source.files.len(), |&first| first);
-        source.files[..used].iter().map(|file| file.path.clone()).collect()
-    }
-
-    /// Builds it if need be. There is no contestant if it does not compile.
-    pub fn enter<'a>(
-        &'a self,
-        exam: &'a Exam<'a>,
-        paper: &'a Paper<'a>,
-        variant: Variant,
-    ) -> Result<(Option<Contestant<'a>>, Findings)> {
-        Ok(match self {
-            Self::Ready(_, program) => {
-                (Some(Contestant::new(exam, paper, program.clone(), None)), Findings::default())
-            }
-            Self::Source(source) => {
-                let built = build::build(exam.host, &exam.assignment.config, source, variant)?;
-                (
-                    built.program.map(|program| Contestant::new(exam, paper, program, Some(source))),
-                    built.findings,
-                )
-            }
-        })
-    }
-}
+const NOT_NEEDED: &str = "no graded part needs it";
 
 #[derive(Default)]
 pub struct Choice {
@@ -74,13 +30,9 @@ pub struct Matched {
     pub ignored: Vec<Ignored>,
 }
 
-fn part_ids(config: &Config) -> Vec<&str> {
-    config.parts.iter().map(|part| part.id()).collect()
-}
-
 /// The submission's programs in source, those named for a part first.
 pub fn sources(config: &Config, submission: &Submission) -> Vec<Source> {
-    let (ids, extensions) = (part_ids(config), config.build.extensions());
+    let (ids, extensions) = (config.part_ids(), config.build.extensions());
     let accepted =
         |file: &&File| extensions.contains(&extension(&file.path)) && !file.is_visual_studio_stub();
     let accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
@@ -99,7 +51,7 @@ pub fn sources(config: &Config, submission: &Submission) -> Vec<Source> {
 
 pub fn assign(exam: &Exam<'_>, submission: &Submission) -> Result<Matched> {
     let config = &exam.assignment.config;
-    let ids = part_ids(config);
+    let ids = config.part_ids();
     let mut entrants: Vec<_> = sources(config, submission).into_iter().map(Entrant::Source).collect();
     let has_sources = !entrants.is_empty();
     let executables =
@@ -159,7 +111,7 @@ fn match_by_samples(exam: &Exam<'_>, spare: &[&Entrant], choices: &mut [Choice])
     {
         for &entrant in spare {
             // A folder's name outweighs a likeness, but not a sample passed.
-            let in_its_folder = named_part(entrant.path(), &part_ids(&exam.assignment.config)) == Some(index);
+            let in_its_folder = named_part(entrant.path(), &exam.assignment.config.part_ids()) == Some(index);
             pairs.push((fit(exam, paper, entrant)? + 0.9 * f64::from(in_its_folder), index, entrant));
         }
     }
@@ -203,8 +155,9 @@ fn fit(exam: &Exam<'_>, paper: &Paper<'_>, entrant: &Entrant) -> Result<f64> {
 /// Every file that might not be graded. The caller takes out those that were.
 fn left_over(config: &Config, submission: &Submission, has_sources: bool) -> Vec<Ignored> {
     let extensions = config.build.extensions();
-    let mut ignored: Vec<_> =
-        submission.ignored.iter().filter(|file| !has_sources || !is_build_output(file)).cloned().collect();
+    // Every built project has executables, so they are worth a word only in place of source.
+    let refused_executables = submission.refused_executables.iter().filter(|_| !has_sources);
+    let mut ignored: Vec<_> = refused_executables.chain(&submission.ignored).cloned().collect();
     for file in submission.sources.iter().filter(|file| !file.is_visual_studio_stub()) {
         let reason = match extension(&file.path) {
             own if extensions.contains(&own) => NOT_NEEDED.to_owned(),
@@ -218,13 +171,9 @@ fn left_over(config: &Config, submission: &Submission, has_sources: bool) -> Vec
     ignored
 }
 
-const NOT_NEEDED: &str = "no graded part needs it";
-
 fn missing_note(config: &Config, id: &str, ignored: &[Ignored]) -> String {
     let extension = config.build.extensions().first().cloned().unwrap_or_default();
     let refused = ignored.iter().filter(|file| file.reason != NOT_NEEDED).take(3);
-    let reasons: String = refused
-        .map(|file| format!(" {} does not count: {}.", one_line(file_name(&file.file)), file.reason))
-        .collect();
+    let reasons: String = refused.map(|file| format!(" {}", file.sentence())).collect();
     format!("No source file was found for this part, such as {id}.{extension}.{reasons}")
 }

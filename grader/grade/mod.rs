@@ -1,13 +1,15 @@
 //! Grading one submission: match programs to parts, build, mark, explain.
 
+mod entrant;
 mod marking;
 mod matching;
 mod part;
 
 use rayon::prelude::*;
 
+pub use self::entrant::Entrant;
 pub use self::marking::mark_section;
-pub use self::matching::{Entrant, sources};
+pub use self::matching::sources;
 pub use self::part::grade_entrant;
 use crate::exam::Exam;
 use crate::report::{FORMAT, PartReport, Report, Verdict};

@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 
+use super::entrant::Entrant;
 use super::marking::{Marking, Outcome};
-use super::matching::{Choice, Entrant};
+use super::matching::Choice;
 use crate::build::{Findings, Variant};
 use crate::exam::{Exam, Paper};
 use crate::explain::{self, Sanitizer, Shrinker};
-use crate::report::{Failure, GroupReport, Marks, PartReport, Verdict};
+use crate::report::{Failure, GRADER_FAILED, GroupReport, Marks, PartReport, Verdict};
 use crate::text::printable;
 
 pub fn grade(exam: &Exam<'_>, paper: &Paper<'_>, choice: &Choice) -> PartReport {
@@ -24,7 +25,7 @@ pub fn grade(exam: &Exam<'_>, paper: &Paper<'_>, choice: &Choice) -> PartReport 
 }
 
 pub fn error_note(error: &anyhow::Error) -> String {
-    format!("The grader failed, so no mark is given: {}", printable(&format!("{error:#}")))
+    format!("{GRADER_FAILED}: {}", printable(&format!("{error:#}")))
 }
 
 /// A part whose every group has the same verdict, for the reason in `note`.
@@ -157,11 +158,5 @@ fn add_remarks(report: &mut PartReport, marking: &Marking<'_>, findings: &Findin
                 kept.push(remark);
             }
         }
-    }
-}
-
-impl Variant {
-    pub fn for_paper(paper: &Paper<'_>) -> Self {
-        Self { fake_clock: paper.subject.is_random(), ..Self::default() }
     }
 }

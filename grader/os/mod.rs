@@ -68,8 +68,6 @@ pub struct Run {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub cpu: Duration,
-    /// Time spent waiting for a free core.
-    pub queued: Duration,
     /// It asked for more than the whole memory limit at once.
     pub asked_too_much_memory: bool,
     /// It had input and never read any.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::text;
 use crate::report::{Marks, StudentReport};
+use crate::terminal::plain;
 use crate::text::shorten;
 
 /// GitHub drops a step's summary above 1 MiB.
@@ -48,7 +49,7 @@ pub fn summarise(heading: &str, body: &str) -> Result<()> {
     let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
         return Ok(());
     };
-    let body = shorten(&text::plain(body), MAX_SUMMARY_CHARACTERS);
+    let body = shorten(&plain(body), MAX_SUMMARY_CHARACTERS);
     let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     let append = || {
         writeln!(

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::text;
 use crate::report::{StudentReport, Verdict};
+use crate::terminal::plain;
 
 pub fn results(report: &StudentReport) -> Value {
     let mut tests = Vec::new();
@@ -15,7 +16,7 @@ pub fn results(report: &StudentReport) -> Value {
             let mut test = json!({
                 "name": format!("{}: {}", part.id, group.title),
                 "status": if group.verdict == Verdict::Accepted { "passed" } else { "failed" },
-                "output": group.failure.as_ref().map_or_else(why_not_run, |failure| text::plain(&text::failure(failure))),
+                "output": group.failure.as_ref().map_or_else(why_not_run, |failure| plain(&text::failure(failure))),
                 "output_format": "text",
                 "visibility": if group.hidden { "hidden" } else { "visible" },
             });

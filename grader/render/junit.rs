@@ -5,6 +5,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text;
 use crate::report::{GroupReport, Marks, PartReport, StudentReport, Verdict};
+use crate::terminal::plain;
 
 pub fn render(report: &StudentReport) -> Result<String> {
     let mut xml = Report::new(report.assignment.as_str());
@@ -33,7 +34,7 @@ fn test_case(report: &StudentReport, part: &PartReport, group: &GroupReport) -> 
     status.set_type(group.verdict.name());
     match &group.failure {
         Some(failure) => {
-            status.set_message(failure.hint.as_str()).set_description(text::plain(&text::failure(failure)))
+            status.set_message(failure.hint.as_str()).set_description(plain(&text::failure(failure)))
         }
         None => status.set_message(part.notes.join("\n")),
     };

@@ -1,47 +1,17 @@
 //! The report for a terminal: 80 columns, and whole without its colours.
 
-use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::explain::diff::{Line, Side};
+use crate::files::{extension, file_name};
 use crate::report::{Cause, Failure, Marks, PartReport, StudentReport, Verdict};
 use crate::submission::kind::SOURCE_EXTENSIONS;
-use crate::submission::{extension, file_name};
-use crate::text::{one_line, printable, shorten};
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint, paragraph};
+use crate::text::{one_line, shorten};
 
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const BAD: Style = AnsiColor::Red.on_default();
-pub const CAUTION: Style = AnsiColor::Yellow.on_default();
-pub const STRONG: Style = Style::new().bold();
-const FAINT: Style = Style::new().dimmed();
-
-const WIDTH: usize = 80;
 /// Further causes get their hint and no transcript.
 const CAUSES_IN_FULL: usize = 3;
 const QUOTED_LINES: usize = 14;
-
-pub fn paint(style: Style, text: impl std::fmt::Display) -> String {
-    format!("{style}{text}{style:#}")
-}
-
-pub fn plain(coloured: &str) -> String {
-    anstream::adapter::strip_str(coloured).to_string()
-}
-
-/// Wraps sentences. A line that starts with spaces is quoted source and stays whole.
-pub fn paragraph(indent: &str, text: &str) -> String {
-    let options =
-        textwrap::Options::new(WIDTH).initial_indent(indent).subsequent_indent(indent).break_words(false);
-    let options = options.word_splitter(textwrap::WordSplitter::NoHyphenation);
-    let line = |line: &str| {
-        if line.starts_with("    ") {
-            format!("{indent}{line}\n")
-        } else {
-            textwrap::fill(line, &options) + "\n"
-        }
-    };
-    printable(text).lines().map(line).collect()
-}
 
 pub fn report(report: &StudentReport) -> String {
     let id_width = report.parts.iter().map(|part| part.id.len()).max().unwrap_or(0).max("Total".len());

@@ -10,8 +10,12 @@ use serde::{Deserialize, Serialize};
 pub use self::causes::{Cause, mistake_title};
 pub use self::marks::Marks;
 use crate::explain::diff::Line;
+use crate::files::file_name;
+use crate::text::one_line;
 
 pub const FORMAT: u32 = 1;
+/// Starts the note on a fault of ours.
+pub const GRADER_FAILED: &str = "The grader failed, so no mark is given";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -57,6 +61,13 @@ pub struct Report {
 pub struct Ignored {
     pub file: String,
     pub reason: String,
+}
+
+impl Ignored {
+    /// How the note on a missing part tells of it.
+    pub fn sentence(&self) -> String {
+        format!("{} does not count: {}.", one_line(file_name(&self.file)), self.reason)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -146,7 +157,7 @@ impl Report {
 
 /// Single quotes keep `\n` as it is, in PowerShell too.
 fn shell_word(word: &str) -> String {
-    let word = crate::text::one_line(word);
+    let word = one_line(word);
     let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=+:@".contains(c));
     if plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

@@ -1,6 +1,6 @@
 //! What a file is, by its first bytes and its name.
 
-use super::{extension, file_name};
+use crate::files::{extension, file_name};
 
 pub const SOURCE_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "cp", "c"];
 pub const HEADER_EXTENSIONS: [&str; 6] = ["h", "hpp", "hh", "hxx", "inl", "inc"];
@@ -20,13 +20,12 @@ pub enum Kind {
     Zip,
     /// One that this system can run.
     Executable,
+    ForeignExecutable,
     /// What a development tool leaves in a project.
     ProjectFile,
     /// With words for what it is.
     Other(&'static str),
 }
-
-pub const FOREIGN_EXECUTABLE: Kind = Kind::Other("an executable for another system");
 
 /// What the name alone settles, so that the file need not be opened.
 pub fn is_project_file(path: &str) -> bool {
@@ -40,7 +39,7 @@ pub fn is_project_file(path: &str) -> bool {
 
 pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
     let extension = extension(path);
-    let native_if = |native| if native { Kind::Executable } else { FOREIGN_EXECUTABLE };
+    let native_if = |native| if native { Kind::Executable } else { Kind::ForeignExecutable };
     let named_as_source = [SOURCE_EXTENSIONS, HEADER_EXTENSIONS].concat().contains(&extension.as_str())
         || also_sources.contains(&extension);
     match (start, extension.as_str()) {
@@ -60,7 +59,7 @@ pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
         }
         _ if named_as_source => Kind::Source,
         ([b'#', b'!', ..], _) => native_if(cfg!(unix)),
-        (_, "exe") => FOREIGN_EXECUTABLE,
+        (_, "exe") => Kind::ForeignExecutable,
         (_, "rar" | "7z" | "gz" | "tgz" | "tar" | "xz" | "bz2") => {
             Kind::Other("an archive that is not a zip, so it cannot be opened")
         }

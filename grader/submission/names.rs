@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::stem;
+use crate::files::{extension, stem};
 use crate::text::pattern;
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,7 +57,7 @@ pub fn resubmission(path: &str) -> u32 {
 
 /// The file's name without that number.
 pub fn first_name(path: &str) -> String {
-    format!("{}.{}", SUFFIX.replace(stem(path), ""), super::extension(path))
+    format!("{}.{}", SUFFIX.replace(stem(path), ""), extension(path))
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@ use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use crate::files::file_name;
 use crate::sync::lock;
 use crate::text::thousands;
 
@@ -145,7 +146,7 @@ impl Tree {
     }
 
     fn new(mut entries: Vec<Entry>, archive: Option<Mutex<ZipArchive<Metered>>>) -> Self {
-        entries.retain(|entry| !is_system_clutter(super::file_name(&entry.path)));
+        entries.retain(|entry| !is_system_clutter(file_name(&entry.path)));
         entries.sort_by(|a, b| a.path.split('/').cmp(b.path.split('/')));
         // Only empty folders are kept: one may be all that a student handed in.
         entries.dedup_by(|next, folder| {

@@ -5,22 +5,26 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::intake::MAX_ENTRIES;
 use super::kind::{self, HEADER_EXTENSIONS, Kind, MAGIC_BYTES};
 use super::tree::{Entry, Tree};
-use super::{Intake, MAX_ENTRIES, Ready, Submission, extension};
+use super::{Intake, Ready, Submission};
 use crate::build::lexer;
+use crate::files::extension;
 use crate::program::Program;
 use crate::text::unmarked;
+
+impl Ready {
+    fn named(path: String, program: Program) -> Self {
+        Self { path, program, chosen: true, copy: None }
+    }
+}
 
 impl Submission {
     pub fn of_command(words: &[OsString], part: &str) -> Result<Self> {
         let path = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        Ok(Self::of_program(path, Program::command(words, Path::new("."))?, part))
-    }
-
-    pub fn of_program(path: String, program: Program, part: &str) -> Self {
-        let executables = vec![Ready { path, program, chosen: true, copy: None }];
-        Self { executables, for_part: Some(part.to_owned()), ..Self::default() }
+        let executables = vec![Ready::named(path, Program::command(words, Path::new("."))?)];
+        Ok(Self { executables, for_part: Some(part.to_owned()), ..Self::default() })
     }
 
     /// With `part`, a single file is for that part whatever its name says.
@@ -49,12 +53,7 @@ impl Submission {
                 // It runs where it is, if it can: it may need what is installed beside it.
                 Some(Kind::Executable) if which::which(std::path::absolute(path)?).is_ok() => {
                     let program = Program::command(&[std::path::absolute(path)?.into()], Path::new("."))?;
-                    submission.executables.push(Ready {
-                        path: entry.path,
-                        program,
-                        chosen: true,
-                        copy: None,
-                    });
+                    submission.executables.push(Ready::named(entry.path, program));
                 }
                 Some(_) if submission.sources.iter().any(|file| file.path == entry.path) => {}
                 Some(_) => submission.add(intake, &disk, &entry, &entry.path)?,

@@ -14,7 +14,7 @@ const MAX_SIMULATED_SECONDS: u64 = 1_000_000_000;
 const MAX_TUG_SECONDS: u64 = 10_000_000;
 const MAX_EXACT_WORK: u64 = 30_000_000;
 
-pub(crate) const PROMPTS: [&str; 4] =
+const PROMPTS: [&str; 4] =
     ["Number of tugs to simulate: ", "Initial probability: ", "Probability increment: ", "Distance to win: "];
 
 /// How the results are found.
@@ -69,7 +69,7 @@ impl Scenario {
     }
 
     /// Team A's share of the wins, and the mean length.
-    pub fn simulate(&self, generator: &mut impl Rng) -> (f64, f64) {
+    fn simulate(&self, generator: &mut impl Rng) -> (f64, f64) {
         let (mut wins, mut all_seconds) = (0_u64, 0_u64);
         for _ in 0..self.tugs {
             let (mut marker, mut seconds) = (0_i64, 0);

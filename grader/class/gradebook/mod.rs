@@ -1,15 +1,16 @@
 //! Filling in the instructor's own gradebook export.
 
 mod columns;
+mod matching;
 
-use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use self::columns::Column;
+use self::matching::name_key;
 use super::lms::Lms;
-use super::roster::{Roster, Student};
+use super::roster::Roster;
 use super::sheet::{Row, Sheet, letters, number};
 use super::{Attention, Graded};
 use crate::assignment::Assignment;
@@ -17,8 +18,6 @@ use crate::report::Marks;
 use crate::text::{one_line, quote};
 
 const OWN_ID: [&str; 4] = ["ID", "Identifier", "Username", "OrgDefinedId"];
-const OTHER_IDS: [&str; 7] =
-    ["Username", "OrgDefinedId", "SIS User ID", "SIS Login ID", "Student ID", "ID number", "Email address"];
 const EXCUSED: [&str; 5] = ["ex", "excused", "exempt", "exempted", "na"];
 
 pub struct Gradebook {
@@ -91,64 +90,6 @@ impl Gradebook {
         }
     }
 
-    fn own_id(&self, row: &Row) -> String {
-        let id = self.cell(row, &OWN_ID);
-        // Moodle writes `Participant 2001`.
-        id_key(if self.lms == Lms::Moodle {
-            id.trim_start_matches(|c: char| !c.is_ascii_digit())
-        } else {
-            id
-        })
-    }
-
-    /// The row of each student, by the strongest evidence that points to one row and one student only.
-    fn match_rows<'a>(&'a self, roster: &Roster<'_>) -> HashMap<&'a usize, (&'a Row, usize)> {
-        let same_platform = roster.lms == Some(self.lms) && self.lms != Lms::Brightspace;
-        let by_own_id = |row: &Row| vec![self.own_id(row)];
-        let by_other_ids = |row: &Row| {
-            OTHER_IDS.iter().chain(&["Email"]).map(|name| id_key(self.cell(row, &[name]))).collect()
-        };
-        let by_name = |row: &Row| vec![name_key(&self.name(row)), letters(&self.name(row))];
-        let ids = |student: &Student<'_>| vec![id_key(&student.id)];
-        let aliases = |student: &Student<'_>| student.aliases.iter().map(|alias| id_key(alias)).collect();
-        let names = |student: &Student<'_>| {
-            let name = if student.name.is_empty() { &student.id } else { &student.name };
-            vec![name_key(name), letters(name)]
-        };
-        type Evidence<'e> = (&'e dyn Fn(&Row) -> Vec<String>, &'e dyn Fn(&Student<'_>) -> Vec<String>);
-        let has_names = self.people().any(|row| !self.name(row).is_empty());
-        let evidence: &[Evidence<'_>] = match roster.lms {
-            // Where both sides have the platform's id, a like name with another id is another person.
-            _ if same_platform => &[(&by_own_id, &ids)],
-            // The number in Brightspace's download is internal, and may equal someone else's in the export.
-            Some(Lms::Brightspace) if has_names => &[(&by_other_ids, &aliases), (&by_name, &names)],
-            Some(Lms::Gradescope) => &[(&by_other_ids, &ids), (&by_other_ids, &aliases), (&by_name, &names)],
-            _ => &[(&by_own_id, &ids), (&by_other_ids, &ids), (&by_other_ids, &aliases), (&by_name, &names)],
-        };
-
-        let mut matched: HashMap<&usize, (&Row, usize)> = HashMap::new();
-        let mut placed = vec![false; roster.students.len()];
-        for (of_row, of_student) in evidence {
-            let mut holders: HashMap<String, (Vec<&Row>, Vec<usize>)> = HashMap::new();
-            for row in self.people().filter(|row| !matched.contains_key(&row.line)) {
-                distinct(of_row(row)).for_each(|key| holders.entry(key).or_default().0.push(row));
-            }
-            for (index, student) in roster.students.iter().enumerate().filter(|(index, _)| !placed[*index]) {
-                distinct(of_student(student)).for_each(|key| holders.entry(key).or_default().1.push(index));
-            }
-            for (_, (rows, students)) in holders.into_iter().collect::<std::collections::BTreeMap<_, _>>() {
-                if let ([row], [student]) = (&rows[..], &students[..])
-                    && !placed[*student]
-                    && !matched.contains_key(&row.line)
-                {
-                    placed[*student] = true;
-                    matched.insert(&row.line, (row, *student));
-                }
-            }
-        }
-        matched
-    }
-
     /// The filled-in file. `graded` is in the roster's order.
     pub fn filled(&self, roster: &Roster<'_>, graded: &[Graded], attention: &mut Vec<Attention>) -> Vec<u8> {
         let matched = self.match_rows(roster);
@@ -167,7 +108,7 @@ impl Gradebook {
         let (mut changes, mut in_gradebook) = (Vec::new(), vec![false; graded.len()]);
         for row in self.people() {
             let is_excused = EXCUSED.contains(&letters(row.get(self.column.index)).as_str());
-            let Some(&(_, index)) = matched.get(&row.line) else {
+            let Some(&index) = matched.get(&row.line) else {
                 if !is_excused && name_key(&self.name(row)) != name_key("Test Student") {
                     let who = one_line(format!("{} ({})", self.name(row), self.cell(row, &OWN_ID)).trim());
                     attention.push(Attention::general(format!(
@@ -203,21 +144,4 @@ impl Gradebook {
         }
         self.sheet.with_cells(self.column.index, changes.into_iter())
     }
-}
-
-fn distinct(keys: Vec<String>) -> impl Iterator<Item = String> {
-    keys.into_iter().filter(|key| !key.is_empty()).collect::<std::collections::BTreeSet<_>>().into_iter()
-}
-
-/// Brightspace puts `#` before an id, and a spreadsheet drops zeros there.
-fn id_key(id: &str) -> String {
-    id.strip_suffix(".0").unwrap_or(id).trim_start_matches(['#', '0']).to_lowercase()
-}
-
-/// The same for `Student, A` and `A Student`.
-fn name_key(name: &str) -> String {
-    let mut words: Vec<_> =
-        name.split([' ', ',', '_', '-', '.']).map(letters).filter(|word| !word.is_empty()).collect();
-    words.sort();
-    words.join(" ")
 }

@@ -6,8 +6,8 @@ use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
+use super::Graded;
 use super::overview::Overview;
-use super::{Attention, Graded};
 use crate::submission::Submission;
 use crate::text::{decode, printable};
 
@@ -26,13 +26,8 @@ impl Pages {
         Ok(Self(templates))
     }
 
-    pub fn index(
-        &self,
-        file: &mut dyn Write,
-        overview: &Overview<'_>,
-        attention: &[Attention],
-    ) -> Result<()> {
-        let values = context! { class => Serde(overview), attention => Serde(attention) };
+    pub fn index(&self, file: &mut dyn Write, overview: &Overview<'_>) -> Result<()> {
+        let values = context! { class => Serde(overview) };
         Ok(file.write_all(self.0.get_template("index.html")?.render(values)?.as_bytes())?)
     }
 

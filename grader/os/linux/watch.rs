@@ -36,6 +36,7 @@ pub fn run(
         stdout: Some(stdout),
         stderr: Some(stderr),
         output_bytes: 0,
+        queued: Duration::ZERO,
         replies,
         run: Run::default(),
     };
@@ -77,6 +78,8 @@ struct Watch<'a, W> {
     stdout: Option<PipeReader>,
     stderr: Option<PipeReader>,
     output_bytes: u64,
+    /// Time spent waiting for a free core.
+    queued: Duration,
     replies: &'a mut W,
     run: Run,
 }
@@ -137,7 +140,7 @@ impl<W: Write> Watch<'_, W> {
     fn broken_limit(&mut self, elapsed: Duration) -> Option<Ending> {
         let (usage, limits) = (usage::of_group(self.pid), &self.job.limits);
         self.run.cpu = self.run.cpu.max(usage.cpu);
-        self.run.queued = self.run.queued.max(usage.queued);
+        self.queued = self.queued.max(usage.queued);
         if usage.memory_bytes > limits.memory_bytes {
             Some(Ending::MemoryLimit)
         } else if usage::folder_bytes(self.folder) + usage.deleted_file_bytes > limits.file_bytes {
@@ -145,7 +148,7 @@ impl<W: Write> Watch<'_, W> {
         } else if self.run.cpu > limits.cpu {
             Some(Ending::CpuLimit)
         } else {
-            (elapsed.saturating_sub(self.run.queued) > limits.wall).then_some(Ending::WallLimit)
+            (elapsed.saturating_sub(self.queued) > limits.wall).then_some(Ending::WallLimit)
         }
     }
 

@@ -10,6 +10,8 @@ use crate::subject::figures::{Figure, table};
 use crate::text::{quote, thousands};
 
 const MAX_TRIALS: u64 = 10_000_000_000;
+const QUANTITIES: &str =
+    "give a `probability` from 0 to 1, or a `mean` with the `range` that one trial's value lies in";
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -46,12 +48,17 @@ impl TryFrom<Keys> for Estimate {
     type Error = String;
 
     fn try_from(keys: Keys) -> Result<Self, String> {
+        let is_possible = |mean, [least, most]: [f64; 2]| {
+            (least..=most).contains(&mean)
+                && (most - least).is_finite()
+                && keys.variance.is_none_or(|v| v >= 0.0)
+        };
         let quantity = match (keys.probability, keys.mean, keys.range, keys.variance) {
             (Some(p @ 0.0..=1.0), None, None, None) => Quantity::Probability(p),
-            (None, Some(mean), Some(range), variance) if (range[0]..=range[1]).contains(&mean) && (range[1] - range[0]).is_finite() && variance.is_none_or(|v| v >= 0.0) => {
+            (None, Some(mean), Some(range), variance) if is_possible(mean, range) => {
                 Quantity::Mean { mean, range, variance }
             }
-            _ => return Err("give a `probability` from 0 to 1, or a `mean` with the `range` that one trial's value lies in".into()),
+            _ => return Err(QUANTITIES.into()),
         };
         let scale = keys.scale.unwrap_or(1.0);
         if !(1..=MAX_TRIALS).contains(&keys.trials) || !scale.is_finite() || scale <= 0.0 {

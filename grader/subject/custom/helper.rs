@@ -9,11 +9,12 @@ use anyhow::{Context, Result, anyhow, ensure};
 use crate::assignment::Assignment;
 use crate::assignment::values::Words;
 use crate::build::{self, OWN_LIMITS, Source, Variant};
+use crate::files::extension;
 use crate::host::Host;
 use crate::os::{Ending, Job, Limits, Run};
 use crate::program::Program;
+use crate::submission::File;
 use crate::submission::kind::{HEADER_EXTENSIONS, SOURCE_EXTENSIONS};
-use crate::submission::{File, extension};
 use crate::text::excerpt;
 
 const LIMITS: Limits = Limits {

@@ -21,7 +21,7 @@ use crate::exam::Case;
 use crate::host::Host;
 use crate::judge::{Fault, Judgement, Mistake, Trial, compare, difference};
 use crate::report::Verdict;
-use crate::sync::Memo;
+use crate::sync::TryMemo;
 use crate::text::quote;
 
 pub struct Custom<'a> {
@@ -31,7 +31,7 @@ pub struct Custom<'a> {
     /// By group id.
     generators: HashMap<&'a str, Helper<'a>>,
     /// Shrinking asks for the same small inputs for every student.
-    answers: Memo<String, Result<String, String>>,
+    answers: TryMemo<String, String>,
 }
 
 impl<'a> Custom<'a> {
@@ -49,7 +49,7 @@ impl<'a> Custom<'a> {
             reference: helper("reference", &part.reference)?,
             checker: helper("checker", &part.checker)?,
             generators,
-            answers: Memo::default(),
+            answers: TryMemo::default(),
         })
     }
 }
@@ -69,10 +69,7 @@ impl Subject for Custom<'_> {
             .reference
             .as_ref()
             .context("it has no .ans file, and the part has no `reference` to make one")?;
-        let answer = self
-            .answers
-            .get(input.to_owned(), || reference.text(&[], input).map_err(|error| format!("{error:#}")));
-        answer.map_err(anyhow::Error::msg)
+        self.answers.get(input.to_owned(), || reference.text(&[], input))
     }
 
     fn judge(&self, trial: &Trial<'_>, group: &Group, case: &Case) -> Judgement {

@@ -9,6 +9,8 @@ use serde::Deserialize;
 const MAX_VALUES: u64 = 1_000_000;
 /// In a longer list, single values are dropped or changed only once halving has made it short.
 const MAX_SINGLE_STEPS: usize = 30;
+const KINDS: &str = "an item is one of { int = [a, b] }, { real = [a, b], decimals = 2 }, { choice = [...] }, \
+                     { row = [...] } and { count = [a, b], of = ... }";
 
 /// One item a line.
 #[derive(Debug, Deserialize)]
@@ -60,20 +62,25 @@ impl TryFrom<Keys> for Item {
     fn try_from(keys: Keys) -> Result<Self, String> {
         let Keys { int, real, decimals, choice, row, count, of, separator } = keys;
         let item = match (int, real, decimals, choice, row, count, of, separator) {
-            (Some([least, most]), None, None, None, None, None, None, None) => Self::Number { least, most, decimals: 0 },
+            (Some([least, most]), None, None, None, None, None, None, None) => {
+                Self::Number { least, most, decimals: 0 }
+            }
             (None, Some(range), decimals @ (None | Some(..=9)), None, None, None, None, None) => {
                 let decimals = decimals.unwrap_or(2);
                 let [least, most] = range.map(|end| (end * 10_f64.powi(decimals.into())).round() as i64);
                 Self::Number { least, most, decimals }
             }
-            (None, None, None, Some(choices), None, None, None, None) => {
-                Self::Choice(choices.iter().map(|choice| choice.as_str().map_or_else(|| choice.to_string(), str::to_owned)).collect())
-            }
+            (None, None, None, Some(choices), None, None, None, None) => Self::Choice(
+                choices
+                    .iter()
+                    .map(|choice| choice.as_str().map_or_else(|| choice.to_string(), str::to_owned))
+                    .collect(),
+            ),
             (None, None, None, None, Some(items), None, None, None) => Self::Row(items),
             (None, None, None, None, None, Some([least, most]), Some(of), separator) => {
                 Self::List { least, most, of, separator: separator.unwrap_or("\n".into()) }
             }
-            _ => return Err("an item is one of { int = [a, b] }, { real = [a, b], decimals = 2 }, { choice = [...] }, { row = [...] } and { count = [a, b], of = ... }".into()),
+            _ => return Err(KINDS.into()),
         };
         match &item {
             Self::Number { least, most, .. } if least > most => Err("a range is [least, most]".into()),

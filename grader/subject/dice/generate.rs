@@ -7,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand_chacha::ChaCha8Rng;
 
 use super::input::Typed;
-use crate::reference::dice::{Part, rows};
+use crate::reference::dice::{Part, combinations, largest_total, rows};
 
 /// Each is exact as a `float`, so every way of reading a number judges it alike.
 const LOW: [&str; 6] = ["0", "-1", "-2", "-6", "-12", "-100"];
@@ -57,8 +57,7 @@ fn faces(part: Part, group: &str, generator: &mut ChaCha8Rng) -> Vec<u8> {
             _ => generator.random_range(range.clone()),
         };
         let faces: Vec<u8> = (0..generator.random_range(count.clone())).map(|_| draw(generator)).collect();
-        let combinations: u64 = faces.iter().copied().map(u64::from).product();
-        let largest: u32 = faces.iter().copied().map(u32::from).sum();
+        let (combinations, largest) = (combinations(&faces), largest_total(&faces));
         let has_long_tie = || {
             rows(Part::Two, &faces).windows(3).any(|three| {
                 (three[0].numerator, three[0].denominator) == (three[2].numerator, three[2].denominator)

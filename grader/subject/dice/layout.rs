@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::reading::{Reading, Row};
 use crate::judge::{Mistake, Trial, difference};
+use crate::reference::dice::largest_total;
 use crate::text::{count, pattern};
 
 const RULE: &str = "Each total is right-aligned to the width of the largest total";
@@ -74,7 +75,7 @@ fn width_for(trial: &Trial<'_>, input: &str) -> Option<usize> {
 }
 
 fn alignment(trial: &Trial<'_>, faces: &[u8], actual: &str) -> Option<Mistake> {
-    let largest: u32 = faces.iter().copied().map(u32::from).sum();
+    let largest = largest_total(faces);
     let width = largest.to_string().len();
     let reading = Reading::of(actual);
     let (row, (own, trailing)) = reading

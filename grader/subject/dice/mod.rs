@@ -85,7 +85,7 @@ impl Dice {
     fn explain_stop(&self, trial: &Trial<'_>, typed: &Typed, halt: Halt) -> Halt {
         let Halt::Fault(mut fault) = halt else { return halt };
         let faces = typed.faces();
-        let combinations: u64 = faces.iter().copied().map(u64::from).product();
+        let combinations = dice::combinations(&faces);
         let finishes_with_few_faces = || trial.probe(&Typed::of(&vec![2; faces.len()]).to_string()).is_some();
         let mistake = if fault.mistake.id == "out-of-time"
             && combinations > MANY_COMBINATIONS

@@ -19,7 +19,7 @@ pub fn mistake(trial: &Trial<'_>, part: Part, faces: &[u8], reading: &Reading<'_
         let hint = "Your program printed no results. Each possible total needs a line such as \"Probability of 2 = 1/36\".";
         return Some(Mistake::new("no-results", hint));
     }
-    let product: u64 = faces.iter().copied().map(u64::from).product();
+    let product = dice::combinations(faces);
     let right_for = |row: &Row<'_>| right.iter().find(|right| i64::from(right.total) == row.total);
     let pairs: Vec<_> = reading.rows.iter().filter_map(|row| Some((row, right_for(row)?))).collect();
     let found = notation(trial, &pairs)
@@ -62,7 +62,7 @@ fn notation(trial: &Trial<'_>, pairs: &[Pair<'_>]) -> Option<Mistake> {
 }
 
 fn totals(faces: &[u8], rows: &[Row<'_>]) -> Option<Mistake> {
-    let (least, most) = (faces.len() as i64, faces.iter().copied().map(i64::from).sum());
+    let (least, most) = (faces.len() as i64, dice::largest_total(faces).into());
     let range = if least == most { format!("only {least}") } else { format!("{least} to {most}") };
     if let Some(row) = rows.iter().find(|row| !(least..=most).contains(&row.total)) {
         let hint = format!(

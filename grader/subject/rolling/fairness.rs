@@ -116,8 +116,12 @@ fn explain(tables: &[Counts], pooled: &Counts) -> Option<Mistake> {
     }
     whole.into_iter().find_map(|face| {
         let rest: Vec<_> = whole.into_iter().filter(|&other| other != face).collect();
-        let which = [("your dice", &rest[..]), ("one of your dice", &whole)].into_iter().find(|(_, other)| fits(shape(&rest, other)))?.0;
-        Some(Mistake::new("missing-face", format!("The face {face} is missing from {which}: your counts fit a die that never shows it. A die shows 1 to 6.")))
+        let models = [("your dice", &rest[..]), ("one of your dice", &whole)];
+        let (which, _) = models.into_iter().find(|(_, other)| fits(shape(&rest, other)))?;
+        let hint = format!(
+            "The face {face} is missing from {which}: your counts fit a die that never shows it. A die shows 1 to 6."
+        );
+        Some(Mistake::new("missing-face", hint))
     })
 }
 

@@ -4,10 +4,8 @@
 mod calibration;
 mod fairness;
 mod rules;
+mod seeding;
 mod table;
-
-use std::collections::HashSet;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use rand::Rng;
@@ -26,8 +24,6 @@ use crate::text::{count, thousands};
 
 /// Enough runs to tell honest scatter from printed expectations.
 const SCATTER_RUNS: u32 = 10;
-/// A seeded program's one roll is the same in all of these runs with a chance below 1e-14.
-const FIRST_ROLL_RUNS: u32 = 20;
 /// Three equal tables in a row are no accident.
 const REPEATS_OF_UNSEEDED: u32 = 3;
 
@@ -103,7 +99,7 @@ impl Subject for RollingDice {
                 fairness::too_good(&tables, risk)
                     .map_or(Ok(()), |mistake| Err(Fault::new(Verdict::WrongAnswer, mistake, first).into()))
             }
-            Concern::Seeding => seeded(trial, rolls),
+            Concern::Seeding => seeding::judge(trial, rolls),
             Concern::Columns => {
                 let (table, stdout) = read(trial, rolls, 0)?;
                 table
@@ -155,7 +151,6 @@ fn counts_add_up(trial: &Trial<'_>, rolls: u64) -> Judgement {
     );
     let mistake = match sum {
         _ if sum == rolls => return Ok(()),
-
         _ if sum == rolls + 1 => Mistake::new("one-roll-too-many", format!("{said}: one roll too many.")),
         // One lost total also leaves a small run one short, so the largest run must agree.
         _ if sum + 1 == rolls && read(trial, MAX_ROLLS, 0)?.0.counts.iter().sum::<u64>() + 1 == MAX_ROLLS => {
@@ -193,59 +188,6 @@ fn distinct_tables(trial: &Trial<'_>, rolls: u64, runs: u32) -> Result<(Vec<Coun
         }
     }
     Ok((tables, stdout))
-}
-
-fn seeded(trial: &Trial<'_>, rolls: u64) -> Judgement {
-    let has_fake_clock = trial.contestant.program.has_fake_clock;
-    // Where no table can be read, the whole output must show it.
-    let result = |rolls: u64, sample| match read(trial, rolls, sample) {
-        Ok((table, stdout)) => Ok((format!("{:?}", table.counts), stdout)),
-        Err(Halt::Fault(fault)) if matches!(fault.verdict, Verdict::WrongFormat | Verdict::WrongAnswer) => {
-            Ok((String::from_utf8_lossy(&fault.stdout).into_owned(), fault.stdout))
-        }
-        Err(halt) => Err(halt),
-    };
-    // The first output, if `runs` runs all give the same.
-    let repeated = |rolls: u64, runs: u32| -> Result<_, Halt> {
-        let (first, stdout) = result(rolls, 0)?;
-        let mut seen = HashSet::from([first]);
-        for sample in 1..runs {
-            if !has_fake_clock && sample == runs - 1 {
-                std::thread::sleep(Duration::from_millis(1100));
-            }
-            if seen.insert(result(rolls, sample)?.0) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(stdout))
-    };
-    let broken =
-        |id, hint: &str, stdout| Err(Fault::new(Verdict::RuleBroken, Mistake::new(id, hint), stdout).into());
-    // A program that reseeds on every roll has only a few possible tables, so it gets many runs.
-    if let Some(stdout) = repeated(rolls, if has_fake_clock { FIRST_ROLL_RUNS } else { REPEATS_OF_UNSEEDED })?
-    {
-        return broken(
-            "not-seeded",
-            "Your program prints the same counts at different times. Seed the generator from time(), once, before the first roll.",
-            stdout,
-        );
-    }
-    let rolls_once = || read(trial, 1, 0).is_ok_and(|(table, _)| table.counts.iter().sum::<u64>() == 1);
-    if has_fake_clock && let Some(stdout) = repeated(1, FIRST_ROLL_RUNS)?.filter(|_| rolls_once()) {
-        return broken(
-            "seeded-too-late",
-            "Your first roll is the same at any time. Seed the generator from time() before the first roll, not after it.",
-            stdout,
-        );
-    }
-    let whole_table =
-        || Some(read(trial, rolls, 0).ok()?.0.counts).filter(|counts| counts.iter().sum::<u64>() == rolls);
-    if has_fake_clock && whole_table().zip(whole_table()).is_some_and(|(first, again)| first != again) {
-        let remark = "The generator is seeded from something other than the time, such as random_device. That costs no marks, but the same rolls cannot be replayed.";
-        trial.notes.borrow_mut().push(remark.into());
-        trial.flags.borrow_mut().push(remark.into());
-    }
-    Ok(())
 }
 
 fn keeps_rule(trial: &Trial<'_>, rule: Rule) -> Judgement {

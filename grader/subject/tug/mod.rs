@@ -4,16 +4,15 @@ mod bands;
 #[cfg(test)]
 mod calibration;
 mod known;
+mod reading;
 mod script;
-
-use std::sync::LazyLock;
 
 use anyhow::Result;
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
-use regex::Regex;
 
-use self::bands::{Bands, Results};
+use self::bands::Bands;
+use self::reading::results;
 use self::script::Script;
 use super::Subject;
 use super::figures::table;
@@ -22,20 +21,9 @@ use crate::exam::Case;
 use crate::judge::{Fault, Halt, Judgement, Mistake, Trial};
 use crate::reference::tug::{self, Method, Scenario};
 use crate::report::Verdict;
-use crate::stats::{self, Printed};
+use crate::stats;
 use crate::sync::Memo;
-use crate::text::{count, pattern};
-
-static RESULT_LINES: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-    ["team a's chance of winning", "expected length"].map(|words| {
-        let letters: Vec<_> = words
-            .chars()
-            .filter(|&c| c != ' ')
-            .map(|c| if c == '\'' { "['’\u{fffd}]".into() } else { c.to_string() })
-            .collect();
-        pattern(&format!(r"(?i){}\s*:\s*({}|-?nan|-?inf)", letters.join(r"\s*"), Printed::PATTERN))
-    })
-});
+use crate::text::count;
 
 #[derive(Default)]
 pub struct TugOfWar {
@@ -79,19 +67,17 @@ impl Subject for TugOfWar {
             Err(Halt::Fault(fault)) => *fault,
             Err(error) => return Err(error),
         };
-        let text = String::from_utf8_lossy(&fault.stdout).into_owned();
-        let handles_ordinary_values =
-            || trial.probe(script::ORDINARY).is_some_and(|output| results(&output).len() == 1);
-        if let Some(mistake) = script.blame(fault.verdict).filter(|_| works_plainly()) {
-            fault.mistake = mistake;
-        } else if let Some(mistake) = script
-            .boundary_refused()
-            .filter(|_| results(&text).len() < script.scenarios.len() && handles_ordinary_values())
-        {
+        let scenarios_in = |output: &[u8]| results(&String::from_utf8_lossy(output)).len();
+        let stops_at_a_boundary = |_: &Mistake| {
+            scenarios_in(&fault.stdout) < script.scenarios.len()
+                && trial.probe(script::ORDINARY).is_some_and(|output| results(&output).len() == 1)
+        };
+        let blamed = script.blame(fault.verdict).filter(|_| works_plainly());
+        if let Some(mistake) = blamed.or_else(|| script.boundary_refused().filter(stops_at_a_boundary)) {
             fault.mistake = mistake;
         }
-        // Results that are missing after such a line are no matter of wording.
-        if fault.verdict == Verdict::WrongFormat && handles_ordinary_values_for_marks(trial)? {
+        // Results that are missing after such a line are no matter of wording. A verdict needs a full run.
+        if fault.verdict == Verdict::WrongFormat && scenarios_in(&trial.output(script::ORDINARY)?) > 0 {
             fault.verdict = Verdict::WrongAnswer;
         }
         Err(fault.into())
@@ -104,17 +90,6 @@ impl Subject for TugOfWar {
     fn is_statistical(&self, _: &Group) -> bool {
         true
     }
-}
-
-fn handles_ordinary_values_for_marks(trial: &Trial<'_>) -> Result<bool, Halt> {
-    Ok(!results(&String::from_utf8_lossy(&trial.output(script::ORDINARY)?)).is_empty())
-}
-
-fn results(output: &str) -> Vec<Results> {
-    let [chances, lengths] = RESULT_LINES.each_ref().map(|line| {
-        line.captures_iter(output).take(100).filter_map(|found| Printed::parse(&found[1].to_lowercase()))
-    });
-    chances.zip(lengths).map(|(chance, length)| Results { chance, length }).collect()
 }
 
 impl TugOfWar {
@@ -158,7 +133,10 @@ impl TugOfWar {
             );
         }
         (printed.len() != scenarios.len()).then(|| {
-            let hint = format!("The input has {}, and your program prints results for {}. It must go on after y, and stop after n.", count(scenarios.len(), "whole scenario"), printed.len());
+            let (typed, printed) = (count(scenarios.len(), "whole scenario"), printed.len());
+            let hint = format!(
+                "The input has {typed}, and your program prints results for {printed}. It must go on after y, and stop after n."
+            );
             fault(Verdict::WrongAnswer, Mistake::new("wrong-number-of-scenarios", hint))
         })
     }

@@ -120,10 +120,14 @@ impl Compilation<'_> {
         // Before glibc 2.34, a static program with threads crashes.
         let has_threads = source.mentions(&["thread", "async", "pthread_create", "call_once"]);
         let includes = if fast { draft.includes(source.language) } else { Includes::default() };
-        let linking = if fast && !has_threads { linker.fast() } else { linker.plain() }?;
+        let (header, linking) = rayon::join(
+            || host.tools.headers.get(host, self.compiler, &flags, includes),
+            || if fast && !has_threads { linker.fast() } else { linker.plain() },
+        );
+        let linking = linking?;
         let mut readable = linking.objects.clone();
 
-        if let Some(header) = host.tools.headers.get(host, self.compiler, &flags, includes) {
+        if let Some(header) = header {
             args.extend(["-include".into(), header.clone().into()]);
             readable.extend([header.with_extension("h.gch"), header]);
         }

@@ -1,5 +1,6 @@
 //! Precompiled headers: most of a small program's build is the same standard headers again.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
@@ -18,7 +19,7 @@ use crate::sync::lock;
 pub struct Headers {
     /// The sets to precompile for a class. Without a plan each source gets its own, for its next edit.
     plan: OnceLock<Vec<Includes>>,
-    /// Those that a thread has begun to make. The others build without one meanwhile, and do not wait.
+    /// Those that a thread has begun to make. Meanwhile the others take the next best, and do not wait.
     begun: Mutex<HashSet<PathBuf>>,
 }
 
@@ -30,17 +31,22 @@ impl Headers {
     /// A header to `-include` before a source that starts with `own`, beside its precompiled form.
     /// Failing to make one costs only time.
     pub fn get(&self, host: &Host, compiler: &Compiler, flags: &[String], own: Includes) -> Option<PathBuf> {
-        let planned = self.plan.get().map_or(Some(own), |plan| {
-            plan.iter().copied().filter(|set| set.is_within(own)).max_by_key(|set| set.saving())
-        });
+        let mut sets = self.plan.get().cloned().unwrap_or_else(|| vec![own]);
+        sets.retain(|set| set.is_within(own) && set.saving() > 0);
+        sets.sort_by_key(|set| Reverse(set.saving()));
+        let mut to_make = sets.first().copied();
         // Too few late submissions for a plan may still find what an earlier run made.
-        let text = Some(planned.unwrap_or(own)).filter(|set| set.saving() > 0)?.text();
-        let key = Key::new("header").and(&compiler.identity).and_all(flags).and(&text);
-        // clang refuses a precompiled header whose text has a new date, so that file is never touched.
-        let header = host.cache.path(&key, "h");
-        let ready = holds(&header, &text) && host.cache.find(&key, "h.gch").is_some();
-        let is_ours_to_make = !ready && planned.is_some() && lock(&self.begun).insert(header.clone());
-        (ready || is_ours_to_make && make(host, compiler, flags, &text, &key).is_ok()).then_some(header)
+        sets.extend((own.saving() > 0).then_some(own));
+        sets.into_iter().find_map(|set| {
+            let text = set.text();
+            let key = Key::new("header").and(&compiler.identity).and_all(flags).and(&text);
+            // clang refuses a precompiled header whose text has a new date, so that file is never touched.
+            let header = host.cache.path(&key, "h");
+            let ready = holds(&header, &text) && host.cache.find(&key, "h.gch").is_some();
+            let is_ours_to_make =
+                !ready && to_make.take().is_some() && lock(&self.begun).insert(header.clone());
+            (ready || is_ours_to_make && make(host, compiler, flags, &text, &key).is_ok()).then_some(header)
+        })
     }
 }
 

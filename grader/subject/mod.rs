@@ -54,7 +54,7 @@ pub fn for_part<'a>(
     part: &'a Part,
 ) -> Result<Box<dyn Subject + 'a>> {
     Ok(match assignment.config.builtin {
-        Some(Builtin::Dice) => Box::new(dice::Dice(dice_part(part))),
+        Some(Builtin::Dice) => Box::new(dice::Dice::new(dice_part(part))),
         Some(Builtin::RollingDice) => Box::new(rolling::RollingDice::new(part)?),
         Some(Builtin::TugOfWar) => Box::new(tug::TugOfWar::default()),
         None => Box::new(custom::Custom::new(host, assignment, part)?),

@@ -191,3 +191,16 @@ fn the_gradescope_zip_runs_in_gradescopes_layout() {
     );
     assert!(!desk.path("results/results.json").exists());
 }
+
+#[test]
+fn a_wrong_expected_output_is_our_fault_even_when_a_program_prints_it() {
+    let desk = Desk::new();
+    desk.grader("init own --from dice").assert().success();
+    let wrong = "Probability of 1 = 1/2\n";
+    desk.write("own/data/part1/samples/0.in", "1\n1\n")
+        .write("own/data/part1/samples/0.ans", wrong)
+        .write("wrong.txt", wrong);
+    let report = desk.check("own --part part1 --group samples -- cat wrong.txt");
+    assert_eq!(report["parts"][0]["verdict"], "grader_error");
+    assert_has(&report["parts"][0]["notes"], "is itself wrong: As printed, your fractions add up to 1/2");
+}

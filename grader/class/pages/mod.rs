@@ -7,6 +7,7 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 
 use super::Graded;
+use super::adjustments::Adjustment;
 use super::overview::Overview;
 use crate::submission::Submission;
 use crate::text::{decode, printable};
@@ -52,7 +53,7 @@ impl Pages {
             name => graded.name.as_str(),
             late => graded.late,
             graded_score => Serde(graded.graded_score),
-            adjustments => Serde(graded.adjustments.iter().map(|adjustment| adjustment.words()).collect::<Vec<_>>()),
+            adjustments => Serde(graded.adjustments.iter().map(Adjustment::words).collect::<Vec<_>>()),
             report => Serde(&report),
             causes => Serde(&causes),
             sources => Serde(&sources),

@@ -8,7 +8,7 @@ mod properties;
 mod reading;
 mod validation;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 use rand_chacha::ChaCha8Rng;
 
 use self::input::Typed;
@@ -19,47 +19,47 @@ use crate::exam::Case;
 use crate::judge::{Fault, Halt, Judgement, Mistake, Trial, compare};
 use crate::reference::dice::{self, Part};
 use crate::report::Verdict;
+use crate::sync::TryMemo;
 use crate::text::thousands;
 
 const TOO_SLOW: &str = "enumeration-too-slow";
 /// Below this many combinations, walking through them all takes no time to speak of.
 const MANY_COMBINATIONS: u64 = 10_000_000;
 
-pub struct Dice(pub Part);
+pub struct Dice {
+    part: Part,
+    /// By input and expected output. Every right program prints the same, so its properties are checked once.
+    proven: TryMemo<(String, String), ()>,
+}
 
 impl Subject for Dice {
     fn generate(&self, group: &Group, generator: &mut ChaCha8Rng) -> Result<String> {
-        Ok(generate::input(self.0, group.id(), generator).to_string())
+        Ok(generate::input(self.part, group.id(), generator).to_string())
     }
 
     fn answer(&self, _: &Group, input: &str) -> Result<String> {
-        super::printed(|output| dice::run(self.0, input.as_bytes(), output))
+        super::printed(|output| dice::run(self.part, input.as_bytes(), output))
     }
 
     fn judge(&self, trial: &Trial<'_>, _: &Group, case: &Case) -> Judgement {
         let typed = Typed::parse(&case.input)
             .with_context(|| format!("case `{}` is not a valid input", case.name))?;
         let stdout = trial.output(&case.input).map_err(|halt| self.explain_stop(trial, &typed, halt))?;
+        if stdout == case.expected.as_bytes() {
+            return Ok(self.prove(case, &typed)?);
+        }
         let text = String::from_utf8_lossy(&stdout);
         let reading = Reading::of(&text);
         let policy = &trial.contestant.exam.assignment.config.policy;
-        let broken = properties::broken(self.0, &typed.faces(), &reading.rows);
+        let broken = properties::broken(self.part, &typed.faces(), &reading.rows);
         if compare::matches(policy, &case.expected, &text) && broken.is_empty() {
             return Ok(());
-        }
-        if text == case.expected {
-            return Err(anyhow!(
-                "the expected output of `{}` is itself wrong: {}",
-                case.name,
-                broken.join(" ")
-            )
-            .into());
         }
 
         let misread = validation::mistake(trial, &typed, &reading);
         // Results for other dice than were meant break the properties, but that says nothing new.
         let broken = if misread.is_some() { Vec::new() } else { broken };
-        let wrong = misread.or_else(|| numbers::mistake(trial, self.0, &typed.faces(), &reading));
+        let wrong = misread.or_else(|| numbers::mistake(trial, self.part, &typed.faces(), &reading));
         let (verdict, mistake) = match wrong {
             Some(mistake) => (Verdict::WrongAnswer, self.other_part(trial).unwrap_or(mistake)),
             None => {
@@ -82,6 +82,19 @@ impl Subject for Dice {
 }
 
 impl Dice {
+    pub fn new(part: Part) -> Self {
+        Self { part, proven: TryMemo::default() }
+    }
+
+    fn prove(&self, case: &Case, typed: &Typed) -> Result<()> {
+        self.proven.get((case.input.clone(), case.expected.clone()), || {
+            let broken =
+                properties::broken(self.part, &typed.faces(), &Reading::of(&case.expected).rows).join(" ");
+            ensure!(broken.is_empty(), "the expected output of `{}` is itself wrong: {broken}", case.name);
+            Ok(())
+        })
+    }
+
     fn explain_stop(&self, trial: &Trial<'_>, typed: &Typed, halt: Halt) -> Halt {
         let Halt::Fault(mut fault) = halt else { return halt };
         let faces = typed.faces();
@@ -108,7 +121,7 @@ impl Dice {
 
     /// Whether the program is in every respect the other part's.
     fn other_part(&self, trial: &Trial<'_>) -> Option<Mistake> {
-        let (other, hint) = match self.0 {
+        let (other, hint) = match self.part {
             Part::One => (
                 Part::Two,
                 "This looks like your program for part 2: it sorts by probability and reduces the fractions. Part 1 lists the totals in ascending order, unreduced.",

@@ -54,7 +54,8 @@ pub fn judge(trial: &Trial<'_>, rolls: u64) -> Judgement {
     let whole_table =
         || Some(read(trial, rolls, 0).ok()?.0.counts).filter(|counts| counts.iter().sum::<u64>() == rolls);
     if has_fake_clock && whole_table().zip(whole_table()).is_some_and(|(first, again)| first != again) {
-        let remark = "The generator is seeded from something other than the time, such as random_device. That costs no marks, but the same rolls cannot be replayed.";
+        let remark = "The generator is seeded from something other than the time, such as random_device. That \
+                      costs no marks, but the same rolls cannot be replayed.";
         trial.notes.borrow_mut().push(remark.into());
         trial.flags.borrow_mut().push(remark.into());
     }

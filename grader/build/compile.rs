@@ -120,14 +120,13 @@ impl Compilation<'_> {
         // Before glibc 2.34, a static program with threads crashes.
         let has_threads = source.mentions(&["thread", "async", "pthread_create", "call_once"]);
         let includes = if fast { draft.includes(source.language) } else { Includes::default() };
-        let (header, linking) = rayon::join(
-            || host.tools.headers.get(host, self.compiler, &flags, includes),
-            || if fast && !has_threads { linker.fast() } else { linker.plain() },
-        );
-        let linking = linking?;
+        let linking = if fast && !has_threads { linker.fast() } else { linker.plain() }?;
         let mut readable = linking.objects.clone();
 
-        if let Some(header) = header {
+        // clang refuses a header that was precompiled for the other way of linking.
+        let header_flags =
+            [flags.clone(), Vec::from_iter(linking.is_static().then(|| "-static".into()))].concat();
+        if let Some(header) = host.tools.headers.get(host, self.compiler, &header_flags, includes) {
             args.extend(["-include".into(), header.clone().into()]);
             readable.extend([header.with_extension("h.gch"), header]);
         }

@@ -62,6 +62,8 @@ fn make(host: &Host, compiler: &Compiler, flags: &[String], text: &str, key: &Ke
         host.cache.put_file(key, "h", &output)?;
     }
     let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
+    // gcc has no such flag, and instantiates the headers' own templates again in every build.
+    args.extend(compiler.is_clang().then(|| "-fpch-instantiate-templates".into()));
     args.extend(["-x".into(), "c++-header".into(), header.clone().into(), "-o".into(), "made".into()]);
     compiler.make(host, folder.path(), &args, &[header])?;
     host.cache.put_file(key, "h.gch", &output).map(drop)

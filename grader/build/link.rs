@@ -35,12 +35,16 @@ pub struct Linking {
 }
 
 impl Linking {
+    pub fn is_static(&self) -> bool {
+        self.flags.starts_with(&STATIC)
+    }
+
     pub fn args(&self) -> impl Iterator<Item = OsString> {
         self.objects.iter().map(Into::into).chain(self.flags.iter().map(Into::into))
     }
 }
 
-/// The fastest way that has built a right program here.
+/// The fastest way that has built and run a right program here.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Way {
     /// With the object's size, to notice one that a crash cut short.
@@ -83,8 +87,8 @@ impl Linker<'_> {
         self.host.tools.runtimes.ways.get(key.hex(), || {
             cache.get(&key).filter(is_whole).unwrap_or_else(|| {
                 let way = self.find_way();
-                // A failure may have been a passing one, and trying again costs little.
-                if matches!(way, Way::Prelinked(_)) {
+                // After Ctrl-C every way fails.
+                if !crate::os::interrupted() {
                     let _ = cache.put(&key, &way);
                 }
                 way

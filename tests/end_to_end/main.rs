@@ -12,6 +12,7 @@ mod reference;
 mod regrading;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
 mod speed;
 mod support;
 mod visual_studio;

@@ -2,12 +2,36 @@
 
 use crate::support::*;
 
-/// How many entries of this type the desk's own cache holds.
-fn cached(desk: &Desk, extension: &str) -> usize {
-    let entries = std::fs::read_dir(desk.path("cache/fairdice-entries")).unwrap();
-    entries
-        .filter(|entry| entry.as_ref().unwrap().path().extension().is_some_and(|own| own == extension))
-        .count()
+/// The sizes of the entries of this type in the desk's own cache.
+fn cached(desk: &Desk, extension: &str) -> Vec<u64> {
+    let entries = std::fs::read_dir(desk.path("cache/fairdice-entries")).unwrap().map(Result::unwrap);
+    let wanted = entries.filter(|entry| entry.path().extension().is_some_and(|own| own == extension));
+    wanted.map(|entry| entry.metadata().unwrap().len()).collect()
+}
+
+/// A fast build that fails is redone plainly, which only the program's size gives away.
+fn assert_no_build_is_redone(compiler: &str) {
+    let desk = Desk::new();
+    for (assignment, name) in [("dice", "part2/accepted/containers"), ("tug-of-war", "accepted/coarse")] {
+        let path = repository(&format!("cases/{assignment}/solutions/{name}.cpp"));
+        let part = if assignment == "dice" { "part2" } else { "main" };
+        let mut check = desk.grader_alone(&format!("check {assignment} '{}' --part {part}", path.display()));
+        check.env("CXX", compiler).assert().success();
+    }
+    let programs = cached(&desk, "exe");
+    assert!(programs.len() == 2 && programs.iter().all(|&bytes| bytes > 500_000), "{programs:?}");
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 2]);
+}
+
+#[test]
+fn the_fast_build_works_with_gcc() {
+    assert_no_build_is_redone("g++");
+}
+
+#[test]
+#[ignore = "needs clang++ on PATH"]
+fn the_fast_build_works_with_clang() {
+    assert_no_build_is_redone("clang++");
 }
 
 #[test]
@@ -28,9 +52,9 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
         desk.write(&format!("class/{student}.cpp"), format!("{start}\nint main() {{ {body} }}\n"));
     }
     desk.grader_alone("class lab class --out plain --no-fast-paths").assert().success();
-    assert_eq!([cached(&desk, "gch"), cached(&desk, "o")], [0, 0]);
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [0, 0]);
     desk.grader_alone("class lab class --out out").assert().success();
-    assert_eq!([cached(&desk, "gch"), cached(&desk, "o")], [1, 1]);
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
     assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
     assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
 }

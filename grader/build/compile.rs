@@ -48,15 +48,11 @@ impl Compilation<'_> {
     }
 
     pub fn run(&self) -> Result<Findings> {
-        let mut draft = Draft::first(self.source, self.config);
-        let mut outcome = self.link_somehow(&draft)?;
-        let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
-        if failed && self.config.build.visual_studio && draft.prelude.is_none() {
-            let bridged = draft.clone().bridge(self.source.language);
-            if bridged.files != draft.files || bridged.prelude != Some(String::new()) {
-                outcome = self.link_somehow(&bridged)?;
-                draft = bridged;
-            }
+        let fast = !self.host.options.no_fast_paths && !self.variant.sanitized;
+        let (mut draft, mut outcome) = self.compile_somehow(fast)?;
+        // Only a plain build may fail a student: a damaged header can put errors on any line.
+        if fast && matches!(outcome, Outcome::Rejected(_)) {
+            (draft, outcome) = self.compile_somehow(false)?;
         }
         let error = match outcome {
             Outcome::Built(findings) => {
@@ -82,13 +78,24 @@ impl Compilation<'_> {
         Ok(Findings { error: Some(error), ..Findings::default() })
     }
 
-    fn link_somehow(&self, draft: &Draft) -> Result<Outcome> {
+    fn compile_somehow(&self, fast: bool) -> Result<(Draft, Outcome)> {
+        let draft = Draft::first(self.source, self.config);
+        let outcome = self.link_somehow(&draft, fast)?;
+        let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
+        if failed && self.config.build.visual_studio && draft.prelude.is_none() {
+            let bridged = draft.clone().bridge(self.source.language);
+            if bridged.files != draft.files || bridged.prelude != Some(String::new()) {
+                return self.link_somehow(&bridged, fast).map(|outcome| (bridged, outcome));
+            }
+        }
+        Ok((draft, outcome))
+    }
+
+    fn link_somehow(&self, draft: &Draft, fast: bool) -> Result<Outcome> {
         for (index, text) in draft.files.iter().enumerate() {
             fs::write(self.folder.join(self.source.build_name(index)), text)?;
         }
-        let fast = !self.host.options.no_fast_paths && !self.variant.sanitized;
         let mut outcome = self.attempt(draft, fast, false)?;
-        // Only a plain build may fail a student for something other than an error in a line of theirs.
         if fast && matches!(outcome, Outcome::NotLinked(_) | Outcome::OverLimit(_)) {
             outcome = self.attempt(draft, false, false)?;
         }

@@ -1,12 +1,14 @@
 //! The fast paths are taken, and none of them changes a report.
 
+use std::path::PathBuf;
+
 use crate::support::*;
 
-/// The sizes of the entries of this type in the desk's own cache.
-fn cached(desk: &Desk, extension: &str) -> Vec<u64> {
-    let entries = std::fs::read_dir(desk.path("cache/fairdice-entries")).unwrap().map(Result::unwrap);
-    let wanted = entries.filter(|entry| entry.path().extension().is_some_and(|own| own == extension));
-    wanted.map(|entry| entry.metadata().unwrap().len()).collect()
+/// The entries of this type in the desk's own cache.
+fn cached(desk: &Desk, extension: &str) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(desk.path("cache/fairdice-entries")).unwrap();
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
 }
 
 /// A fast build that fails is redone plainly, which only the program's size gives away.
@@ -18,7 +20,7 @@ fn assert_no_build_is_redone(compiler: &str) {
         let mut check = desk.grader_alone(&format!("check {assignment} '{}' --part {part}", path.display()));
         check.env("CXX", compiler).assert().success();
     }
-    let programs = cached(&desk, "exe");
+    let programs: Vec<_> = cached(&desk, "exe").iter().map(|path| path.metadata().unwrap().len()).collect();
     assert!(programs.len() == 2 && programs.iter().all(|&bytes| bytes > 500_000), "{programs:?}");
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 2]);
 }
@@ -57,6 +59,20 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
     assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
     assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
+}
+
+#[test]
+fn a_damaged_header_is_no_compile_error() {
+    let desk = Desk::with_echo();
+    let source = "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << n; }\n";
+    desk.write("main.cpp", source).grader_alone("check lab main.cpp").assert().success();
+    let damage = format!("-O2 -std=c++17 -x c++-header damage.h -o '{}'", cached(&desk, "gch")[0].display());
+    desk.write("damage.h", "#include <iostream>\n#define cin damaged\n");
+    assert!(desk.process("g++", &damage).status().unwrap().success());
+    desk.write("main.cpp", format!("{source}int edited;"))
+        .grader_alone("check lab main.cpp")
+        .assert()
+        .success();
 }
 
 #[test]

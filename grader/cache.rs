@@ -108,9 +108,9 @@ impl Cache {
         self.store(|file| file.write_all(&bytes), |draft| Ok(draft.persist(&path)?))
     }
 
-    /// Moves `source` into the cache. Another grader may have made the same entry and be running it, and
-    /// its sandbox knows that very file, so one of the right size is kept.
-    pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<PathBuf> {
+    /// Moves `source` into the cache, and returns its size. Another grader may have made the same entry and
+    /// be running it, and its sandbox knows that very file, so one of the right size is kept.
+    pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<u64> {
         let path = self.path(key, extension);
         let made = fs::metadata(source)?;
         self.added_bytes.fetch_add(made.len(), Ordering::Relaxed);
@@ -127,7 +127,7 @@ impl Cache {
             })?;
         }
         fs::remove_file(source)?;
-        Ok(path)
+        Ok(made.len())
     }
 
     fn store(

@@ -56,7 +56,7 @@ impl Runner {
         let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
         let run = launcher.run(job);
         // A spawner that the kernel killed for memory fails one run, not all that follow.
-        if launcher.is_alive() {
+        if run.is_ok() || launcher.is_alive() {
             lock(&self.idle).push(launcher);
         }
         run

@@ -34,18 +34,21 @@ impl Headers {
         let mut sets = self.plan.get().cloned().unwrap_or_else(|| vec![own]);
         sets.retain(|set| set.is_within(own) && set.saving() > 0);
         sets.sort_by_key(|set| Reverse(set.saving()));
-        let mut to_make = sets.first().copied();
+        let best = sets.first().copied();
         // Too few late submissions for a plan may still find what an earlier run made.
-        sets.extend((own.saving() > 0).then_some(own));
+        if own.saving() > 0 && !sets.contains(&own) {
+            sets.push(own);
+        }
         sets.into_iter().find_map(|set| {
             let text = set.text();
             let key = Key::new("header").and(&compiler.identity).and_all(flags).and(&text);
             // clang refuses a precompiled header whose text has a new date, so that file is never touched.
             let header = host.cache.path(&key, "h");
-            let ready = holds(&header, &text) && host.cache.find(&key, "h.gch").is_some();
-            let is_ours_to_make =
-                !ready && to_make.take().is_some() && lock(&self.begun).insert(header.clone());
-            (ready || is_ours_to_make && make(host, compiler, flags, &text, &key).is_ok()).then_some(header)
+            if holds(&header, &text) && host.cache.find(&key, "h.gch").is_some() {
+                return Some(header);
+            }
+            let is_ours_to_make = Some(set) == best && lock(&self.begun).insert(header.clone());
+            (is_ours_to_make && make(host, compiler, flags, &text, &key).is_ok()).then_some(header)
         })
     }
 }

@@ -28,7 +28,7 @@ const C_ROOTS: [&str; 3] = ["__libc_start_main", "printf", "__isoc99_scanf"];
 /// The constructor of `std::ios_base::Init`, which draws in the streams, strings and exceptions.
 const CXX_ROOT: &str = "_ZNSt8ios_base4InitC1Ev";
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Linking {
     pub objects: Vec<PathBuf>,
     flags: Vec<&'static str>,
@@ -144,7 +144,7 @@ impl Linker<'_> {
         args.extend(is_cxx.then(|| "-lstdc++".into()));
         args.push("-Wl,--start-group,-lgcc,-lgcc_eh,-lc,--end-group".into());
         self.compiler.make(self.host, folder.path(), &args, &objects)?;
-        Ok(self.host.cache.put_file(&self.key(), "o", &folder.path().join("made"))?.metadata()?.len())
+        self.host.cache.put_file(&self.key(), "o", &folder.path().join("made"))
     }
 
     /// One of our C files, compiled once for this command.

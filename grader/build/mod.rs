@@ -133,7 +133,7 @@ pub fn build(host: &Host, config: &Config, source: &Source, mut variant: Variant
         if !host.cache.has_room() {
             return built(Program { path, _folder: Some(Arc::new(folder)), ..program }, findings);
         }
-        findings.bytes = host.cache.put_file(&key, EXECUTABLE, &path)?.metadata()?.len();
+        findings.bytes = host.cache.put_file(&key, EXECUTABLE, &path)?;
     }
     host.cache.put(&key, &findings)?;
     built(program, findings)

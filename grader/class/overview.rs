@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use super::adjustments::Adjustment;
 use super::{Attention, Graded};
 use crate::report::{Marks, Verdict, mistake_title};
 
@@ -167,7 +168,7 @@ fn row(graded: &Graded) -> Row<'_> {
         name: &graded.name,
         page: &graded.feedback,
         late: graded.late,
-        adjustments: graded.adjustments.iter().map(|adjustment| adjustment.words()).collect(),
+        adjustments: graded.adjustments.iter().map(Adjustment::words).collect(),
         parts: parts.iter().map(|part| (part.score, part.verdict)).collect(),
         total: graded.report.score,
         mistakes,

@@ -5,7 +5,7 @@ use tree_sitter::{Node, Parser};
 
 use super::reader::{Reader, descendants};
 use crate::build::Source;
-use crate::text::unmarked;
+use crate::text::decode;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Holder {
@@ -51,11 +51,7 @@ impl Outline {
     pub fn of(source: &Source) -> Result<Self> {
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_cpp::LANGUAGE.into())?;
-        let texts: Vec<_> = source
-            .files
-            .iter()
-            .map(|file| String::from_utf8_lossy(&unmarked(&file.bytes)).into_owned())
-            .collect();
+        let texts: Vec<_> = source.files.iter().map(|file| decode(&file.bytes)).collect();
         let whole = texts.join("\n");
         let tree = parser.parse(&whole, None).context("cannot parse the source")?;
         let (nodes, complete) = descendants(tree.root_node());

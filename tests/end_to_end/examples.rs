@@ -120,6 +120,22 @@ fn tug_of_war() {
 }
 
 #[test]
+fn weather_and_the_starter_are_graded_alike_without_the_fast_paths() {
+    let desk = Desk::new();
+    for folder in ["cases/weather", "grader/author/starter"].map(repository) {
+        let entries = walkdir::WalkDir::new(folder.join("solutions")).min_depth(2).max_depth(2);
+        let solutions: Vec<_> = entries.into_iter().map(|entry| entry.unwrap().into_path()).collect();
+        assert!(!solutions.is_empty());
+        for solution in solutions {
+            let line = format!("'{}' '{}'", folder.display(), solution.display());
+            let report = desk.check(&line);
+            assert!(report["score"].is_number(), "{report:#}");
+            assert_eq!(desk.check(&format!("{line} --no-fast-paths")), report, "{line}");
+        }
+    }
+}
+
+#[test]
 fn the_fixed_cases_alone_catch_every_wrong_dice_example_so_no_seed_can_pass_one() {
     let desk = Desk::new();
     desk.grader("init fixed --from dice").assert().success();

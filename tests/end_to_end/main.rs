@@ -10,6 +10,7 @@ mod gradebooks;
 mod platforms;
 mod reference;
 mod regrading;
+mod release;
 #[cfg(target_os = "linux")]
 mod sandbox;
 #[cfg(target_os = "linux")]

@@ -71,7 +71,9 @@ pub fn dice(folder: &Path, students: usize, wrong: usize, endless: usize) {
 
 /// Small C programs for the starter assignment, so that thousands build in minutes. One in 20 floods its output.
 pub fn light(folder: &Path, students: usize) {
-    let right = fs::read_to_string(repository("grader/author/starter/solutions/accepted/plain.c")).unwrap();
+    let right =
+        fs::read_to_string(repository("grader/builtins/starters/c-or-c++/solutions/accepted/plain.c"))
+            .unwrap();
     for student in 0..students {
         let source = match student % 20 {
             0 => right.replace("return 0;", "for (int i = 0; i < 1000000; i++) puts(\"a flood of output\");"),

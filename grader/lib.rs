@@ -3,30 +3,26 @@
 #[path = "../reference/mod.rs"]
 pub mod reference;
 
-mod assignment;
-mod author;
-mod build;
-mod cache;
-mod class;
-mod cli;
-mod exam;
-mod explain;
-mod files;
-mod grade;
-mod guards;
-mod host;
-mod judge;
-mod os;
-mod program;
+// The layers, in order: each uses only those above it. Blank lines keep rustfmt from sorting them.
+mod support;
+
+mod model;
+
+mod sandbox;
+
+mod languages;
+
+mod formats;
+
+mod engine;
+
+mod builtins;
+
+mod classroom;
+
 mod render;
-mod report;
-mod runner;
-mod stats;
-mod subject;
-mod submission;
-mod sync;
-mod terminal;
-mod text;
+
+mod cli;
 
 pub use cli::run_grader;
 

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::assignment::BUILT_IN;
-use crate::host::Options;
+use crate::builtins;
 use crate::render::Format;
 
 /// Grades C and C++ assignments: one submission, or a whole class.
@@ -46,7 +45,7 @@ Examples:
     #[command(after_help = "Example:\n  grader cases dice --out dice-cases --seed 7")]
     Cases {
         #[command(flatten)]
-        subject: Subject,
+        assignment: AssignmentChoice,
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
@@ -61,7 +60,7 @@ Examples:
         #[arg(value_name = "DIR")]
         folder: PathBuf,
         /// Copy a built-in assignment to adjust
-        #[arg(long, value_name = "NAME", value_parser = BUILT_IN)]
+        #[arg(long, value_name = "NAME", value_parser = builtins::names())]
         from: Option<String>,
     },
 
@@ -81,7 +80,7 @@ Examples:
     #[command(after_help = "Example:\n  grader gradescope dice --out autograder.zip")]
     Gradescope {
         #[command(flatten)]
-        subject: Subject,
+        assignment: AssignmentChoice,
         /// The zip to write
         #[arg(long, value_name = "FILE")]
         out: PathBuf,
@@ -124,9 +123,10 @@ pub enum CacheAction {
 }
 
 #[derive(Args)]
-pub struct Subject {
+pub struct AssignmentChoice {
     /// A built-in name (dice, rolling-dice, tug-of-war), or a folder that holds assignment.toml
-    pub assignment: PathBuf,
+    #[arg(value_name = "ASSIGNMENT")]
+    pub name: PathBuf,
     /// The seed of the generated cases and of random programs' clocks [default: the assignment's]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -135,7 +135,7 @@ pub struct Subject {
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
-    pub subject: Subject,
+    pub assignment: AssignmentChoice,
     /// Source files, executables, folders or zips
     #[arg(value_name = "PATH", required_unless_present = "command", conflicts_with = "command")]
     pub paths: Vec<PathBuf>,
@@ -164,12 +164,45 @@ pub struct Check {
 #[derive(Args)]
 pub struct Class {
     #[command(flatten)]
-    pub subject: Subject,
-    #[command(flatten)]
-    pub request: crate::class::Request,
+    pub assignment: AssignmentChoice,
+    /// A folder or a zip: a folder, zip or file for each student, or a download from Canvas, Moodle,
+    /// Blackboard, Brightspace or Gradescope
+    pub submissions: PathBuf,
+    /// The folder for grades.csv, results.json, index.html and feedback/
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// Your Canvas, Moodle, Blackboard or Brightspace export, to be copied with the marks filled in
+    #[arg(long, value_name = "FILE")]
+    pub gradebook: Option<PathBuf>,
+    /// The gradebook's column for these marks, by title or id
+    #[arg(long, value_name = "TITLE", requires = "gradebook")]
+    pub column: Option<String>,
+    /// A CSV of student, mark or penalty, and reason; later runs remember it [default: DIR/adjustments.csv]
+    #[arg(long, value_name = "FILE")]
+    pub adjustments: Option<PathBuf>,
+    /// Grade executables where a student has no source
+    #[arg(long)]
+    pub executables: bool,
     /// Grade although this machine lacks some protection (see `grader doctor`)
     #[arg(long)]
     pub allow_incomplete_sandbox: bool,
     #[command(flatten)]
     pub options: Options,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+#[command(next_help_heading = "Running programs")]
+pub struct Options {
+    /// Run at most N programs at once [default: the number of cores]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    pub jobs: Option<u16>,
+    /// Let programs and the compiler read PATH too, such as an interpreter's folder
+    #[arg(long, value_name = "PATH")]
+    pub allow_read: Vec<PathBuf>,
+    /// Turn the sandbox off; the limits on time, memory and output stay
+    #[arg(long)]
+    pub no_sandbox: bool,
+    /// Use no precompiled header or static linking, and let every timeout run on past the limit
+    #[arg(long)]
+    pub no_fast_paths: bool,
 }

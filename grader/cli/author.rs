@@ -4,17 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::arguments::Subject;
-use super::{Status, say, with_exam};
-use crate::assignment::Assignment;
-use crate::author;
-use crate::files::write_file;
-use crate::host::Options;
-use crate::render::github;
-use crate::text::count;
+use super::arguments::{AssignmentChoice, Options};
+use super::services::{load_assignment, with_assignment};
+use super::{Status, init, say};
+use crate::engine;
+use crate::formats::autograder;
+use crate::render::{self, github};
+use crate::support::paths::write_file;
+use crate::support::text::count;
 
 pub fn init(folder: &Path, from: Option<&str>) -> Result<()> {
-    let files = author::init::init(folder, from)?;
+    let files = init::init(folder, from)?;
     // With `./`, a folder is never taken for a built-in assignment.
     let folder = Path::new(".").join(folder);
     say(&format!(
@@ -24,20 +24,22 @@ pub fn init(folder: &Path, from: Option<&str>) -> Result<()> {
     ))
 }
 
-pub fn verify(subject: Subject, accept: bool, options: &Options) -> Result<Status> {
-    with_exam(&subject, options, |exam| {
-        let proof = author::verify::verify(exam, accept)?;
-        say(&github::without_commands(proof.text.clone()))?;
-        github::summarise(&format!("## grader verify: {}\n", exam.assignment.name()), &proof.text)?;
-        Ok(if proof.failures == 0 { Status::Passed } else { Status::Failed })
+pub fn verify(assignment: AssignmentChoice, accept: bool, options: &Options) -> Result<Status> {
+    with_assignment(&assignment, options, |prepared, loader, _| {
+        let (proof, name) = (engine::verify::verify(prepared, loader, accept)?, prepared.assignment.name());
+        let closing = match proof.failures() {
+            0 => "verified".to_owned(),
+            failures => format!("{} failed", count(failures, "check")),
+        };
+        let text = render::proof::text(&proof, &prepared.warnings, &format!("{name}: {closing}"));
+        say(&github::without_commands(text.clone()))?;
+        github::summarise(&format!("## grader verify: {name}\n"), &text)?;
+        Ok(if proof.failures() == 0 { Status::Passed } else { Status::Failed })
     })
 }
 
-pub fn gradescope(subject: &Subject, out: &Path, grader: Option<PathBuf>) -> Result<()> {
+pub fn gradescope(assignment: &AssignmentChoice, out: &Path, grader: Option<PathBuf>) -> Result<()> {
     let grader = grader.map_or_else(std::env::current_exe, Ok)?;
-    write_file(
-        out,
-        &author::gradescope::zip(&Assignment::load(&subject.assignment)?, subject.seed, &grader)?,
-    )?;
+    write_file(out, &autograder::zip(&load_assignment(&assignment.name)?, assignment.seed, &grader)?)?;
     say(&format!("Wrote {}. Upload it under Configure Autograder.\n", out.display()))
 }

@@ -3,17 +3,20 @@
 use anyhow::{Result, ensure};
 
 use super::arguments::Check;
-use super::{Status, complain, say, with_exam};
-use crate::exam::Exam;
-use crate::grade::grade;
+use super::services::with_assignment;
+use super::{Status, complain, say};
+use crate::engine::prepare::PreparedAssignment;
+use crate::engine::{ProgramLoader, grade};
+use crate::formats::submission::{Intake, Submission};
+use crate::model::{PartReport, Report, Verdict};
 use crate::render::{Format, github, render};
-use crate::report::{PartReport, Report, Verdict};
-use crate::submission::{Intake, Submission};
 
 pub fn run(arguments: &Check) -> Result<Status> {
-    let mut report = with_exam(&arguments.subject, &arguments.options, |exam| report(exam, arguments))?;
+    let mut report = with_assignment(&arguments.assignment, &arguments.options, |prepared, loader, _| {
+        report(prepared, loader, arguments)
+    })?;
     let graded: Vec<_> = report.parts.iter().flat_map(|part| part.files.clone()).collect();
-    report.add_commands(&arguments.subject.assignment.to_string_lossy(), |part| {
+    report.add_commands(&arguments.assignment.name.to_string_lossy(), |part| {
         program_words(arguments, part, &graded)
     });
     let report = if arguments.show_hidden { report.with_hidden_shown() } else { report.for_student() };
@@ -33,8 +36,12 @@ pub fn run(arguments: &Check) -> Result<Status> {
     Ok(if report.passed() { Status::Passed } else { Status::Failed })
 }
 
-fn report(exam: &mut Exam<'_>, arguments: &Check) -> Result<Report> {
-    let assignment = exam.assignment;
+fn report(
+    prepared: &mut PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    arguments: &Check,
+) -> Result<Report> {
+    let assignment = prepared.assignment;
     let parts = &assignment.config.parts;
     let part = match &arguments.part {
         Some(id) => Some(assignment.part(id)?),
@@ -43,16 +50,19 @@ fn report(exam: &mut Exam<'_>, arguments: &Check) -> Result<Report> {
     let needs_part = !arguments.command.is_empty() || arguments.group.is_some() || arguments.input.is_some();
     ensure!(part.is_some() || !needs_part, "say which part this is for, as in --part {}", parts[0].id());
     if let Some(part) = part {
-        exam.narrow(part, arguments.group.as_deref(), arguments.input.as_deref().map(unescape).as_deref())?;
+        prepared.narrow(
+            part,
+            arguments.group.as_deref(),
+            arguments.input.as_deref().map(unescape).as_deref(),
+        )?;
     }
 
-    let extensions = assignment.config.build.extensions();
-    let intake = Intake { scratch: exam.host.runner.scratch(), extensions: &extensions, executables: true };
+    let intake = Intake { scratch: loader.sandbox.scratch(), types: &prepared.types, executables: true };
     let submission = match part.filter(|_| !arguments.command.is_empty()) {
         Some(part) => Submission::of_command(&arguments.command, part.id())?,
         None => Submission::of_paths(intake, &arguments.paths, part.map(|part| part.id()))?,
     };
-    Ok(grade(exam, &submission))
+    Ok(grade(prepared, loader, &submission))
 }
 
 /// `\n` is a line break, and `\\` a backslash.

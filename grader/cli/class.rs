@@ -1,40 +1,54 @@
-//! `grader class`, and its closing summary.
+//! `grader class`.
 
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
+use indicatif::{
+    HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle,
+};
 
 use super::arguments::Class;
-use super::{Status, complain, say, with_exam};
-use crate::class::{self, Summary};
+use super::services::with_assignment;
+use super::{Status, complain, say, warn};
+use crate::classroom::{self, Progress, Request};
 use crate::render::github;
-use crate::report::Marks;
-use crate::terminal::{CAUTION, STRONG, paint, paragraph};
-use crate::text::{count, one_line};
-
-const ATTENTION_SHOWN: usize = 12;
+use crate::render::pages::Pages;
+use crate::render::summary::closing_summary;
+use crate::render::terminal::{CAUTION, paint, paragraph};
+use crate::support::text::count;
 
 pub fn run(arguments: &Class) -> Result<Status> {
     let started = Instant::now();
-    let (summary, warnings) = with_exam(&arguments.subject, &arguments.options, |exam| {
-        let warnings = exam.host.warnings();
-        if let Some(warning) =
-            warnings.first().filter(|_| !arguments.allow_incomplete_sandbox && !arguments.options.no_sandbox)
-        {
-            bail!(
-                "{warning} To run a class's programs on this machine all the same, add --allow-incomplete-sandbox"
-            );
-        }
-        Ok((class::run(exam, &arguments.request)?, warnings))
-    })?;
+    let (summary, warnings) = with_assignment(
+        &arguments.assignment,
+        &arguments.options,
+        |prepared, loader, cache| {
+            let warnings = prepared.warnings.clone();
+            if let Some(warning) = warnings
+                .first()
+                .filter(|_| !arguments.allow_incomplete_sandbox && !arguments.options.no_sandbox)
+            {
+                bail!(
+                    "{warning} To run a class's programs on this machine all the same, add --allow-incomplete-sandbox"
+                );
+            }
+            let request = Request {
+                submissions: &arguments.submissions,
+                out: &arguments.out,
+                gradebook: arguments.gradebook.as_deref(),
+                column: arguments.column.as_deref(),
+                adjustments: arguments.adjustments.as_deref(),
+                executables: arguments.executables,
+            };
+            let pages = Pages::new(prepared.assignment.title())?;
+            Ok((classroom::run(prepared, loader, cache, &request, &pages, &Bar::new()?)?, warnings))
+        },
+    )?;
 
     let mut text = closing_summary(&summary, started.elapsed().as_secs_f64());
     text.extend(warnings.iter().map(|warning| paint(CAUTION, paragraph("", warning))));
-    text += &format!(
-        "Wrote {} and feedback/ to {}\n",
-        summary.written.join(", "),
-        arguments.request.out.display()
-    );
+    text += &format!("Wrote {} and feedback/ to {}\n", summary.written.join(", "), arguments.out.display());
     say(&github::without_commands(text))?;
     if summary.ungraded > 0 {
         complain(&format!(
@@ -46,41 +60,34 @@ pub fn run(arguments: &Class) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-fn closing_summary(summary: &Summary, seconds: f64) -> String {
-    let (marks, heading) = (&summary.marks, |text: String| paint(STRONG, text) + "\n");
-    let unchanged = if summary.from_cache > 0 {
-        format!(" ({} from the cache)", summary.from_cache)
-    } else {
-        String::new()
-    };
-    let mut text =
-        heading(format!("Graded {} in {seconds:.1} s{unchanged}", count(summary.students, "student")));
-    let [mean, median] = [marks.mean, marks.median].map(Marks::shown);
-    text += &format!(
-        "  Mean {mean}, median {median}, out of {}; {} with full marks, {} with zero\n",
-        marks.most, marks.full, marks.zero
-    );
-    if summary.adjusted > 0 {
-        text += &format!("  Adjustments apply to {}\n", count(summary.adjusted, "student"));
+struct Bar(ProgressBar);
+
+impl Bar {
+    fn new() -> Result<Self> {
+        let style =
+            ProgressStyle::with_template("Grading {bar:36} {pos}/{len}{left}")?.with_key("left", time_left);
+        Ok(Self(ProgressBar::hidden().with_style(style).with_finish(ProgressFinish::AndClear)))
     }
-    text.extend(summary.gradebook.iter().map(|words| format!("  {words}\n")));
-    match &summary.changes {
-        Some(changes) if changes.is_empty() => text += "  No mark changed since the last run\n",
-        Some(changes) => {
-            text += &heading(format!("Changed since the last run: {}", changes.len()));
-            text.extend(changes.iter().map(|change| format!("  {change}\n")));
-        }
-        None => {}
+}
+
+impl Progress for Bar {
+    fn waiting_for(&self, folder: &Path) {
+        warn(&format!("waiting for another run that writes to {}", folder.display()));
     }
-    if !summary.attention.is_empty() {
-        text += &heading(format!("Needs attention: {}", summary.attention.len()));
+
+    fn start(&self, students: usize) {
+        self.0.set_draw_target(ProgressDrawTarget::stderr());
+        self.0.set_length(students as u64);
+        self.0.reset();
     }
-    for item in summary.attention.iter().take(ATTENTION_SHOWN) {
-        let who = item.student.as_deref().map(|student| one_line(student) + ": ").unwrap_or_default();
-        text += &paragraph("    ", &format!("{who}{}", item.text)).replacen("    ", "  - ", 1);
+
+    fn advance(&self) {
+        self.0.inc(1);
     }
-    if summary.attention.len() > ATTENTION_SHOWN {
-        text += &format!("  and {} more in index.html\n", summary.attention.len() - ATTENTION_SHOWN);
+}
+
+fn time_left(state: &ProgressState, text: &mut dyn std::fmt::Write) {
+    if state.pos() > 0 {
+        let _ = write!(text, ", about {} left", HumanDuration(state.eta()));
     }
-    text
 }

@@ -4,35 +4,39 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::arguments::Subject;
-use super::{say, with_exam};
-use crate::assignment::BUILT_IN;
-use crate::build::{self, Language};
-use crate::cache::{self, Cache};
-use crate::exam::Exam;
-use crate::files::write_file;
-use crate::guards::guards;
-use crate::host::{Host, Options};
-use crate::report::Marks;
-use crate::terminal::{BAD, GOOD, STRONG, paint, paragraph};
-use crate::text::{count, one_line};
+use super::arguments::{AssignmentChoice, Options};
+use super::say;
+use super::services::{self, with_assignment};
+use crate::builtins;
+use crate::engine::prepare::{PreparedAssignment, PreparedGroup, PreparedPart};
+use crate::languages::{self, BuildEnvironment};
+use crate::model::{BuildSettings, Marks, StatedLimits};
+use crate::render::terminal::{BAD, GOOD, STRONG, paint, paragraph};
+use crate::sandbox::Sandbox;
+use crate::sandbox::guards::guards;
+use crate::support::cache::{self, Cache};
+use crate::support::paths::write_file;
+use crate::support::text::{count, one_line};
 
 pub fn list(assignment: Option<PathBuf>) -> Result<()> {
     let with_groups = assignment.is_some();
     let mut text = String::new();
-    for assignment in assignment.map_or_else(|| BUILT_IN.map(PathBuf::from).into(), |one| vec![one]) {
-        text += &with_exam(&Subject { assignment, seed: None }, &Options::default(), |exam| {
-            Ok(describe(exam, with_groups))
-        })?;
+    for assignment in assignment.map_or_else(|| builtins::names().map(PathBuf::from).into(), |one| vec![one])
+    {
+        text += &with_assignment(
+            &AssignmentChoice { name: assignment, seed: None },
+            &Options::default(),
+            |prepared, _, _| Ok(describe(prepared, with_groups)),
+        )?;
     }
     say(&(text + if with_groups { "" } else { "\n`grader list NAME` shows an assignment's groups.\n" }))
 }
 
-fn describe(exam: &Exam<'_>, with_groups: bool) -> String {
-    let assignment = exam.assignment;
+fn describe(prepared: &PreparedAssignment<'_>, with_groups: bool) -> String {
+    let assignment = prepared.assignment;
     let mut text = format!("{}  {}\n", paint(STRONG, assignment.name()), one_line(assignment.title()));
-    for paper in &exam.papers {
-        let (part, cases) = (paper.part, paper.sections.iter().map(|section| section.cases.len()).sum());
+    for PreparedPart { part, groups: prepared_groups, .. } in &prepared.parts {
+        let cases = prepared_groups.iter().map(|group| group.cases.len()).sum();
         let (groups, cases) = (count(part.groups.len(), "group"), count(cases, "case"));
         text += &format!(
             "  {}  {} points, {groups}, {cases}, {} s a case\n",
@@ -41,8 +45,8 @@ fn describe(exam: &Exam<'_>, with_groups: bool) -> String {
             assignment.seconds(part).0
         );
         let width = part.groups.iter().map(|group| group.id().len()).max().unwrap_or(0);
-        for section in paper.sections.iter().filter(|_| with_groups) {
-            let (group, cases) = (section.group, count(section.cases.len(), "case"));
+        for PreparedGroup { group, cases, .. } in prepared_groups.iter().filter(|_| with_groups) {
+            let cases = count(cases.len(), "case");
             let hidden = if group.hidden { " (hidden)" } else { "" };
             text += &format!(
                 "    {:width$} {:>5} {cases:>9}  {}{hidden}\n",
@@ -55,44 +59,38 @@ fn describe(exam: &Exam<'_>, with_groups: bool) -> String {
     text
 }
 
-pub fn write_cases(exam: &Exam<'_>, out: &Path) -> Result<()> {
-    let mut written = 0;
-    for paper in &exam.papers {
-        for section in &paper.sections {
-            let folder = out.join(paper.part.id()).join(section.group.id());
-            for case in &section.cases {
-                write_file(&folder.join(format!("{}.in", case.name)), case.input.as_bytes())?;
-                write_file(&folder.join(format!("{}.ans", case.name)), case.expected.as_bytes())?;
-                written += 1;
-            }
-        }
+pub fn write_cases(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
+    let cases = prepared.cases();
+    for (path, case) in &cases {
+        write_file(&out.join(format!("{path}.in")), &case.invocation.stdin)?;
+        write_file(&out.join(format!("{path}.ans")), &case.expected.stdout)?;
     }
-    if let Some(handout) = exam.assignment.files.get("handout.md") {
+    if let Some(handout) = prepared.assignment.files.get("handout.md") {
         write_file(&out.join("handout.md"), handout)?;
     }
-    say(&format!("Wrote {} for seed {} to {}\n", count(written, "case"), exam.seed, out.display()))
+    say(&format!("Wrote {} for seed {} to {}\n", count(cases.len(), "case"), prepared.seed, out.display()))
 }
 
 pub fn doctor(options: &Options) -> Result<()> {
-    let host = Host::start(options)?;
+    let (sandbox, cache) = services::start(options)?;
+    let (settings, limits) = (&BuildSettings::default(), &StatedLimits::default());
+    let environment =
+        BuildEnvironment { sandbox: &sandbox, cache: &cache, settings, limits, fast_paths: true };
     let line = |holds: bool, text: &str| {
         format!("  {} {text}\n", if holds { paint(GOOD, "ok     ") } else { paint(BAD, "missing") })
     };
     let more = |text: &str| paragraph(&" ".repeat(10), text);
 
     let mut text = paint(STRONG, "Compilers") + "\n";
-    for (name, language) in [("C++", Language::Cxx), ("C", Language::C)] {
-        text += &match build::compiler(&host, language) {
-            Ok(compiler) => {
-                let linking = build::way_of_linking(&host, &compiler);
-                line(true, &format!("{name}: {}", one_line(&compiler.version)))
-                    + &more(&format!("{}, linking {linking}", compiler.path().display()))
-            }
+    for language in languages::ALL {
+        let name = language.name();
+        text += &match language.toolchain(environment).map(|toolchain| toolchain.describe()) {
+            Ok([version, place]) => line(true, &format!("{name}: {}", one_line(&version))) + &more(&place),
             Err(error) => line(false, name) + &more(&format!("{error:#}")),
         };
     }
     text += &(paint(STRONG, "Sandbox: programs and the compiler are kept from") + "\n");
-    for guard in guards(host.runner.protections) {
+    for guard in guards(sandbox.protections()) {
         text += &line(guard.holds, &format!("{} ({})", guard.what, guard.means));
         text += &if guard.holds { String::new() } else { more(guard.remedy) };
     }

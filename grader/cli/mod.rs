@@ -4,7 +4,9 @@ mod arguments;
 mod author;
 mod check;
 mod class;
+mod init;
 mod inspect;
+mod services;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -12,13 +14,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use self::arguments::{Command, Subject};
-use crate::assignment::Assignment;
-use crate::exam::Exam;
-use crate::host::{Host, Options};
+use self::arguments::{AssignmentChoice, Command};
+use self::services::with_assignment;
 use crate::render::github;
-use crate::terminal::{BAD, paint};
-use crate::text::printable;
+use crate::render::terminal::{BAD, CAUTION, paint};
+use crate::support::text::printable;
 
 #[derive(Clone, Copy)]
 enum Status {
@@ -32,10 +32,10 @@ enum Status {
 /// Runs the `grader` command with this process's arguments.
 pub fn run_grader() -> ExitCode {
     #[cfg(target_os = "linux")]
-    crate::os::serve_if_spawner();
+    crate::sandbox::serve_if_spawner();
     let command = Command::parse();
-    let status = match crate::os::stop_on_interrupt().and_then(|()| run(command)) {
-        _ if crate::os::interrupted() => {
+    let status = match crate::sandbox::stop_on_interrupt().and_then(|()| run(command)) {
+        _ if crate::sandbox::interrupted() => {
             let _ = writeln!(anstream::stderr(), "Interrupted.");
             Status::Interrupted
         }
@@ -53,16 +53,16 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Class(arguments) => return class::run(&arguments),
         Command::Verify { assignment, accept, options } => {
-            return author::verify(Subject { assignment, seed: None }, accept, &options);
+            return author::verify(AssignmentChoice { name: assignment, seed: None }, accept, &options);
         }
         Command::List { assignment } => inspect::list(assignment)?,
-        Command::Cases { subject, out, options } => {
-            with_exam(&subject, &options, |exam| inspect::write_cases(exam, &out))?
+        Command::Cases { assignment, out, options } => {
+            with_assignment(&assignment, &options, |prepared, _, _| inspect::write_cases(prepared, &out))?
         }
         Command::Doctor { options } => inspect::doctor(&options)?,
         Command::Cache { action } => inspect::cache(action.is_some())?,
         Command::Init { folder, from } => author::init(&folder, from.as_deref())?,
-        Command::Gradescope { subject, out, grader } => author::gradescope(&subject, &out, grader)?,
+        Command::Gradescope { assignment, out, grader } => author::gradescope(&assignment, &out, grader)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "grader", &mut script);
@@ -72,25 +72,9 @@ fn run(command: Command) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-/// Prepares the assignment and runs `work` on the pool of threads. Temporary files go when it returns.
-fn with_exam<T: Send>(
-    subject: &Subject,
-    options: &Options,
-    work: impl FnOnce(&mut Exam<'_>) -> Result<T> + Send,
-) -> Result<T> {
-    let assignment = Assignment::load(&subject.assignment)?;
-    let host = Host::start(options)?;
-    // A thread that waits for another takes on more work meanwhile, which can nest deeply.
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.jobs.map_or(0, usize::from))
-        .stack_size(64 << 20)
-        .build()?;
-    pool.install(|| work(&mut Exam::prepare(&host, &assignment, subject.seed)?))
-}
-
 /// Writes a result, in colour if that is wanted. A reader that has gone is no error.
 fn say(text: &str) -> Result<()> {
-    crate::os::ensure_not_interrupted()?;
+    crate::sandbox::ensure_not_interrupted()?;
     let mut stdout = anstream::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -106,4 +90,8 @@ fn complain(message: &str) {
         "{}",
         github::without_commands(format!("{} {}\n", paint(BAD.bold(), "error:"), printable(message)))
     );
+}
+
+fn warn(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{} {}", paint(CAUTION.bold(), "warning:"), printable(message));
 }

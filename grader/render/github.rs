@@ -5,10 +5,10 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
+use super::terminal::plain;
 use super::text;
-use crate::report::{Marks, StudentReport};
-use crate::terminal::plain;
-use crate::text::shorten;
+use crate::model::{Marks, StudentReport};
+use crate::support::text::shorten;
 
 /// GitHub drops a step's summary above 1 MiB.
 const MAX_SUMMARY_CHARACTERS: usize = 100_000;

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::terminal::plain;
 use super::text;
-use crate::report::{StudentReport, Verdict};
-use crate::terminal::plain;
+use crate::model::{StudentReport, Verdict};
 
 pub fn results(report: &StudentReport) -> Value {
     let mut tests = Vec::new();

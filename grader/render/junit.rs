@@ -3,9 +3,9 @@
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::terminal::plain;
 use super::text;
-use crate::report::{GroupReport, Marks, PartReport, StudentReport, Verdict};
-use crate::terminal::plain;
+use crate::model::{GroupReport, Marks, PartReport, StudentReport, Verdict};
 
 pub fn render(report: &StudentReport) -> Result<String> {
     let mut xml = Report::new(report.assignment.as_str());

@@ -3,11 +3,15 @@
 pub mod github;
 mod gradescope;
 mod junit;
+pub mod pages;
+pub mod proof;
+pub mod summary;
+pub mod terminal;
 pub mod text;
 
 use anyhow::Result;
 
-use crate::report::StudentReport;
+use crate::model::StudentReport;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -2,12 +2,11 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::explain::diff::{Line, Side};
-use crate::files::{extension, file_name};
-use crate::report::{Cause, Failure, Marks, PartReport, StudentReport, Verdict};
-use crate::submission::kind::SOURCE_EXTENSIONS;
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint, paragraph};
-use crate::text::{one_line, shorten};
+use super::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint, paragraph};
+use crate::languages;
+use crate::model::{Cause, DiffLine, Failure, Marks, PartReport, Side, StudentReport, Verdict};
+use crate::support::paths::{extension, file_name};
+use crate::support::text::{one_line, shorten};
 
 /// Further causes get their hint and no transcript.
 const CAUSES_IN_FULL: usize = 3;
@@ -27,8 +26,7 @@ pub fn report(report: &StudentReport) -> String {
         );
         text += &format!("{}\n{}", heading.trim_end(), body(part));
     }
-    let is_program =
-        |path: &str| SOURCE_EXTENSIONS.contains(&extension(path).as_str()) || extension(path) == "zip";
+    let is_program = |path: &str| languages::of_path(path).is_some() || extension(path) == "zip";
     for ignored in report.ignored.iter().filter(|ignored| is_program(&ignored.file)).take(10) {
         text += &paragraph("", &format!("Not graded: {}: {}.", one_line(&ignored.file), ignored.reason));
     }
@@ -113,8 +111,8 @@ fn quoted(label: &str, text: &str) -> String {
         .collect()
 }
 
-fn diff_line(line: &Line) -> String {
-    let Line { side, before, marked, after } = line;
+fn diff_line(line: &DiffLine) -> String {
+    let DiffLine { side, before, marked, after } = line;
     let (label, style) = match side {
         Side::Both => return format!("{:13}{before}\n", ""),
         Side::Folded => return format!("{:13}{}\n", "", paint(FAINT, format!("[{before}]"))),

@@ -114,25 +114,26 @@ fn the_printed_command_reproduces_the_failure() {
         .write("it's 2.cpp", example("part2/wrong_answer/only-one-retry"))
         .check("dice \"it's 2.cpp\" --part part2");
     let command = failure(&report)["reproduce"].as_str().unwrap();
-    assert_eq!(
-        failure(&desk.check(command.strip_prefix("grader check").unwrap()))["hint"],
-        failure(&report)["hint"]
-    );
+    let again = desk.check(command.strip_prefix("grader check").unwrap());
+    assert_eq!(failure(&again)["case"], "typed");
+    assert!(["input", "hint"].iter().all(|key| failure(&again)[key] == failure(&report)[key]));
 }
 
 #[test]
 fn colour_follows_the_environment() {
     let desk = Desk::with_echo();
-    let has_colour = |variable| {
+    let has_colour = |variables: &[&str]| {
         desk.write("main.c", echo(0))
             .grader("check lab main.c")
-            .env(variable, "1")
+            .envs(variables.iter().map(|name| (name, "1")))
             .output()
             .unwrap()
             .stdout
             .contains(&0x1b)
     };
-    assert!(has_colour("CLICOLOR_FORCE") && !has_colour("NO_COLOR") && !has_colour("UNRELATED"));
+    assert!(
+        has_colour(&["CLICOLOR_FORCE"]) && !has_colour(&["CLICOLOR_FORCE", "NO_COLOR"]) && !has_colour(&[])
+    );
 }
 
 #[test]
@@ -251,7 +252,9 @@ fn a_students_text_cannot_command_a_terminal_or_an_actions_log() {
     let text = run("text");
     assert!(text.starts_with("::stop-commands::"));
     assert_has(text, r"\x1b[2J\x00\xff");
-    assert!(["json", "junit", "gradescope"].iter().all(|format| !run(format).contains("##[")));
+    for report in ["json", "junit", "gradescope"].map(run) {
+        assert!(report.contains("group]") && !report.contains("##["), "{report}");
+    }
     assert_has(desk.read("summary.md"), "## lab: 0/10");
     assert_has(desk.read("summary.md"), "\n````text\n");
 }
@@ -281,6 +284,6 @@ fn every_command_has_examples_and_completions() {
         ["check", "class", "list", "cases", "init", "verify", "gradescope", "doctor", "cache", "completions"]
     {
         assert_has(desk.stdout(&format!("{command} --help")), &format!("\n  grader {command}"));
-        assert_has(&completions, command);
+        assert_has(&completions, &format!("grader,{command})"));
     }
 }

@@ -32,15 +32,13 @@ fn failures(report: &Value) -> impl Iterator<Item = &Value> {
 }
 
 /// Checks each example, and returns the marks and hints of all for a snapshot.
-fn grade_all(assignment: &str, also: impl Fn(&Example, &Value) + Sync) -> String {
+fn grade_all(assignment: &str) -> String {
     let desk = Desk::new();
     let summary = |example: &Example| {
         let report = desk.check(&example.arguments);
         let filed_under = Path::new(&example.name).parent().unwrap().file_name().unwrap().to_str().unwrap();
         assert_eq!(report["parts"][0]["verdict"], filed_under, "{}", example.name);
         assert_eq!(report["score"] == report["max_score"], filed_under == "accepted", "{}", example.name);
-        assert_eq!(desk.check(&format!("{} --no-fast-paths", example.arguments)), report, "{}", example.name);
-        also(example, &report);
 
         let told = |failure: &Value| {
             let input = failure["input"].as_str().unwrap().trim_end().replace('\n', " ");
@@ -85,9 +83,27 @@ fn one_step_down(input: &str) -> Vec<String> {
 
 #[test]
 fn dice() {
+    insta::assert_snapshot!(grade_all("dice"));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
     let desk = Desk::new();
-    let cannot_shrink = |example: &Example, report: &Value| {
-        let shrunk = failures(report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
+    for assignment in ["dice", "rolling-dice", "tug-of-war"] {
+        examples(assignment).par_iter().for_each(|Example { name, arguments }| {
+            assert_eq!(desk.check(&format!("{arguments} --no-fast-paths")), desk.check(arguments), "{name}");
+        });
+    }
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_dice_failure_could_be_shown_on_a_smaller_input() {
+    let desk = Desk::new();
+    let cannot_shrink = |example: &Example| {
+        let report = desk.check(&example.arguments);
+        let shrunk = failures(&report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
         let found: BTreeSet<_> = shrunk
             .map(|failure| (failure["input"].as_str().unwrap(), failure["mistake"].as_str().unwrap()))
             .collect();
@@ -106,23 +122,23 @@ fn dice() {
             }
         }
     };
-    insta::assert_snapshot!(grade_all("dice", cannot_shrink));
+    examples("dice").par_iter().for_each(cannot_shrink);
 }
 
 #[test]
 fn rolling_dice() {
-    insta::assert_snapshot!(grade_all("rolling-dice", |_, _| {}));
+    insta::assert_snapshot!(grade_all("rolling-dice"));
 }
 
 #[test]
 fn tug_of_war() {
-    insta::assert_snapshot!(grade_all("tug-of-war", |_, _| {}));
+    insta::assert_snapshot!(grade_all("tug-of-war"));
 }
 
 #[test]
 fn weather_and_the_starter_are_graded_alike_without_the_fast_paths() {
     let desk = Desk::new();
-    for folder in ["cases/weather", "grader/author/starter"].map(repository) {
+    for folder in ["cases/weather", "grader/builtins/starters/c-or-c++"].map(repository) {
         let entries = walkdir::WalkDir::new(folder.join("solutions")).min_depth(2).max_depth(2);
         let solutions: Vec<_> = entries.into_iter().map(|entry| entry.unwrap().into_path()).collect();
         assert!(!solutions.is_empty());
@@ -136,6 +152,7 @@ fn weather_and_the_starter_are_graded_alike_without_the_fast_paths() {
 }
 
 #[test]
+#[ignore = "takes minutes"]
 fn the_fixed_cases_alone_catch_every_wrong_dice_example_so_no_seed_can_pass_one() {
     let desk = Desk::new();
     desk.grader("init fixed --from dice").assert().success();

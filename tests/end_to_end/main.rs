@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod authoring;
+mod bytes;
 mod check;
 mod class;
 mod examples;

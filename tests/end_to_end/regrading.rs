@@ -1,8 +1,8 @@
 //! The week after: reruns, kills, full disks and two runs at once.
 
 use std::process::Stdio;
-use std::time::Duration;
 
+use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 
 use crate::support::*;
@@ -28,7 +28,8 @@ fn add_students(desk: &Desk) {
 fn a_rerun_does_only_what_changed_and_says_whose_marks_did() {
     let desk = graded_class();
     let rerun = |flags: &str| {
-        String::from_utf8(desk.grader_alone(&format!("{GRADE} {flags}")).output().unwrap().stdout).unwrap()
+        let finished = desk.grader_alone(&format!("{GRADE} {flags}")).assert().success();
+        String::from_utf8(finished.get_output().stdout.clone()).unwrap()
     };
     assert_has(rerun(""), "(2 from the cache)");
     desk.write("class/student-b/main.c", echo(0));
@@ -67,22 +68,37 @@ fn only_our_own_files_are_replaced_or_removed() {
 }
 
 #[test]
-fn after_a_kill_the_results_are_whole_and_the_next_run_finishes() {
+fn a_kill_in_the_middle_of_a_run_leaves_the_earlier_results_and_the_next_run_resumes() {
     let desk = graded_class();
-    add_students(&desk);
-    for milliseconds in [20, 80, 160, 320] {
-        let mut grader = desk
-            .process(GRADER, GRADE)
-            .env("GRADER_CACHE_DIR", desk.path("cache"))
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(Duration::from_millis(milliseconds));
-        grader.kill().and_then(|()| grader.wait()).unwrap();
-        assert!([2, 10].contains(&desk.totals().len()) && desk.attention().is_empty());
-    }
-    desk.grader_alone(GRADE).assert().success();
-    assert_eq!(desk.totals().iter().filter(|total| total.ends_with("=10")).count(), 9);
+    let earlier = || {
+        ["grades.csv", "results.json", "feedback/student-b.html"]
+            .map(|name| desk.read(&format!("out/{name}")))
+    };
+    let before = earlier();
+    let sleeper = format!("#include <unistd.h>\n{}", echo(10).replace("int n;", "int n; sleep(1);"));
+    desk.write("class/student-b/main.c", echo(0)).write("class/student-c/main.c", sleeper);
+    let mut grader = desk.process(GRADER, &format!("{GRADE} --jobs 1"));
+    let mut grader =
+        grader.env("GRADER_CACHE_DIR", desk.path("cache")).stdout(Stdio::null()).spawn().unwrap();
+    wait_until(|| desk.path("out/.fairdice/staged/feedback/student-b.html").exists());
+    grader.kill().and_then(|()| grader.wait()).unwrap();
+    assert_eq!(earlier(), before);
+    desk.grader_alone(GRADE).assert().success().stdout(contains("(2 from the cache)"));
+    assert_eq!(desk.totals(), ["student-a=10", "student-b=0", "student-c=10"]);
+}
+
+#[test]
+fn a_run_waits_for_another_that_writes_to_the_same_folder() {
+    let desk = graded_class();
+    let lock = std::fs::File::open(desk.path("out/.fairdice/lock")).unwrap();
+    lock.lock().unwrap();
+    let mut grader = desk.write("class/student-b/main.c", echo(0)).process(GRADER, GRADE);
+    let said = std::fs::File::create(desk.path("said")).unwrap();
+    let mut grader = grader.stdout(Stdio::null()).stderr(said).spawn().unwrap();
+    wait_until(|| desk.read("said").contains("waiting for another run"));
+    assert_eq!(desk.totals()[1], "student-b=4");
+    lock.unlock().unwrap();
+    assert!(grader.wait().unwrap().success() && desk.totals()[1] == "student-b=0");
 }
 
 #[test]
@@ -124,5 +140,9 @@ fn runs_at_once_agree_and_a_damaged_cache_is_rebuilt() {
     {
         std::fs::write(entry.path(), "{").unwrap();
     }
-    desk.grader_alone(GRADE).assert().success().stdout(contains("No mark changed"));
+    desk.grader_alone(GRADE)
+        .assert()
+        .success()
+        .stdout(contains("No mark changed"))
+        .stdout(contains("from the cache").not());
 }

@@ -6,7 +6,6 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
 
 use predicates::str::contains;
 use rustix::process::{Pid, Signal, geteuid, kill_process};
@@ -227,13 +226,6 @@ fn processes_in(folder: &Path) -> Vec<String> {
     let pids = fs::read_dir("/proc").unwrap().filter_map(|entry| entry.ok()?.file_name().into_string().ok());
     pids.filter(|pid| fs::read_link(format!("/proc/{pid}/cwd")).is_ok_and(|cwd| cwd.starts_with(folder)))
         .collect()
-}
-
-fn wait_until(condition: impl Fn() -> bool) {
-    assert!((0..3000).any(|_| condition() || {
-        std::thread::sleep(Duration::from_millis(10));
-        false
-    }));
 }
 
 #[test]

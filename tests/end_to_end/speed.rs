@@ -11,7 +11,12 @@ fn cached(desk: &Desk, extension: &str) -> Vec<PathBuf> {
     paths.filter(|path| path.extension().is_some_and(|own| own == extension)).collect()
 }
 
-/// A fast build that fails is redone plainly, which only the program's size gives away.
+/// How many of the cached programs are from a fast build, which only their size gives away, and how many there are.
+fn static_programs(desk: &Desk) -> (usize, usize) {
+    let programs = cached(desk, "exe");
+    (programs.iter().filter(|path| path.metadata().unwrap().len() > 500_000).count(), programs.len())
+}
+
 fn assert_no_build_is_redone(compiler: &str) {
     let desk = Desk::new();
     for (assignment, name) in [("dice", "part2/accepted/containers"), ("tug-of-war", "accepted/coarse")] {
@@ -20,8 +25,7 @@ fn assert_no_build_is_redone(compiler: &str) {
         let mut check = desk.grader_alone(&format!("check {assignment} '{}' --part {part}", path.display()));
         check.env("CXX", compiler).assert().success();
     }
-    let programs: Vec<_> = cached(&desk, "exe").iter().map(|path| path.metadata().unwrap().len()).collect();
-    assert!(programs.len() == 2 && programs.iter().all(|&bytes| bytes > 500_000), "{programs:?}");
+    assert_eq!(static_programs(&desk), (2, 2));
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 2]);
 }
 
@@ -73,6 +77,8 @@ fn a_damaged_header_is_no_compile_error() {
         .grader_alone("check lab main.cpp")
         .assert()
         .success();
+    // The header was used, so the edited program had to be built again, plainly.
+    assert_eq!(static_programs(&desk), (1, 2));
 }
 
 #[test]
@@ -104,10 +110,12 @@ fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library
             "main.cpp",
             format!("{start}{own}\nint main() {{ int n; std::cin >> n; {body} std::cout << n; }}\n"),
         );
-        let report = desk.check("lab main.cpp");
+        let report = report(&mut desk.grader_alone("check lab main.cpp --format json"));
         assert_eq!(report["parts"][0]["verdict"], verdict, "{own} {body}");
         assert_eq!(desk.check("lab main.cpp --no-fast-paths"), report);
     }
+    // Only the one that clashes with the prelinked names is built plainly.
+    assert_eq!((static_programs(&desk), cached(&desk, "o").len()), ((4, 5), 1));
 }
 
 #[test]

@@ -152,3 +152,10 @@ pub fn assert_has(text: impl ToString, wanted: &str) {
     let text = text.to_string();
     assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
 }
+
+pub fn wait_until(condition: impl Fn() -> bool) {
+    assert!((0..3000).any(|_| condition() || {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        false
+    }));
+}

@@ -1,0 +1,45 @@
+//! What the instructor should look at before uploading the marks.
+
+use crate::model::{Attention, Ignored, Marks, PartReport, Reason, StudentResult, Verdict};
+use crate::support::text::one_line;
+
+const MAX_FILES_LISTED: usize = 20;
+
+pub fn of_student(graded: &StudentResult) -> Vec<Attention> {
+    let mut texts = Vec::new();
+    for part in &graded.report.parts {
+        let tell = |text: &String| format!("{}: {}", part.id, text.lines().next().unwrap_or_default());
+        texts.extend(doubt(part).iter().chain(&part.flags).map(tell));
+    }
+    let untold: Vec<_> = graded.report.ignored.iter().filter(|ignored| !ignored.is_in_a_note).collect();
+    let (shown, rest) = untold.split_at(untold.len().min(MAX_FILES_LISTED));
+    for Ignored { file, reason, .. } in shown {
+        texts.push(format!("{} was not graded: {reason}.", one_line(file)));
+    }
+    if !rest.is_empty() {
+        texts.push(format!("{} more files were not graded; results.json lists them.", rest.len()));
+    }
+    texts.into_iter().map(|text| Attention::about(&graded.student, text)).collect()
+}
+
+/// Why a part's mark may not show what its program can do.
+fn doubt(part: &PartReport) -> Option<String> {
+    match part.verdict {
+        Verdict::GraderError => part.problem.clone(),
+        Verdict::CompileError | Verdict::Missing => part.problem.as_ref().map(|note| format!("zero. {note}")),
+        _ => loss_for_format(part),
+    }
+}
+
+fn loss_for_format(part: &PartReport) -> Option<String> {
+    let is_zero = part.score == Some(Marks(0.0));
+    let misformatted = part.groups.iter().filter(|group| group.verdict == Verdict::WrongFormat);
+    // Results that could not be read may be right ones.
+    let failure = misformatted
+        .filter_map(|group| group.failure.as_ref())
+        .find(|failure| is_zero || failure.reason == Reason::Unreadable)?;
+    let loss = if is_zero { "zero" } else { "marks lost" };
+    let otherwise =
+        part.score_with_right_format.map(|marks| format!(" With the format right it would have {marks}."));
+    Some(format!("{loss} for its format. {}{}", failure.hint, otherwise.unwrap_or_default()))
+}

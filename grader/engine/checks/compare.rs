@@ -1,0 +1,132 @@
+//! Whether two outputs count as the same.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::model::{Comparison, Policy};
+use crate::support::text::{NUMBER_PATTERN, pattern};
+
+const DEFAULT_TOLERANCE: f64 = 1e-6;
+
+static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"{}|(?s:.)", NUMBER_PATTERN)));
+
+/// `text` as the policy sees it.
+pub fn seen<'a>(policy: &Policy, text: &'a str) -> Cow<'a, str> {
+    if policy.comparison == Comparison::Exact {
+        return text.into();
+    }
+    let lines: Vec<_> = text.split('\n').map(|line| line.trim_end_matches([' ', '\t', '\r'])).collect();
+    let joined = lines.join("\n");
+    let kept = joined.trim_end_matches('\n');
+    if kept.is_empty() { "".into() } else { format!("{kept}\n").into() }
+}
+
+pub fn matches(policy: &Policy, expected: &[u8], actual: &[u8]) -> bool {
+    if expected == actual {
+        return true;
+    }
+    // Latin-1 has a character for each byte, so no two bytes are taken for the same.
+    let [expected, actual] = [expected, actual].map(encoding_rs::mem::decode_latin1);
+    match policy.comparison {
+        Comparison::Exact | Comparison::Visible => seen(policy, &expected) == seen(policy, &actual),
+        Comparison::Tokens | Comparison::Numbers => first_other_token(policy, &expected, &actual).is_none(),
+    }
+}
+
+/// The first pair of words that differ. One side is `None` where it has run out.
+pub fn first_other_token<'a>(
+    policy: &Policy,
+    expected: &'a str,
+    actual: &'a str,
+) -> Option<[Option<&'a str>; 2]> {
+    let (mut wanted, mut printed) = (expected.split_ascii_whitespace(), actual.split_ascii_whitespace());
+    loop {
+        match [wanted.next(), printed.next()] {
+            [None, None] => return None,
+            [Some(a), Some(b)]
+                if a == b
+                    || policy.comparison == Comparison::Numbers && is_close(a, b, tolerance(policy)) => {}
+            pair => return Some(pair),
+        }
+    }
+}
+
+pub fn tolerance(policy: &Policy) -> f64 {
+    policy.tolerance.as_ref().map_or(DEFAULT_TOLERANCE, |tolerance| tolerance.get_ref().0)
+}
+
+/// Numbers may stand inside a word, as in `x=1.50,`.
+fn is_close(expected: &str, actual: &str, tolerance: f64) -> bool {
+    let [wanted, printed] =
+        [expected, actual].map(|word| PIECE.find_iter(word).map(|piece| piece.as_str()).collect::<Vec<_>>());
+    let alike = |(a, b): (&&str, &&str)| match (a.parse::<f64>(), b.parse::<f64>()) {
+        // The last factor keeps a difference of exactly the tolerance inside it, despite binary fractions.
+        (Ok(a), Ok(b)) if a.is_finite() => (a - b).abs() <= tolerance * a.abs().max(1.0) * (1.0 + 1e-9),
+        _ => a == b,
+    };
+    wanted.len() == printed.len() && wanted.iter().zip(&printed).all(alike)
+}
+
+/// Whether only spacing and letter case differ. Two numbers run together are another number.
+pub fn differs_in_form_only(expected: &str, actual: &str) -> bool {
+    let pieces = |text| {
+        PIECE
+            .find_iter(text)
+            .map(|piece| piece.as_str())
+            .filter(|piece| !piece.trim().is_empty())
+            .map(str::to_lowercase)
+    };
+    pieces(expected).eq(pieces(actual))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn policy(text: &str) -> Policy {
+        toml::from_str(text).unwrap()
+    }
+
+    fn matches(policy: &Policy, expected: &str, actual: &str) -> bool {
+        super::matches(policy, expected.as_bytes(), actual.as_bytes())
+    }
+
+    #[test]
+    fn bytes_that_are_not_text_are_compared_as_bytes() {
+        for comparison in ["exact", "visible", "tokens", "numbers"] {
+            let policy = policy(&format!("comparison = '{comparison}'"));
+            assert!(
+                !super::matches(&policy, b"a\xff", b"a\xfe") && !super::matches(&policy, b"\xff", br"\xff")
+            );
+            assert_eq!(super::matches(&policy, b"\xff\n", b"\xff \n"), comparison != "exact");
+        }
+    }
+
+    #[test]
+    fn only_the_invisible_is_forgiven_by_default() {
+        assert!(matches(&policy(""), "a\nb\n", "a \t\r\nb\r\n\r\n\n"));
+        assert!(matches(&policy(""), "a\n", "a"));
+        for visible in [" a\nb\n", "a\n\nb\n", "\na\nb\n", "a\nB\n", "a\nb\0\n"] {
+            assert!(!matches(&policy(""), "a\nb\n", visible), "{visible:?}");
+        }
+        assert!(!matches(&policy("comparison = 'exact'"), "a\n", "a\r\n"));
+    }
+
+    #[test]
+    fn numbers_are_held_to_the_tolerance() {
+        let close =
+            |expected, actual| matches(&policy("comparison = 'numbers'\ntolerance = 0.01"), expected, actual);
+        assert!(close("x=0.50, 1000", "x=.51,\n1.005e3"));
+        assert!(
+            !close("0.5", "0.52") && !close("0.5", "nan") && !close("0.5", "0.5 1") && !close("a 1", "b 1")
+        );
+    }
+
+    #[test]
+    fn form_is_spacing_and_case() {
+        assert!(differs_in_form_only("Sum: 1 2", "sum:1\n2"));
+        assert!(!differs_in_form_only("1 2", "12") && !differs_in_form_only("3 is odd", "3 is even"));
+    }
+}

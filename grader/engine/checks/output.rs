@@ -1,0 +1,50 @@
+//! Comparing what a program prints with the expected output.
+
+use super::{Checker, compare, difference};
+use crate::engine::execute::CaseRun;
+use crate::model::{Case, CheckResult, Comparison, Fault, Group, Policy, Verdict};
+use crate::support::text::{quote, spelled};
+
+pub struct OutputChecker<'a>(pub &'a Policy);
+
+impl Checker for OutputChecker<'_> {
+    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
+        let stdout = run.observe(&case.invocation, 0)?.stdout;
+        let fault = mismatch(self.0, &case.expected.stdout, &stdout);
+        fault.map_or(Ok(()), |fault| Err(Fault { stdout, ..fault }.into()))
+    }
+
+    fn transcript(&self, _: &str, output: &str) -> Option<String> {
+        Some(output.to_owned())
+    }
+}
+
+fn mismatch(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<Fault> {
+    if compare::matches(policy, expected, actual) {
+        return None;
+    }
+    let shown = [expected, actual].map(spelled);
+    let [expected, actual] = shown.each_ref().map(|text| &**text);
+    let form_only = compare::differs_in_form_only(expected, actual);
+    let by_words = matches!(policy.comparison, Comparison::Tokens | Comparison::Numbers)
+        && !form_only
+        && !actual.trim().is_empty();
+    let mistake = match compare::first_other_token(policy, expected, actual).filter(|_| by_words) {
+        Some(pair) => {
+            let [wanted, printed] = pair.map(|word| word.map_or_else(|| "nothing more".to_owned(), quote));
+            let numeric = policy.comparison == Comparison::Numbers
+                && pair
+                    .iter()
+                    .all(|word| word.is_some_and(|word| word.contains(|c: char| c.is_ascii_digit())));
+            let within =
+                if numeric { format!(", to within {}", compare::tolerance(policy)) } else { String::new() };
+            difference::unexplained(format!(
+                "The first difference: your program prints {printed} where it should print {wanted}{within}."
+            ))
+        }
+        None => {
+            difference::describe(&compare::seen(policy, expected), &compare::seen(policy, actual), form_only)
+        }
+    };
+    Some(Fault::new(if form_only { Verdict::WrongFormat } else { Verdict::WrongAnswer }, mistake, Vec::new()))
+}

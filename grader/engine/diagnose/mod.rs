@@ -1,0 +1,100 @@
+//! From a fault to what the student reads. A diagnoser may run more programs, and has no way to reach a mark.
+
+mod diff;
+mod inspection;
+mod shrink;
+
+use self::inspection::Inspection;
+use self::shrink::Shrinker;
+use super::checks::compare;
+use super::execute::ProgramRunner;
+use super::prepare::{PreparedGroup, PreparedPart};
+use crate::languages::{ToolchainFinder, Variant};
+use crate::model::{Case, Failure, Fault, Group, Invocation, Verdict};
+use crate::support::text::{excerpt, one_line, printable};
+
+/// The most of an input or an output that a report holds.
+const MAX_TEXT_BYTES: usize = 16 << 10;
+/// How much of an output is kept beyond the expected length.
+const SURPLUS_BYTES: usize = 2 << 10;
+const MAX_TYPED_INPUT_BYTES: usize = 200;
+
+pub struct Diagnoser<'a> {
+    part: &'a PreparedPart<'a>,
+    shrinker: Shrinker<'a>,
+    inspection: Inspection<'a>,
+}
+
+impl<'a> Diagnoser<'a> {
+    pub fn new(
+        part: &'a PreparedPart<'a>,
+        runner: &'a ProgramRunner<'a>,
+        toolchains: &'a dyn ToolchainFinder,
+        variant: Variant,
+    ) -> Self {
+        Self {
+            part,
+            shrinker: Shrinker::new(runner, &*part.maker),
+            inspection: Inspection::new(runner, toolchains, variant),
+        }
+    }
+
+    pub fn failure(&mut self, group: &PreparedGroup<'_>, case: &Case, fault: &Fault) -> Failure {
+        let (case, mut fault) =
+            self.shrinker.shrink(group, case, fault).unwrap_or_else(|| (case.clone(), fault.clone()));
+        self.inspection.explain(&case.invocation, &mut fault);
+        describe(self.part, group, &case, fault)
+    }
+}
+
+fn describe(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, fault: Fault) -> Failure {
+    let expected = &case.expected.stdout;
+    let actual = |most: usize| excerpt(&fault.stdout, most.min(expected.len() + SURPLUS_BYTES));
+    let side = |output: &str| {
+        let transcript = group.checker.transcript(&case.invocation.input(), output)?;
+        Some(compare::seen(part.policy, &transcript).into_owned())
+    };
+    // A program that was stopped may have lost what it had yet to flush.
+    let has_output =
+        !fault.stdout.is_empty() || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
+    let sides = side(&excerpt(expected, usize::MAX)).zip(side(&actual(usize::MAX))).filter(|_| has_output);
+    Failure {
+        input: excerpt(&case.invocation.stdin, MAX_TEXT_BYTES),
+        expected: excerpt(expected, MAX_TEXT_BYTES),
+        actual: actual(MAX_TEXT_BYTES),
+        hint: printable(&fault.mistake.hint),
+        mistake: fault.mistake.id.to_owned(),
+        reason: fault.mistake.reason,
+        case: case.name.clone(),
+        diff: sides.map(|(expected, actual)| diff::lines(&expected, &actual)).unwrap_or_default(),
+        details: fault.details,
+        rerun_arguments: rerun_arguments(part, group.group, case),
+        reproduce: String::new(),
+    }
+}
+
+fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<String> {
+    let mut rerun = vec!["--part".to_owned(), part.part.id().to_owned()];
+    let can_be_typed = |input: &&str| {
+        let text = input.strip_suffix('\n').unwrap_or(input);
+        // `--input` ends its last line, and nothing else.
+        (input.is_empty() || text != *input && !text.is_empty() && !text.ends_with('\n'))
+            && input.len() <= MAX_TYPED_INPUT_BYTES
+            && text.split('\n').all(|line| one_line(line) == line)
+            && case.invocation == Invocation::of_input(*input)
+            && !part.maker.is_random()
+            && part.maker.answer(group, &case.invocation).is_ok()
+    };
+    if let Some(input) = str::from_utf8(&case.invocation.stdin).ok().filter(can_be_typed) {
+        rerun.extend([
+            "--input".into(),
+            input.trim_end_matches('\n').replace('\\', r"\\").replace('\n', r"\n"),
+        ]);
+    } else {
+        rerun.extend(["--group".into(), group.id().to_owned()]);
+        if !part.conditions.is_own_seed {
+            rerun.extend(["--seed".into(), part.conditions.seed.to_string()]);
+        }
+    }
+    rerun
+}

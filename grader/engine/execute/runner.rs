@@ -1,0 +1,208 @@
+//! Running one program on inputs, fairly and no more often than needed.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock};
+use std::time::Duration;
+
+use anyhow::Result;
+use rand::Rng;
+
+use crate::languages::Source;
+use crate::model::values::bytes;
+use crate::model::{Ending, ExitRule, Invocation, Observation, StatedLimits};
+use crate::sandbox::{Executable, Job, Limits, Sandbox};
+use crate::support::random::seeded;
+use crate::support::sync::{TryMemo, lock};
+
+/// A run may go this far past the time limit, to tell a near miss from a clear one.
+const GRACE: f64 = 1.5;
+const BRIEF_TIME: Duration = Duration::from_millis(250);
+const BRIEF_OUTPUT_BYTES: u64 = 16 << 10;
+/// What is kept of the output of a run that was stopped.
+const STOPPED_OUTPUT_BYTES: usize = 16 << 10;
+const SIGKILL: i32 = 9;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Marks,
+    /// Where a timeout costs nothing: the stated limits, with no grace and no repeat.
+    Untimed,
+    /// Short limits, and each input is run once.
+    Feedback,
+}
+
+/// What every run for one part is held to.
+#[derive(Clone, Copy)]
+pub struct Conditions<'a> {
+    pub time_limit: Duration,
+    pub limits: &'a StatedLimits,
+    pub exit_rule: ExitRule,
+    pub seed: u64,
+    /// The seed is the assignment's, so a command needs no `--seed`.
+    pub is_own_seed: bool,
+    /// The chance of a false alarm that each statistical case may spend.
+    pub risk: f64,
+}
+
+/// Runs one program for one part.
+pub struct ProgramRunner<'a> {
+    pub sandbox: &'a dyn Sandbox,
+    pub executable: Executable,
+    pub source: Option<&'a Source>,
+    pub conditions: Conditions<'a>,
+    fast_paths: bool,
+    brief_runs: TryMemo<(Invocation, u32), Observation>,
+    brief_time_spent: Mutex<Duration>,
+    slowest: Mutex<Duration>,
+    /// Those already paid for, by invocation and sample.
+    timeouts: Mutex<HashMap<(Invocation, u32), Observation>>,
+    /// The timeout of the part's first case, if it had one. No other case may bear on the rest, since those
+    /// finish in no fixed order.
+    opening_timeout: OnceLock<Option<(Invocation, Observation)>>,
+}
+
+impl<'a> ProgramRunner<'a> {
+    pub fn new(
+        sandbox: &'a dyn Sandbox,
+        executable: Executable,
+        source: Option<&'a Source>,
+        conditions: Conditions<'a>,
+        fast_paths: bool,
+    ) -> Self {
+        Self {
+            sandbox,
+            executable,
+            source,
+            conditions,
+            fast_paths,
+            brief_runs: TryMemo::default(),
+            brief_time_spent: Mutex::default(),
+            slowest: Mutex::default(),
+            timeouts: Mutex::default(),
+            opening_timeout: OnceLock::new(),
+        }
+    }
+
+    /// To be called once the part's first case is checked, and before any other is.
+    pub fn end_opening(&self) {
+        let timeouts = lock(&self.timeouts);
+        let first = timeouts.iter().min_by_key(|((_, sample), _)| *sample);
+        self.opening_timeout
+            .get_or_init(|| first.map(|((invocation, _), observed)| (invocation.clone(), observed.clone())));
+    }
+
+    pub fn brief_time_spent(&self) -> Duration {
+        *lock(&self.brief_time_spent)
+    }
+
+    /// The most CPU time that a run for marks has taken.
+    pub fn slowest(&self) -> Duration {
+        *lock(&self.slowest)
+    }
+
+    pub fn job(
+        &self,
+        executable: &Executable,
+        invocation: &Invocation,
+        sample: u32,
+        purpose: Purpose,
+    ) -> Job {
+        let Conditions { limits: stated, time_limit: time, seed, .. } = self.conditions;
+        let mut limits = Limits {
+            cpu: time,
+            wall: time * 2 + Duration::from_secs(1),
+            memory_bytes: bytes(stated.memory_mib.0),
+            output_bytes: bytes(stated.output_mib.0),
+            file_bytes: bytes(stated.files_mib.0),
+        };
+        if purpose == Purpose::Feedback {
+            let output_bytes =
+                limits.output_bytes.min(BRIEF_OUTPUT_BYTES + 8 * invocation.stdin.len() as u64);
+            limits = Limits { cpu: time.min(BRIEF_TIME), wall: BRIEF_TIME * 2, output_bytes, ..limits };
+        }
+        let mut job = executable.job(&invocation.stdin, limits);
+        job.args.extend(invocation.args.iter().map(Into::into));
+        if executable.has_fake_clock {
+            job.env.push((
+                "FAIRDICE_CLOCK".into(),
+                clock_start(seed, &invocation.input(), sample).to_string().into(),
+            ));
+        }
+        job
+    }
+
+    pub(super) fn run(&self, invocation: &Invocation, sample: u32, purpose: Purpose) -> Result<Observation> {
+        if purpose == Purpose::Feedback {
+            return self.run_briefly(invocation, sample);
+        }
+        if let Some(known) = self.known_timeout(invocation, sample) {
+            return Ok(known);
+        }
+        let opening =
+            self.opening_timeout.get().and_then(Option::as_ref).map(|(_, observed)| observed.ending);
+        let mut job = self.job(&self.executable, invocation, sample, purpose);
+        // One that has used up the grace still gets the whole time limit in every group.
+        if purpose == Purpose::Marks && !(self.fast_paths && opening == Some(Ending::CpuLimit)) {
+            job.limits.cpu = job.limits.cpu.mul_f64(GRACE);
+        }
+        let mut observed = self.sandbox.run(&job)?;
+        let may_be_the_machine = match observed.ending {
+            Ending::WallLimit => opening != Some(Ending::WallLimit),
+            // The kernel does this when the whole machine is out of memory.
+            Ending::Signalled(SIGKILL) => true,
+            Ending::Exited(_) => observed.cpu > self.conditions.time_limit,
+            _ => false,
+        };
+        if purpose == Purpose::Marks && may_be_the_machine {
+            observed = self.sandbox.run_alone(&job)?;
+        }
+
+        let mut slowest = lock(&self.slowest);
+        *slowest = slowest.max(observed.cpu);
+        if observed.cpu > self.conditions.time_limit || observed.ending == Ending::WallLimit {
+            observed.stdout = shortened(observed.stdout);
+            if purpose == Purpose::Marks {
+                lock(&self.timeouts).insert((invocation.clone(), sample), observed.clone());
+            }
+        }
+        Ok(observed)
+    }
+
+    fn known_timeout(&self, invocation: &Invocation, sample: u32) -> Option<Observation> {
+        // A fake clock's start follows from the input, so such a program depends on it unread.
+        let stands_for_any_input = |(opening, observed): &&(Invocation, Observation)| {
+            observed.ignored_input
+                && !self.executable.has_fake_clock
+                && Invocation { stdin: opening.stdin.clone(), ..invocation.clone() } == *opening
+        };
+        let opening = self.opening_timeout.get().and_then(Option::as_ref).filter(stands_for_any_input);
+        let timeouts = lock(&self.timeouts);
+        let same = || (!timeouts.is_empty()).then(|| timeouts.get(&(invocation.clone(), sample)))?;
+        opening.map(|(_, observed)| observed).or_else(same).cloned()
+    }
+
+    fn run_briefly(&self, invocation: &Invocation, sample: u32) -> Result<Observation> {
+        self.brief_runs.get((invocation.clone(), sample), || {
+            let mut observed =
+                self.sandbox.run(&self.job(&self.executable, invocation, sample, Purpose::Feedback))?;
+            if observed.ending == Ending::OutputLimit {
+                observed.stdout = shortened(observed.stdout);
+            }
+            *lock(&self.brief_time_spent) +=
+                if observed.ending == Ending::WallLimit { BRIEF_TIME * 2 } else { observed.cpu };
+            Ok(observed)
+        })
+    }
+}
+
+pub(super) fn shortened(output: Vec<u8>) -> Vec<u8> {
+    output[..output.len().min(STOPPED_OUTPUT_BYTES)].to_vec()
+}
+
+/// Nanoseconds since 1970. Starts lie years apart, since some generators give alike numbers for alike
+/// seeds; before 2038, to fit an `int`; and early in a second, so that a short run sees one second.
+fn clock_start(seed: u64, input: &str, sample: u32) -> u64 {
+    let mut generator = seeded(seed, &format!("clock/{sample}/{input}"));
+    generator.random_range(1_000_000_000..2_100_000_000_u64) * 1_000_000_000
+        + generator.random_range(0..500_000_000_u64)
+}

@@ -1,0 +1,206 @@
+//! Which of a submission's programs is for which part.
+
+use anyhow::Result;
+
+use super::execute::{CaseRun, Purpose};
+use super::prepare::{PreparedAssignment, PreparedPart};
+use super::program::{Program, ProgramLoader};
+use crate::formats::submission::Submission;
+use crate::languages::{self, FileTypes, Source};
+use crate::model::names::{named_part, resubmission};
+use crate::model::{CaseError, File, Ignored, Verdict};
+use crate::support::paths::file_name;
+use crate::support::text::{excerpt, one_line};
+
+/// Each may have to be built and tried on every part.
+const MAX_PROGRAMS: usize = 12;
+const NOT_NEEDED: &str = "no graded part needs it";
+
+pub struct Choice {
+    /// Or why there is none.
+    pub program: Result<Program, String>,
+    pub notes: Vec<String>,
+    pub flags: Vec<String>,
+}
+
+impl Choice {
+    fn of(program: Option<&Program>) -> Self {
+        Self { program: program.cloned().ok_or_else(String::new), notes: Vec::new(), flags: Vec::new() }
+    }
+}
+
+pub struct Matched {
+    /// One for each part.
+    pub choices: Vec<Choice>,
+    pub ignored: Vec<Ignored>,
+}
+
+/// The submission's programs in source, those named for a part first.
+pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> Vec<Source> {
+    let (ids, types) = (assignment.assignment.config.part_ids(), &assignment.types);
+    let accepted =
+        |file: &&File| types.language_of(&file.path).is_some() && !languages::is_boilerplate(&file.path);
+    let accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
+    let mut mains: Vec<_> = accepted
+        .iter()
+        .copied()
+        .filter(|file| types.language_of(&file.path).is_some_and(|language| language.is_entry(file)))
+        .collect();
+    // A file with no `main` is told so, where nothing better stands for its part.
+    for &file in &accepted {
+        let part = named_part(file_name(&file.path), &ids).filter(|_| ids.len() > 1);
+        if mains.is_empty() || part.is_some() && mains.iter().all(|main| named_part(&main.path, &ids) != part)
+        {
+            mains.push(file);
+        }
+    }
+    mains.sort_by_key(|file| named_part(&file.path, &ids).is_none());
+    mains
+        .into_iter()
+        .take(MAX_PROGRAMS)
+        .filter_map(|main| Some(types.language_of(&main.path)?.gather(main, &submission.sources)))
+        .collect()
+}
+
+pub fn assign(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    submission: &Submission,
+) -> Result<Matched> {
+    let ids = assignment.assignment.config.part_ids();
+    let mut programs: Vec<_> = sources(assignment, submission).into_iter().map(Program::Source).collect();
+    let has_sources = !programs.is_empty();
+    let executables =
+        submission.executables.iter().filter(|ready| ready.chosen || !has_sources).take(MAX_PROGRAMS);
+    programs.extend(executables.map(|ready| Program::Ready(ready.path.clone(), ready.executable.clone())));
+
+    let named = |program: &Program| match &submission.for_part {
+        _ if ids.len() == 1 => Some(0),
+        Some(part) if programs.len() == 1 => ids.iter().position(|id| id == part),
+        _ => named_part(file_name(program.path()), &ids),
+    };
+    let mut choices = Vec::new();
+    for (index, part) in assignment.parts.iter().enumerate() {
+        let rivals: Vec<_> = programs.iter().filter(|program| named(program) == Some(index)).collect();
+        choices.push(choose(loader, part, &rivals)?);
+    }
+    let spare: Vec<_> = programs.iter().filter(|program| named(program).is_none()).collect();
+    match_by_samples(assignment, loader, &spare, &mut choices)?;
+
+    let mut ignored = left_over(&assignment.types, submission, has_sources);
+    for (choice, id) in choices.iter_mut().zip(&ids).filter(|(choice, _)| choice.program.is_err()) {
+        choice.program = Err(missing_note(&assignment.types, id, &mut ignored));
+    }
+    Ok(Matched { choices, ignored })
+}
+
+/// Picks among the programs that are named for one part.
+fn choose(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, rivals: &[&Program]) -> Result<Choice> {
+    let [first, _, ..] = rivals else {
+        return Ok(Choice::of(rivals.first().copied()));
+    };
+    let newest = rivals.iter().map(|rival| resubmission(rival.path())).max().unwrap_or(0);
+    let latest: Vec<_> = rivals.iter().filter(|rival| resubmission(rival.path()) == newest).collect();
+    let (mut best, mut best_fit) = (*first, f64::MIN);
+    for &&rival in &latest {
+        // Of two that do equally well, the plainer name wins: `part1` before `part1_old`.
+        let fit =
+            if latest.len() > 1 { fit(loader, part, rival)? - rival.path().len() as f64 * 1e-9 } else { 0.0 };
+        if fit > best_fit {
+            (best, best_fit) = (rival, fit);
+        }
+    }
+    let why =
+        if latest.len() > 1 { "it does best on the samples" } else { "its name marks it as the latest" };
+    let remark = format!(
+        "{} files could be this part. {} was graded, because {why}.",
+        rivals.len(),
+        one_line(best.path())
+    );
+    Ok(Choice { program: Ok(best.clone()), notes: vec![remark.clone()], flags: vec![remark] })
+}
+
+fn match_by_samples(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    spare: &[&Program],
+    choices: &mut [Choice],
+) -> Result<()> {
+    let mut pairs = Vec::new();
+    for (index, part) in
+        assignment.parts.iter().enumerate().filter(|(index, _)| choices[*index].program.is_err())
+    {
+        for &program in spare {
+            // A folder's name outweighs a likeness, but not a sample passed.
+            let in_its_folder =
+                named_part(program.path(), &assignment.assignment.config.part_ids()) == Some(index);
+            pairs.push((fit(loader, part, program)? + 0.9 * f64::from(in_its_folder), index, program));
+        }
+    }
+    pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then(resubmission(b.2.path()).cmp(&resubmission(a.2.path()))));
+    let mut placed: Vec<&str> = Vec::new();
+    for (_, index, program) in pairs {
+        if choices[index].program.is_err() && !placed.contains(&program.path()) {
+            placed.push(program.path());
+            let note = format!(
+                "{} names no part, so it was matched by the samples.",
+                one_line(file_name(program.path()))
+            );
+            choices[index] = Choice { program: Ok(program.clone()), notes: vec![note], flags: Vec::new() };
+        }
+    }
+    Ok(())
+}
+
+/// How well a program does on a part's samples, from 0 to 3, or -1 if it does not compile.
+fn fit(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, program: &Program) -> Result<f64> {
+    let Some(runner) = loader.load(program, part, None)?.0 else { return Ok(-1.0) };
+    let group = part.groups.iter().find(|group| group.group.samples).unwrap_or(&part.groups[0]);
+    let cases = &group.cases[..group.cases.len().min(5)];
+    let mut sum = 0.0;
+    for case in cases {
+        sum += match group.checker.check(&CaseRun::new(&runner, Purpose::Marks), group.group, case) {
+            Ok(()) => 3.0,
+            Err(CaseError::Grader(error)) => return Err(error),
+            Err(CaseError::Student(fault)) if fault.verdict == Verdict::WrongFormat => 2.0,
+            Err(CaseError::Student(fault)) if fault.verdict == Verdict::TimeLimit => break,
+            Err(CaseError::Student(fault)) => {
+                let [expected, actual] =
+                    [&case.expected.stdout, &fault.stdout].map(|bytes| excerpt(bytes, 2000));
+                f64::from(similar::TextDiff::from_words(&expected, &actual).ratio())
+            }
+        };
+    }
+    Ok(sum / cases.len() as f64)
+}
+
+/// Every file that might not be graded. The caller takes out those that were.
+fn left_over(types: &FileTypes, submission: &Submission, has_sources: bool) -> Vec<Ignored> {
+    let spare = |file: &str| Ignored { is_spare: true, ..Ignored::refused(file, NOT_NEEDED) };
+    // Every built project has executables, so they are worth a word only in place of source.
+    let refused_executables = submission.refused_executables.iter().filter(|_| !has_sources);
+    let mut ignored: Vec<_> = refused_executables.chain(&submission.ignored).cloned().collect();
+    for file in submission.sources.iter().filter(|file| !languages::is_boilerplate(&file.path)) {
+        ignored.push(match &file.path {
+            path if types.language_of(path).is_some() => spare(path),
+            path if languages::is_companion(path) => Ignored::refused(path, "no graded program includes it"),
+            path => Ignored::refused(
+                path,
+                format!("this assignment takes only .{} files", types.extensions.join(", .")),
+            ),
+        });
+    }
+    let executables = submission.executables.iter().filter(|ready| ready.chosen || !has_sources);
+    ignored.extend(executables.map(|ready| spare(&ready.path)));
+    ignored
+}
+
+fn missing_note(types: &FileTypes, id: &str, ignored: &mut [Ignored]) -> String {
+    let extension = types.extensions.first().cloned().unwrap_or_default();
+    let mut reasons = String::new();
+    for file in ignored.iter_mut().filter(|file| !file.is_spare).take(3) {
+        file.is_in_a_note = true;
+        reasons += &format!(" {} does not count: {}.", one_line(file_name(&file.file)), file.reason);
+    }
+    format!("No source file was found for this part, such as {id}.{extension}.{reasons}")
+}

@@ -1,0 +1,24 @@
+//! One submission to one report: intake, build, execute, check, score, diagnose.
+//!
+//! The engine names no assignment and no language. They come in through `BuiltIn` and `Language`.
+
+mod author_program;
+pub mod checks;
+mod diagnose;
+pub mod execute;
+mod grade;
+mod intake;
+mod part;
+pub mod prepare;
+mod program;
+mod score;
+pub mod stats;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+pub mod verify;
+
+pub use self::grade::*;
+pub use self::intake::sources;
+pub use self::program::ProgramLoader;

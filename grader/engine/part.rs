@@ -1,0 +1,141 @@
+//! One part's report.
+
+use anyhow::{Result, anyhow};
+
+use super::diagnose::Diagnoser;
+use super::intake::Choice;
+use super::prepare::PreparedPart;
+use super::program::{Program, ProgramLoader, variant};
+use super::score::{GroupOutcome, MarkedPart, Scorer};
+use crate::languages::Build;
+use crate::model::{GroupReport, Marks, PartReport, Verdict};
+use crate::support::text::printable;
+
+pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice) -> PartReport {
+    let mut report = match &choice.program {
+        Err(why) => not_run(part, Verdict::Missing, Some(why.clone())),
+        Ok(program) => grade_program(part, loader, program).unwrap_or_else(|error| PartReport {
+            files: vec![program.path().to_owned()],
+            ..not_run(part, Verdict::GraderError, Some(error_note(&error)))
+        }),
+    };
+    report.notes.extend(choice.notes.iter().cloned());
+    report.flags.extend(choice.flags.iter().cloned());
+    report
+}
+
+pub fn error_note(error: &anyhow::Error) -> String {
+    format!("The grader failed, so no mark is given: {}", printable(&format!("{error:#}")))
+}
+
+/// A part whose every group has the same verdict, for the reason in `note`.
+pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<String>) -> PartReport {
+    let score = (verdict != Verdict::GraderError).then_some(Marks(0.0));
+    let groups: Vec<_> = (prepared.groups.iter().map(|group| group.group))
+        .map(|group| GroupReport {
+            id: group.id().to_owned(),
+            title: group.title().to_owned(),
+            verdict,
+            score,
+            max_score: Marks(prepared.part.points_of(group)),
+            hidden: group.hidden,
+            failure: None,
+        })
+        .collect();
+    PartReport {
+        id: prepared.part.id().to_owned(),
+        title: prepared.part.title().to_owned(),
+        verdict,
+        score,
+        max_score: groups.iter().map(|group| group.max_score).sum(),
+        score_with_right_format: None,
+        files: Vec::new(),
+        notes: Vec::from_iter(note.clone()),
+        problem: note,
+        flags: Vec::new(),
+        groups,
+    }
+}
+
+pub fn grade_program(
+    part: &PreparedPart<'_>,
+    loader: ProgramLoader<'_>,
+    program: &Program,
+) -> Result<PartReport> {
+    let (runner, mut build) = loader.load(program, part, None)?;
+    let Some(runner) = runner else {
+        let note = build.executable.err().map(|error| format!("It does not compile: {error}"));
+        return Ok(PartReport { files: build.files, ..not_run(part, Verdict::CompileError, note) });
+    };
+    let (mut marked, mut retried) = (Scorer { part, runner }.mark_part(), None);
+    for retry in std::mem::take(&mut build.retries) {
+        let may_be_mended =
+            |outcome: &GroupOutcome<'_>| outcome.failed.is_some() && (retry.may_mend)(outcome.verdict());
+        if let Some(score) = marked.score().filter(|_| marked.outcomes.iter().any(may_be_mended))
+            && let (Some(runner), rebuilt) = loader.load(program, part, Some(retry.id))?
+        {
+            let again = Scorer { part, runner }.mark_part();
+            // After a fault of ours in it, nobody knows which mark is the better.
+            if again.score().is_none_or(|again| again.0 > score.0) {
+                (marked, build, retried) = (again, rebuilt, Some(retry.id));
+            }
+        }
+    }
+
+    let mut report = PartReport {
+        files: build.files.clone(),
+        score: marked.score(),
+        ..not_run(part, Verdict::Accepted, None)
+    };
+    let mut diagnoser =
+        Diagnoser::new(part, &marked.scorer.runner, loader.toolchains, variant(part, retried));
+    for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
+        group.verdict = outcome.verdict();
+        group.score = marked.scorer.score(outcome);
+        let failed = outcome.failed.as_ref().filter(|_| outcome.error.is_none());
+        group.failure = failed.map(|(case, fault)| diagnoser.failure(outcome.group, case, fault));
+    }
+    let failed =
+        report.groups.iter().map(|group| group.verdict).find(|&verdict| verdict != Verdict::Accepted);
+    report.verdict =
+        if report.score.is_none() { Verdict::GraderError } else { failed.unwrap_or(Verdict::Accepted) };
+    add_remarks(&mut report, &marked, build);
+    Ok(report)
+}
+
+fn add_remarks(report: &mut PartReport, marked: &MarkedPart<'_>, build: Build) {
+    let (mut notes, mut flags) = (Vec::new(), Vec::new());
+    if marked.is_zeroed()
+        && let Some(otherwise) = marked.score_with_right_format()
+    {
+        report.score_with_right_format = Some(otherwise);
+        notes.push(format!(
+            "Output in the wrong format scores zero for the whole part. Without that rule it would have {}, and with the format right {otherwise} of {}.",
+            Marks::shown(marked.earned()),
+            report.max_score
+        ));
+    }
+    for outcome in &marked.outcomes {
+        let hidden = outcome.group.group.hidden;
+        flags.extend(outcome.flags.iter().cloned());
+        notes.extend(outcome.notes.iter().filter(|_| !hidden).cloned());
+        if let Some(error) = &outcome.error {
+            // A checker's last words may quote a case.
+            let note = if hidden { error_note(&anyhow!("{error}")) } else { error_note(error) };
+            report.problem.get_or_insert_with(|| note.clone());
+            notes.push(note);
+        }
+    }
+    if report.verdict != Verdict::Accepted {
+        notes.extend(build.doubts.iter().cloned());
+        flags.extend(build.doubts);
+    }
+    notes.extend(build.notes);
+    for (remarks, kept) in [(notes, &mut report.notes), (flags, &mut report.flags)] {
+        for remark in remarks {
+            if !kept.contains(&remark) {
+                kept.push(remark);
+            }
+        }
+    }
+}

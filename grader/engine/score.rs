@@ -1,0 +1,177 @@
+//! Running one program through a part's cases, and what that earns under the assignment's policy.
+
+use std::collections::BTreeSet;
+
+use rayon::prelude::*;
+
+use super::execute::{CaseRun, ProgramRunner, Purpose};
+use super::prepare::{PreparedGroup, PreparedPart};
+use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Marks, MarksPer, Verdict};
+
+/// What happened in one case.
+struct CaseOutcome {
+    result: CheckResult,
+    notes: Vec<String>,
+    flags: Vec<String>,
+    exit_status: i32,
+}
+
+fn check_case(runner: &ProgramRunner<'_>, group: &PreparedGroup<'_>, case: &Case) -> CaseOutcome {
+    let is_untimed = group.group.timeout_is_note.contains(&case.name);
+    let run = CaseRun::new(runner, if is_untimed { Purpose::Untimed } else { Purpose::Marks });
+    let (mut result, mut notes) = (group.checker.check(&run, group.group, case), run.notes.take());
+    if is_untimed && matches!(&result, Err(CaseError::Student(fault)) if fault.verdict == Verdict::TimeLimit)
+    {
+        notes.push(format!("The large case `{}` ran out of time. That costs no marks.", case.name));
+        result = Ok(());
+    }
+    CaseOutcome { result, notes, flags: run.flags.take(), exit_status: run.exit_status.get() }
+}
+
+/// What happened in one group.
+pub struct GroupOutcome<'a> {
+    pub group: &'a PreparedGroup<'a>,
+    /// The failure to report.
+    pub failed: Option<(&'a Case, Fault)>,
+    pub error: Option<anyhow::Error>,
+    pub notes: BTreeSet<String>,
+    pub flags: BTreeSet<String>,
+    failures: usize,
+}
+
+impl GroupOutcome<'_> {
+    pub fn verdict(&self) -> Verdict {
+        match (&self.error, &self.failed) {
+            (Some(_), _) => Verdict::GraderError,
+            (None, Some((_, fault))) => fault.verdict,
+            (None, None) => Verdict::Accepted,
+        }
+    }
+}
+
+/// Marks one program on one part.
+pub struct Scorer<'a> {
+    pub part: &'a PreparedPart<'a>,
+    pub runner: ProgramRunner<'a>,
+}
+
+impl<'a> Scorer<'a> {
+    /// The first case runs before all others, and then the groups run side by side.
+    pub fn mark_part(self) -> MarkedPart<'a> {
+        let first = self
+            .part
+            .groups
+            .first()
+            .and_then(|group| Some(check_case(&self.runner, group, group.cases.first()?)));
+        self.runner.end_opening();
+        let openings: Vec<_> = std::iter::once(first)
+            .chain(std::iter::repeat_with(|| None))
+            .take(self.part.groups.len())
+            .collect();
+        let groups = self.part.groups.par_iter().zip(openings).with_max_len(1);
+        let outcomes = groups.map(|(group, first)| self.mark(group, first, false)).collect();
+        MarkedPart { scorer: self, outcomes }
+    }
+
+    pub fn mark_group(&self, group: &'a PreparedGroup<'a>) -> GroupOutcome<'a> {
+        self.mark(group, None, false)
+    }
+
+    /// Runs a group's cases up to its first failure, or all of them where each counts.
+    fn mark(
+        &self,
+        group: &'a PreparedGroup<'a>,
+        mut first: Option<CaseOutcome>,
+        forgive_format: bool,
+    ) -> GroupOutcome<'a> {
+        let mut outcome = GroupOutcome {
+            group,
+            failed: None,
+            error: None,
+            notes: BTreeSet::new(),
+            flags: BTreeSet::new(),
+            failures: 0,
+        };
+        let (zeroes, per_case) = (self.format_zeroes(group), self.part.policy.marks == MarksPer::Case);
+        for case in &group.cases {
+            let CaseOutcome { result, notes, flags, exit_status } =
+                first.take().unwrap_or_else(|| check_case(&self.runner, group, case));
+            outcome.notes.extend(notes);
+            outcome.flags.extend(flags);
+            let fault = match result {
+                Ok(()) if exit_status != 0 => {
+                    outcome.notes.insert("Your program's output was right, but its exit status was not 0. That costs no marks; end `main` with `return 0`.".into());
+                    continue;
+                }
+                Err(CaseError::Student(fault))
+                    if !(forgive_format && fault.verdict == Verdict::WrongFormat) =>
+                {
+                    *fault
+                }
+                Err(CaseError::Grader(error)) => return GroupOutcome { error: Some(error), ..outcome },
+                _ => continue,
+            };
+            outcome.failures += 1;
+            // Whether the part is zeroed must not depend on the order of the samples.
+            let go_on = per_case || zeroes && group.group.samples && fault.verdict == Verdict::WrongAnswer;
+            let is_the_zero =
+                zeroes && fault.verdict == Verdict::WrongFormat && outcome.verdict() != Verdict::WrongFormat;
+            if outcome.failed.is_none() || is_the_zero {
+                outcome.failed = Some((case, fault));
+            }
+            if !go_on {
+                break;
+            }
+        }
+        outcome
+    }
+
+    /// Whether a wrong format in this group costs the whole part.
+    fn format_zeroes(&self, group: &PreparedGroup<'_>) -> bool {
+        match self.part.policy.wrong_format_zeroes {
+            // One group graded alone is not the part.
+            _ if self.part.groups.len() < self.part.part.groups.len() => false,
+            FormatRule::Samples => group.group.samples,
+            FormatRule::Anywhere => true,
+            FormatRule::Never => false,
+        }
+    }
+
+    pub fn score(&self, outcome: &GroupOutcome<'_>) -> Option<Marks> {
+        let share = match self.part.policy.marks {
+            MarksPer::Group => f64::from(outcome.failures == 0),
+            MarksPer::Case => 1.0 - outcome.failures as f64 / outcome.group.cases.len() as f64,
+        };
+        outcome.error.is_none().then(|| Marks(share * self.part.part.points_of(outcome.group.group)))
+    }
+}
+
+pub struct MarkedPart<'a> {
+    pub scorer: Scorer<'a>,
+    pub outcomes: Vec<GroupOutcome<'a>>,
+}
+
+impl<'a> MarkedPart<'a> {
+    pub fn is_zeroed(&self) -> bool {
+        self.outcomes.iter().any(|outcome| {
+            outcome.verdict() == Verdict::WrongFormat && self.scorer.format_zeroes(outcome.group)
+        })
+    }
+
+    /// The sum of the groups' marks.
+    pub fn earned(&self) -> Option<Marks> {
+        self.outcomes.iter().map(|outcome| self.scorer.score(outcome)).sum()
+    }
+
+    pub fn score(&self) -> Option<Marks> {
+        self.earned().map(|earned| if self.is_zeroed() { Marks(0.0) } else { earned })
+    }
+
+    pub fn score_with_right_format(&self) -> Option<Marks> {
+        let score = |outcome: &GroupOutcome<'a>| match outcome.verdict() {
+            Verdict::WrongFormat => self.scorer.score(&self.scorer.mark(outcome.group, None, true)),
+            _ => self.scorer.score(outcome),
+        };
+        self.outcomes.iter().map(score).sum()
+    }
+}

@@ -1,0 +1,128 @@
+//! Scoring, matching and shrinking, on the fake sandbox.
+
+use super::grade::grade;
+use super::testing::{Bench, submission};
+use crate::model::{Marks, PartReport, Verdict};
+
+const TWO_GROUPS: &[(&str, &[&str])] = &[("samples = true", &["1", "2", "3"]), ("", &["4", "5"])];
+
+fn outcome(report: &PartReport) -> (Option<f64>, Verdict) {
+    (report.score.map(Marks::rounded), report.verdict)
+}
+
+#[test]
+fn each_policy_gives_its_marks() {
+    use crate::model::Verdict::*;
+    let (per_case, on_samples, anywhere) =
+        ("marks = 'case'", "wrong_format_zeroes = 'samples'", "wrong_format_zeroes = 'anywhere'");
+    for (policy, program, score, verdict, with_right_format) in [
+        ("", "", 12.0, Accepted, None),
+        ("", "broken", 0.0, CompileError, None),
+        ("", "2=wrong", 6.0, WrongAnswer, None),
+        ("", "2=crash 5=wrong", 0.0, RuntimeError, None),
+        ("", "1=spaced", 6.0, WrongFormat, None),
+        ("", "1=wrong 2=spaced", 6.0, WrongAnswer, None),
+        ("", "2=status", 12.0, Accepted, None),
+        ("exit_status = 'fail'", "2=status", 6.0, RuntimeError, None),
+        (per_case, "2=wrong", 10.0, WrongAnswer, None),
+        (per_case, "1=crash 3=spaced 5=hang", 5.0, RuntimeError, None),
+        (on_samples, "2=spaced", 0.0, WrongFormat, Some(12.0)),
+        (on_samples, "1=wrong 2=spaced", 0.0, WrongFormat, Some(6.0)),
+        (on_samples, "1=spaced 4=spaced 5=wrong", 0.0, WrongFormat, Some(6.0)),
+        (on_samples, "1=crash 2=spaced", 6.0, RuntimeError, None),
+        (on_samples, "1=wrong 2=crash", 6.0, WrongAnswer, None),
+        (on_samples, "4=spaced", 6.0, WrongFormat, None),
+        (anywhere, "4=spaced", 0.0, WrongFormat, Some(12.0)),
+        (anywhere, "4=wrong 5=spaced", 6.0, WrongAnswer, None),
+        ("", "2=wrong or 2=right", 12.0, Accepted, None),
+        ("", "2=wrong or 2=crash", 6.0, WrongAnswer, None),
+        ("", "2=crash or 2=right", 6.0, RuntimeError, None),
+    ] {
+        let report = Bench::new(policy, "", TWO_GROUPS).grade(program);
+        assert_eq!(outcome(&report), (Some(score), verdict), "{policy}: {program}");
+        assert_eq!(
+            report.score_with_right_format.map(Marks::rounded),
+            with_right_format,
+            "{policy}: {program}"
+        );
+        assert_eq!(
+            report.notes.iter().any(|note| note.contains("exit status")),
+            program == "2=status" && policy.is_empty()
+        );
+    }
+}
+
+#[test]
+fn the_first_wrong_format_is_shown_and_a_group_graded_alone_zeroes_nothing() {
+    let bench = Bench::new("marks = 'case'\nwrong_format_zeroes = 'samples'", "", TWO_GROUPS);
+    assert_eq!(bench.grade("2=spaced 3=spaced").groups[0].failure.as_ref().unwrap().case, "2");
+    let alone = bench.with(|prepared, loader| {
+        prepared.narrow(&bench.assignment.config.parts[0], Some("g0"), None).unwrap();
+        grade(prepared, loader, &submission(&[("main.fake", "2=spaced")]))
+    });
+    assert_eq!((alone.score, alone.max_score), (Some(Marks(4.0)), Marks(6.0)));
+}
+
+#[test]
+fn only_a_timeout_is_forgiven_on_an_untimed_case() {
+    let bench = Bench::new("", "", &[("timeout_is_note = ['2']", &["1", "2"])]);
+    let forgiven = bench.grade("2=hang");
+    assert_eq!((outcome(&forgiven), forgiven.notes.len()), ((Some(6.0), Verdict::Accepted), 1));
+    assert_eq!(bench.runs(), ["1", "2 without grace"]);
+    assert_eq!(outcome(&bench.grade("2=wrong")), (Some(0.0), Verdict::WrongAnswer));
+    assert_eq!(outcome(&bench.grade("1=hang")), (Some(0.0), Verdict::TimeLimit));
+}
+
+#[test]
+fn a_fault_or_a_panic_of_ours_leaves_the_mark_empty() {
+    for program in ["5=fail", "1=wrong 5=fail", "5=panic", "5=wrong or 5=fail"] {
+        let report = Bench::new("", "", TWO_GROUPS).grade(program);
+        assert_eq!(outcome(&report), (None, Verdict::GraderError), "{program}");
+        assert!(report.problem.is_some_and(|problem| report.notes.contains(&problem)));
+    }
+}
+
+#[test]
+fn only_the_first_case_bears_on_how_the_others_are_run() {
+    let bench = Bench::new("", "", &[("", &["1"]), ("", &["2"]), ("", &["3"])]);
+    for (program, runs) in [
+        ("2=hang 3=near", &["1", "2", "3", "3 alone"][..]),
+        ("2=deaf", &["1", "2", "3"]),
+        ("2=sleep 3=sleep", &["1", "2", "2 alone", "3", "3 alone"]),
+        ("*=sleep", &["1", "1 alone", "2", "3"]),
+        ("1=hang", &["1", "2 without grace", "3 without grace"]),
+        ("*=deaf", &["1"]),
+    ] {
+        for threads in [1, 4] {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| bench.grade(program));
+            assert_eq!(bench.runs(), runs, "{program}");
+        }
+    }
+}
+
+#[test]
+fn a_failure_is_shrunk_to_the_least_input_with_the_same_verdict() {
+    let bench = Bench::new("", "reference = 'cat'\ninput = [{ int = [0, 1000] }]", &[("", &["900"])]);
+    for (program, input) in [(">36=wrong", "37\n"), (">500=crash >36=wrong", "501\n"), ("900=wrong", "900\n")]
+    {
+        let failure = bench.grade(program).groups.remove(0).failure.unwrap();
+        assert_eq!(
+            (failure.input.as_str(), failure.expected.as_str(), failure.case.as_str()),
+            (input, input, "900")
+        );
+    }
+}
+
+#[test]
+fn of_several_programs_the_best_on_the_samples_is_graded_and_flagged() {
+    let report = Bench::new("", "", TWO_GROUPS).grade_all(&[
+        ("a.fake", "broken"),
+        ("b.fake", "5=wrong"),
+        ("c.fake", "2=wrong"),
+    ]);
+    assert_eq!((report.files, report.flags.len()), (vec!["b.fake".to_owned()], 1));
+}

@@ -1,0 +1,211 @@
+//! Proving an assignment: its reference, its example solutions and its snapshot.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+use super::execute::ProgramRunner;
+use super::intake::sources;
+use super::part::grade_program;
+use super::prepare::{PreparedAssignment, PreparedPart, Reference};
+use super::program::{Program, ProgramLoader};
+use super::score::{MarkedPart, Scorer};
+use crate::formats::assignment::SNAPSHOT_FILE;
+use crate::formats::snapshot;
+use crate::formats::solutions::{self, Solution};
+use crate::formats::submission::Intake;
+use crate::model::{PartReport, Proof, ProofLine, Verdict};
+use crate::sandbox::Executable;
+use crate::support::text::count;
+
+/// The reference must stay this many times under the time limit, and a slow example this many times over.
+const MARGIN: f64 = 2.0;
+
+pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, accept: bool) -> Result<Proof> {
+    let mut proof = Proof::default();
+    proof.heading("Reference");
+    for part in &assignment.parts {
+        reference(part, loader, &mut proof)?;
+    }
+    match &assignment.assignment.folder {
+        None if accept => bail!("a built-in assignment has no snapshot to update; give the assignment's folder"),
+        None => proof.detail("A built-in assignment comes without example solutions or a snapshot. Give a folder to check those."),
+        Some(folder) => {
+            proof.heading("Example solutions");
+            let intake = Intake { scratch: loader.sandbox.scratch(), types: &assignment.types, executables: false };
+            examples(assignment, loader, &solutions::find(&assignment.assignment.config, folder, intake)?, &mut proof)?;
+            proof.heading("Snapshot");
+            compare_snapshot(&assignment.cases(), folder, accept, &mut proof)?;
+        }
+    }
+    Ok(proof)
+}
+
+fn reference_executable(reference: &Reference<'_>) -> Result<Option<Executable>> {
+    match reference {
+        Reference::None => Ok(None),
+        Reference::Own(executable) => Ok(Some(executable.clone())),
+        Reference::BuiltIn(argument) => {
+            let binary =
+                std::env::current_exe()?.with_file_name(format!("reference{}", std::env::consts::EXE_SUFFIX));
+            let executable = Executable::command(&[binary.into(), argument.into()], Path::new("."));
+            executable.map(Some).context("the `reference` binary must be installed beside `grader`")
+        }
+    }
+}
+
+fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Proof) -> Result<()> {
+    let id = part.part.id();
+    let Some(executable) = reference_executable(&part.reference)? else {
+        proof.warn(&format!("{id} has no reference, so only the example solutions prove its cases"));
+        return Ok(());
+    };
+    let runner = ProgramRunner::new(loader.sandbox, executable, None, part.conditions, loader.fast_paths);
+    let MarkedPart { scorer, outcomes } = Scorer { part, runner }.mark_part();
+    let failures = proof.failures();
+    for outcome in outcomes {
+        if let Some(error) = outcome.error {
+            return Err(error);
+        }
+        if let Some((case, fault)) = outcome.failed {
+            proof.check(
+                false,
+                &format!("{id}/{}/{}: {}", outcome.group.group.id(), case.name, fault.verdict.words()),
+            );
+            proof.detail(&fault.mistake.hint);
+            fault.details.iter().for_each(|line| proof.detail(line));
+        }
+    }
+    let (slowest, limit) = (scorer.runner.slowest().as_secs_f64(), part.conditions.time_limit.as_secs_f64());
+    if slowest * MARGIN > limit {
+        proof.check(
+            false,
+            &format!("{id}: its slowest case takes {slowest:.2} s, more than half of the limit of {limit} s"),
+        );
+    } else if proof.failures() == failures {
+        let cases = part.groups.iter().map(|group| group.cases.len()).sum();
+        proof.check(
+            true,
+            &format!("{id}: passes {}; the slowest takes {slowest:.3} s of {limit} s", count(cases, "case")),
+        );
+    }
+    Ok(())
+}
+
+fn examples(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    solutions: &[Solution],
+    proof: &mut Proof,
+) -> Result<()> {
+    let examine = |solution: &Solution| -> Result<(PartReport, bool)> {
+        let (part, source) =
+            (&assignment.parts[solution.part], sources(assignment, &solution.submission).into_iter().next());
+        let types = assignment.types.extensions.join(" or .");
+        let program = Program::Source(
+            source.with_context(|| format!("solutions/{} is not a .{types} source", solution.name))?,
+        );
+        let report = grade_program(part, loader, &program)?;
+        if report.verdict == Verdict::GraderError {
+            bail!("{}: {}", solution.name, report.notes.join(" "));
+        }
+        let by_a_margin =
+            report.verdict != Verdict::TimeLimit || is_slow_by_a_margin(part, loader, &program, &report)?;
+        Ok((report, by_a_margin))
+    };
+    let results: Vec<_> = solutions.par_iter().with_max_len(1).map(examine).collect::<Result<_>>()?;
+    for (solution, (report, by_a_margin)) in solutions.iter().zip(&results) {
+        let as_filed = report.verdict == solution.filed_under;
+        proof.check(as_filed && *by_a_margin, &solution.name);
+        let catchers: Vec<_> = report
+            .groups
+            .iter()
+            .filter(|group| group.failure.is_some())
+            .map(|group| group.id.as_str())
+            .collect();
+        if !as_filed {
+            let hint = report
+                .groups
+                .iter()
+                .find_map(|group| Some(&group.failure.as_ref()?.hint))
+                .or(report.notes.first());
+            proof.detail(&format!(
+                "It gets {}, not {}. {}",
+                report.verdict.name(),
+                solution.filed_under.name(),
+                hint.map_or("", String::as_str)
+            ));
+        } else if !by_a_margin {
+            proof.detail("It finishes within twice the time limit, so a faster machine could pass it. Add a larger case.");
+        }
+        if !catchers.is_empty() {
+            proof.detail(&format!("caught by {}", catchers.join(", ")));
+        }
+    }
+    if solutions.is_empty() {
+        proof.warn("there are none; add some under solutions/accepted and solutions/wrong_answer");
+        return Ok(());
+    }
+    for (at, part) in assignment.parts.iter().enumerate() {
+        let reports = || {
+            solutions
+                .iter()
+                .zip(&results)
+                .filter(|(solution, _)| solution.part == at)
+                .map(|(_, (report, _))| report)
+        };
+        for (index, group) in part.groups.iter().enumerate() {
+            if reports().all(|report| report.groups[index].failure.is_none()) {
+                proof.warn(&format!("{}/{} catches no wrong solution", part.part.id(), group.group.id()));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_slow_by_a_margin(
+    part: &PreparedPart<'_>,
+    loader: ProgramLoader<'_>,
+    program: &Program,
+    report: &PartReport,
+) -> Result<bool> {
+    let mut runner = loader.load(program, part, None)?.0.context("it no longer compiles")?;
+    runner.conditions.time_limit = runner.conditions.time_limit.mul_f64(MARGIN);
+    let scorer = Scorer { part, runner };
+    let mut timed_out =
+        part.groups.iter().zip(&report.groups).filter(|(_, group)| group.verdict == Verdict::TimeLimit);
+    Ok(timed_out.any(|(group, _)| scorer.mark_group(group).verdict() == Verdict::TimeLimit))
+}
+
+fn compare_snapshot(
+    cases: &snapshot::Cases<'_>,
+    folder: &Path,
+    accept: bool,
+    proof: &mut Proof,
+) -> Result<()> {
+    match snapshot::changes(cases, folder)? {
+        None => proof.detail(&format!("There is no {SNAPSHOT_FILE} yet.")),
+        Some(changes) if changes.is_empty() => {
+            proof.check(true, "every input and expected output is as stored");
+            return Ok(());
+        }
+        Some(changes) => {
+            let summary = format!("The snapshot differs in {}.", count(changes.len(), "case"));
+            proof.lines.extend(changes.into_iter().map(ProofLine::Changed));
+            proof.detail(&summary);
+        }
+    }
+    if accept {
+        snapshot::store(cases, folder)?;
+    }
+    proof.check(
+        accept,
+        if accept {
+            "the snapshot is updated"
+        } else {
+            "if that is intended, run `grader verify` again with --accept"
+        },
+    );
+    Ok(())
+}

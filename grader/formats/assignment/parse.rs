@@ -1,0 +1,191 @@
+//! Reading `assignment.toml`, with errors that give the line, the cause and the nearest valid word.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use anyhow::{Result, anyhow};
+
+use crate::languages::{self, FileTypes};
+use crate::model::{BuildSettings, Comparison, Config, Group, Part};
+use crate::support::text::{nearest, one_line};
+
+const FORMAT: i64 = 1;
+const MAX_GENERATED: u32 = 10_000;
+/// A part's id is a column of `grades.csv`, beside these.
+const RESERVED_IDS: [&str; 6] = ["student", "name", "total", "late", "adjustment", "reason"];
+
+struct Problem(Option<Range<usize>>, String);
+
+pub fn parse(file: &str, text: &str) -> Result<Config> {
+    read(text).map_err(|Problem(span, cause)| match span.filter(|span| span.end > 0) {
+        Some(span) => {
+            let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+            let line = text.lines().nth(number).unwrap_or_default();
+            anyhow!("{file}, line {}: {cause}\n  | {}", number + 1, one_line(line))
+        }
+        None => anyhow!("{file}: {cause}"),
+    })
+}
+
+fn read(text: &str) -> Result<Config, Problem> {
+    // The format comes first, since a newer file would otherwise be blamed for its unknown keys.
+    match text.parse::<toml::Table>()?.get("format").and_then(toml::Value::as_integer) {
+        Some(FORMAT) => {}
+        Some(other) => {
+            return Err(Problem(
+                None,
+                format!("it has format {other}, and this grader reads format {FORMAT}"),
+            ));
+        }
+        None => return Err(Problem(None, format!("its first line must be `format = {FORMAT}`"))),
+    }
+    let config: Config = toml::from_str(text)?;
+    check(&config)?;
+    Ok(config)
+}
+
+impl From<toml::de::Error> for Problem {
+    fn from(error: toml::de::Error) -> Self {
+        // serde lists the unknown word and then the valid ones, each in backticks.
+        let message = error.message().replace("field", "key").replace("variant", "value");
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let slip = quoted.next().filter(|_| message.starts_with("unknown"));
+        let cause = match slip.and_then(|word| nearest(word, quoted)) {
+            Some(valid) => message.replacen(", expected", &format!("; did you mean `{valid}`? Expected"), 1),
+            None => message.clone(),
+        };
+        Self(error.span(), cause)
+    }
+}
+
+fn check(config: &Config) -> Result<(), Problem> {
+    if config.parts.is_empty() {
+        return Err(Problem(None, "it needs at least one [[part]]".into()));
+    }
+    if let Some(tolerance) = &config.policy.tolerance
+        && config.policy.comparison != Comparison::Numbers
+    {
+        return Err(Problem(Some(tolerance.span()), "a tolerance needs `comparison = \"numbers\"`".into()));
+    }
+    check_build(&config.build)?;
+    let mut part_ids = HashSet::new();
+    for part in &config.parts {
+        let repeated = (!part_ids.insert(part.id().to_lowercase())).then_some("another part has this id");
+        if let Some(cause) = repeated.or_else(|| part_problem(config, part)) {
+            return Err(Problem(Some(part.id.span()), format!("part `{}`: {cause}", part.id())));
+        }
+        let mut group_ids = HashSet::new();
+        for group in &part.groups {
+            let repeated =
+                (!group_ids.insert(group.id().to_lowercase())).then_some("another group has this id");
+            if let Some(cause) = repeated.or_else(|| group_problem(config, part, group)) {
+                return Err(Problem(Some(group.id.span()), format!("group `{}`: {cause}", group.id())));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_build(settings: &BuildSettings) -> Result<(), Problem> {
+    let own = languages::ALL.iter().flat_map(|language| language.settings());
+    let known: BTreeMap<_, _> = FileTypes::SETTINGS.iter().chain(own).copied().collect();
+    for (key, value) in &settings.0 {
+        let cause = match known.get(key.get_ref().as_str()) {
+            Some(kind) => kind.wanted_for(value).map(|wanted| format!("`{key}` must be {wanted}")),
+            None => {
+                let meant = nearest(key.get_ref(), known.keys().copied()).unwrap_or_default();
+                let all: Vec<_> = known.keys().map(|key| format!("`{key}`")).collect();
+                Some(format!(
+                    "unknown key `{key}`; did you mean `{meant}`? Expected one of {}",
+                    all.join(", ")
+                ))
+            }
+        };
+        cause.map_or(Ok(()), |cause| Err(Problem(Some(key.span()), cause)))?;
+    }
+    let key = FileTypes::SETTINGS.iter().find_map(|(key, _)| settings.0.get_key_value(*key));
+    FileTypes::of(settings)
+        .map(drop)
+        .map_err(|error| Problem(key.map(|(key, _)| key.span()), error.to_string()))
+}
+
+fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
+    if RESERVED_IDS.contains(&part.id()) {
+        Some("grades.csv has a column of this name; choose another id")
+    } else if part.weight() == 0.0 {
+        Some("it needs a [[part.group]] with points")
+    } else if config.builtin.is_some() && (part.reference.is_some() || part.checker.is_some()) {
+        Some("remove `builtin` at the top to use a `reference` or `checker` of your own")
+    } else {
+        None
+    }
+}
+
+fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static str> {
+    let has_own_source = group.input.is_some() || group.generator.is_some();
+    if group.generate > MAX_GENERATED {
+        Some("`generate` may be at most 10000")
+    } else if group.input.is_some() && group.generator.is_some() {
+        Some("it has both `input` and `generator`; keep one")
+    } else if group.generate == 0 && group.generator.is_some() {
+        Some("it has a `generator`, but no `generate` to say how many cases")
+    } else if group.generate > 0 && !has_own_source && part.input.is_none() && config.builtin.is_none() {
+        Some("`generate` needs an `input` description, here or on the part, or a `generator`")
+    } else if group.samples && group.hidden {
+        Some("the handout's samples cannot be hidden")
+    } else if group.estimate.is_some() && config.builtin.is_some() {
+        Some("remove `builtin` at the top to use an `estimate`")
+    } else {
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SMALLEST: &str =
+        "format = 1\nname = \"a\"\n[[part]]\nid = \"main\"\n[[part.group]]\nid = \"g\"\npoints = 2\n";
+
+    fn error(text: &str) -> String {
+        parse("assignment.toml", text).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_slip_gets_its_line_and_the_nearest_word() {
+        let key = error(&format!("{SMALLEST}hiden = true\n"));
+        assert!(
+            key.starts_with("assignment.toml, line 8: unknown key `hiden`; did you mean `hidden`?"),
+            "{key}"
+        );
+        let value = error(&format!("{SMALLEST}[policy]\ncomparison = \"token\"\n"));
+        assert!(value.contains("line 9: unknown value `token`; did you mean `tokens`?"), "{value}");
+    }
+
+    #[test]
+    fn values_and_their_combinations_are_checked() {
+        for (addition, wanted) in [
+            ("[limits]\nseconds = -1", "line 9: -1 is not a number from 0.01 to 600"),
+            ("[limits]\nseconds = nan", "line 9: NaN is not a number"),
+            ("generate = 3", "line 6: group `g`: `generate` needs an `input`"),
+            ("[[part.group]]\nid = \"G\"\npoints = 1", "line 9: group `G`: another group has this id"),
+            ("[[part.group]]\nid = \"../x\"\npoints = 1", "line 9: \"../x\" cannot be an id"),
+        ] {
+            let message = error(&format!("{SMALLEST}{addition}\n"));
+            assert!(message.contains(wanted), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_newer_format_is_named_before_its_keys() {
+        assert!(error("format = 2\nnovelty = 1").contains("it has format 2"));
+    }
+
+    #[test]
+    fn groups_share_the_points_of_their_part() {
+        let text =
+            SMALLEST.replace("\"main\"", "\"main\"\npoints = 30") + "[[part.group]]\nid = \"h\"\npoints = 1";
+        let part = &parse("", &text).unwrap().parts[0];
+        assert_eq!(part.points_of(&part.groups[0]), 20.0);
+    }
+}

@@ -1,0 +1,59 @@
+//! Blackboard: `<title>_<username>_attempt_<time>_<file>`, with a receipt for each attempt.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Claim, Item};
+use crate::formats::archive::Tree;
+use crate::support::text::{decode, pattern};
+
+pub static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)^(.+?_.+)_[^_]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));
+static RECEIPT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\s*[^:\n]+:\s*(.*?)\s*\(([^()\n]+)\)\s*(?:\n|$)"));
+
+pub fn claims(tree: &Tree, items: &[Item<'_>]) -> Vec<Vec<Claim>> {
+    let names: Vec<_> = items.iter().map(|item| NAME.captures(item.name)).collect();
+    // Both the title and the username may hold `_`, so only a receipt says for sure where one ends.
+    let mut receipts = HashMap::new();
+    for (item, name) in items
+        .iter()
+        .zip(&names)
+        .filter_map(|(item, name)| Some((item, name.as_ref().filter(|name| name.get(3).is_none())?)))
+    {
+        let bytes = tree.read(item.files[0].1, 1000).unwrap_or_default();
+        receipts.extend(
+            RECEIPT
+                .captures(&decode(&bytes))
+                .map(|found| (&name[1], (found[1].to_owned(), found[2].to_owned()))),
+        );
+    }
+    let stems: Vec<_> = names.iter().flatten().map(|name| &name[1]).collect();
+    let is_shared = |title: &&str| stems.iter().all(|stem| stem.starts_with(title));
+    let by_receipt = receipts
+        .iter()
+        .filter_map(|(stem, (_, username))| stem.strip_suffix(username.as_str()))
+        .filter(is_shared)
+        .min();
+    let by_likeness = || {
+        stems.first().and_then(|first| {
+            first.rmatch_indices('_').map(|(at, _)| first.split_at(at + 1).0).find(is_shared)
+        })
+    };
+    let title = by_receipt.or_else(by_likeness).unwrap_or_default();
+
+    let claim = |found: &regex::Captures<'_>| {
+        let unnamed = || (String::new(), found[1].strip_prefix(title).unwrap_or(&found[1]).to_owned());
+        let (name, id) = receipts.get(&found[1]).cloned().unwrap_or_else(unnamed);
+        Claim {
+            id,
+            name,
+            attempt: found[2].to_owned(),
+            file: found.get(3).map(|file| file.as_str().to_owned()),
+            ..Claim::default()
+        }
+    };
+    names.iter().map(|name| name.iter().map(claim).collect()).collect()
+}

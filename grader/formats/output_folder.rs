@@ -1,0 +1,122 @@
+//! The output folder. Every file is written in full beside the old ones before any is replaced.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::support::sync::lock;
+
+/// Holds the lock, the staged files, and the list of the files that are ours to replace.
+const OWN_FOLDER: &str = ".fairdice";
+const FEEDBACK: &str = "feedback";
+
+pub struct OutputFolder {
+    folder: PathBuf,
+    /// What earlier runs wrote.
+    earlier: BTreeSet<String>,
+    staged: Mutex<BTreeSet<String>>,
+    _lock: File,
+}
+
+pub fn feedback_path(page: &str) -> String {
+    format!("{FEEDBACK}/{page}.html")
+}
+
+impl OutputFolder {
+    /// Waits while another run writes to the same folder, and then calls `waiting` first.
+    pub fn open(folder: &Path, waiting: impl Fn()) -> Result<Self> {
+        let open = || -> std::io::Result<Self> {
+            let own = folder.join(OWN_FOLDER);
+            fs::create_dir_all(&own)?;
+            let lock = File::create(own.join("lock"))?;
+            if lock.try_lock().is_err() {
+                waiting();
+                lock.lock()?;
+            }
+            let list = fs::read_to_string(own.join("written")).unwrap_or_default();
+            let earlier = list
+                .lines()
+                .filter(|path| !path.contains("..") && Path::new(path).is_relative())
+                .map(str::to_owned)
+                .collect();
+            let outputs = Self { folder: folder.to_owned(), earlier, staged: Mutex::default(), _lock: lock };
+            // A run that was killed may have left some.
+            let _ = fs::remove_dir_all(outputs.staging(""));
+            fs::create_dir_all(outputs.staging(FEEDBACK))?;
+            Ok(outputs)
+        };
+        open().with_context(|| format!("cannot write to {}", folder.display()))
+    }
+
+    fn staging(&self, path: &str) -> PathBuf {
+        self.folder.join(OWN_FOLDER).join("staged").join(path)
+    }
+
+    pub fn ensure_ours(&self, path: &str) -> Result<()> {
+        let target = self.folder.join(path);
+        ensure!(
+            self.earlier.contains(path) || target.symlink_metadata().is_err(),
+            "{} was not written by the grader, so it will not be replaced; move it, or choose another --out",
+            target.display()
+        );
+        Ok(())
+    }
+
+    pub fn stage(&self, path: &str, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let write = || -> Result<()> {
+            let mut file = BufWriter::new(File::create(self.staging(path))?);
+            fill(&mut file)?;
+            let file = file.into_inner()?;
+            // The marks must survive a power cut; a page can be made again.
+            if !path.starts_with(FEEDBACK) {
+                file.sync_all()?;
+            }
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write {}", self.folder.join(path).display()))?;
+        lock(&self.staged).insert(path.to_owned());
+        Ok(())
+    }
+
+    /// Files of ours, other than pages, that this run does not renew.
+    pub fn outdated(&self) -> Vec<String> {
+        let staged = lock(&self.staged);
+        self.earlier
+            .difference(&staged)
+            .filter(|path| !path.starts_with(FEEDBACK) && self.folder.join(path).exists())
+            .cloned()
+            .collect()
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let (outdated, staged) = (self.outdated(), lock(&self.staged).clone());
+        let replace = || -> std::io::Result<()> {
+            // Listed first, so that a kill in between leaves no file of ours that looks like someone else's.
+            self.list(self.earlier.union(&staged))?;
+            fs::create_dir_all(self.folder.join(FEEDBACK))?;
+            for path in &staged {
+                fs::rename(self.staging(path), self.folder.join(path))?;
+            }
+            for page in self.earlier.difference(&staged).filter(|path| path.starts_with(FEEDBACK)) {
+                let _ = fs::remove_file(self.folder.join(page));
+            }
+            self.list(staged.iter().chain(&outdated))
+        };
+        replace().with_context(|| format!("cannot write to {}", self.folder.display()))
+    }
+
+    fn list<'a>(&self, paths: impl Iterator<Item = &'a String>) -> std::io::Result<()> {
+        fs::write(self.staging("written"), paths.map(|path| format!("{path}\n")).collect::<String>())?;
+        fs::rename(self.staging("written"), self.folder.join(OWN_FOLDER).join("written"))
+    }
+}
+
+impl Drop for OutputFolder {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(self.staging(""));
+    }
+}

@@ -1,0 +1,205 @@
+//! Who handed in what: the files of a download, sorted by student.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use regex::Regex;
+
+use super::archive::{Entry, Tree};
+use super::lms::{self, Claim, Lms};
+use super::submission::kind::is_project_file;
+use super::submission::{Intake, Submission};
+use crate::languages;
+use crate::model::Attention;
+use crate::model::names::named_part;
+use crate::support::paths::{extension, stem};
+use crate::support::text::{count, one_line, pattern};
+
+static PART_SUFFIX: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^(.+?)[ _.-]+((?:part|p|q)[ _-]?[0-9])$"));
+
+pub struct Student<'a> {
+    pub id: String,
+    pub name: String,
+    /// Other things that a gradebook may know them by.
+    pub aliases: Vec<String>,
+    pub late: bool,
+    /// Each with its path within the submission.
+    pub files: Vec<(String, &'a Entry)>,
+}
+
+impl Student<'_> {
+    pub fn submission(&self, tree: &Tree, intake: Intake<'_>) -> Result<Submission> {
+        let mut submission = Submission::default();
+        for (path, entry) in &self.files {
+            submission.add(intake, tree, entry, path)?;
+        }
+        Ok(submission)
+    }
+}
+
+pub struct Roster<'a> {
+    pub lms: Option<Lms>,
+    pub students: Vec<Student<'a>>,
+    pub attention: Vec<Attention>,
+}
+
+/// A file or folder at the top of the download, with the files in it.
+pub struct Item<'a> {
+    pub name: &'a str,
+    /// The paths are empty for an item that is a file.
+    pub files: Vec<(&'a str, &'a Entry)>,
+}
+
+impl Item<'_> {
+    fn is_folder(&self) -> bool {
+        self.files.iter().any(|(path, entry)| !path.is_empty() || entry.is_empty_folder())
+    }
+
+    fn holds_files(&self) -> bool {
+        self.is_folder() || extension(self.name) == "zip"
+    }
+}
+
+fn items<'a>(files: &[(&'a str, &'a Entry)]) -> Vec<Item<'a>> {
+    let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for &(path, entry) in files {
+        let (name, rest) = path.split_once('/').unwrap_or((path, ""));
+        by_name.entry(name).or_default().push((rest, entry));
+    }
+    by_name
+        .into_iter()
+        .filter(|(name, _)| !name.is_empty())
+        .map(|(name, files)| Item { name, files })
+        .collect()
+}
+
+/// Whether `inside` is one student's work, and not a class in a wrapping folder.
+fn is_one_submission(inside: &[Item<'_>], part_ids: &[&str]) -> bool {
+    let gives_it_away = |item: &Item<'_>| {
+        let name = if item.is_folder() { item.name } else { stem(item.name) };
+        let is_part = part_ids.len() > 1
+            && named_part(&name.replace('.', " "), part_ids).is_some()
+            && !PART_SUFFIX.is_match(name);
+        let is_usual = ["main", "source", "src", "debug"].contains(&name.to_lowercase().as_str());
+        is_part || is_usual || extension(item.name) == "sln" || languages::is_companion(item.name)
+    };
+    inside.iter().any(gives_it_away) || inside.iter().all(|item| !item.holds_files()) && inside.len() < 2
+}
+
+pub fn read<'a>(tree: &'a Tree, part_ids: &[&str]) -> Roster<'a> {
+    let mut attention = Vec::new();
+    let mut top = items(&tree.entries.iter().map(|entry| (entry.path.as_str(), entry)).collect::<Vec<_>>());
+    while lms::recognise(&top).is_none() {
+        let could_be_work: Vec<_> = top.iter().filter(|item| plain_claim(item, part_ids).is_some()).collect();
+        let [wrapper] = could_be_work[..] else { break };
+        let inside = items(&wrapper.files);
+        if !wrapper.is_folder() || lms::recognise(&inside).is_none() && is_one_submission(&inside, part_ids) {
+            break;
+        }
+        attention
+            .extend(top.iter().filter(|item| item.name != wrapper.name).map(|item| unplaced(item, None)));
+        top = inside;
+    }
+
+    let lms = lms::recognise(&top);
+    let claims = match lms {
+        Some(lms) => lms.claims(tree, &top, &mut attention),
+        None => top.iter().map(|item| Vec::from_iter(plain_claim(item, part_ids))).collect(),
+    };
+    let mut by_student: BTreeMap<String, Vec<(Claim, &Item<'a>)>> = BTreeMap::new();
+    for (item, claims) in top.iter().zip(claims) {
+        if claims.is_empty() && !lms.is_some_and(|lms| lms.is_own_file(item.name)) {
+            attention.push(unplaced(item, lms));
+        }
+        claims
+            .into_iter()
+            .for_each(|claim| by_student.entry(claim.id.clone()).or_default().push((claim, item)));
+    }
+    let students = by_student.into_iter().map(|(id, claims)| student(id, claims, &mut attention)).collect();
+    Roster { lms, students, attention }
+}
+
+fn unplaced(item: &Item<'_>, lms: Option<Lms>) -> Attention {
+    let why = match (item.files[0].1.refusal(), lms) {
+        (Some(refusal), _) => refusal.to_owned(),
+        (None, Some(lms)) => format!("its name is not one that {lms:?} gives"),
+        (None, None) => "it is not a folder, a zip or a file that a student would hand in".into(),
+    };
+    let path = if item.files.len() == 1 { &item.files[0].1.path } else { item.name };
+    Attention::general(format!("{} belongs to no student: {why}.", one_line(path)))
+}
+
+/// A folder, a zip or a file that is named for its student.
+fn plain_claim(item: &Item<'_>, part_ids: &[&str]) -> Option<Claim> {
+    const HANDED_IN: [&str; 12] =
+        ["", "zip", "rar", "7z", "gz", "exe", "out", "doc", "docx", "odt", "rtf", "pdf"];
+    if item.name.starts_with('.')
+        || item.files.iter().all(|(_, entry)| entry.refusal().is_some_and(|_| !entry.path.contains('/')))
+    {
+        return None;
+    }
+    if item.is_folder() {
+        return Some(Claim { id: item.name.to_owned(), file: Some(String::new()), ..Claim::default() });
+    }
+    let (name, extension) = (stem(item.name), extension(item.name));
+    if is_project_file(item.name)
+        || !HANDED_IN.contains(&extension.as_str()) && languages::of_path(item.name).is_none()
+    {
+        return None;
+    }
+    let split = PART_SUFFIX.captures(name).filter(|_| part_ids.len() > 1);
+    let id = split.as_ref().map_or(name, |split| split.get(1).map_or(name, |id| id.as_str()));
+    // The student's name must not be read as a part's.
+    let file =
+        split.as_ref().map_or_else(|| item.name.to_owned(), |split| format!("{}.{extension}", &split[2]));
+    Some(Claim { id: id.to_owned(), file: Some(file), ..Claim::default() })
+}
+
+/// Keeps the latest attempt.
+fn student<'a>(
+    id: String,
+    mut claims: Vec<(Claim, &Item<'a>)>,
+    attention: &mut Vec<Attention>,
+) -> Student<'a> {
+    let attempts: HashSet<_> = claims.iter().map(|(claim, _)| claim.attempt.clone()).collect();
+    let latest = attempts.iter().max().cloned().unwrap_or_default();
+    if attempts.len() > 1 {
+        let earlier: Vec<_> = claims
+            .iter()
+            .filter(|(claim, _)| claim.attempt != latest && claim.file.is_some())
+            .map(|(_, item)| one_line(item.name))
+            .collect();
+        let text = format!(
+            "The latest of {} was graded. Not graded: {}.",
+            count(attempts.len(), "attempt"),
+            earlier.join("; ")
+        );
+        attention.push(Attention::about(&id, text));
+    }
+    claims.retain(|(claim, _)| claim.attempt == latest);
+    claims.sort_by_key(|(claim, _)| std::cmp::Reverse(claim.upload));
+
+    let mut student =
+        Student { id, name: String::new(), aliases: Vec::new(), late: false, files: Vec::new() };
+    let mut taken = HashSet::new();
+    for (claim, item) in claims {
+        student.late |= claim.late;
+        (student.name, student.aliases) = (one_line(&claim.name), claim.aliases);
+        for &(inner, entry) in item.files.iter().filter(|_| claim.file.is_some()) {
+            let steps = [claim.file.as_deref().unwrap_or_default(), inner];
+            let path = steps.into_iter().filter(|step| !step.is_empty()).collect::<Vec<_>>().join("/");
+            if taken.insert(path.clone()) {
+                student.files.push((path, entry));
+            } else if !entry.is_empty_folder() {
+                attention.push(Attention::about(
+                    &student.id,
+                    format!("{} was not graded: a later file has the same name.", one_line(&entry.path)),
+                ));
+            }
+        }
+    }
+    student.files.sort_by(|a, b| a.0.cmp(&b.0));
+    student
+}

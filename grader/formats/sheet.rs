@@ -1,0 +1,187 @@
+//! A table as a spreadsheet or a learning platform saves it. It can be written back with some cells
+//! changed and every other byte as it was.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
+use unicode_normalization::UnicodeNormalization;
+
+use crate::support::text::{Edits, edited, unmarked};
+
+const MAX_BYTES: u64 = 64 << 20;
+const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+
+pub struct Cell {
+    /// Trimmed.
+    pub text: String,
+    span: Range<usize>,
+}
+
+pub struct Row {
+    pub line: usize,
+    pub cells: Vec<Cell>,
+}
+
+impl Row {
+    pub fn get(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", |cell| &cell.text)
+    }
+
+    /// The first column with one of these names, in any letter case and spacing.
+    pub fn column(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.cells.iter().position(|cell| letters(&cell.text) == letters(name)))
+    }
+}
+
+/// `text` in lower case, without anything but letters and digits.
+pub fn letters(text: &str) -> String {
+    text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// A number with a point or a comma for its decimals.
+pub fn number(text: &str) -> Option<f64> {
+    text.nfkc()
+        .collect::<String>()
+        .trim()
+        .replace(',', ".")
+        .replace('−', "-")
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+}
+
+pub struct Sheet {
+    /// The encoding that its byte-order mark named.
+    marked: Option<&'static Encoding>,
+    bytes: Vec<u8>,
+    separator: u8,
+    pub header: Row,
+    /// Those below the header that are not empty.
+    pub rows: Vec<Row>,
+}
+
+impl Sheet {
+    /// `None` if no row, with any separator, passes for a header.
+    pub fn read(path: &Path, is_header: impl Fn(&Row) -> bool) -> Result<Option<Self>> {
+        let cannot_read = || format!("cannot read {}", path.display());
+        ensure!(
+            path.metadata().with_context(cannot_read)?.len() <= MAX_BYTES,
+            "{} is larger than {} MiB",
+            path.display(),
+            MAX_BYTES >> 20
+        );
+        let raw = std::fs::read(path).with_context(cannot_read)?;
+        ensure!(
+            !raw.starts_with(b"PK\x03\x04") && !raw.starts_with(b"\xd0\xcf\x11\xe0"),
+            "{} is a workbook; save it as CSV",
+            path.display()
+        );
+        let (marked, bytes) =
+            (Encoding::for_bom(&raw).map(|(encoding, _)| encoding), unmarked(&raw).into_owned());
+
+        let table = |separator| {
+            let mut rows = rows(&bytes, separator).into_iter().skip_while(|row| !is_header(row));
+            Some((
+                separator,
+                rows.next()?,
+                rows.filter(|row| row.cells.iter().any(|cell| !cell.text.is_empty())).collect(),
+            ))
+        };
+        let widest = SEPARATORS.into_iter().filter_map(table).max_by_key(|(_, header, _)| header.cells.len());
+        Ok(widest.map(|(separator, header, rows)| Self { marked, bytes, separator, header, rows }))
+    }
+
+    /// The file with `column` of these rows replaced. The new texts are numbers.
+    pub fn with_cells<'a>(&self, column: usize, changes: impl Iterator<Item = (&'a Row, String)>) -> Vec<u8> {
+        let edit = |(row, text): (&Row, String)| {
+            let last = row.cells.last().map_or(0, |cell| cell.span.end);
+            let span = row.cells.get(column).map_or(last..last, |cell| cell.span.clone());
+            let quoted =
+                self.bytes[span.clone()].starts_with(b"\"") || text.as_bytes().contains(&self.separator);
+            let text = if quoted { format!("\"{text}\"") } else { text };
+            (
+                span,
+                [vec![self.separator; (column + 1).saturating_sub(row.cells.len())], text.into_bytes()]
+                    .concat(),
+            )
+        };
+        let bytes = edited(&self.bytes, changes.map(edit).collect::<Edits>());
+        match self.marked {
+            None => bytes,
+            Some(encoding) if encoding == UTF_8 => ["\u{feff}".as_bytes(), &bytes].concat(),
+            Some(encoding) => {
+                let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+                format!("\u{feff}{}", String::from_utf8_lossy(&bytes))
+                    .encode_utf16()
+                    .flat_map(order)
+                    .collect()
+            }
+        }
+    }
+}
+
+fn rows(bytes: &[u8], separator: u8) -> Vec<Row> {
+    let mut reader = ReaderBuilder::new().delimiter(separator).build();
+    let (mut rows, mut cells, mut field) = (Vec::new(), Vec::new(), vec![0; bytes.len() + 1]);
+    let (mut start, mut at, mut filled, mut line, mut counted) = (0, 0, 0, 1, 0);
+    loop {
+        let (result, read, written) = reader.read_field(&bytes[at..], &mut field[filled..]);
+        (at, filled) = (at + read, filled + written);
+        match result {
+            ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => continue,
+            ReadFieldResult::End => return rows,
+            ReadFieldResult::Field { record_end } => {
+                // The bytes read hold earlier line breaks before a row's first cell, and what ended the cell.
+                let end = at - usize::from(read > 0);
+                if cells.is_empty() {
+                    start += bytes[start..end].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+                    let ends_line = |&at: &usize| {
+                        bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
+                    };
+                    line += (counted..start).filter(ends_line).count();
+                    counted = start;
+                }
+                cells.push(Cell {
+                    text: String::from_utf8_lossy(&field[..filled]).trim().nfc().collect(),
+                    span: start..end,
+                });
+                (start, filled) = (at, 0);
+                if record_end {
+                    rows.push(Row { line, cells: std::mem::take(&mut cells) });
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filled(file: &[u8], column: usize) -> Vec<u8> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a"), file).unwrap();
+        let sheet =
+            Sheet::read(&folder.path().join("a"), |row| row.column(&["id"]).is_some()).unwrap().unwrap();
+        sheet.with_cells(column, sheet.rows.iter().map(|row| (row, format!("{},5", row.line))))
+    }
+
+    #[test]
+    fn only_the_changed_cells_change() {
+        assert_eq!(
+            filled(b"Title\r\n\r\nID;Mark\r\n\"a\r\nb\xe9\";\r\n;\r\nc;\"x\"\r\nd", 1),
+            b"Title\r\n\r\nID;Mark\r\n\"a\r\nb\xe9\";4,5\r\n;\r\nc;\"7,5\"\r\nd;8,5"
+        );
+        assert_eq!(filled(b"id;m\r1;\r2;\r", 1), b"id;m\r1;2,5\r2;3,5\r");
+        assert_eq!(filled(b"id,m,z\n1,old,\n2,,", 1), b"id,m,z\n1,\"2,5\",\n2,\"3,5\",");
+    }
+
+    #[test]
+    fn utf_16_stays_utf_16() {
+        let wide = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        assert_eq!(filled(&wide("\u{feff}ID\tm\né\t\n"), 1), wide("\u{feff}ID\tm\né\t2,5\n"));
+    }
+}

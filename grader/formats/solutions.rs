@@ -1,0 +1,75 @@
+//! The example solutions of an assignment's folder, each filed under the verdict that it should get.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::submission::{Intake, Submission};
+use crate::model::names::named_part;
+use crate::model::{Config, Verdict};
+
+const FOLDER: &str = "solutions";
+
+pub struct Solution {
+    /// Its path below `solutions/`.
+    pub name: String,
+    /// The index of its part.
+    pub part: usize,
+    pub filed_under: Verdict,
+    pub submission: Submission,
+}
+
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>());
+    let mut paths = entries.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.retain(|path| {
+        !name(path).starts_with('.') && path.extension().is_none_or(|extension| extension != "md")
+    });
+    paths.sort();
+    Ok(paths)
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Reads `solutions/VERDICT/NAME` and `solutions/PART/VERDICT/NAME`.
+pub fn find(config: &Config, assignment_folder: &Path, intake: Intake<'_>) -> Result<Vec<Solution>> {
+    let root = assignment_folder.join(FOLDER);
+    let ids = config.part_ids();
+    let mut folders = Vec::new();
+    for path in if root.is_dir() { entries(&root)? } else { Vec::new() } {
+        match ids.iter().position(|id| *id == name(&path)) {
+            Some(part) => folders.extend(entries(&path)?.into_iter().map(|folder| (Some(part), folder))),
+            None => folders.push((None, path)),
+        }
+    }
+
+    let mut solutions = Vec::new();
+    for (part, folder) in folders {
+        let filed_under = verdict(&name(&folder)).filter(|_| folder.is_dir()).with_context(|| {
+            format!("{} is not a folder named for a part or a verdict, such as accepted, wrong_answer or time_limit", folder.display())
+        })?;
+        for path in entries(&folder)? {
+            let shown = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
+            let part = part.or((ids.len() == 1).then_some(0)).or_else(|| named_part(&name(&path), &ids));
+            let part = part.with_context(|| {
+                format!("{FOLDER}/{shown} is for no part; move it to {FOLDER}/{}/{shown}", ids[0])
+            })?;
+            let submission = Submission::of_paths(intake, &[path], None)?;
+            solutions.push(Solution { name: shown, part, filed_under, submission });
+        }
+    }
+    Ok(solutions)
+}
+
+/// By our name or by Kattis's.
+fn verdict(name: &str) -> Option<Verdict> {
+    match name.to_lowercase().replace('-', "_").as_str() {
+        "time_limit_exceeded" => Some(Verdict::TimeLimit),
+        "run_time_error" => Some(Verdict::RuntimeError),
+        ours => ours.parse().ok(),
+    }
+}

@@ -1,0 +1,70 @@
+//! What a file is, by its first bytes and its name.
+
+use crate::languages;
+use crate::support::paths::{extension, file_name};
+
+pub const MAGIC_BYTES: u64 = 8;
+
+#[rustfmt::skip]
+const PROJECT_EXTENSIONS: [&str; 31] = [
+    "sln", "slnx", "vcxproj", "vcproj", "filters", "user", "suo", "sdf", "opensdf", "db", "opendb", "ncb", "pdb", "ilk",
+    "obj", "o", "idb", "iobj", "ipdb", "tlog", "log", "lastbuildstate", "pch", "ipch", "recipe", "manifest", "cbp",
+    "dev", "layout", "depend", "pbxproj",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// In any language, headers included.
+    Source,
+    Zip,
+    /// One that this system can run.
+    Executable,
+    ForeignExecutable,
+    /// What a development tool leaves in a project.
+    ProjectFile,
+    /// With words for what it is.
+    Other(&'static str),
+}
+
+/// What the name alone settles, so that the file need not be opened.
+pub fn is_project_file(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    let is_housekeeping =
+        ["makefile", "cmakelists.txt", ".gitignore", ".gitattributes"].contains(&name.as_str());
+    PROJECT_EXTENSIONS.contains(&extension(path).as_str())
+        || is_housekeeping
+        || name.ends_with("filelistabsolute.txt")
+}
+
+pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
+    let extension = extension(path);
+    let native_if = |native| if native { Kind::Executable } else { Kind::ForeignExecutable };
+    let named_as_source = languages::of_path(path).is_some()
+        || languages::is_companion(path)
+        || also_sources.contains(&extension);
+    match (start, extension.as_str()) {
+        _ if is_project_file(path) => Kind::ProjectFile,
+        ([0x7f, b'E', b'L', b'F', ..], _) => native_if(cfg!(target_os = "linux")),
+        ([b'M', b'Z', ..], _) => native_if(cfg!(windows)),
+        ([0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..], _) => {
+            native_if(cfg!(target_os = "macos"))
+        }
+        (_, "zip") => Kind::Zip,
+        (_, "doc" | "docx" | "odt" | "rtf" | "pages") => Kind::Other("a Word document"),
+        ([b'%', b'P', b'D', b'F', ..], _) | (_, "pdf") => Kind::Other("a PDF document"),
+        ([b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] | [b'{', b'\\', b'r', b't', b'f', ..], _)
+            if named_as_source =>
+        {
+            Kind::Other("a Word document or an archive under another name")
+        }
+        _ if named_as_source => Kind::Source,
+        ([b'#', b'!', ..], _) => native_if(cfg!(unix)),
+        (_, "exe") => Kind::ForeignExecutable,
+        (_, "rar" | "7z" | "gz" | "tgz" | "tar" | "xz" | "bz2") => {
+            Kind::Other("an archive that is not a zip, so it cannot be opened")
+        }
+        (_, "html" | "htm") => Kind::Other("a web page or a text entry"),
+        (_, "png" | "jpg" | "jpeg" | "heic" | "gif") => Kind::Other("a picture"),
+        _ => Kind::Other("not a source file"),
+    }
+}

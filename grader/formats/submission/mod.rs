@@ -1,0 +1,51 @@
+//! What one student handed in.
+
+mod intake;
+pub mod kind;
+mod typed;
+
+use tempfile::TempPath;
+
+pub use self::intake::Intake;
+use crate::model::{File, Ignored};
+use crate::sandbox::Executable;
+use crate::support::cache::Key;
+
+/// An executable or a command.
+pub struct Runnable {
+    pub path: String,
+    pub executable: Executable,
+    /// It was named on the command line, so it is graded even beside sources.
+    pub chosen: bool,
+    /// Our copy, and a hash of it.
+    copy: Option<(TempPath, String)>,
+}
+
+#[derive(Default)]
+pub struct Submission {
+    pub sources: Vec<File>,
+    pub executables: Vec<Runnable>,
+    /// Executables that are not wanted, or that this system cannot run.
+    pub refused_executables: Vec<Ignored>,
+    /// Other files that were not taken.
+    pub ignored: Vec<Ignored>,
+    pub project_files: usize,
+    /// The part that the one program is for, whatever its name.
+    pub for_part: Option<String>,
+    unpacked_bytes: u64,
+    entries: usize,
+}
+
+impl Submission {
+    /// Adds all that can change this submission's report to `key`.
+    pub fn identify(&self, key: Key) -> Key {
+        let sources = self.sources.iter().flat_map(|file| [file.path.as_bytes(), &file.bytes]);
+        let executables = self
+            .executables
+            .iter()
+            .flat_map(|ready| [Some(&ready.path), ready.copy.as_ref().map(|copy| &copy.1)]);
+        key.and_all(sources)
+            .and_all(executables.flatten())
+            .and(format!("{:?} {:?} {}", self.refused_executables, self.ignored, self.project_files))
+    }
+}

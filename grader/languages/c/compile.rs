@@ -1,0 +1,196 @@
+//! The attempts that make up one build: as it is, then bridged; alone, then with its helper files;
+//! by the fast paths, then plainly.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::diagnostics;
+use super::includes::Includes;
+use super::input::CompilerInput;
+use super::link::Linking;
+use super::source::Unit;
+use super::toolchain::{CToolchain, Findings, Flavour};
+use crate::languages::toolchain::OWN_LIMITS;
+use crate::model::Ending;
+use crate::model::values::bytes;
+use crate::sandbox::Limits;
+use crate::support::text::excerpt;
+
+const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
+const SANITIZERS: [&str; 5] =
+    ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
+const MAX_OUTPUT_BYTES: u64 = 128 << 20;
+
+enum Outcome {
+    Built(Findings),
+    /// An error in the source, which other linking would not mend.
+    Rejected(String),
+    /// The compiler's messages.
+    NotLinked(String),
+    OverLimit(String),
+}
+
+pub struct Compilation<'a, 't> {
+    pub toolchain: &'a CToolchain<'t>,
+    pub source: Unit<'a>,
+    pub flavour: Flavour,
+    pub folder: &'a Path,
+}
+
+impl Compilation<'_, '_> {
+    pub fn output(&self) -> PathBuf {
+        self.folder.join("program.exe")
+    }
+
+    pub fn run(&self) -> Result<Findings> {
+        let fast = self.toolchain.environment.fast_paths && !self.flavour.sanitized;
+        let (mut input, mut outcome) = self.compile_somehow(fast)?;
+        // Only a plain build may fail a student: a damaged header can put errors on any line.
+        if fast && matches!(outcome, Outcome::Rejected(_)) {
+            (input, outcome) = self.compile_somehow(false)?;
+        }
+        let error = match outcome {
+            Outcome::Built(findings) => {
+                return Ok(Findings { bridged: input.bridged.into_iter().collect(), ..findings });
+            }
+            Outcome::Rejected(error) | Outcome::OverLimit(error) => error,
+            Outcome::NotLinked(messages) => {
+                diagnostics::link_error(&messages, &self.source).unwrap_or_else(|| {
+                    let telling = messages.lines().find(|line| line.to_lowercase().contains("error"));
+                    diagnostics::plain(telling.unwrap_or(&messages), &self.source)
+                })
+            }
+        };
+        // Before the student is blamed, the compiler must show that it takes these flags at all.
+        let flags = self.flags();
+        self.toolchain.proofs.get(flags.clone(), || {
+            self.toolchain
+                .compiler
+                .prove(if self.flavour.sanitized { &[] } else { &flags }, &Linking::default())
+        })?;
+        Ok(Findings { error: Some(error), ..Findings::default() })
+    }
+
+    fn compile_somehow(&self, fast: bool) -> Result<(CompilerInput, Outcome)> {
+        let input = CompilerInput::first(&self.source, self.toolchain.visual_studio);
+        let outcome = self.link_somehow(&input, fast)?;
+        let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
+        if failed && self.toolchain.visual_studio && input.prelude.is_none() {
+            let bridged = input.clone().bridge(self.source.dialect);
+            if bridged.files != input.files || bridged.prelude != Some(String::new()) {
+                return self.link_somehow(&bridged, fast).map(|outcome| (bridged, outcome));
+            }
+        }
+        Ok((input, outcome))
+    }
+
+    fn link_somehow(&self, input: &CompilerInput, fast: bool) -> Result<Outcome> {
+        for (index, text) in input.files.iter().enumerate() {
+            fs::write(self.folder.join(self.source.build_name(index)), text)?;
+        }
+        let mut outcome = self.attempt(input, fast, false)?;
+        if fast && matches!(outcome, Outcome::NotLinked(_) | Outcome::OverLimit(_)) {
+            outcome = self.attempt(input, false, false)?;
+        }
+        if matches!(outcome, Outcome::NotLinked(_)) && !self.source.helpers.is_empty() {
+            outcome = self.attempt(input, false, true)?;
+        }
+        Ok(outcome)
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let sanitizers: &[&str] = if self.flavour.sanitized { &SANITIZERS } else { &[] };
+        let flags = ["-O2", "-pipe", "-Wreturn-type", "-fdiagnostics-color=never"].into_iter();
+        flags
+            .chain(self.toolchain.flags.iter().map(String::as_str))
+            .chain(sanitizers.iter().copied())
+            .map(str::to_owned)
+            .collect()
+    }
+
+    fn attempt(&self, input: &CompilerInput, fast: bool, with_helpers: bool) -> Result<Outcome> {
+        let (toolchain, source) = (self.toolchain, &self.source);
+        // Libraries must follow the files that need them.
+        let (libraries, flags): (Vec<_>, Vec<_>) =
+            self.flags().into_iter().partition(|flag| flag.starts_with("-l"));
+        let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
+        let linker = toolchain.linker(&flags, self.flavour);
+        // Before glibc 2.34, a static program with threads crashes.
+        let has_threads = source.mentions(&["thread", "async", "pthread_create", "call_once"]);
+        let includes = if fast { input.includes(source.dialect) } else { Includes::default() };
+        let linking = if fast && !has_threads { linker.fast() } else { linker.plain() }?;
+        let mut readable = linking.objects.clone();
+
+        // clang refuses a header that was precompiled for the other way of linking.
+        let header_flags =
+            [flags.clone(), Vec::from_iter(linking.is_static().then(|| "-static".into()))].concat();
+        if let Some(header) =
+            toolchain.headers.get(toolchain.environment.cache, &toolchain.compiler, &header_flags, includes)
+        {
+            args.extend(["-include".into(), header.clone().into()]);
+            readable.extend([header.with_extension("h.gch"), header]);
+        }
+        let narrow = if self.flavour.narrow_rand { NARROW_RAND_MAX } else { "" };
+        let prelude = [input.prelude.as_deref().unwrap_or_default(), narrow].concat();
+        if !prelude.is_empty() {
+            fs::write(self.folder.join("prelude.h"), prelude)?;
+            args.extend(["-include".into(), "prelude.h".into()]);
+        }
+        let helpers = source.helpers.iter().filter(|_| with_helpers);
+        args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
+        args.extend(linking.args());
+        args.extend(libraries.iter().map(String::as_str).chain(["-lm", "-o", "program.exe"]).map(Into::into));
+        args.extend(has_threads.then(|| "-lpthread".into()));
+
+        let run = toolchain.compiler.run(self.folder, &args, &readable, self.limits())?;
+        let messages = String::from_utf8_lossy(&run.stderr);
+        if run.ending == Ending::Exited(0) {
+            let missing_return = diagnostics::missing_return(&messages, source);
+            return Ok(Outcome::Built(Findings {
+                missing_return,
+                linked_helpers: with_helpers,
+                ..Findings::default()
+            }));
+        }
+        if let Some(limit) = self.limit_reached(run.ending, &messages) {
+            return Ok(Outcome::OverLimit(limit));
+        }
+        ensure!(
+            !diagnostics::is_machine_fault(&messages),
+            "the compiler failed: {}",
+            excerpt(&run.stderr, 400).trim()
+        );
+        Ok(diagnostics::first_error(&messages, source)
+            .map_or_else(|| Outcome::NotLinked(messages.into()), Outcome::Rejected))
+    }
+
+    fn limits(&self) -> Limits {
+        let (cpu, memory) = (
+            self.toolchain.environment.limits.compile_seconds.duration(),
+            self.toolchain.environment.limits.compile_memory_mib.0,
+        );
+        Limits { cpu, wall: cpu * 2, memory_bytes: bytes(memory), file_bytes: MAX_OUTPUT_BYTES, ..OWN_LIMITS }
+    }
+
+    fn limit_reached(&self, ending: Ending, messages: &str) -> Option<String> {
+        let limits = self.toolchain.environment.limits;
+        let says = |signs: &[&str]| signs.iter().any(|sign| messages.contains(sign));
+        let need = if matches!(ending, Ending::CpuLimit | Ending::WallLimit) {
+            format!("more than {} s, its time limit", limits.compile_seconds.0)
+        } else if ending == Ending::MemoryLimit
+            || says(&["out of memory allocating", "virtual memory exhausted"])
+        {
+            format!("more than {} MiB, its memory limit", limits.compile_memory_mib.0)
+        } else if ending == Ending::FileLimit || says(&["File size limit exceeded"]) {
+            format!("more than {} MiB for the program's file", MAX_OUTPUT_BYTES >> 20)
+        } else {
+            return None;
+        };
+        Some(format!(
+            "the compiler needed {need}. Look for a huge initialised array, or a template or macro that keeps expanding."
+        ))
+    }
+}

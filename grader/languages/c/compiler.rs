@@ -1,0 +1,158 @@
+//! Finding a compiler, proving that it works, and running it in the sandbox.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::Dialect;
+use super::link::Linking;
+use crate::languages::toolchain::OWN_LIMITS;
+use crate::model::{Ending, Observation};
+use crate::sandbox::{Executable, Limits, Role, Sandbox};
+use crate::support::cache::{Cache, Key};
+use crate::support::text::excerpt;
+
+const ENVIRONMENT: [(&str, &str); 3] = [
+    // Its messages are read in English.
+    ("LC_ALL", "C"),
+    // A compiler cache would want the home folder.
+    ("CCACHE_DISABLE", "1"),
+    // A heap in huge pages halves the linker's page faults.
+    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304"),
+];
+
+pub struct Compiler<'a> {
+    pub sandbox: &'a dyn Sandbox,
+    program: Executable,
+    pub dialect: Dialect,
+    /// The first line of `--version`.
+    pub version: String,
+    /// Changes whenever the compiler does.
+    pub identity: String,
+}
+
+impl<'a> Compiler<'a> {
+    pub fn find(sandbox: &'a dyn Sandbox, cache: &Cache, dialect: Dialect) -> Result<Self> {
+        let mut program = Executable::command(&command(dialect)?, Path::new("."))?;
+        program.role = Role::Compiler;
+        let file = fs::metadata(&program.path)?;
+        let mut compiler =
+            Self { sandbox, program, dialect, version: String::new(), identity: String::new() };
+        let run = compiler.run(sandbox.folder()?.path(), &["--version".into()], &[], OWN_LIMITS)?;
+        let version = String::from_utf8_lossy(&run.stdout);
+        compiler.version = version.lines().next().unwrap_or_default().to_owned();
+        let Executable { path, args, .. } = &compiler.program;
+        compiler.identity = format!("{path:?} {args:?} {} {:?} {version}", file.len(), file.modified().ok());
+
+        let key = Key::new("proof").and(&compiler.identity).and(format!("{dialect:?}"));
+        if cache.get::<()>(&key).is_none() {
+            compiler.prove(&[], &Linking::default())?;
+            cache.put(&key, &())?;
+        }
+        Ok(compiler)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.program.path
+    }
+
+    pub fn is_clang(&self) -> bool {
+        self.version.contains("clang")
+    }
+
+    /// Whether it is told to use another C++ library than its own.
+    pub fn has_other_library(&self, flags: &[String]) -> bool {
+        let own = self.program.args.iter().filter_map(|arg| arg.to_str());
+        own.chain(flags.iter().map(String::as_str)).any(|flag| flag.contains("-stdlib"))
+    }
+
+    /// Builds and runs a right program, so that a broken compiler or flag is never blamed on a student.
+    pub fn prove(&self, flags: &[String], linking: &Linking) -> Result<()> {
+        let (name, text) = match self.dialect {
+            Dialect::C => ("proof.c", "#include <stdio.h>\nint main(void) { return puts(\"\") < 0; }\n"),
+            Dialect::Cxx => {
+                ("proof.cpp", "#include <new>\nint main() { try { throw 0; } catch (int n) { return n; } }\n")
+            }
+        };
+        let folder = self.sandbox.folder()?;
+        fs::write(folder.path().join(name), text)?;
+        let output = format!("proof{}", std::env::consts::EXE_SUFFIX);
+        let args: Vec<OsString> = [name, "-o", &output]
+            .into_iter()
+            .chain(flags.iter().map(String::as_str))
+            .map(Into::into)
+            .chain(linking.args())
+            .collect();
+        let mut run = self.run(folder.path(), &args, &linking.objects, OWN_LIMITS)?;
+        if run.ending == Ending::Exited(0) {
+            let path = folder.path().join(output);
+            crate::sandbox::make_executable(&path)
+                .with_context(|| format!("{} made no program", self.path().display()))?;
+            run = self.sandbox.run(&Executable::at(path, Role::Program).job(b"", OWN_LIMITS))?;
+        }
+        if run.ending != Ending::Exited(0) {
+            bail!(
+                "{} cannot build a right program (if it is installed outside the system's folders, name its \
+                 folder with --allow-read): {}",
+                self.path().display(),
+                excerpt(&run.stderr, 600).trim()
+            );
+        }
+        Ok(())
+    }
+
+    /// Compiles or links something of ours.
+    pub fn make(&self, folder: &Path, args: &[OsString], readable: &[PathBuf]) -> Result<()> {
+        let run = self.run(folder, args, readable, OWN_LIMITS)?;
+        let said = excerpt(&run.stderr, 400);
+        ensure!(run.ending == Ending::Exited(0), "cannot build the grader's own files: {said}");
+        Ok(())
+    }
+
+    pub fn run(
+        &self,
+
+        folder: &Path,
+        args: &[OsString],
+        readable: &[PathBuf],
+        limits: Limits,
+    ) -> Result<Observation> {
+        let mut job = self.program.job(b"", limits);
+        job.readable.extend_from_slice(readable);
+        job.args.extend_from_slice(args);
+        job.env.extend(ENVIRONMENT.map(|(name, value)| (name.to_owned(), value.into())));
+        job.folder = Some(folder.to_owned());
+        let run = self.sandbox.run(&job)?;
+        if run.ending == Ending::WallLimit { self.sandbox.run_alone(&job) } else { Ok(run) }
+    }
+}
+
+fn command(dialect: Dialect) -> Result<Vec<OsString>> {
+    let (variable, name, usual) = match dialect {
+        Dialect::C => ("CC", "C", ["gcc", "clang", "cc"]),
+        Dialect::Cxx => ("CXX", "C++", ["g++", "clang++", "c++"]),
+    };
+    let missing = |cause: String| {
+        anyhow!(
+            "{cause}. Install g++ or clang++ (Debian, Ubuntu: `sudo apt install g++`; Fedora: `sudo dnf install \
+             gcc-c++`; macOS: `xcode-select --install`; Windows: MinGW-w64), or set {variable} to a compiler"
+        )
+    };
+    let chosen = std::env::var(variable).unwrap_or_default();
+    if chosen.trim().is_empty() {
+        let found = usual.into_iter().find(|name| which::which(name).is_ok());
+        return Ok(vec![found.ok_or_else(|| missing(format!("no {name} compiler was found")))?.into()]);
+    }
+    // It may be a path with spaces, or a command with flags.
+    let words = if which::which(&chosen).is_ok() {
+        vec![chosen.clone()]
+    } else {
+        shlex::split(&chosen).unwrap_or_default()
+    };
+    if words.first().is_none_or(|word| which::which(word).is_err()) {
+        return Err(missing(format!("{variable} is `{chosen}`, but there is no such compiler")));
+    }
+    Ok(words.into_iter().map(Into::into).collect())
+}

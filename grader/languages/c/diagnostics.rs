@@ -1,0 +1,78 @@
+//! What a compiler's messages mean for the student.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::source::Unit;
+use crate::model::Place;
+use crate::support::text::{one_line, pattern, shorten};
+
+static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(student\d+\.c(?:pp)?):(\d+)"));
+
+/// The last place in the student's files that `text` names.
+fn last_place(text: &str, source: &Unit<'_>) -> Option<Place> {
+    PLACE.captures_iter(text).filter_map(|found| source.place(&found[1], found[2].parse().ok()?)).last()
+}
+
+/// The first place in the student's files that `text` names.
+pub fn first_place(text: &str, source: &Unit<'_>) -> Option<Place> {
+    PLACE.captures_iter(text).find_map(|found| source.place(&found[1], found[2].parse().ok()?))
+}
+
+/// The first error and its source line, if it can be traced to the student's files.
+pub fn first_error(messages: &str, source: &Unit<'_>) -> Option<String> {
+    let (before, after) = messages.split_once("error: ")?;
+    let (message, rest) = after.split_once('\n').unwrap_or((after, ""));
+    if ["ld returned", "linker command failed"].iter().any(|text| message.starts_with(text)) {
+        return None;
+    }
+    // For an error inside a template, gcc names the student's line before it and clang after it.
+    let own_line = before.rsplit('\n').next().and_then(|line| last_place(line, source));
+    let required_from = || {
+        before
+            .lines()
+            .rev()
+            .find(|line| line.contains("required from"))
+            .and_then(|line| last_place(line, source))
+    };
+    let noted =
+        || rest.lines().filter(|line| line.contains("note: ")).find_map(|line| first_place(line, source));
+    let place = own_line.or_else(required_from).or_else(noted)?;
+    Some(format!("{place}: {}\n    {}", plain(message, source), place.text))
+}
+
+/// What the linker could not find or found twice.
+pub fn link_error(messages: &str, source: &Unit<'_>) -> Option<String> {
+    let name = |marker: &str| {
+        let rest = messages.split_once(marker)?.1.trim_start_matches([' ', '`', '\'']);
+        Some(plain(rest.split(['\'', '\n']).next()?, source))
+    };
+    match name("undefined reference to").or_else(|| name("undefined symbol:")) {
+        Some(missing) if missing == "main" => Some("the program has no `main` function.".into()),
+        Some(missing) => Some(format!("`{missing}` is used but never defined.")),
+        None => Some(format!("`{}` is defined more than once.", name("multiple definition of")?)),
+    }
+}
+
+/// Where a function can end without the value that it promises.
+pub fn missing_return(messages: &str, source: &Unit<'_>) -> Option<String> {
+    let about_return = |line: &&str| line.contains("[-Wreturn-type]") && line.contains("non-void");
+    Some(first_place(messages.lines().find(about_return)?, source)?.to_string())
+}
+
+/// Whether the machine failed, and not the source. Lines that quote source are passed over.
+pub fn is_machine_fault(messages: &str) -> bool {
+    const SIGNS: [&str; 4] = [
+        "No space left on device",
+        "Disk quota exceeded",
+        "Resource temporarily unavailable",
+        "Killed signal",
+    ];
+    let own_words = |line: &&str| !line.starts_with(' ') && !line.contains("#error");
+    messages.lines().filter(own_words).any(|line| SIGNS.iter().any(|sign| line.contains(sign)))
+}
+
+pub fn plain(message: &str, source: &Unit<'_>) -> String {
+    one_line(&shorten(&source.with_own_names(message).replace("student_main", "main"), 240))
+}

@@ -1,0 +1,99 @@
+//! C and C++.
+
+mod compile;
+mod compiler;
+mod diagnostics;
+mod headers;
+mod includes;
+mod input;
+mod inspector;
+mod lexer;
+mod link;
+mod source;
+mod toolchain;
+mod visual_studio;
+
+use anyhow::Result;
+
+use self::source::Unit;
+use self::toolchain::CToolchain;
+use super::source::Source;
+use super::toolchain::{BuildEnvironment, Toolchain};
+use super::{Crash, Language, is_companion};
+use crate::model::{Ending, File, Mistake, Observation, Reason, SettingKind};
+use crate::support::text::{quote, unmarked};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    C,
+    Cxx,
+}
+
+impl Dialect {
+    fn language(self) -> &'static dyn Language {
+        if self == Self::C { &Self::C } else { &Self::Cxx }
+    }
+}
+
+impl Language for Dialect {
+    fn names(&self) -> &'static [&'static str] {
+        if *self == Self::C { &["C"] } else { &["C++", "cpp"] }
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        if *self == Self::C { &["c"] } else { &["cpp", "cc", "cxx", "c++", "cp"] }
+    }
+
+    fn companion_extensions(&self) -> &'static [&'static str] {
+        &["h", "hpp", "hh", "hxx", "inl", "inc"]
+    }
+
+    fn settings(&self) -> &'static [(&'static str, SettingKind)] {
+        match self {
+            Self::C => &[("c_flags", SettingKind::List), ("visual_studio", SettingKind::Switch)],
+            Self::Cxx => &[("cxx_flags", SettingKind::List), ("visual_studio", SettingKind::Switch)],
+        }
+    }
+
+    fn is_default(&self) -> bool {
+        true
+    }
+
+    fn is_entry(&self, file: &File) -> bool {
+        source::defines_main(file)
+    }
+
+    fn is_boilerplate(&self, path: &str) -> bool {
+        source::is_visual_studio_stub(path)
+    }
+
+    fn wanted_beside(&self, file: &File) -> Vec<String> {
+        let names = lexer::tokens(&unmarked(&file.bytes))
+            .filter_map(|token| Some(token.header()?.0))
+            .collect::<Vec<_>>();
+        names.into_iter().filter(|name| is_companion(name)).collect()
+    }
+
+    fn gather(&self, entry: &File, others: &[File]) -> Source {
+        source::gather(*self, entry, others)
+    }
+
+    fn fingerprint(&self, source: &Source) -> String {
+        Unit { source, dialect: *self }.fingerprint()
+    }
+
+    fn crash(&self, _: Option<&Source>, observed: &Observation) -> Option<Crash> {
+        let stderr = String::from_utf8_lossy(&observed.stderr);
+        if stderr.contains("std::bad_alloc") {
+            return Some(Crash::OutOfMemory);
+        }
+        let thrown = stderr.split_once("after throwing an instance of '")?.1.split('\'').next()?;
+        let hint = format!("Your program crashed: it threw {}, and nothing caught it.", quote(thrown));
+        let crash = Crash::Failed(Mistake::new("crash", hint).because(Reason::Symptom));
+        matches!(observed.ending, Ending::Signalled(_)).then_some(crash)
+    }
+
+    fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>> {
+        Ok(Box::new(CToolchain::find(*self, environment)?))
+    }
+}

@@ -1,0 +1,90 @@
+//! Programming languages. Each has a folder here, and a place in `ALL`.
+
+pub mod c;
+#[cfg(test)]
+pub mod fake;
+mod file_types;
+mod source;
+mod toolchain;
+
+use anyhow::Result;
+
+pub use self::file_types::*;
+pub use self::source::*;
+pub use self::toolchain::*;
+use crate::model::{File, Mistake, Observation, SettingKind};
+use crate::support::paths::extension;
+
+pub static ALL: [&dyn Language; 2] = [&c::Dialect::Cxx, &c::Dialect::C];
+
+/// What can be said of a language's files and messages without its tools.
+pub trait Language: Sync {
+    /// As `assignment.toml` and people write it, the usual spelling first.
+    fn names(&self) -> &'static [&'static str];
+
+    /// Of the files that can be a program, in lower case, the usual one first.
+    fn extensions(&self) -> &'static [&'static str];
+
+    /// Of the files that only serve others, such as headers.
+    fn companion_extensions(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Its keys in `[build]`.
+    fn settings(&self) -> &'static [(&'static str, SettingKind)];
+
+    /// Whether an assignment that names no language takes it.
+    fn is_default(&self) -> bool {
+        false
+    }
+
+    /// Whether a program can start in this file.
+    fn is_entry(&self, file: &File) -> bool;
+
+    /// Whether a development tool adds this file to every project.
+    fn is_boilerplate(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// The names of the files that this one would take from its own folder.
+    fn wanted_beside(&self, file: &File) -> Vec<String>;
+
+    /// `entry`, with what it needs from `others`.
+    fn gather(&self, entry: &File, others: &[File]) -> Source;
+
+    /// Equal for sources that differ only in comments and spacing.
+    fn fingerprint(&self, source: &Source) -> String;
+
+    /// What its runtime said of a bad ending. An executable comes with no source.
+    fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash>;
+
+    /// Finds its tools, and proves that they work.
+    fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>>;
+
+    fn name(&self) -> &'static str {
+        self.names()[0]
+    }
+}
+
+pub enum Crash {
+    OutOfMemory,
+    Failed(Mistake),
+}
+
+/// By any of its names, in any letter case.
+pub fn named(name: &str) -> Option<&'static dyn Language> {
+    ALL.into_iter().find(|language| language.names().iter().any(|own| own.eq_ignore_ascii_case(name.trim())))
+}
+
+/// The language whose programs have this file's extension.
+pub fn of_path(path: &str) -> Option<&'static dyn Language> {
+    ALL.into_iter().find(|language| language.extensions().contains(&extension(path).as_str()))
+}
+
+pub fn is_companion(path: &str) -> bool {
+    ALL.iter().any(|language| language.companion_extensions().contains(&extension(path).as_str()))
+}
+
+pub fn is_boilerplate(path: &str) -> bool {
+    ALL.iter().any(|language| language.is_boilerplate(path))
+}

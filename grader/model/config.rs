@@ -1,0 +1,188 @@
+//! The keys of `assignment.toml`. `docs/assignment-toml.md` describes each.
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::estimate::Estimate;
+use super::input::Shape;
+use super::settings::BuildSettings;
+use super::values::{Id, Mebibytes, MemoryMebibytes, Points, Seconds, Within, Words};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    /// Checked before the rest is read.
+    #[serde(rename = "format")]
+    _format: u32,
+    pub name: Id,
+    pub title: Option<String>,
+    #[serde(default = "default_seed")]
+    pub seed: u64,
+    /// Whose reference, generator and hints to use.
+    pub builtin: Option<Spanned<String>>,
+    /// More files and folders for the assignment's own programs to read.
+    #[serde(default)]
+    pub include: Vec<String>,
+    #[serde(default)]
+    pub build: BuildSettings,
+    #[serde(default)]
+    pub limits: StatedLimits,
+    #[serde(default)]
+    pub policy: Policy,
+    #[serde(rename = "part")]
+    pub parts: Vec<Part>,
+}
+
+impl Config {
+    pub fn part_ids(&self) -> Vec<&str> {
+        self.parts.iter().map(Part::id).collect()
+    }
+
+    /// Each reference, checker and generator.
+    pub fn programs(&self) -> impl Iterator<Item = &Words> {
+        self.parts.iter().flat_map(|part| {
+            let generators = part.groups.iter().map(|group| &group.generator);
+            [&part.reference, &part.checker].into_iter().chain(generators).flatten()
+        })
+    }
+}
+
+fn default_seed() -> u64 {
+    1
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct StatedLimits {
+    pub seconds: Seconds,
+    pub memory_mib: MemoryMebibytes,
+    pub output_mib: Mebibytes,
+    pub files_mib: Mebibytes,
+    pub compile_seconds: Seconds,
+    pub compile_memory_mib: MemoryMebibytes,
+}
+
+impl Default for StatedLimits {
+    fn default() -> Self {
+        Self {
+            seconds: Within(2.0),
+            memory_mib: Within(256.0),
+            output_mib: Within(8.0),
+            files_mib: Within(16.0),
+            compile_seconds: Within(30.0),
+            compile_memory_mib: Within(1024.0),
+        }
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Policy {
+    pub comparison: Comparison,
+    pub tolerance: Option<Spanned<Within<0, 1_000_000>>>,
+    pub marks: MarksPer,
+    pub wrong_format_zeroes: FormatRule,
+    pub exit_status: ExitRule,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Comparison {
+    Exact,
+    #[default]
+    Visible,
+    Tokens,
+    Numbers,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MarksPer {
+    #[default]
+    Group,
+    Case,
+}
+
+/// Where a `wrong_format` costs the whole part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FormatRule {
+    Samples,
+    Anywhere,
+    #[default]
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExitRule {
+    #[default]
+    Note,
+    Fail,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Part {
+    pub id: Spanned<Id>,
+    title: Option<String>,
+    points: Option<Points>,
+    pub seconds: Option<Seconds>,
+    pub reference: Option<Words>,
+    pub checker: Option<Words>,
+    pub input: Option<Shape>,
+    #[serde(rename = "group")]
+    pub groups: Vec<Group>,
+}
+
+impl Part {
+    pub fn id(&self) -> &str {
+        &self.id.get_ref().0
+    }
+
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.id())
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.groups.iter().map(|group| group.points.0).sum()
+    }
+
+    pub fn points(&self) -> f64 {
+        self.points.map_or_else(|| self.weight(), |points| points.0)
+    }
+
+    /// The groups share the part's points in proportion to their own.
+    pub fn points_of(&self, group: &Group) -> f64 {
+        group.points.0 * self.points() / self.weight()
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    pub id: Spanned<Id>,
+    title: Option<String>,
+    points: Points,
+    #[serde(default)]
+    pub samples: bool,
+    #[serde(default)]
+    pub hidden: bool,
+    #[serde(default)]
+    pub generate: u32,
+    pub input: Option<Shape>,
+    pub generator: Option<Words>,
+    #[serde(default)]
+    pub timeout_is_note: Vec<String>,
+    pub estimate: Option<Estimate>,
+}
+
+impl Group {
+    pub fn id(&self) -> &str {
+        &self.id.get_ref().0
+    }
+
+    pub fn title(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.id())
+    }
+}

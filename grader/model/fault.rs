@@ -1,0 +1,85 @@
+//! Why a case was not passed.
+
+use serde::{Deserialize, Serialize};
+
+use super::report::Verdict;
+
+/// What the grader itself needs to know of a mistake. No decision reads a mistake's id or words.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    /// The mistake is known, and its hint names it.
+    #[default]
+    Named,
+    /// Only a symptom is known, such as a crash or another output.
+    Symptom,
+    /// The time ran out, perhaps in an endless loop.
+    OutOfTime,
+    /// The program ends, but too slowly.
+    TooSlow,
+    /// Its results were not found in its output, and may be right.
+    Unreadable,
+}
+
+/// A kind of mistake, and words for this instance of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mistake {
+    /// Failures with one id are told as one cause, and shrinking keeps the id.
+    pub id: &'static str,
+    pub hint: String,
+    pub reason: Reason,
+}
+
+impl Mistake {
+    pub fn new(id: &'static str, hint: impl Into<String>) -> Self {
+        Self { id, hint: hint.into(), reason: Reason::Named }
+    }
+
+    pub fn because(self, reason: Reason) -> Self {
+        Self { reason, ..self }
+    }
+}
+
+/// Why a case was not passed.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub verdict: Verdict,
+    pub mistake: Mistake,
+    pub stdout: Vec<u8>,
+    /// Broken properties, or observed figures beside expected ones.
+    pub details: Vec<String>,
+    /// Which reading of the fake clock the failing run had.
+    pub sample: u32,
+}
+
+impl Fault {
+    pub fn new(verdict: Verdict, mistake: Mistake, stdout: Vec<u8>) -> Self {
+        Self { verdict, mistake, stdout, details: Vec::new(), sample: 0 }
+    }
+
+    pub fn with_details(self, details: Vec<String>) -> Self {
+        Self { details, ..self }
+    }
+}
+
+/// What keeps a case from passing. The student's faults and ours never share a variant.
+#[derive(Debug)]
+pub enum CaseError {
+    Student(Box<Fault>),
+    Grader(anyhow::Error),
+}
+
+impl From<Fault> for CaseError {
+    fn from(fault: Fault) -> Self {
+        Self::Student(Box::new(fault))
+    }
+}
+
+impl From<anyhow::Error> for CaseError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Grader(error)
+    }
+}
+
+/// `Ok` is a pass.
+pub type CheckResult = Result<(), CaseError>;

@@ -1,0 +1,48 @@
+//! Files held in memory, and places in them.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::support::paths::file_name;
+use crate::support::text::{decode, one_line, shorten};
+
+/// Contents by path, with `/` between folders.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+#[derive(Clone, Debug)]
+pub struct File {
+    pub path: String,
+    pub bytes: Vec<u8>,
+}
+
+impl File {
+    /// `line` counts from 1.
+    pub fn place(&self, line: usize) -> Option<Place> {
+        let text =
+            decode(&self.bytes).lines().nth(line.checked_sub(1)?).unwrap_or_default().replace('\t', " ");
+        Some(Place { file: self.path.clone(), line, text: one_line(&shorten(text.trim(), 100)) })
+    }
+}
+
+/// A line of a student's file. It is displayed as `main.c, line 4`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+}
+
+impl Place {
+    /// `In main.c, line 4, <what>:`, and that line below.
+    pub fn sentence(&self, what: &str) -> String {
+        format!("In {self}, {what}:\n    {}", self.text)
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}, line {}", one_line(file_name(&self.file)), self.line)
+    }
+}

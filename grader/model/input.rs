@@ -1,0 +1,276 @@
+//! A short description of an input, from which cases are both generated and shrunk.
+
+use std::str::SplitWhitespace;
+
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
+use serde::Deserialize;
+
+const MAX_VALUES: u64 = 1_000_000;
+/// In a longer list, single values are dropped or changed only once halving has made it short.
+const MAX_SINGLE_STEPS: usize = 30;
+const KINDS: &str = "an item is one of { int = [a, b] }, { real = [a, b], decimals = 2 }, { choice = [...] }, \
+                     { row = [...] } and { count = [a, b], of = ... }";
+
+/// One item a line.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub struct Shape(Vec<Item>);
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Keys {
+    int: Option<[i64; 2]>,
+    real: Option<[f64; 2]>,
+    decimals: Option<u8>,
+    choice: Option<Vec<toml::Value>>,
+    row: Option<Vec<Item>>,
+    count: Option<[u32; 2]>,
+    of: Option<Box<Item>>,
+    separator: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Keys")]
+enum Item {
+    /// In units of the last decimal, so that all steps are exact.
+    Number {
+        least: i64,
+        most: i64,
+        decimals: u8,
+    },
+    Choice(Vec<String>),
+    Row(Vec<Item>),
+    List {
+        least: u32,
+        most: u32,
+        of: Box<Item>,
+        separator: String,
+    },
+}
+
+#[derive(Clone)]
+enum Value {
+    /// A number, or the index of a choice.
+    One(i64),
+    Many(Vec<Value>),
+}
+
+impl TryFrom<Keys> for Item {
+    type Error = String;
+
+    fn try_from(keys: Keys) -> Result<Self, String> {
+        let Keys { int, real, decimals, choice, row, count, of, separator } = keys;
+        let item = match (int, real, decimals, choice, row, count, of, separator) {
+            (Some([least, most]), None, None, None, None, None, None, None) => {
+                Self::Number { least, most, decimals: 0 }
+            }
+            (None, Some(range), decimals @ (None | Some(..=9)), None, None, None, None, None) => {
+                let decimals = decimals.unwrap_or(2);
+                let [least, most] = range.map(|end| (end * 10_f64.powi(decimals.into())).round() as i64);
+                Self::Number { least, most, decimals }
+            }
+            (None, None, None, Some(choices), None, None, None, None) => Self::Choice(
+                choices
+                    .iter()
+                    .map(|choice| choice.as_str().map_or_else(|| choice.to_string(), str::to_owned))
+                    .collect(),
+            ),
+            (None, None, None, None, Some(items), None, None, None) => Self::Row(items),
+            (None, None, None, None, None, Some([least, most]), Some(of), separator) => {
+                Self::List { least, most, of, separator: separator.unwrap_or("\n".into()) }
+            }
+            _ => return Err(KINDS.into()),
+        };
+        match &item {
+            Self::Number { least, most, .. } if least > most => Err("a range is [least, most]".into()),
+            Self::List { least, most, .. } if least > most => Err("a range is [least, most]".into()),
+            Self::List { separator, .. } if separator.is_empty() || !separator.trim().is_empty() => {
+                Err("a `separator` is spaces or line breaks".into())
+            }
+            Self::Choice(choices) if choices.is_empty() => Err("a `choice` needs something to choose".into()),
+            _ if item.most_values() > MAX_VALUES => {
+                Err(format!("an item may hold at most {MAX_VALUES} values"))
+            }
+            _ => Ok(item),
+        }
+    }
+}
+
+impl Shape {
+    pub fn generate(&self, generator: &mut ChaCha8Rng) -> String {
+        self.text(&self.0.iter().map(|item| item.generate(generator)).collect::<Vec<_>>())
+    }
+
+    /// Nothing, for a fixed case that the description does not cover.
+    pub fn simpler(&self, input: &str) -> Vec<String> {
+        let mut words = input.split_whitespace();
+        let values: Option<Vec<_>> = self.0.iter().map(|item| item.parse(&mut words)).collect();
+        let Some(values) = values.filter(|_| words.next().is_none()) else { return Vec::new() };
+        let simplest = self.text(&self.0.iter().map(Item::simplest).collect::<Vec<_>>());
+        let steps =
+            each_simpler(&values, |index| &self.0[index]).into_iter().map(|values| self.text(&values));
+        std::iter::once(simplest).chain(steps).filter(|text| *text != self.text(&values)).collect()
+    }
+
+    fn text(&self, values: &[Value]) -> String {
+        self.0.iter().zip(values).map(|(item, value)| item.text(value) + "\n").collect()
+    }
+}
+
+/// `values`, with one of them a step simpler, in every way.
+fn each_simpler<'a>(values: &[Value], item: impl Fn(usize) -> &'a Item) -> Vec<Vec<Value>> {
+    let replace = |index: usize, value| [&values[..index], &[value], &values[index + 1..]].concat();
+    let indices = 0..values.len().min(MAX_SINGLE_STEPS);
+    indices
+        .flat_map(|index| {
+            item(index).simpler(&values[index]).into_iter().map(move |value| replace(index, value))
+        })
+        .collect()
+}
+
+impl Item {
+    fn most_values(&self) -> u64 {
+        match self {
+            Self::Number { .. } | Self::Choice(_) => 1,
+            Self::Row(items) => items.iter().map(Self::most_values).sum(),
+            Self::List { most, of, .. } => u64::from(*most) * of.most_values().max(1),
+        }
+    }
+
+    fn generate(&self, generator: &mut ChaCha8Rng) -> Value {
+        // The ends of a range are where programs go wrong, so they come up more often.
+        let mut between = |least: i64, most: i64| match generator.random_range(0..10) {
+            0 => least,
+            1 => most,
+            _ => generator.random_range(least..=most),
+        };
+        match self {
+            Self::Number { least, most, .. } => Value::One(between(*least, *most)),
+            Self::Choice(choices) => Value::One(generator.random_range(0..choices.len() as i64)),
+            Self::Row(items) => Value::Many(items.iter().map(|item| item.generate(generator)).collect()),
+            Self::List { least, most, of, .. } => Value::Many(
+                (0..between((*least).into(), (*most).into())).map(|_| of.generate(generator)).collect(),
+            ),
+        }
+    }
+
+    fn simplest(&self) -> Value {
+        match self {
+            Self::Number { least, most, .. } => Value::One(0.clamp(*least, *most)),
+            Self::Choice(_) => Value::One(0),
+            Self::Row(items) => Value::Many(items.iter().map(Self::simplest).collect()),
+            Self::List { least, of, .. } => Value::Many(vec![of.simplest(); *least as usize]),
+        }
+    }
+
+    fn simpler(&self, value: &Value) -> Vec<Value> {
+        match (self, value) {
+            (Self::Number { least, most, .. }, &Value::One(number)) => {
+                let gaps = std::iter::successors(Some(number - 0.clamp(*least, *most)), |gap| Some(gap / 2));
+                gaps.take_while(|&gap| gap != 0).map(|gap| Value::One(number - gap)).collect()
+            }
+            (Self::Choice(_), &Value::One(index)) => (0..index).map(Value::One).collect(),
+            (Self::Row(items), Value::Many(values)) => {
+                each_simpler(values, |index| &items[index]).into_iter().map(Value::Many).collect()
+            }
+            (Self::List { least, of, .. }, Value::Many(values)) => {
+                let (length, half) = (values.len(), (values.len() / 2).max(*least as usize));
+                let halves = [values[..half].to_vec(), values[length - half..].to_vec()];
+                let dropped = (0..length.min(MAX_SINGLE_STEPS))
+                    .map(|index| [&values[..index], &values[index + 1..]].concat());
+                let shorter = halves
+                    .into_iter()
+                    .chain(dropped)
+                    .filter(|list| (*least as usize..length).contains(&list.len()));
+                let changed =
+                    if length <= MAX_SINGLE_STEPS { each_simpler(values, |_| of) } else { Vec::new() };
+                shorter.chain(changed).map(Value::Many).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn text(&self, value: &Value) -> String {
+        match (self, value) {
+            (Self::Number { decimals: 0, .. }, Value::One(number)) => number.to_string(),
+            (Self::Number { decimals, .. }, Value::One(number)) => {
+                format!("{:.*}", usize::from(*decimals), *number as f64 / 10_f64.powi((*decimals).into()))
+            }
+            (Self::Choice(choices), Value::One(index)) => choices[*index as usize].clone(),
+            (Self::Row(items), Value::Many(values)) => {
+                items.iter().zip(values).map(|(item, value)| item.text(value)).collect::<Vec<_>>().join(" ")
+            }
+            (Self::List { of, separator, .. }, Value::Many(values)) => {
+                let texts: Vec<_> = values.iter().map(|value| of.text(value)).collect();
+                if texts.is_empty() {
+                    "0".into()
+                } else {
+                    format!("{}\n{}", texts.len(), texts.join(separator))
+                }
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn parse(&self, words: &mut SplitWhitespace<'_>) -> Option<Value> {
+        match self {
+            Self::Number { least, most, decimals } => {
+                let word = words.next()?;
+                let number = if *decimals == 0 {
+                    word.parse().ok()?
+                } else {
+                    (word.parse::<f64>().ok()? * 10_f64.powi((*decimals).into())).round() as i64
+                };
+                (least..=most).contains(&&number).then_some(Value::One(number))
+            }
+            Self::Choice(choices) => {
+                let length = |index: &usize| choices[*index].split_whitespace().count();
+                let follows =
+                    |index: &usize| choices[*index].split_whitespace().eq(words.clone().take(length(index)));
+                let index = (0..choices.len()).filter(follows).max_by_key(length)?;
+                words.take(length(&index)).for_each(drop);
+                Some(Value::One(index as i64))
+            }
+            Self::Row(items) => {
+                items.iter().map(|item| item.parse(words)).collect::<Option<_>>().map(Value::Many)
+            }
+            Self::List { least, most, of, .. } => {
+                let length = words.next()?.parse().ok().filter(|length| (*least..=*most).contains(length))?;
+                (0..length).map(|_| of.parse(words)).collect::<Option<_>>().map(Value::Many)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn shape() -> Shape {
+        let text = "input = [{ choice = ['add up', 'add'] }, { count = [1, 40], of = { row = [{ int = [-9, 99] }, { real = [0.5, 2], decimals = 1 }] } }]";
+        toml::from_str::<std::collections::HashMap<String, Shape>>(text).unwrap().remove("input").unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_proptest())]
+
+        #[test]
+        fn shrinking_reaches_the_least_input_that_keeps_a_property(seed: u64) {
+            let (shape, has_large) = (shape(), |input: &String| input.lines().skip(2).any(|line| line.split(' ').next().unwrap().parse::<i64>().unwrap() >= 50));
+            let mut input = shape.generate(&mut crate::support::random::seeded(seed, ""));
+            prop_assume!(has_large(&input));
+            while let Some(simpler) = shape.simpler(&input).into_iter().find(has_large) {
+                input = simpler;
+            }
+            prop_assert_eq!(input, "add up\n1\n50 0.5\n");
+        }
+    }
+
+    #[test]
+    fn an_input_outside_the_description_is_left_alone() {
+        assert!(shape().simpler("add\n1\n100 1.0\n").is_empty());
+    }
+}

@@ -1,0 +1,44 @@
+//! What `grader verify` found.
+
+#[derive(Default)]
+pub struct Proof {
+    pub lines: Vec<ProofLine>,
+}
+
+pub enum ProofLine {
+    Heading(String),
+    /// Whether it passed, and what it was.
+    Check(bool, String),
+    Detail(String),
+    Warning(String),
+    /// A case that is not as the snapshot has it.
+    Changed(CaseChange),
+}
+
+pub struct CaseChange {
+    pub name: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl Proof {
+    pub fn heading(&mut self, title: &str) {
+        self.lines.push(ProofLine::Heading(title.into()));
+    }
+
+    pub fn check(&mut self, passed: bool, line: &str) {
+        self.lines.push(ProofLine::Check(passed, line.into()));
+    }
+
+    pub fn detail(&mut self, text: &str) {
+        self.lines.push(ProofLine::Detail(text.into()));
+    }
+
+    pub fn warn(&mut self, line: &str) {
+        self.lines.push(ProofLine::Warning(line.into()));
+    }
+
+    pub fn failures(&self) -> usize {
+        self.lines.iter().filter(|line| matches!(line, ProofLine::Check(false, _))).count()
+    }
+}

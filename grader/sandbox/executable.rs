@@ -1,0 +1,123 @@
+//! Something that can be run, and what it must be able to read.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::{Job, Limits, Role};
+
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+#[derive(Clone, Debug)]
+pub struct Executable {
+    pub path: PathBuf,
+    pub args: Vec<OsString>,
+    pub env: Vec<(String, OsString)>,
+    pub readable: Vec<PathBuf>,
+    pub role: Role,
+    /// It was linked with our clock.
+    pub has_fake_clock: bool,
+    /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
+    pub _folder: Option<Arc<TempDir>>,
+}
+
+impl Executable {
+    pub fn at(path: PathBuf, role: Role) -> Self {
+        Self {
+            path,
+            args: Vec::new(),
+            env: Vec::new(),
+            readable: Vec::new(),
+            role,
+            has_fake_clock: false,
+            _folder: None,
+        }
+    }
+
+    /// A command as typed in `base`. It runs in another folder, so files that it names are made absolute.
+    pub fn command(words: &[OsString], base: &Path) -> Result<Self> {
+        let (name, args) = words.split_first().context("the command is empty")?;
+        let path = which::which_in(name, std::env::var_os("PATH"), base)
+            .ok()
+            .with_context(|| format!("cannot run `{}`: there is no such executable", name.display()))?;
+        let mut program = Self::at(std::path::absolute(&path)?, Role::Command);
+        program.readable = installation(&program.path);
+        for arg in args {
+            let text = arg.to_string_lossy();
+            // A bare word such as `part1` is no path, even if a file has that name.
+            if text.contains(['.', '/']) && base.join(arg).exists() {
+                let path = std::path::absolute(base.join(arg))?;
+                program.args.push(path.clone().into());
+                program.readable.push(path);
+            } else {
+                let inside = shlex::split(&text).unwrap_or_default().into_iter().map(PathBuf::from);
+                program.readable.extend(inside.filter(|path| path.is_absolute() && path.is_file()));
+                program.args.push(arg.clone());
+            }
+        }
+        Ok(program)
+    }
+
+    /// One run in a fresh folder and a clean environment.
+    pub fn job(&self, stdin: &[u8], limits: Limits) -> Job {
+        let mut search = OsString::new();
+        // An interpreter's launcher or a compiler's driver looks for its tools beside itself.
+        if let Some(folder) =
+            self.path.parent().filter(|folder| self.readable.iter().any(|path| path == folder))
+        {
+            search.extend([folder.as_os_str(), ":".as_ref()]);
+        }
+        search.push(SYSTEM_PATH);
+        let fixed = [("HOME", "."), ("TMPDIR", "."), ("LANG", "C.UTF-8")];
+        let env = fixed.map(|(name, value)| (name.to_owned(), value.into()));
+        Job {
+            program: self.path.clone(),
+            args: self.args.clone(),
+            env: env
+                .into_iter()
+                .chain([("PATH".to_owned(), search)])
+                .chain(self.env.iter().cloned())
+                .collect(),
+            stdin: stdin.to_vec(),
+            folder: None,
+            readable: self.readable.clone(),
+            role: self.role,
+            limits,
+        }
+    }
+}
+
+/// The folders of a tool that is installed outside the system's, as by conda, pyenv or a virtual
+/// environment. The prefix itself may be a home folder, so only a tool's usual folders are taken.
+fn installation(executable: &Path) -> Vec<PathBuf> {
+    const INSIDE: [&str; 12] = [
+        "bin",
+        "lib",
+        "lib64",
+        "libexec",
+        "include",
+        "conf",
+        "pyvenv.cfg",
+        "shims",
+        "plugins",
+        "pyenv.d",
+        "version",
+        "versions",
+    ];
+    let mut folders = Vec::new();
+    for path in [Some(executable.to_owned()), executable.canonicalize().ok()].into_iter().flatten() {
+        let bin = path.parent().filter(|folder| folder.ends_with("bin") || folder.ends_with("shims"));
+        let prefix = bin.and_then(Path::parent).filter(|&prefix| Some(prefix) != dirs::home_dir().as_deref());
+        for entry in prefix.into_iter().flat_map(std::fs::read_dir).flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            // A compiler keeps its system root under a name such as `x86_64-conda-linux-gnu`.
+            if INSIDE.contains(&name.as_str()) || name.ends_with("-linux-gnu") {
+                folders.push(entry.path());
+            }
+        }
+    }
+    folders
+}

@@ -1,0 +1,119 @@
+//! The Linux sandbox.
+//!
+//! Programs are started by a spawner: this binary again, kept alive and small. Starting them from the
+//! grader would copy its page tables and count its memory against them. The grader sends a `Job` down
+//! one pipe and reads `Reply`s from another. When the first pipe closes, for any reason, the spawner
+//! kills what is running, removes the temporary folder and exits.
+
+mod child;
+mod files;
+mod filter;
+mod spawner;
+mod supervise;
+mod usage;
+mod watch;
+
+use std::io::{self, BufReader, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::{Arc, Mutex, Weak};
+
+use anyhow::{Context, Result, bail};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, Protections};
+use crate::model::Observation;
+use crate::support::sync::lock;
+pub use spawner::serve_if_spawner;
+
+const SPAWNER_ARGUMENT: &str = "--spawner";
+
+#[derive(Serialize, Deserialize)]
+enum Reply {
+    Ready(Protections),
+    /// This many bytes of output follow. Streaming them keeps the spawner small.
+    Output(u32),
+    Done(Observation),
+    Failed(String),
+}
+
+fn send(pipe: &mut impl Write, message: &impl Serialize) -> Result<()> {
+    let body = postcard::to_stdvec(message)?;
+    Ok(pipe.write_all(&[&u32::try_from(body.len())?.to_le_bytes(), body.as_slice()].concat())?)
+}
+
+fn receive<T: DeserializeOwned>(pipe: &mut impl Read) -> Result<T> {
+    let mut length = [0; 4];
+    pipe.read_exact(&mut length)?;
+    let mut body = vec![0; u32::from_le_bytes(length) as usize];
+    pipe.read_exact(&mut body)?;
+    Ok(postcard::from_bytes(&body)?)
+}
+
+type Requests = Mutex<Option<ChildStdin>>;
+static ALL_REQUESTS: Mutex<Vec<Weak<Requests>>> = Mutex::new(Vec::new());
+
+pub fn hang_up_on_all() {
+    for requests in lock(&ALL_REQUESTS).iter().filter_map(Weak::upgrade) {
+        lock(&requests).take();
+    }
+}
+
+/// The grader's end of one spawner.
+pub struct Launcher {
+    spawner: Child,
+    requests: Arc<Requests>,
+    replies: BufReader<ChildStdout>,
+    pub protections: Protections,
+}
+
+impl Launcher {
+    pub fn start(scratch: &Path, sandbox: bool) -> Result<Self> {
+        let mut spawner = Command::new("/proc/self/exe")
+            .arg0("grader")
+            .args([SPAWNER_ARGUMENT, if sandbox { "on" } else { "off" }])
+            .arg(scratch)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start the spawner")?;
+        let requests = Arc::new(Mutex::new(spawner.stdin.take()));
+        lock(&ALL_REQUESTS).push(Arc::downgrade(&requests));
+        let mut replies = BufReader::new(spawner.stdout.take().context("the spawner has no pipe")?);
+        match receive(&mut replies).context("the spawner did not start")? {
+            Reply::Ready(protections) => Ok(Self { spawner, requests, replies, protections }),
+            Reply::Failed(cause) => bail!("cannot set up the sandbox: {cause}"),
+            Reply::Output(_) | Reply::Done(_) => bail!("the spawner answered out of turn"),
+        }
+    }
+
+    pub fn is_alive(&mut self) -> bool {
+        matches!(self.spawner.try_wait(), Ok(None))
+    }
+
+    pub fn run(&mut self, job: &Job) -> Result<Observation> {
+        super::ensure_not_interrupted()?;
+        send(lock(&self.requests).as_mut().context("interrupted")?, job).context("the spawner is gone")?;
+        let mut stdout = Vec::new();
+        loop {
+            match receive(&mut self.replies).context("the spawner is gone")? {
+                Reply::Output(length) => {
+                    io::copy(&mut (&mut self.replies).take(length.into()), &mut stdout)?;
+                }
+                Reply::Done(run) => return Ok(Observation { stdout, ..run }),
+                Reply::Failed(cause) => bail!(cause),
+                Reply::Ready(_) => bail!("the spawner answered out of turn"),
+            }
+        }
+    }
+}
+
+impl Drop for Launcher {
+    fn drop(&mut self) {
+        lock(&self.requests).take();
+        let _ = self.spawner.wait();
+    }
+}

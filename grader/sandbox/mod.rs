@@ -1,0 +1,141 @@
+//! The one seam to the operating system: start a program under limits and measure it.
+//!
+//! Linux has the sandbox. Other systems get time and output limits only.
+
+mod executable;
+#[cfg(test)]
+pub mod fake;
+pub mod guards;
+#[cfg(target_os = "linux")]
+#[allow(unsafe_code)]
+mod linux;
+#[cfg(any(test, not(target_os = "linux")))]
+mod portable;
+mod system;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+pub use self::executable::Executable;
+#[cfg(target_os = "linux")]
+use self::linux::Launcher;
+#[cfg(target_os = "linux")]
+pub use self::linux::serve_if_spawner;
+#[cfg(not(target_os = "linux"))]
+use self::portable::Launcher;
+pub use self::system::SystemSandbox;
+use crate::model::Observation;
+
+/// Runs programs. An error is always ours: what a program does wrong is in its observation.
+pub trait Sandbox: Sync {
+    fn run(&self, job: &Job) -> Result<Observation>;
+
+    /// Runs `job` while the grader runs nothing else.
+    fn run_alone(&self, job: &Job) -> Result<Observation>;
+
+    /// A folder that lasts as long as the sandbox.
+    fn scratch(&self) -> &Path;
+
+    fn protections(&self) -> Protections;
+
+    /// For cache keys: all about it that can change what a program does.
+    fn identity(&self) -> String;
+
+    /// A new folder that is removed when dropped.
+    fn folder(&self) -> Result<TempDir> {
+        tempfile::tempdir_in(self.scratch()).context("cannot create a temporary folder")
+    }
+}
+
+/// How much of a run's standard error is kept. The rest is read and dropped.
+const STDERR_BYTES: usize = 64 << 10;
+
+/// One program to run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Job {
+    pub program: PathBuf,
+    pub args: Vec<OsString>,
+    /// The whole environment.
+    pub env: Vec<(String, OsString)>,
+    pub stdin: Vec<u8>,
+    /// The only writable place. `None` is a fresh folder, emptied afterwards.
+    pub folder: Option<PathBuf>,
+    /// What may be read beside `program` and the system's libraries.
+    pub readable: Vec<PathBuf>,
+    pub role: Role,
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// A program that we built.
+    Program,
+    /// An executable or interpreter, which may read its own `/proc` entry.
+    Command,
+    /// As `Command`, with no cap on reserved memory: a sanitizer reserves terabytes.
+    Sanitized,
+    /// Also allowed the calls with which linkers make their output.
+    Compiler,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    /// Time on the clock, less the time spent waiting for a free core.
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub output_bytes: u64,
+    pub file_bytes: u64,
+}
+
+/// Which guards hold for the programs that a `Launcher` starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Protections {
+    /// Landlock.
+    pub files: bool,
+    /// The seccomp allow list.
+    pub network: bool,
+    /// The supervised system calls.
+    pub processes: bool,
+    /// Limits on memory and on files written.
+    pub resources: bool,
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes Ctrl-C stop every running program and fail every later run, so that the command unwinds and
+/// removes its temporary folder.
+pub fn stop_on_interrupt() -> Result<()> {
+    Ok(ctrlc::set_handler(|| {
+        if INTERRUPTED.swap(true, Ordering::SeqCst) {
+            std::process::exit(130);
+        }
+        #[cfg(target_os = "linux")]
+        linux::hang_up_on_all();
+    })?)
+}
+
+pub fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::SeqCst)
+}
+
+pub fn ensure_not_interrupted() -> Result<()> {
+    ensure!(!interrupted(), "interrupted");
+    Ok(())
+}
+
+pub fn make_executable(path: &Path) -> std::io::Result<()> {
+    let permissions = std::fs::metadata(path)?.permissions();
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::PermissionsExt;
+        std::fs::Permissions::from_mode(permissions.mode() | 0o500)
+    };
+    std::fs::set_permissions(path, permissions)
+}

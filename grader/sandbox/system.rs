@@ -1,0 +1,82 @@
+//! The real sandbox: the launchers that all threads share, and the temporary folder that they work in.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError, RwLock};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use super::Launcher;
+use super::{Job, Protections, Sandbox};
+use crate::model::Observation;
+use crate::support::sync::lock;
+
+pub struct SystemSandbox {
+    idle: Mutex<Vec<Launcher>>,
+    /// Shared by ordinary runs, and held alone by a run that must have the machine to itself.
+    turn: RwLock<()>,
+    sandbox: bool,
+    /// What every program may read.
+    also_readable: Vec<PathBuf>,
+    protections: Protections,
+    /// Last, so that it is removed after the launchers have stopped.
+    scratch: TempDir,
+}
+
+impl SystemSandbox {
+    pub fn start(sandbox: bool, also_readable: Vec<PathBuf>) -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let scratch = builder.prefix("fairdice-").tempdir().context("cannot create a temporary folder")?;
+        let first = Launcher::start(scratch.path(), sandbox)?;
+        let protections = first.protections;
+        Ok(Self {
+            idle: Mutex::new(vec![first]),
+            turn: RwLock::default(),
+            sandbox,
+            also_readable,
+            protections,
+            scratch,
+        })
+    }
+
+    fn launch(&self, job: &Job) -> Result<Observation> {
+        crate::sandbox::ensure_not_interrupted()?;
+        let idle = lock(&self.idle).pop();
+        let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
+        let run = match self.also_readable.as_slice() {
+            [] => launcher.run(job),
+            more => launcher.run(&Job { readable: [&job.readable, more].concat(), ..job.clone() }),
+        };
+        // A spawner that the kernel killed for memory fails one run, not all that follow.
+        if run.is_ok() || launcher.is_alive() {
+            lock(&self.idle).push(launcher);
+        }
+        run
+    }
+}
+
+impl Sandbox for SystemSandbox {
+    fn run(&self, job: &Job) -> Result<Observation> {
+        let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        self.launch(job)
+    }
+
+    fn run_alone(&self, job: &Job) -> Result<Observation> {
+        let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
+        self.launch(job)
+    }
+
+    fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    fn protections(&self) -> Protections {
+        self.protections
+    }
+
+    fn identity(&self) -> String {
+        format!("{:?} {:?}", self.protections, self.also_readable)
+    }
+}

@@ -1,0 +1,205 @@
+//! Builds and results, stored by content.
+//!
+//! Entries appear whole and never change, so graders can share the folder. Each holds a shared lock
+//! while it runs, and only one that can take the lock alone removes anything.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tempfile::TempPath;
+
+const DEFAULT_LIMIT_MIB: u64 = 2048;
+/// `GRADER_CACHE_DIR` may name a folder that holds other things, so we keep to a folder of our own.
+const ENTRIES: &str = "fairdice-entries";
+
+/// A hash of everything that an entry depends on, the grader itself included.
+#[derive(Clone)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn new(kind: &str) -> Self {
+        Self(blake3::Hasher::new()).and(env!("FAIRDICE_FINGERPRINT")).and(kind)
+    }
+
+    pub fn and(mut self, bytes: impl AsRef<[u8]>) -> Self {
+        self.0.update(&(bytes.as_ref().len() as u64).to_le_bytes()).update(bytes.as_ref());
+        self
+    }
+
+    pub fn and_all(self, items: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        items.into_iter().fold(self, Self::and).and("")
+    }
+
+    pub fn hex(&self) -> String {
+        self.0.finalize().to_hex().chars().take(32).collect()
+    }
+}
+
+impl std::hash::Hasher for Key {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0.finalize().as_bytes().iter().take(8).fold(0, |number, &byte| number << 8 | u64::from(byte))
+    }
+}
+
+pub struct Cache {
+    entries: PathBuf,
+    lock: File,
+    limit_bytes: u64,
+    added_bytes: AtomicU64,
+}
+
+pub fn default_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("GRADER_CACHE_DIR").filter(|folder| !folder.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("fairdice")))
+}
+
+pub fn limit_bytes() -> Result<u64> {
+    let mebibytes =
+        std::env::var("GRADER_CACHE_MIB").map_or(Ok(DEFAULT_LIMIT_MIB), |text| text.trim().parse());
+    Ok(mebibytes.context("GRADER_CACHE_MIB must be a whole number of MiB")?.saturating_mul(1 << 20))
+}
+
+impl Cache {
+    pub fn open(folder: &Path, limit_bytes: u64) -> Result<Self> {
+        let open = || -> io::Result<Self> {
+            let entries = std::path::absolute(folder)?.join(ENTRIES);
+            let mut builder = fs::DirBuilder::new();
+            // Results are marks.
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+            builder.recursive(true).create(&entries)?;
+            let lock =
+                File::options().create(true).append(true).read(true).open(entries.with_extension("lock"))?;
+            lock.lock_shared()?;
+            Ok(Self { entries, lock, limit_bytes, added_bytes: AtomicU64::new(0) })
+        };
+        open().with_context(|| format!("cannot use the cache in {}", folder.display()))
+    }
+
+    pub fn path(&self, key: &Key, extension: &str) -> PathBuf {
+        self.entries.join(format!("{}.{extension}", key.hex()))
+    }
+
+    /// The entry's path, if it exists. Finding it counts as a use.
+    pub fn find(&self, key: &Key, extension: &str) -> Option<PathBuf> {
+        let path = self.path(key, extension);
+        let _ = File::open(&path).ok()?.set_modified(SystemTime::now());
+        Some(path)
+    }
+
+    pub fn size(&self, key: &Key, extension: &str) -> Option<u64> {
+        Some(self.find(key, extension)?.metadata().ok()?.len())
+    }
+
+    /// Nothing is removed while a grader runs, so one that has added the whole limit must stop adding.
+    pub fn has_room(&self) -> bool {
+        self.added_bytes.load(Ordering::Relaxed) < self.limit_bytes
+    }
+
+    /// A damaged entry counts as absent.
+    pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.find(key, "json")?).ok()?).ok()
+    }
+
+    pub fn put(&self, key: &Key, value: &impl Serialize) -> Result<()> {
+        let bytes = serde_json::to_vec(value)?;
+        self.added_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        let path = self.path(key, "json");
+        self.store(|file| file.write_all(&bytes), |draft| Ok(draft.persist(&path)?))
+    }
+
+    /// Moves `source` into the cache, and returns its size. Another grader may have made the same entry and
+    /// be running it, and its sandbox knows that very file, so one of the right size is kept.
+    pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<u64> {
+        let path = self.path(key, extension);
+        let made = fs::metadata(source)?;
+        self.added_bytes.fetch_add(made.len(), Ordering::Relaxed);
+        if fs::hard_link(source, &path).is_err() {
+            let copy = |file: &mut File| {
+                io::copy(&mut File::open(source)?, file)?;
+                file.set_permissions(made.permissions())
+            };
+            self.store(copy, |draft| match draft.persist_noclobber(&path) {
+                Err(taken) if !fs::metadata(&path).is_ok_and(|kept| kept.len() == made.len()) => {
+                    Ok(taken.path.persist(&path)?)
+                }
+                _ => Ok(()),
+            })?;
+        }
+        fs::remove_file(source)?;
+        Ok(made.len())
+    }
+
+    fn store(
+        &self,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+        publish: impl FnOnce(TempPath) -> io::Result<()>,
+    ) -> Result<()> {
+        let write = || {
+            fs::create_dir_all(&self.entries)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.entries)?;
+            fill(file.as_file_mut())?;
+            publish(file.into_temp_path())
+        };
+        write().with_context(|| format!("cannot write to the cache in {}", self.entries.display()))
+    }
+
+    /// When each file was last used, its size and its path, oldest first.
+    fn contents(&self) -> Vec<(SystemTime, u64, PathBuf)> {
+        let describe = |entry: io::Result<fs::DirEntry>| {
+            let entry = entry.ok()?;
+            let file = entry.metadata().ok()?;
+            Some((file.modified().ok()?, file.len(), entry.path()))
+        };
+        let mut contents: Vec<_> =
+            fs::read_dir(&self.entries).into_iter().flatten().filter_map(describe).collect();
+        contents.sort();
+        contents
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.contents().iter().map(|(_, bytes, _)| bytes).sum()
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.trim(0)
+    }
+
+    /// Removes the least recently used entries. Results go last: they are small and save the most.
+    fn trim(&self, most_bytes: u64) -> Result<()> {
+        self.lock.unlock()?;
+        ensure!(
+            self.lock.try_lock().is_ok(),
+            "another grader is using the cache; try again when it has finished"
+        );
+        let mut contents = self.contents();
+        contents.sort_by_key(|(.., path)| path.extension().is_some_and(|extension| extension == "json"));
+        let mut bytes: u64 = contents.iter().map(|(_, bytes, _)| bytes).sum();
+        for (_, size, path) in contents {
+            if bytes > most_bytes || most_bytes == 0 {
+                fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
+                bytes -= size;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        // If another grader is running, a later run trims.
+        if *self.added_bytes.get_mut() > 0 {
+            let _ = self.trim(self.limit_bytes);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Plumbing that knows nothing of grading.
+
+pub mod cache;
+pub mod paths;
+pub mod random;
+pub mod sync;
+pub mod text;

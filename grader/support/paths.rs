@@ -1,0 +1,29 @@
+//! The parts of a path that has `/` between its folders, and writing a file.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn stem(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or(file_name(path), |(stem, _)| stem)
+}
+
+/// In lower case, without the dot.
+pub fn extension(path: &str) -> String {
+    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension).to_lowercase()
+}
+
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write =
+        || path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(path, bytes));
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Empty for a file at the top.
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}

@@ -13,6 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
   students-machines:
     strategy:

@@ -1,12 +1,14 @@
 //! What the instructor should look at before uploading the marks.
 
+use std::path::{Path, PathBuf};
+
 use crate::model::{Attention, Ignored, Marks, PartReport, Reason, StudentResult, Verdict};
 use crate::support::text::one_line;
 
 const MAX_FILES_LISTED: usize = 20;
 
 pub fn of_student(graded: &StudentResult) -> Vec<Attention> {
-    let mut texts = Vec::new();
+    let mut texts = graded.held_down.clone();
     for part in &graded.report.parts {
         let tell = |text: &String| format!("{}: {}", part.id, text.lines().next().unwrap_or_default());
         texts.extend(doubt(part).iter().chain(&part.flags).map(tell));
@@ -42,4 +44,21 @@ fn loss_for_format(part: &PartReport) -> Option<String> {
     let otherwise =
         part.score_with_right_format.map(|marks| format!(" With the format right it would have {marks}."));
     Some(format!("{loss} for its format. {}{}", failure.hint, otherwise.unwrap_or_default()))
+}
+
+/// Adjustments that were saved in the output folder, and are not those in `used`.
+pub fn of_unused_tables(tables: Vec<PathBuf>, used: Option<&Path>) -> Vec<Attention> {
+    let is_unused =
+        |table: &PathBuf| used.is_none_or(|used| used.canonicalize().ok() != table.canonicalize().ok());
+    let instead = used.map_or_else(
+        || "save it as adjustments.csv".to_owned(),
+        |used| format!("the adjustments come from {}. Move its rows there", used.display()),
+    );
+    let tell = |table: PathBuf| {
+        Attention::general(format!(
+            "{} was not applied: {instead}, or name it with --adjustments.",
+            table.display()
+        ))
+    };
+    tables.into_iter().filter(is_unused).map(tell).collect()
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Progress;
 use crate::engine::prepare::PreparedAssignment;
-use crate::engine::{self, ProgramLoader, sources, ungraded, without_panic};
+use crate::engine::{self, Feedback, ProgramLoader, sources, ungraded, without_panic};
 use crate::formats::submission::Submission;
 use crate::languages::Source;
 use crate::model::{PartReport, Report};
@@ -56,7 +56,9 @@ impl<'a> CachedGrader<'a> {
         let look_up = |(index, student): (usize, &S)| {
             ensure_not_interrupted()?;
             let Ok(loaded) = load(student) else { return Ok(None) };
-            if let Some(report) = self.cache.get(&self.key_of(&loaded)?) {
+            let key = self.key_of(&loaded)?;
+            let stored = |feedback| self.cache.get(&with_feedback(&key, feedback));
+            if let Some(report) = stored(Feedback::Full).or_else(|| stored(self.loader.feedback)) {
                 return finish(index, loaded.with_report(report, true)).map(Some);
             }
             for source in &loaded.sources {
@@ -94,7 +96,7 @@ impl<'a> CachedGrader<'a> {
         let report = engine::grade(self.assignment, self.loader, &loaded.submission);
         ensure_not_interrupted()?;
         if report.score.is_some() {
-            self.cache.put(&self.key_of(&loaded)?, &report)?;
+            self.cache.put(&with_feedback(&self.key_of(&loaded)?, self.loader.feedback), &report)?;
         }
         Ok(loaded.with_report(report, false))
     }
@@ -105,6 +107,10 @@ impl<'a> CachedGrader<'a> {
             |key: Key, source: &Source| Ok(key.and(self.loader.toolchains.of(source.language)?.identity()));
         loaded.sources.iter().try_fold(loaded.submission.identify(self.key.clone()), with_tools)
     }
+}
+
+fn with_feedback(key: &Key, feedback: Feedback) -> Key {
+    key.clone().and(format!("{feedback:?}"))
 }
 
 impl Loaded {

@@ -7,7 +7,7 @@ pub mod overview;
 
 use std::collections::HashMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -16,14 +16,16 @@ use self::overview::Overview;
 use crate::engine::ProgramLoader;
 use crate::engine::prepare::PreparedAssignment;
 use crate::formats::adjustments;
-use crate::formats::archive::Tree;
+use crate::formats::archive::{Entry, Tree};
 use crate::formats::gradebook::Gradebook;
-use crate::formats::output_folder::{OutputFolder, feedback_path};
+use crate::formats::output_folder::{OWN_FOLDER, OutputFolder, feedback_path, is_adjustments};
 use crate::formats::results::{self, GRADES, Previous, RESULTS};
 use crate::formats::roster::{self, Student};
 use crate::formats::submission::{Intake, Submission};
+use crate::languages;
 use crate::model::{Attention, StudentResult};
 use crate::support::cache::Cache;
+use crate::support::paths::extension;
 
 const MAX_ENTRIES: usize = 200_000;
 const INDEX: &str = "index.html";
@@ -83,14 +85,14 @@ pub fn run(
 ) -> Result<Summary> {
     let (assignment, out) = (prepared.assignment, request.out);
     let tree = download(request.submissions, out)?;
-    let roster = roster::read(&tree, &assignment.config.part_ids());
+    let gradebook =
+        request.gradebook.map(|path| Gradebook::read(path, request.column, assignment)).transpose()?;
+    let roster = roster::read(&tree, &assignment.config.part_ids(), gradebook.as_ref());
     ensure!(
         !roster.students.is_empty(),
         "{} holds no submissions: it needs a folder, a zip or a file for each student",
         request.submissions.display()
     );
-    let gradebook =
-        request.gradebook.map(|path| Gradebook::read(path, request.column, assignment)).transpose()?;
 
     let outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
     let students: Vec<_> = roster.students.iter().zip(page_names(&roster.students)).collect();
@@ -105,10 +107,14 @@ pub fn run(
         .try_for_each(|path| outputs.ensure_ours(path))?;
 
     let previous = Previous::read(out);
-    let remembered = previous.as_ref().and_then(|previous| previous.adjustments_file.clone());
+    let remembered = previous
+        .as_ref()
+        .map_or_else(|| outputs.remembered_adjustments(), |previous| previous.adjustments_file.clone());
     let named = request.adjustments.map(std::path::absolute).transpose()?.or(remembered);
-    let adjustments = match named.clone().or(Some(out.join(ADJUSTMENTS)).filter(|path| path.exists())) {
-        Some(path) => adjustments::read(&path, assignment, &roster.students)
+    named.iter().try_for_each(|path| outputs.remember_adjustments(path))?;
+    let table = named.clone().or(Some(out.join(ADJUSTMENTS)).filter(|path| path.exists()));
+    let adjustments = match &table {
+        Some(path) => adjustments::read(path, assignment, &roster.students)
             .context("cannot use the adjustments (--adjustments names another file)")?,
         None => HashMap::new(),
     };
@@ -129,6 +135,7 @@ pub fn run(
         CachedGrader::new(prepared, loader, cache).grade_all(&roster.students, read, finish, progress)?;
 
     let mut attention = roster.attention.clone();
+    attention.extend(attention::of_unused_tables(outputs.adjustment_tables(), table.as_deref()));
     attention.extend(class.iter().flat_map(attention::of_student));
     if let Some(gradebook) = &gradebook {
         let filled = gradebook.filled(&roster, &class, &mut attention);
@@ -160,15 +167,32 @@ pub fn run(
     })
 }
 
-/// The download's files, without our own output if that lies inside it.
+/// The download's files, without any output of ours that lies inside it.
 fn download(path: &Path, out: &Path) -> Result<Tree> {
     let mut tree = Tree::open(path, MAX_ENTRIES)?;
-    if let (Ok(path), Ok(out)) = (path.canonicalize(), out.canonicalize())
-        && let Ok(inside) = out.strip_prefix(path)
+    let lock = format!("/{OWN_FOLDER}/lock");
+    let mut ours: Vec<_> =
+        tree.entries.iter().filter_map(|entry| entry.path.strip_suffix(&lock)).map(PathBuf::from).collect();
+    let is_work =
+        |entry: &Entry| languages::of_path(&entry.path).is_some() || extension(&entry.path) == "zip";
+    let within = |folder: &Path| {
+        tree.entries.iter().filter(|entry| Path::new(&entry.path).starts_with(folder)).collect::<Vec<_>>()
+    };
+    ours.retain(|folder| !within(folder).into_iter().any(is_work));
+    if let (Ok(path), Ok(full)) = (path.canonicalize(), out.canonicalize())
+        && let Ok(inside) = full.strip_prefix(path)
     {
         ensure!(inside != Path::new(""), "--out must not be the folder of the submissions itself");
-        tree.entries.retain(|entry| !Path::new(&entry.path).starts_with(inside));
+        let is_unused =
+            within(inside).iter().all(|entry| entry.is_empty_folder() || is_adjustments(&entry.path));
+        ensure!(
+            is_unused || ours.iter().any(|folder| folder == inside),
+            "{} is among the submissions and holds what may be a student's work; choose another --out",
+            out.display()
+        );
+        ours.push(inside.to_owned());
     }
+    tree.entries.retain(|entry| !ours.iter().any(|folder| Path::new(&entry.path).starts_with(folder)));
     Ok(tree)
 }
 

@@ -49,6 +49,9 @@ Examples:
         /// The folder to write to
         #[arg(long, value_name = "DIR")]
         out: PathBuf,
+        /// Leave out the hidden groups, as in a copy for students
+        #[arg(long)]
+        visible_only: bool,
         #[command(flatten)]
         options: Options,
     },
@@ -92,6 +95,8 @@ Examples:
     /// Show the compilers, and which protections hold on this machine
     #[command(after_help = "Examples:\n  grader doctor\n  CXX=clang++ grader doctor")]
     Doctor {
+        /// Look only for what this assignment needs
+        assignment: Option<PathBuf>,
         #[command(flatten)]
         options: Options,
     },
@@ -183,6 +188,9 @@ pub struct Class {
     /// Grade executables where a student has no source
     #[arg(long)]
     pub executables: bool,
+    /// Give the same marks sooner, without looking for the smallest input or the line of a mistake
+    #[arg(long)]
+    pub marks_only: bool,
     /// Grade although this machine lacks some protection (see `grader doctor`)
     #[arg(long)]
     pub allow_incomplete_sandbox: bool,
@@ -202,6 +210,9 @@ pub struct Options {
     /// Turn the sandbox off; the limits on time, memory and output stay
     #[arg(long)]
     pub no_sandbox: bool,
+    /// As root on a machine without Landlock, become this user once the assignment is read
+    #[arg(long, value_name = "UID")]
+    pub fallback_user: Option<u32>,
     /// Use no precompiled header or static linking, and let every timeout run on past the limit
     #[arg(long)]
     pub no_fast_paths: bool,

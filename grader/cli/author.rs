@@ -28,6 +28,9 @@ pub fn verify(assignment: AssignmentChoice, accept: bool, options: &Options) -> 
     with_assignment(&assignment, options, |prepared, loader, _| {
         let (proof, name) = (engine::verify::verify(prepared, loader, accept)?, prepared.assignment.name());
         let closing = match proof.failures() {
+            0 if proof.programs == 0 => {
+                "nothing was proved, since there is no reference and no example solution".to_owned()
+            }
             0 => "verified".to_owned(),
             failures => format!("{} failed", count(failures, "check")),
         };

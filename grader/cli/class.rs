@@ -12,6 +12,7 @@ use super::arguments::Class;
 use super::services::with_assignment;
 use super::{Status, complain, say, warn};
 use crate::classroom::{self, Progress, Request};
+use crate::engine::{Feedback, ProgramLoader};
 use crate::render::github;
 use crate::render::pages::Pages;
 use crate::render::summary::closing_summary;
@@ -40,6 +41,10 @@ pub fn run(arguments: &Class) -> Result<Status> {
                 column: arguments.column.as_deref(),
                 adjustments: arguments.adjustments.as_deref(),
                 executables: arguments.executables,
+            };
+            let loader = ProgramLoader {
+                feedback: if arguments.marks_only { Feedback::MarksOnly } else { Feedback::Full },
+                ..loader
             };
             let pages = Pages::new(prepared.assignment.title())?;
             Ok((classroom::run(prepared, loader, cache, &request, &pages, &Bar::new()?)?, warnings))

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::arguments::{AssignmentChoice, Options};
 use super::say;
 use super::services::{self, with_assignment};
+use super::warn;
 use crate::builtins;
 use crate::engine::prepare::{PreparedAssignment, PreparedGroup, PreparedPart};
-use crate::languages::{self, BuildEnvironment};
+use crate::languages::{self, BuildEnvironment, FileTypes};
 use crate::model::{BuildSettings, Marks, StatedLimits};
 use crate::render::terminal::{BAD, GOOD, STRONG, paint, paragraph};
 use crate::sandbox::Sandbox;
@@ -59,7 +60,19 @@ fn describe(prepared: &PreparedAssignment<'_>, with_groups: bool) -> String {
     text
 }
 
-pub fn write_cases(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
+pub fn write_cases(prepared: &mut PreparedAssignment<'_>, out: &Path, visible_only: bool) -> Result<()> {
+    prepared
+        .parts
+        .iter_mut()
+        .for_each(|part| part.groups.retain(|group| !(visible_only && group.group.hidden)));
+    let groups = prepared.parts.iter().flat_map(|part| &part.groups);
+    let hidden: Vec<_> = groups.filter(|group| group.group.hidden).map(|group| group.group.id()).collect();
+    if !hidden.is_empty() {
+        warn(&format!(
+            "this includes the hidden groups ({}). For students, add --visible-only",
+            hidden.join(", ")
+        ));
+    }
     let cases = prepared.cases();
     for (path, case) in &cases {
         write_file(&out.join(format!("{path}.in")), &case.invocation.stdin)?;
@@ -71,9 +84,13 @@ pub fn write_cases(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> 
     say(&format!("Wrote {} for seed {} to {}\n", count(cases.len(), "case"), prepared.seed, out.display()))
 }
 
-pub fn doctor(options: &Options) -> Result<()> {
+pub fn doctor(assignment: Option<&Path>, options: &Options) -> Result<()> {
     let (sandbox, cache) = services::start(options)?;
-    let (settings, limits) = (&BuildSettings::default(), &StatedLimits::default());
+    let (assignment, usual) =
+        (assignment.map(services::load_assignment).transpose()?, BuildSettings::default());
+    let (settings, limits) =
+        (assignment.as_ref().map_or(&usual, |assignment| &assignment.config.build), &StatedLimits::default());
+    let (needed, mut missing) = (FileTypes::of(settings)?.languages, Vec::new());
     let environment =
         BuildEnvironment { sandbox: &sandbox, cache: &cache, settings, limits, fast_paths: true };
     let line = |holds: bool, text: &str| {
@@ -82,11 +99,14 @@ pub fn doctor(options: &Options) -> Result<()> {
     let more = |text: &str| paragraph(&" ".repeat(10), text);
 
     let mut text = paint(STRONG, "Compilers") + "\n";
-    for language in languages::ALL {
+    for language in if assignment.is_some() { needed.clone() } else { languages::ALL.into() } {
         let name = language.name();
         text += &match language.toolchain(environment).map(|toolchain| toolchain.describe()) {
             Ok([version, place]) => line(true, &format!("{name}: {}", one_line(&version))) + &more(&place),
-            Err(error) => line(false, name) + &more(&format!("{error:#}")),
+            Err(error) => {
+                missing.extend(needed.iter().any(|own| own.name() == name).then_some(name));
+                line(false, name) + &more(&format!("{error:#}"))
+            }
         };
     }
     text += &(paint(STRONG, "Sandbox: programs and the compiler are kept from") + "\n");
@@ -94,7 +114,9 @@ pub fn doctor(options: &Options) -> Result<()> {
         text += &line(guard.holds, &format!("{} ({})", guard.what, guard.means));
         text += &if guard.holds { String::new() } else { more(guard.remedy) };
     }
-    say(&text)
+    say(&text)?;
+    ensure!(missing.is_empty(), "programs in {} cannot be built here", missing.join(" and "));
+    Ok(())
 }
 
 pub fn cache(clear: bool) -> Result<()> {

@@ -56,10 +56,12 @@ fn run(command: Command) -> Result<Status> {
             return author::verify(AssignmentChoice { name: assignment, seed: None }, accept, &options);
         }
         Command::List { assignment } => inspect::list(assignment)?,
-        Command::Cases { assignment, out, options } => {
-            with_assignment(&assignment, &options, |prepared, _, _| inspect::write_cases(prepared, &out))?
+        Command::Cases { assignment, out, visible_only, options } => {
+            with_assignment(&assignment, &options, |prepared, _, _| {
+                inspect::write_cases(prepared, &out, visible_only)
+            })?
         }
-        Command::Doctor { options } => inspect::doctor(&options)?,
+        Command::Doctor { assignment, options } => inspect::doctor(assignment.as_deref(), &options)?,
         Command::Cache { action } => inspect::cache(action.is_some())?,
         Command::Init { folder, from } => author::init(&folder, from.as_deref())?,
         Command::Gradescope { assignment, out, grader } => author::gradescope(&assignment, &out, grader)?,

@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::arguments::{AssignmentChoice, Options};
 use super::warn;
 use crate::builtins;
-use crate::engine::ProgramLoader;
 use crate::engine::prepare::{BuiltIn, PreparedAssignment};
+use crate::engine::{Feedback, ProgramLoader};
 use crate::formats::assignment;
 use crate::languages::{BuildEnvironment, Toolchains};
 use crate::model::{Assignment, SETTINGS_FILE};
@@ -72,6 +72,7 @@ pub fn with_assignment<T: Send>(
     let assignment = load_assignment(&choice.name)?;
     let (built_in, config, fast_paths) =
         (built_in_of(&assignment)?, &assignment.config, !options.no_fast_paths);
+    options.fallback_user.map_or(Ok(()), crate::sandbox::become_user_if_unprotected)?;
     let (sandbox, cache) = start(options)?;
     let environment = BuildEnvironment {
         sandbox: &sandbox,
@@ -80,7 +81,12 @@ pub fn with_assignment<T: Send>(
         limits: &config.limits,
         fast_paths,
     };
-    let loader = ProgramLoader { sandbox: &sandbox, toolchains: &Toolchains::new(environment), fast_paths };
+    let loader = ProgramLoader {
+        sandbox: &sandbox,
+        toolchains: &Toolchains::new(environment),
+        fast_paths,
+        feedback: Feedback::Full,
+    };
     // A thread that waits for another takes on more work meanwhile, which can nest deeply.
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(options.jobs.map_or(0, usize::from))

@@ -11,7 +11,7 @@ use crate::languages::{self, Language, OWN_LIMITS, Variant};
 use crate::model::values::Words;
 use crate::model::{Assignment, Ending, File, Invocation, Observation};
 use crate::sandbox::{Executable, Job, Limits, Sandbox, make_executable};
-use crate::support::paths::write_file;
+use crate::support::paths::{extension, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{excerpt, without_crlf};
 
@@ -21,6 +21,9 @@ const LIMITS: Limits = Limits {
     output_bytes: 64 << 20,
     ..OWN_LIMITS
 };
+
+/// No interpreter takes these for its script.
+const DATA: [&str; 8] = ["txt", "csv", "json", "dat", "in", "ans", "toml", "yaml"];
 
 pub struct AuthorPrograms<'a> {
     assignment: &'a Assignment,
@@ -89,11 +92,14 @@ impl<'a> AuthorPrograms<'a> {
         }
         let mut executable = Executable::command(&located, &copy)?;
         executable.readable.push(copy);
-        // An interpreter's own arguments end with its script.
+        // An interpreter's own arguments end with its script. A command that is itself a file has none.
+        let is_path =
+            |(word, located): (&String, &OsString)| *located != **word || Path::new(word).is_absolute();
         let script = words[1..]
             .iter()
             .zip(&located[1..])
-            .position(|(word, located)| *located != **word || Path::new(word).is_absolute());
+            .position(is_path)
+            .filter(|&at| !DATA.contains(&extension(&words[at + 1]).as_str()));
         Ok((executable, script.filter(|_| !is_declared).map_or(0, |at| at + 1)))
     }
 
@@ -145,7 +151,11 @@ impl AuthorProgram<'_> {
                 "went past a limit on memory or output".into()
             }
         };
-        let what = format!("the {} {how}", self.job);
+        let what = format!(
+            "the {} {how}{}",
+            self.job,
+            run.host_fault.as_ref().map(|fault| format!(", and {fault}")).unwrap_or_default()
+        );
         match excerpt(&run.stderr, 600).trim() {
             "" => anyhow!(what),
             said => anyhow!("{said}").context(what),

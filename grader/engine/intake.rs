@@ -7,13 +7,15 @@ use super::prepare::{PreparedAssignment, PreparedPart};
 use super::program::{Program, ProgramLoader};
 use crate::formats::submission::Submission;
 use crate::languages::{self, FileTypes, Source};
-use crate::model::names::{named_part, resubmission};
+use crate::model::names::{first_name, named_part, resubmission, supersedes};
 use crate::model::{CaseError, File, Ignored, Verdict};
-use crate::support::paths::file_name;
-use crate::support::text::{excerpt, one_line};
+use crate::support::paths::{file_name, folder_of, stem};
+use crate::support::text::{excerpt, letters, one_line};
 
 /// Each may have to be built and tried on every part.
 const MAX_PROGRAMS: usize = 12;
+/// Any program may be called this, so in a part's folder it names no other part.
+const USUAL_NAME: &str = "main";
 const NOT_NEEDED: &str = "no graded part needs it";
 
 pub struct Choice {
@@ -38,27 +40,31 @@ pub struct Matched {
 /// The submission's programs in source, those named for a part first.
 pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> Vec<Source> {
     let (ids, types) = (assignment.assignment.config.part_ids(), &assignment.types);
-    let accepted =
-        |file: &&File| types.language_of(&file.path).is_some() && !languages::is_boilerplate(&file.path);
+    let accepted = |file: &&File| types.language_of(file).is_some() && !languages::is_boilerplate(&file.path);
     let accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
     let mut mains: Vec<_> = accepted
         .iter()
         .copied()
-        .filter(|file| types.language_of(&file.path).is_some_and(|language| language.is_entry(file)))
+        .filter(|file| types.language_of(file).is_some_and(|language| language.is_entry(file)))
         .collect();
     // A file with no `main` is told so, where nothing better stands for its part.
     for &file in &accepted {
         let part = named_part(file_name(&file.path), &ids).filter(|_| ids.len() > 1);
-        if mains.is_empty() || part.is_some() && mains.iter().all(|main| named_part(&main.path, &ids) != part)
+        let is_main = |file: &File| has_name(&file.path, USUAL_NAME);
+        if mains.is_empty()
+            || ids == [USUAL_NAME] && is_main(file) && !mains.iter().any(|main| is_main(main))
+            || part.is_some() && mains.iter().all(|main| named_part(&main.path, &ids) != part)
         {
             mains.push(file);
         }
     }
-    mains.sort_by_key(|file| named_part(&file.path, &ids).is_none());
+    mains.sort_by_key(|file| {
+        (named_part(&file.path, &ids).is_none(), !ids.iter().any(|id| has_name(&file.path, id)))
+    });
     mains
         .into_iter()
         .take(MAX_PROGRAMS)
-        .filter_map(|main| Some(types.language_of(&main.path)?.gather(main, &submission.sources)))
+        .filter_map(|main| Some(types.language_of(main)?.gather(main, &submission.sources)))
         .collect()
 }
 
@@ -77,7 +83,14 @@ pub fn assign(
     let named = |program: &Program| match &submission.for_part {
         _ if ids.len() == 1 => Some(0),
         Some(part) if programs.len() == 1 => ids.iter().position(|id| id == part),
-        _ => named_part(file_name(program.path()), &ids),
+        _ => {
+            let (path, name) = (program.path(), file_name(program.path()));
+            let is_common = has_name(path, USUAL_NAME)
+                || programs.iter().filter(|other| file_name(other.path()) == name).count() > 1;
+            let folder = file_name(folder_of(path));
+            let by_folder = ids.iter().position(|id| is_common && letters(id) == letters(folder));
+            by_folder.or_else(|| named_part(name, &ids))
+        }
     };
     let mut choices = Vec::new();
     for (index, part) in assignment.parts.iter().enumerate() {
@@ -94,13 +107,27 @@ pub fn assign(
     Ok(Matched { choices, ignored })
 }
 
+/// In any letter case, and without the number of a later attempt.
+fn has_name(path: &str, name: &str) -> bool {
+    [path, &first_name(path)].iter().any(|path| letters(stem(path)) == letters(name))
+}
+
 /// Picks among the programs that are named for one part.
 fn choose(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, rivals: &[&Program]) -> Result<Choice> {
     let [first, _, ..] = rivals else {
         return Ok(Choice::of(rivals.first().copied()));
     };
-    let newest = rivals.iter().map(|rival| resubmission(rival.path())).max().unwrap_or(0);
-    let latest: Vec<_> = rivals.iter().filter(|rival| resubmission(rival.path()) == newest).collect();
+    let mut latest: Vec<_> = rivals
+        .iter()
+        .filter(|rival| !rivals.iter().any(|later| supersedes(later.path(), rival.path())))
+        .collect();
+    let mut why = "its name marks it as the latest";
+    let depth =
+        |rival: &Program| has_name(rival.path(), part.part.id()).then(|| rival.path().matches('/').count());
+    if let Some(least) = latest.iter().filter_map(|rival| depth(rival)).min().filter(|_| latest.len() > 1) {
+        latest.retain(|rival| depth(rival) == Some(least));
+        why = "it has the part's own name";
+    }
     let (mut best, mut best_fit) = (*first, f64::MIN);
     for &&rival in &latest {
         // Of two that do equally well, the plainer name wins: `part1` before `part1_old`.
@@ -110,8 +137,7 @@ fn choose(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, rivals: &[&Program
             (best, best_fit) = (rival, fit);
         }
     }
-    let why =
-        if latest.len() > 1 { "it does best on the samples" } else { "its name marks it as the latest" };
+    let why = if latest.len() > 1 { "it does best on the samples" } else { why };
     let remark = format!(
         "{} files could be this part. {} was graded, because {why}.",
         rivals.len(),
@@ -159,7 +185,7 @@ fn fit(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, program: &Program) ->
     let cases = &group.cases[..group.cases.len().min(5)];
     let mut sum = 0.0;
     for case in cases {
-        sum += match group.checker.check(&CaseRun::new(&runner, Purpose::Marks), group.group, case) {
+        sum += match group.check(&CaseRun::new(&runner, Purpose::Marks), case) {
             Ok(()) => 3.0,
             Err(CaseError::Grader(error)) => return Err(error),
             Err(CaseError::Student(fault)) if fault.verdict == Verdict::WrongFormat => 2.0,
@@ -182,7 +208,7 @@ fn left_over(types: &FileTypes, submission: &Submission, has_sources: bool) -> V
     let mut ignored: Vec<_> = refused_executables.chain(&submission.ignored).cloned().collect();
     for file in submission.sources.iter().filter(|file| !languages::is_boilerplate(&file.path)) {
         ignored.push(match &file.path {
-            path if types.language_of(path).is_some() => spare(path),
+            path if types.language_of(file).is_some() => spare(path),
             path if languages::is_companion(path) => Ignored::refused(path, "no graded program includes it"),
             path => Ignored::refused(
                 path,

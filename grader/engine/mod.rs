@@ -19,6 +19,7 @@ pub mod testing;
 mod tests;
 pub mod verify;
 
+pub use self::diagnose::Feedback;
 pub use self::grade::*;
 pub use self::intake::sources;
 pub use self::program::ProgramLoader;

@@ -8,7 +8,7 @@ use super::prepare::PreparedPart;
 use super::program::{Program, ProgramLoader, variant};
 use super::score::{GroupOutcome, MarkedPart, Scorer};
 use crate::languages::Build;
-use crate::model::{GroupReport, Marks, PartReport, Verdict};
+use crate::model::{Evidence, GroupReport, Marks, PartReport, Verdict};
 use crate::support::text::printable;
 
 pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice) -> PartReport {
@@ -88,7 +88,7 @@ pub fn grade_program(
         ..not_run(part, Verdict::Accepted, None)
     };
     let mut diagnoser =
-        Diagnoser::new(part, &marked.scorer.runner, loader.toolchains, variant(part, retried));
+        Diagnoser::new(part, &marked.scorer.runner, loader, variant(part, retried), build.is_suspect);
     for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
         group.verdict = outcome.verdict();
         group.score = marked.scorer.score(outcome);
@@ -99,6 +99,21 @@ pub fn grade_program(
         report.groups.iter().map(|group| group.verdict).find(|&verdict| verdict != Verdict::Accepted);
     report.verdict =
         if report.score.is_none() { Verdict::GraderError } else { failed.unwrap_or(Verdict::Accepted) };
+    let passed: Vec<_> = marked
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.verdict() == Verdict::Accepted)
+        .map(|outcome| outcome.group)
+        .collect();
+    if let Some(clue) = diagnoser.luck(&passed) {
+        let remark = format!(
+            "A case was passed by luck, since the program's behaviour is undefined. That costs no marks. {}",
+            clue.sentence()
+        );
+        // Another compiler could give this program another mark.
+        report.flags.extend((clue.evidence == Evidence::Unset).then(|| remark.clone()));
+        report.notes.push(remark);
+    }
     add_remarks(&mut report, &marked, build);
     Ok(report)
 }

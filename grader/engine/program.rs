@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::execute::ProgramRunner;
 use super::prepare::PreparedPart;
+use crate::engine::Feedback;
 use crate::languages::{Build, Source, ToolchainFinder, Variant};
 use crate::sandbox::{Executable, Sandbox};
 
@@ -33,6 +34,7 @@ pub struct ProgramLoader<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub toolchains: &'a dyn ToolchainFinder,
     pub fast_paths: bool,
+    pub feedback: Feedback,
 }
 
 impl<'a> ProgramLoader<'a> {

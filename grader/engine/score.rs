@@ -19,7 +19,7 @@ struct CaseOutcome {
 fn check_case(runner: &ProgramRunner<'_>, group: &PreparedGroup<'_>, case: &Case) -> CaseOutcome {
     let is_untimed = group.group.timeout_is_note.contains(&case.name);
     let run = CaseRun::new(runner, if is_untimed { Purpose::Untimed } else { Purpose::Marks });
-    let (mut result, mut notes) = (group.checker.check(&run, group.group, case), run.notes.take());
+    let (mut result, mut notes) = (group.check(&run, case), run.notes.take());
     if is_untimed && matches!(&result, Err(CaseError::Student(fault)) if fault.verdict == Verdict::TimeLimit)
     {
         notes.push(format!("The large case `{}` ran out of time. That costs no marks.", case.name));
@@ -37,6 +37,8 @@ pub struct GroupOutcome<'a> {
     pub notes: BTreeSet<String>,
     pub flags: BTreeSet<String>,
     failures: usize,
+    /// Failures that another group pays for, by its index.
+    referred: Vec<(usize, &'a Case, Fault)>,
 }
 
 impl GroupOutcome<'_> {
@@ -69,7 +71,13 @@ impl<'a> Scorer<'a> {
             .take(self.part.groups.len())
             .collect();
         let groups = self.part.groups.par_iter().zip(openings).with_max_len(1);
-        let outcomes = groups.map(|(group, first)| self.mark(group, first, false)).collect();
+        let mut outcomes: Vec<_> = groups.map(|(group, first)| self.mark(group, first, false)).collect();
+        let referred: Vec<_> =
+            outcomes.iter_mut().flat_map(|outcome| std::mem::take(&mut outcome.referred)).collect();
+        for (index, case, fault) in referred {
+            outcomes[index].failed.get_or_insert((case, fault));
+            outcomes[index].failures = outcomes[index].failures.max(1);
+        }
         MarkedPart { scorer: self, outcomes }
     }
 
@@ -91,6 +99,7 @@ impl<'a> Scorer<'a> {
             notes: BTreeSet::new(),
             flags: BTreeSet::new(),
             failures: 0,
+            referred: Vec::new(),
         };
         let (zeroes, per_case) = (self.format_zeroes(group), self.part.policy.marks == MarksPer::Case);
         for case in &group.cases {
@@ -111,6 +120,15 @@ impl<'a> Scorer<'a> {
                 Err(CaseError::Grader(error)) => return GroupOutcome { error: Some(error), ..outcome },
                 _ => continue,
             };
+            let pays = |other: &PreparedGroup<'_>| {
+                Some(other.group.id()) == fault.concerns
+                    && other.group.id() != group.group.id()
+                    && (other.group.hidden || !group.group.hidden)
+            };
+            if let Some(index) = self.part.groups.iter().position(pays).filter(|_| !group.group.samples) {
+                outcome.referred.push((index, case, fault));
+                continue;
+            }
             outcome.failures += 1;
             // Whether the part is zeroed must not depend on the order of the samples.
             let go_on = per_case || zeroes && group.group.samples && fault.verdict == Verdict::WrongAnswer;

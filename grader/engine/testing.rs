@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use super::grade::grade;
 use super::prepare::PreparedAssignment;
 use super::program::ProgramLoader;
+use crate::engine::Feedback;
 use crate::formats::submission::Submission;
 use crate::languages::fake::Fake;
 use crate::languages::{BuildEnvironment, FileTypes, Toolchains};
@@ -85,9 +86,15 @@ impl Bench {
             limits: &config.limits,
             fast_paths: true,
         };
-        let loader = ProgramLoader { sandbox, toolchains: &Toolchains::new(environment), fast_paths: true };
+        let loader = ProgramLoader {
+            sandbox,
+            toolchains: &Toolchains::new(environment),
+            fast_paths: true,
+            feedback: Feedback::Full,
+        };
         let mut prepared = PreparedAssignment::new(assignment, None, loader, None).unwrap();
-        prepared.types = FileTypes { languages: vec![&Fake], extensions: vec!["fake".into()] };
+        prepared.types =
+            FileTypes { languages: vec![&Fake], extensions: vec!["fake".into()], are_usual: true };
         lock(&sandbox.jobs).clear();
         work(&mut prepared, loader)
     }

@@ -11,6 +11,7 @@ use super::part::grade_program;
 use super::prepare::{PreparedAssignment, PreparedPart, Reference};
 use super::program::{Program, ProgramLoader};
 use super::score::{MarkedPart, Scorer};
+use crate::engine::Feedback;
 use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::snapshot;
 use crate::formats::solutions::{self, Solution};
@@ -23,7 +24,7 @@ use crate::support::text::count;
 const MARGIN: f64 = 2.0;
 
 pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, accept: bool) -> Result<Proof> {
-    let mut proof = Proof::default();
+    let (mut proof, loader) = (Proof::default(), ProgramLoader { feedback: Feedback::MarksOnly, ..loader });
     proof.heading("Reference");
     for part in &assignment.parts {
         reference(part, loader, &mut proof)?;
@@ -61,6 +62,7 @@ fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Pro
         proof.warn(&format!("{id} has no reference, so only the example solutions prove its cases"));
         return Ok(());
     };
+    proof.programs += 1;
     let runner = ProgramRunner::new(loader.sandbox, executable, None, part.conditions, loader.fast_paths);
     let MarkedPart { scorer, outcomes } = Scorer { part, runner }.mark_part();
     let failures = proof.failures();
@@ -73,7 +75,7 @@ fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Pro
                 false,
                 &format!("{id}/{}/{}: {}", outcome.group.group.id(), case.name, fault.verdict.words()),
             );
-            proof.detail(&fault.mistake.hint);
+            proof.detail(&fault.mistake.told());
             fault.details.iter().for_each(|line| proof.detail(line));
         }
     }
@@ -114,6 +116,7 @@ fn examples(
             report.verdict != Verdict::TimeLimit || is_slow_by_a_margin(part, loader, &program, &report)?;
         Ok((report, by_a_margin))
     };
+    proof.programs += solutions.len();
     let results: Vec<_> = solutions.par_iter().with_max_len(1).map(examine).collect::<Result<_>>()?;
     for (solution, (report, by_a_margin)) in solutions.iter().zip(&results) {
         let as_filed = report.verdict == solution.filed_under;

@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::roster::Student;
-use super::sheet::{Row, Sheet, letters, number};
+use super::sheet::{Row, Sheet};
+use crate::formats::number::Number;
 use crate::model::{Adjustment, Assignment, Change, Part};
-use crate::support::text::{nearest, one_line, quote};
+use crate::support::text::{letters, nearest, one_line, quote};
 
 const STUDENT: [&str; 4] = ["student", "student id", "id", "username"];
 const MARK: [&str; 7] = ["mark", "marks", "new mark", "changed mark", "score", "grade", "total"];
 const PENALTY: [&str; 2] = ["penalty", "deduction"];
+const BONUS: [&str; 1] = ["bonus"];
 const REASON: [&str; 3] = ["reason", "comment", "note"];
 
 /// By student id.
@@ -21,8 +23,9 @@ pub fn read(
     assignment: &Assignment,
     students: &[Student<'_>],
 ) -> Result<HashMap<String, Vec<Adjustment>>> {
-    let is_header =
-        |row: &Row| row.column(&STUDENT).is_some() && row.column(&MARK).or(row.column(&PENALTY)).is_some();
+    let is_header = |row: &Row| {
+        row.column(&STUDENT).is_some() && row.column(&[&MARK[..], &PENALTY, &BONUS].concat()).is_some()
+    };
     let sheet = Sheet::read(path, is_header)?;
     let sheet = sheet.with_context(|| {
         format!("{} needs a header row with `student`, `mark` or `penalty`, and `reason`", path.display())
@@ -44,7 +47,7 @@ pub fn read(
             let most =
                 part.map_or_else(|| assignment.config.parts.iter().map(Part::points).sum(), Part::points);
             let part = part.map(|part| part.id().to_owned());
-            for change in changes(cell(&MARK), cell(&PENALTY), most)? {
+            for change in changes(cell(&MARK), cell(&PENALTY), cell(&BONUS), most)? {
                 let sets_again = |earlier: &Adjustment| {
                     matches!((earlier.change, change), (Change::Mark(_), Change::Mark(_)))
                         && earlier.part == part
@@ -66,31 +69,48 @@ pub fn read(
     Ok(all)
 }
 
-fn changes(mark: &str, penalty: &str, most: f64) -> Result<Vec<Change>> {
-    let amount = |text: &str| {
-        let percent = text.strip_suffix('%');
-        number(percent.unwrap_or(text))
-            .map(|amount| (amount, percent.is_some()))
-            .ok_or_else(|| anyhow!("{} is not a number", quote(text)))
+fn changes(mark: &str, penalty: &str, bonus: &str, most: f64) -> Result<Vec<Change>> {
+    let of_most = |(amount, in_percent): (f64, bool)| if in_percent { amount * most / 100.0 } else { amount };
+    let mark = amount("mark", mark, most)?.map(of_most);
+    if let Some(mark) = mark {
+        ensure!(mark <= most, "the mark {mark} is not from 0 to {most}");
+    }
+    let as_penalty = |(amount, in_percent)| {
+        if in_percent { Change::PenaltyPercent(amount) } else { Change::Penalty(amount) }
     };
-    let mut changes = Vec::new();
-    if !mark.is_empty() {
-        let (amount, in_percent) = amount(mark)?;
-        let mark = if in_percent { amount * most / 100.0 } else { amount };
-        ensure!((0.0..=most).contains(&mark), "the mark {mark} is not from 0 to {most}");
-        changes.push(Change::Mark(mark));
+    let changes = [
+        mark.map(Change::Mark),
+        amount("penalty", penalty, most)?.map(as_penalty),
+        amount("bonus", bonus.trim_start_matches('+'), most)?.map(of_most).map(Change::Bonus),
+    ];
+    ensure!(changes.iter().any(Option::is_some), "it has neither a mark nor a penalty");
+    Ok(changes.into_iter().flatten().collect())
+}
+
+/// The number in a cell, and whether it is a percentage.
+fn amount(column: &str, text: &str, most: f64) -> Result<Option<(f64, bool)>> {
+    if text.is_empty() {
+        return Ok(None);
     }
-    if !penalty.is_empty() {
-        // People write a penalty both as 5 and as -5.
-        let (amount, in_percent) = amount(penalty)?;
-        changes.push(if in_percent {
-            Change::PenaltyPercent(amount.abs())
-        } else {
-            Change::Penalty(amount.abs())
-        });
-    }
-    ensure!(!changes.is_empty(), "it has neither a mark nor a penalty");
-    Ok(changes)
+    let percent = text.strip_suffix(['%', '％']);
+    let value = match Number::parse(percent.unwrap_or(text))
+        .with_context(|| format!("{} is not a number", quote(text)))?
+    {
+        Number::Ambiguous(_, value) if value * 1000.0 <= most => {
+            bail!(
+                "{} could be {value} or {}; write it without the separator",
+                quote(text),
+                (value * 1000.0).round()
+            )
+        }
+        Number::Clear(value, _) | Number::Ambiguous(_, value) => value,
+    };
+    ensure!(
+        value.is_sign_positive() && !text.starts_with(['+', '＋']),
+        "the {column} {} has a sign, so it could mean two things. Write the new mark under `mark`, marks to take off under `penalty` and marks to add under `bonus`, each without a sign",
+        quote(text)
+    );
+    Ok(Some((value, percent.is_some())))
 }
 
 /// By id as `grades.csv` has it, by id as a spreadsheet may have changed it, or by name.
@@ -99,9 +119,11 @@ fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
     let tests: [&dyn Fn(&Student<'_>) -> bool; 3] = [
         &|student| student.id == text || Some(student.id.as_str()) == text.strip_prefix('\''),
         &|student| {
-            std::iter::once(&student.id).chain(&student.aliases).any(|id| loosely(id) == loosely(text))
+            std::iter::once(&student.id)
+                .chain(&student.aliases)
+                .any(|id| loosely(id) == loosely(text) && !loosely(id).is_empty())
         },
-        &|student| letters(&student.name) == letters(text),
+        &|student| letters(&student.name) == letters(text) && !letters(text).is_empty(),
     ];
     ensure!(!text.is_empty(), "it names no student");
     for test in tests {

@@ -7,10 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
-use unicode_normalization::UnicodeNormalization;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use crate::formats::file_names::FileNames;
 use crate::support::paths::file_name;
 use crate::support::sync::lock;
 use crate::support::text::thousands;
@@ -82,7 +82,7 @@ impl Tree {
 
     fn of_folder(folder: &Path, most_entries: usize) -> Result<Self> {
         fs::read_dir(folder)?;
-        let mut entries = Vec::new();
+        let mut files = Vec::new();
         let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
         for found in walk.filter_entry(|entry| !TOOL_FOLDERS.iter().any(|name| entry.file_name() == *name)) {
             let (path, origin) = match found {
@@ -97,11 +97,22 @@ impl Tree {
                     (path.clone(), Origin::Disk(path))
                 }
             };
-            let bytes = fs::symlink_metadata(&path).map_or(0, |file| file.len());
-            entries.push(Entry { path: tidy(&path.strip_prefix(folder)?.to_string_lossy()), bytes, origin });
-            ensure!(entries.len() <= most_entries, too_many(most_entries));
+            let steps: Vec<_> =
+                path.strip_prefix(folder)?.iter().map(|step| step.as_encoded_bytes().to_vec()).collect();
+            files.push((steps, fs::symlink_metadata(&path).map_or(0, |file| file.len()), origin));
+            ensure!(files.len() <= most_entries, too_many(most_entries));
         }
-        Ok(Self::new(entries, None))
+        let mut names =
+            FileNames::among(files.iter().filter_map(|(steps, ..)| steps.last()).map(Vec::as_slice));
+        let entry = |(steps, bytes, origin): (Vec<Vec<u8>>, u64, Origin)| {
+            let steps: Vec<_> =
+                steps.iter().map(|step| (str::from_utf8(step).is_ok(), names.decoded(step))).collect();
+            // A zip from Windows may have been unpacked with its backslashes in the names.
+            let steps =
+                steps.iter().flat_map(|(is_utf8, text)| text.split('\\').map(|step| (*is_utf8, step)));
+            Entry { path: names.path(steps), bytes, origin }
+        };
+        Ok(Self::new(files.into_iter().map(entry).collect(), None))
     }
 
     pub fn of_zip(file: File, most_entries: usize) -> Result<Self> {
@@ -120,12 +131,14 @@ impl Tree {
         };
         allowance.store(u64::MAX, Ordering::Relaxed);
 
-        let mut entries = Vec::new();
+        let raw: Vec<_> = (0..archive.len())
+            .map(|index| Ok(archive.by_index_data(index)?.name_raw().to_vec()))
+            .collect::<Result<_>>()?;
+        let (mut entries, mut names) = (Vec::new(), FileNames::among(raw.iter().map(Vec::as_slice)));
         for index in 0..archive.len() {
             let entry = archive.by_index_data(index)?;
-            // macOS writes UTF-8 names without saying so.
-            let name =
-                str::from_utf8(entry.name_raw()).map_or_else(|_| entry.name(), |name| Ok(name.into()))?;
+            let raw = entry.name_raw();
+            let name = if names.is_dos(raw) { entry.name()?.into_owned() } else { names.decoded(raw) };
             let origin = if name.ends_with(['/', '\\']) {
                 Origin::EmptyFolder
             } else if name.starts_with(['/', '\\']) || name.split(['/', '\\']).any(|step| step == "..") {
@@ -137,7 +150,7 @@ impl Tree {
             } else {
                 Origin::Zip(index)
             };
-            let path = tidy(&name);
+            let path = names.path(name.split(['/', '\\']).map(|step| (str::from_utf8(raw).is_ok(), step)));
             if !path.is_empty() && !path.split('/').any(|step| TOOL_FOLDERS.contains(&step)) {
                 entries.push(Entry { path, bytes: entry.size(), origin });
             }
@@ -188,11 +201,6 @@ fn too_many(most: usize) -> String {
 
 fn is_system_clutter(name: &str) -> bool {
     name.starts_with("._") || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(&name)
-}
-
-fn tidy(path: &str) -> String {
-    let steps: Vec<_> = path.split(['/', '\\']).filter(|step| !["", "."].contains(step)).collect();
-    steps.join("/").nfc().collect()
 }
 
 /// A file that fails once its allowance of bytes is read.

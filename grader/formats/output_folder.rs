@@ -8,10 +8,12 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::support::paths::file_name;
 use crate::support::sync::lock;
 
 /// Holds the lock, the staged files, and the list of the files that are ours to replace.
-const OWN_FOLDER: &str = ".fairdice";
+pub const OWN_FOLDER: &str = ".fairdice";
+const REMEMBERED: &str = ".fairdice/adjustments-file";
 const FEEDBACK: &str = "feedback";
 
 pub struct OutputFolder {
@@ -24,6 +26,10 @@ pub struct OutputFolder {
 
 pub fn feedback_path(page: &str) -> String {
     format!("{FEEDBACK}/{page}.html")
+}
+
+pub fn is_adjustments(path: &str) -> bool {
+    file_name(&path.replace('\\', "/")).to_lowercase().starts_with("adjust")
 }
 
 impl OutputFolder {
@@ -54,6 +60,24 @@ impl OutputFolder {
 
     fn staging(&self, path: &str) -> PathBuf {
         self.folder.join(OWN_FOLDER).join("staged").join(path)
+    }
+
+    /// The adjustments table that an earlier run was given. `results.json` says so too, but users delete that.
+    pub fn remembered_adjustments(&self) -> Option<PathBuf> {
+        serde_json::from_slice(&fs::read(self.folder.join(REMEMBERED)).ok()?).ok()
+    }
+
+    pub fn remember_adjustments(&self, path: &Path) -> Result<()> {
+        fs::create_dir_all(self.staging(OWN_FOLDER))?;
+        self.stage(REMEMBERED, |file| Ok(serde_json::to_writer(file, path)?))
+    }
+
+    /// Files here that look like adjustments.
+    pub fn adjustment_tables(&self) -> Vec<PathBuf> {
+        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut paths: Vec<_> = paths.filter(|path| is_adjustments(&path.to_string_lossy())).collect();
+        paths.sort();
+        paths
     }
 
     pub fn ensure_ours(&self, path: &str) -> Result<()> {

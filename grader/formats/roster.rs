@@ -10,11 +10,13 @@ use super::archive::{Entry, Tree};
 use super::lms::{self, Claim, Lms};
 use super::submission::kind::is_project_file;
 use super::submission::{Intake, Submission};
+use crate::formats::gradebook::Gradebook;
+use crate::formats::lms::Download;
 use crate::languages;
-use crate::model::Attention;
 use crate::model::names::named_part;
+use crate::model::{Attention, File};
 use crate::support::paths::{extension, stem};
-use crate::support::text::{count, one_line, pattern};
+use crate::support::text::{count, one_line, pattern, quote};
 
 static PART_SUFFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(.+?)[ _.-]+((?:part|p|q)[ _-]?[0-9])$"));
@@ -40,7 +42,7 @@ impl Student<'_> {
 }
 
 pub struct Roster<'a> {
-    pub lms: Option<Lms>,
+    pub lms: Option<&'static dyn Lms>,
     pub students: Vec<Student<'a>>,
     pub attention: Vec<Attention>,
 }
@@ -76,26 +78,42 @@ fn items<'a>(files: &[(&'a str, &'a Entry)]) -> Vec<Item<'a>> {
 }
 
 /// Whether `inside` is one student's work, and not a class in a wrapping folder.
-fn is_one_submission(inside: &[Item<'_>], part_ids: &[&str]) -> bool {
-    let gives_it_away = |item: &Item<'_>| {
+fn is_one_submission(tree: &Tree, inside: &[Item<'_>], part_ids: &[&str]) -> bool {
+    const USUAL: [&str; 12] = [
+        "main", "source", "src", "debug", "release", "include", "lib", "test", "tests", "build", "bin", "out",
+    ];
+    let gives_it_away = |item: &&Item<'_>| {
         let name = if item.is_folder() { item.name } else { stem(item.name) };
-        let is_part = part_ids.len() > 1
-            && named_part(&name.replace('.', " "), part_ids).is_some()
-            && !PART_SUFFIX.is_match(name);
-        let is_usual = ["main", "source", "src", "debug"].contains(&name.to_lowercase().as_str());
-        is_part || is_usual || extension(item.name) == "sln" || languages::is_companion(item.name)
+        let is_part = named_part(&name.replace('.', " "), part_ids).is_some() && !PART_SUFFIX.is_match(name);
+        is_part && part_ids.len() > 1
+            || USUAL.contains(&name.to_lowercase().as_str())
+            || languages::is_companion(item.name)
     };
-    inside.iter().any(gives_it_away) || inside.iter().all(|item| !item.holds_files()) && inside.len() < 2
+    let is_program = |item: &Item<'_>| {
+        let file = || File {
+            path: item.name.to_owned(),
+            bytes: tree.read(item.files[0].1, 1 << 20).unwrap_or_default(),
+        };
+        languages::of_path(item.name).is_some_and(|language| language.is_entry(&file()))
+    };
+    let (signs, others): (Vec<_>, Vec<_>) = inside.iter().partition(gives_it_away);
+    // A stray header or a starter's file does not make one student of a class.
+    let people = || others.iter().filter(|item| item.holds_files() || is_program(item)).count();
+    inside.iter().any(|item| extension(item.name) == "sln")
+        || !signs.is_empty() && people() <= signs.len().min(2)
+        || inside.iter().all(|item| !item.holds_files()) && inside.len() < 2
 }
 
-pub fn read<'a>(tree: &'a Tree, part_ids: &[&str]) -> Roster<'a> {
+pub fn read<'a>(tree: &'a Tree, part_ids: &[&str], gradebook: Option<&Gradebook>) -> Roster<'a> {
     let mut attention = Vec::new();
     let mut top = items(&tree.entries.iter().map(|entry| (entry.path.as_str(), entry)).collect::<Vec<_>>());
-    while lms::recognise(&top).is_none() {
+    while lms::recognise(tree, &top).is_none() {
         let could_be_work: Vec<_> = top.iter().filter(|item| plain_claim(item, part_ids).is_some()).collect();
         let [wrapper] = could_be_work[..] else { break };
         let inside = items(&wrapper.files);
-        if !wrapper.is_folder() || lms::recognise(&inside).is_none() && is_one_submission(&inside, part_ids) {
+        if !wrapper.is_folder()
+            || lms::recognise(tree, &inside).is_none() && is_one_submission(tree, &inside, part_ids)
+        {
             break;
         }
         attention
@@ -103,14 +121,21 @@ pub fn read<'a>(tree: &'a Tree, part_ids: &[&str]) -> Roster<'a> {
         top = inside;
     }
 
-    let lms = lms::recognise(&top);
+    let lms = lms::recognise(tree, &top);
     let claims = match lms {
-        Some(lms) => lms.claims(tree, &top, &mut attention),
+        Some(lms) => {
+            let enrolled = gradebook
+                .filter(|book| book.lms.name() == lms.name())
+                .map(Gradebook::enrolled)
+                .unwrap_or_default();
+            lms.claims(&Download { tree, items: &top, enrolled: &enrolled }, &mut attention)
+        }
         None => top.iter().map(|item| Vec::from_iter(plain_claim(item, part_ids))).collect(),
     };
+    let claims = told_apart(claims, &mut attention);
     let mut by_student: BTreeMap<String, Vec<(Claim, &Item<'a>)>> = BTreeMap::new();
     for (item, claims) in top.iter().zip(claims) {
-        if claims.is_empty() && !lms.is_some_and(|lms| lms.is_own_file(item.name)) {
+        if claims.is_empty() && !lms.is_some_and(|lms| lms.own_file() == Some(item.name)) {
             attention.push(unplaced(item, lms));
         }
         claims
@@ -121,10 +146,27 @@ pub fn read<'a>(tree: &'a Tree, part_ids: &[&str]) -> Roster<'a> {
     Roster { lms, students, attention }
 }
 
-fn unplaced(item: &Item<'_>, lms: Option<Lms>) -> Attention {
+/// Two people are never merged: where names differ under one id, each gets an id of their own.
+fn told_apart(mut claims: Vec<Vec<Claim>>, attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+    let (names, mut told) = (lms::names_by_id(claims.iter().flatten()), HashSet::new());
+    for claim in claims.iter_mut().flatten() {
+        if names.get(&claim.id).is_some_and(|names| names.len() > 1) {
+            let text = format!(
+                "The download has the id {} under several names, so each was graded apart.",
+                quote(&claim.id)
+            );
+            claim.id = format!("{} {}", claim.id, claim.name);
+            claim.aliases.clear();
+            attention.extend(told.insert(claim.id.clone()).then(|| Attention::about(&claim.id, text)));
+        }
+    }
+    claims
+}
+
+fn unplaced(item: &Item<'_>, lms: Option<&dyn Lms>) -> Attention {
     let why = match (item.files[0].1.refusal(), lms) {
         (Some(refusal), _) => refusal.to_owned(),
-        (None, Some(lms)) => format!("its name is not one that {lms:?} gives"),
+        (None, Some(lms)) => format!("its name is not one that {} gives", lms.name()),
         (None, None) => "it is not a folder, a zip or a file that a student would hand in".into(),
     };
     let path = if item.files.len() == 1 { &item.files[0].1.path } else { item.name };

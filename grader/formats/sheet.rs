@@ -9,7 +9,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::support::text::{Edits, edited, unmarked};
+use crate::support::text::{Edits, edited, encoding_of, letters, unmarked};
 
 const MAX_BYTES: u64 = 64 << 20;
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
@@ -30,34 +30,21 @@ impl Row {
         self.cells.get(column).map_or("", |cell| &cell.text)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.column(&[name]).is_some()
+    }
+
     /// The first column with one of these names, in any letter case and spacing.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
         names.iter().find_map(|name| self.cells.iter().position(|cell| letters(&cell.text) == letters(name)))
     }
 }
 
-/// `text` in lower case, without anything but letters and digits.
-pub fn letters(text: &str) -> String {
-    text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// A number with a point or a comma for its decimals.
-pub fn number(text: &str) -> Option<f64> {
-    text.nfkc()
-        .collect::<String>()
-        .trim()
-        .replace(',', ".")
-        .replace('−', "-")
-        .parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
-}
-
 pub struct Sheet {
     /// The encoding that its byte-order mark named.
     marked: Option<&'static Encoding>,
     bytes: Vec<u8>,
-    separator: u8,
+    pub separator: u8,
     pub header: Row,
     /// Those below the header that are not empty.
     pub rows: Vec<Row>,
@@ -82,8 +69,9 @@ impl Sheet {
         let (marked, bytes) =
             (Encoding::for_bom(&raw).map(|(encoding, _)| encoding), unmarked(&raw).into_owned());
 
+        let encoding = encoding_of(&bytes);
         let table = |separator| {
-            let mut rows = rows(&bytes, separator).into_iter().skip_while(|row| !is_header(row));
+            let mut rows = rows(&bytes, encoding, separator).into_iter().skip_while(|row| !is_header(row));
             Some((
                 separator,
                 rows.next()?,
@@ -123,7 +111,7 @@ impl Sheet {
     }
 }
 
-fn rows(bytes: &[u8], separator: u8) -> Vec<Row> {
+fn rows(bytes: &[u8], encoding: &'static Encoding, separator: u8) -> Vec<Row> {
     let mut reader = ReaderBuilder::new().delimiter(separator).build();
     let (mut rows, mut cells, mut field) = (Vec::new(), Vec::new(), vec![0; bytes.len() + 1]);
     let (mut start, mut at, mut filled, mut line, mut counted) = (0, 0, 0, 1, 0);
@@ -145,7 +133,7 @@ fn rows(bytes: &[u8], separator: u8) -> Vec<Row> {
                     counted = start;
                 }
                 cells.push(Cell {
-                    text: String::from_utf8_lossy(&field[..filled]).trim().nfc().collect(),
+                    text: encoding.decode_without_bom_handling(&field[..filled]).0.trim().nfc().collect(),
                     span: start..end,
                 });
                 (start, filled) = (at, 0);

@@ -1,16 +1,24 @@
 //! Which files an assignment takes, and the language of each.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{ALL, Language, named, of_path};
-use crate::model::{BuildSettings, SettingKind};
+use crate::model::{BuildSettings, File, SettingKind};
 use crate::support::paths::extension;
 use crate::support::text::nearest;
+
+/// Sources that must not be built as another language, whatever `extensions` says.
+const OTHER_LANGUAGES: [&str; 24] = [
+    "py", "ipynb", "java", "js", "ts", "rb", "rs", "go", "cs", "kt", "swift", "hs", "m", "r", "php", "pl",
+    "sh", "pas", "scala", "lua", "ml", "rkt", "s", "asm",
+];
 
 pub struct FileTypes {
     pub languages: Vec<&'static dyn Language>,
     /// In lower case and without the dot.
     pub extensions: Vec<String>,
+    /// The author did not list the extensions.
+    pub are_usual: bool,
 }
 
 impl FileTypes {
@@ -28,17 +36,32 @@ impl FileTypes {
         let usual = languages.iter().flat_map(|language| language.extensions()).map(|&text| text.to_owned());
         let extensions = settings.list("extensions").unwrap_or_else(|| usual.collect());
         let extensions = extensions.iter().map(|text| text.trim_start_matches(['*', '.']).to_lowercase());
-        Ok(Self { languages, extensions: extensions.collect() })
+        let extensions: Vec<_> = extensions.collect();
+        if let Some(other) = extensions
+            .iter()
+            .find(|own| OTHER_LANGUAGES.contains(&own.as_str()) && of_path(&format!(".{own}")).is_none())
+        {
+            bail!(
+                ".{other} files are not in a language that the grader builds: {}",
+                ALL.map(Language::name).join(", ")
+            );
+        }
+        Ok(Self { languages, extensions, are_usual: settings.list("extensions").is_none() })
     }
 
     /// `None` for a file that is not taken. An extension of the author's own is of the first language.
-    pub fn language_of(&self, path: &str) -> Option<&'static dyn Language> {
+    pub fn language_of(&self, file: &File) -> Option<&'static dyn Language> {
+        let (path, mut languages) = (&file.path, self.languages.iter().copied());
+        let is_listed = self.extensions.contains(&extension(path));
+        if let Some(claimant) =
+            languages.find(|language| (is_listed || self.are_usual) && language.claims(file, is_listed))
+        {
+            return Some(claimant);
+        }
         let own = || {
             self.languages.iter().copied().find(|own| own.extensions().contains(&extension(path).as_str()))
         };
-        self.extensions
-            .contains(&extension(path))
-            .then(|| own().or(of_path(path)).unwrap_or(self.languages[0]))
+        is_listed.then(|| own().or(of_path(path)).unwrap_or(self.languages[0]))
     }
 }
 

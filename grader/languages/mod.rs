@@ -5,6 +5,7 @@ pub mod c;
 pub mod fake;
 mod file_types;
 mod source;
+pub mod syntax;
 mod toolchain;
 
 use anyhow::Result;
@@ -28,6 +29,11 @@ pub trait Language: Sync {
     /// Of the files that only serve others, such as headers.
     fn companion_extensions(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// Whether it takes a file that `extensions` does not give it. A contested one is another language's by those.
+    fn claims(&self, _file: &File, _is_contested: bool) -> bool {
+        false
     }
 
     /// Its keys in `[build]`.
@@ -57,6 +63,11 @@ pub trait Language: Sync {
 
     /// What its runtime said of a bad ending. An executable comes with no source.
     fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash>;
+
+    /// What a program wrote to standard error, without any names that the build gave its files.
+    fn own_words(&self, _source: &Source, stderr: &str) -> String {
+        stderr.to_owned()
+    }
 
     /// Finds its tools, and proves that they work.
     fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>>;

@@ -43,11 +43,12 @@ pub trait Toolchain: Send + Sync {
 
 /// Finds undefined behaviour.
 pub trait Inspector: Send + Sync {
-    fn executable(&self) -> &Executable;
-
-    /// What a run of `executable` showed.
-    fn finding(&self, observed: &Observation) -> Option<Mistake>;
+    /// What one case shows. The mistake has a clue and no hint.
+    fn examine(&self, run: Runner<'_>) -> Option<Mistake>;
 }
+
+/// Runs an executable on one case.
+pub type Runner<'a> = &'a dyn Fn(&Executable) -> Option<Observation>;
 
 /// The ways in which one source is built.
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,11 +74,20 @@ pub struct Build {
     /// Remarks that are worth making only if it fails.
     pub doubts: Vec<String>,
     pub retries: Vec<Retry>,
+    /// The compiler suspects that its results depend on an unset value.
+    pub is_suspect: bool,
 }
 
 impl Build {
     pub fn new(executable: Result<Executable, String>, files: Vec<String>) -> Self {
-        Self { executable, files, notes: Vec::new(), doubts: Vec::new(), retries: Vec::new() }
+        Self {
+            executable,
+            files,
+            notes: Vec::new(),
+            doubts: Vec::new(),
+            retries: Vec::new(),
+            is_suspect: false,
+        }
     }
 }
 

@@ -1,9 +1,15 @@
 //! A case: an invocation goes in, and an observation comes out.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::support::text::without_crlf;
+
+/// For all the inputs of an assignment, and again for the expected outputs of one group.
+pub const MAX_CASE_BYTES: u64 = 512 << 20;
 
 /// What a program is given.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,6 +21,11 @@ pub struct Invocation {
 impl Invocation {
     pub fn of_input(stdin: impl Into<Vec<u8>>) -> Self {
         Self { stdin: stdin.into(), ..Self::default() }
+    }
+
+    /// Whether it is worth remembering what came of it.
+    pub fn is_small(&self) -> bool {
+        self.stdin.len() <= 1 << 10
     }
 
     /// For reading the values in it. The program gets the bytes.
@@ -47,6 +58,12 @@ pub struct Observation {
     pub asked_too_much_memory: bool,
     /// It had input and never read any.
     pub ignored_input: bool,
+    /// It ran out of stack.
+    pub overflowed_stack: bool,
+    /// What the sandbox did not let it do, in words.
+    pub refused: BTreeSet<String>,
+    /// A shortage on this machine that may have made it fail, in words.
+    pub host_fault: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,6 +84,15 @@ impl Default for Ending {
 }
 
 impl Expected {
+    /// Its output, with line feeds if it was saved with bare carriage returns for line ends. A program that
+    /// prints carriage returns itself may be meant to.
+    pub fn for_output(&self, printed: &[u8]) -> Cow<'_, [u8]> {
+        if self.stdout.contains(&b'\n') || without_crlf(printed).contains(&b'\r') {
+            return Cow::Borrowed(&self.stdout);
+        }
+        self.stdout.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+    }
+
     pub fn of_output(stdout: impl Into<Vec<u8>>) -> Self {
         Self { stdout: stdout.into() }
     }

@@ -18,6 +18,9 @@ pub struct StudentResult {
     pub adjustments: Vec<Adjustment>,
     #[serde(flatten)]
     pub report: Report,
+    /// Each mark that an adjustment sets below what the grader now gives, in words.
+    #[serde(skip)]
+    pub held_down: Vec<String>,
     /// For each part.
     #[serde(skip)]
     pub fingerprints: Vec<Option<String>>,
@@ -48,6 +51,7 @@ pub enum Change {
     Penalty(f64),
     /// Of the mark so far.
     PenaltyPercent(f64),
+    Bonus(f64),
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -64,6 +68,7 @@ impl Adjustment {
         let change = match self.change {
             Change::Mark(mark) => format!("set to {}", Marks(mark)),
             Change::Penalty(marks) => format!("less {}", Marks(marks)),
+            Change::Bonus(marks) => format!("plus {}", Marks(marks)),
             Change::PenaltyPercent(percent) => format!("less {}%", Marks(percent)),
         };
         format!(

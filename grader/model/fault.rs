@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::report::Verdict;
+use crate::model::Clue;
 
 /// What the grader itself needs to know of a mistake. No decision reads a mistake's id or words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,11 +29,23 @@ pub struct Mistake {
     pub id: &'static str,
     pub hint: String,
     pub reason: Reason,
+    pub clue: Option<Box<Clue>>,
 }
 
 impl Mistake {
     pub fn new(id: &'static str, hint: impl Into<String>) -> Self {
-        Self { id, hint: hint.into(), reason: Reason::Named }
+        Self { id, hint: hint.into(), reason: Reason::Named, clue: None }
+    }
+
+    pub fn at(self, clue: Option<Clue>) -> Self {
+        Self { clue: clue.map(Box::new), ..self }
+    }
+
+    /// The hint, and then the line.
+    pub fn told(&self) -> String {
+        self.clue
+            .as_ref()
+            .map_or_else(|| self.hint.clone(), |clue| format!("{} {}", self.hint, clue.sentence()))
     }
 
     pub fn because(self, reason: Reason) -> Self {
@@ -50,11 +63,14 @@ pub struct Fault {
     pub details: Vec<String>,
     /// Which reading of the fake clock the failing run had.
     pub sample: u32,
+    pub stderr: Vec<u8>,
+    /// The id of the group that is about this mistake. Where there is one, it pays in place of the case's own.
+    pub concerns: Option<&'static str>,
 }
 
 impl Fault {
     pub fn new(verdict: Verdict, mistake: Mistake, stdout: Vec<u8>) -> Self {
-        Self { verdict, mistake, stdout, details: Vec::new(), sample: 0 }
+        Self { verdict, mistake, stdout, details: Vec::new(), sample: 0, stderr: Vec::new(), concerns: None }
     }
 
     pub fn with_details(self, details: Vec<String>) -> Self {

@@ -46,3 +46,27 @@ impl fmt::Display for Place {
         write!(f, "{}, line {}", one_line(file_name(&self.file)), self.line)
     }
 }
+
+/// How a mistake's line is known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    Crash,
+    Sanitizer,
+    Unset,
+}
+
+/// A line, and what goes wrong there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Clue {
+    pub place: Place,
+    pub evidence: Evidence,
+    /// A clause, such as `an index is out of bounds`.
+    pub what: String,
+}
+
+impl Clue {
+    pub fn sentence(&self) -> String {
+        self.place.sentence(&self.what)
+    }
+}

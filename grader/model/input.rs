@@ -1,10 +1,14 @@
 //! A short description of an input, from which cases are both generated and shrunk.
 
+use std::iter::once;
+use std::rc::Rc;
 use std::str::SplitWhitespace;
 
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 use serde::Deserialize;
+
+use crate::support::text::thousands;
 
 const MAX_VALUES: u64 = 1_000_000;
 /// In a longer list, single values are dropped or changed only once halving has made it short.
@@ -53,7 +57,7 @@ enum Item {
 enum Value {
     /// A number, or the index of a choice.
     One(i64),
-    Many(Vec<Value>),
+    Many(Rc<[Value]>),
 }
 
 impl TryFrom<Keys> for Item {
@@ -67,7 +71,7 @@ impl TryFrom<Keys> for Item {
             }
             (None, Some(range), decimals @ (None | Some(..=9)), None, None, None, None, None) => {
                 let decimals = decimals.unwrap_or(2);
-                let [least, most] = range.map(|end| (end * 10_f64.powi(decimals.into())).round() as i64);
+                let [least, most] = in_units(range, decimals)?;
                 Self::Number { least, most, decimals }
             }
             (None, None, None, Some(choices), None, None, None, None) => Self::Choice(
@@ -89,28 +93,56 @@ impl TryFrom<Keys> for Item {
                 Err("a `separator` is spaces or line breaks".into())
             }
             Self::Choice(choices) if choices.is_empty() => Err("a `choice` needs something to choose".into()),
-            _ if item.most_values() > MAX_VALUES => {
-                Err(format!("an item may hold at most {MAX_VALUES} values"))
-            }
+            _ if item.most_values() > MAX_VALUES => Err(format!(
+                "an item may hold at most {} values, and this one up to {}",
+                thousands(MAX_VALUES),
+                thousands(item.most_values())
+            )),
             _ => Ok(item),
         }
     }
 }
 
+/// The numbers with so many decimals that lie in `range`, in units of the last one.
+fn in_units(range: [f64; 2], decimals: u8) -> Result<[i64; 2], String> {
+    let scale = 10_f64.powi(decimals.into());
+    let [least, most] = range.map(|end| end * scale);
+    if !(least.abs() < 9e18 && most.abs() < 9e18) {
+        return Err(format!("a `real` with {decimals} decimals must lie within {:e} of zero", 9e18 / scale));
+    }
+    // An end that is whole but for the error of binary fractions stays in.
+    let inward = |end: f64, step: fn(f64) -> f64| {
+        if (end - end.round()).abs() <= 1e-12 * end.abs() { end.round() } else { step(end) }
+    };
+    let ends = [inward(least, f64::ceil) as i64, inward(most, f64::floor) as i64];
+    if least <= most && ends[0] > ends[1] {
+        return Err(format!("no number with {decimals} decimals lies from {} to {}", range[0], range[1]));
+    }
+    Ok(ends)
+}
+
+/// Each is made only when it is asked for.
+pub type Steps<'a, T> = Box<dyn Iterator<Item = T> + 'a>;
+
 impl Shape {
+    pub fn mean_bytes(&self) -> f64 {
+        self.0.iter().map(Item::mean_bytes).sum()
+    }
+
     pub fn generate(&self, generator: &mut ChaCha8Rng) -> String {
         self.text(&self.0.iter().map(|item| item.generate(generator)).collect::<Vec<_>>())
     }
 
-    /// Nothing, for a fixed case that the description does not cover.
-    pub fn simpler(&self, input: &str) -> Vec<String> {
+    /// Nothing, for a fixed case that the description does not cover. Each is made only when it is asked for.
+    pub fn simpler(&self, input: &str) -> Steps<'_, String> {
         let mut words = input.split_whitespace();
-        let values: Option<Vec<_>> = self.0.iter().map(|item| item.parse(&mut words)).collect();
-        let Some(values) = values.filter(|_| words.next().is_none()) else { return Vec::new() };
-        let simplest = self.text(&self.0.iter().map(Item::simplest).collect::<Vec<_>>());
-        let steps =
-            each_simpler(&values, |index| &self.0[index]).into_iter().map(|values| self.text(&values));
-        std::iter::once(simplest).chain(steps).filter(|text| *text != self.text(&values)).collect()
+        let values: Option<Rc<[_]>> = self.0.iter().map(|item| item.parse(&mut words)).collect();
+        let Some(values) = values.filter(|_| words.next().is_none()) else {
+            return Box::new(std::iter::empty());
+        };
+        let (own, simplest) = (self.text(&values), self.0.iter().map(Item::simplest).collect());
+        let steps = once(simplest).chain(each_simpler(values, |index| &self.0[index]));
+        Box::new(steps.map(|values| self.text(&values)).filter(move |text| *text != own))
     }
 
     fn text(&self, values: &[Value]) -> String {
@@ -119,14 +151,13 @@ impl Shape {
 }
 
 /// `values`, with one of them a step simpler, in every way.
-fn each_simpler<'a>(values: &[Value], item: impl Fn(usize) -> &'a Item) -> Vec<Vec<Value>> {
-    let replace = |index: usize, value| [&values[..index], &[value], &values[index + 1..]].concat();
-    let indices = 0..values.len().min(MAX_SINGLE_STEPS);
-    indices
-        .flat_map(|index| {
-            item(index).simpler(&values[index]).into_iter().map(move |value| replace(index, value))
-        })
-        .collect()
+fn each_simpler<'a>(values: Rc<[Value]>, item: impl Fn(usize) -> &'a Item + 'a) -> Steps<'a, Rc<[Value]>> {
+    Box::new((0..values.len().min(MAX_SINGLE_STEPS)).flat_map(move |index| {
+        let values = Rc::clone(&values);
+        item(index)
+            .simpler(values[index].clone())
+            .map(move |value| [&values[..index], &[value], &values[index + 1..]].concat().into())
+    }))
 }
 
 impl Item {
@@ -135,6 +166,23 @@ impl Item {
             Self::Number { .. } | Self::Choice(_) => 1,
             Self::Row(items) => items.iter().map(Self::most_values).sum(),
             Self::List { most, of, .. } => u64::from(*most) * of.most_values().max(1),
+        }
+    }
+
+    fn mean_bytes(&self) -> f64 {
+        match self {
+            Self::Number { least, most, .. } => {
+                (self.text(&Value::One(least / 2 + most / 2)).len().max(most.to_string().len() - 1) + 1)
+                    as f64
+            }
+            Self::Choice(choices) => {
+                choices.iter().map(|choice| choice.len() + 1).sum::<usize>() as f64 / choices.len() as f64
+            }
+            Self::Row(items) => items.iter().map(Self::mean_bytes).sum::<f64>().max(1.0),
+            Self::List { least, most, of, separator } => {
+                4.0 + f64::midpoint((*least).into(), (*most).into())
+                    * (of.mean_bytes() + (separator.len() - 1) as f64)
+            }
         }
     }
 
@@ -160,34 +208,37 @@ impl Item {
             Self::Number { least, most, .. } => Value::One(0.clamp(*least, *most)),
             Self::Choice(_) => Value::One(0),
             Self::Row(items) => Value::Many(items.iter().map(Self::simplest).collect()),
-            Self::List { least, of, .. } => Value::Many(vec![of.simplest(); *least as usize]),
+            Self::List { least, of, .. } => Value::Many(vec![of.simplest(); *least as usize].into()),
         }
     }
 
-    fn simpler(&self, value: &Value) -> Vec<Value> {
+    fn simpler(&self, value: Value) -> Steps<'_, Value> {
         match (self, value) {
-            (Self::Number { least, most, .. }, &Value::One(number)) => {
+            (Self::Number { least, most, .. }, Value::One(number)) => {
                 let gaps = std::iter::successors(Some(number - 0.clamp(*least, *most)), |gap| Some(gap / 2));
-                gaps.take_while(|&gap| gap != 0).map(|gap| Value::One(number - gap)).collect()
+                Box::new(gaps.take_while(|&gap| gap != 0).map(move |gap| Value::One(number - gap)))
             }
-            (Self::Choice(_), &Value::One(index)) => (0..index).map(Value::One).collect(),
+            (Self::Choice(_), Value::One(index)) => Box::new((0..index).map(Value::One)),
             (Self::Row(items), Value::Many(values)) => {
-                each_simpler(values, |index| &items[index]).into_iter().map(Value::Many).collect()
+                Box::new(each_simpler(values, |index| &items[index]).map(Value::Many))
             }
             (Self::List { least, of, .. }, Value::Many(values)) => {
-                let (length, half) = (values.len(), (values.len() / 2).max(*least as usize));
-                let halves = [values[..half].to_vec(), values[length - half..].to_vec()];
-                let dropped = (0..length.min(MAX_SINGLE_STEPS))
-                    .map(|index| [&values[..index], &values[index + 1..]].concat());
-                let shorter = halves
-                    .into_iter()
-                    .chain(dropped)
-                    .filter(|list| (*least as usize..length).contains(&list.len()));
-                let changed =
-                    if length <= MAX_SINGLE_STEPS { each_simpler(values, |_| of) } else { Vec::new() };
-                shorter.chain(changed).map(Value::Many).collect()
+                let (length, least) = (values.len(), *least as usize);
+                let half = (length / 2).max(least);
+                // In a long list, dropping one value at a time would take for ever.
+                let piece = (length / MAX_SINGLE_STEPS).max(1);
+                let pieces = (0..length)
+                    .step_by(piece)
+                    .take(MAX_SINGLE_STEPS)
+                    .map(move |at| at..length.min(at + piece));
+                let cuts = [half..length, 0..length - half].into_iter().chain(pieces);
+                let changed = (length <= MAX_SINGLE_STEPS).then(|| each_simpler(Rc::clone(&values), |_| of));
+                let shorter = cuts.filter(move |cut| !cut.is_empty() && length - cut.len() >= least);
+                let shorter =
+                    shorter.map(move |cut| [&values[..cut.start], &values[cut.end..]].concat().into());
+                Box::new(shorter.chain(changed.into_iter().flatten()).map(Value::Many))
             }
-            _ => Vec::new(),
+            _ => Box::new(std::iter::empty()),
         }
     }
 
@@ -195,12 +246,20 @@ impl Item {
         match (self, value) {
             (Self::Number { decimals: 0, .. }, Value::One(number)) => number.to_string(),
             (Self::Number { decimals, .. }, Value::One(number)) => {
-                format!("{:.*}", usize::from(*decimals), *number as f64 / 10_f64.powi((*decimals).into()))
+                let (sign, size, unit) = (
+                    if *number < 0 { "-" } else { "" },
+                    number.unsigned_abs(),
+                    10_u64.pow((*decimals).into()),
+                );
+                format!("{sign}{}.{:02$}", size / unit, size % unit, usize::from(*decimals))
             }
             (Self::Choice(choices), Value::One(index)) => choices[*index as usize].clone(),
-            (Self::Row(items), Value::Many(values)) => {
-                items.iter().zip(values).map(|(item, value)| item.text(value)).collect::<Vec<_>>().join(" ")
-            }
+            (Self::Row(items), Value::Many(values)) => items
+                .iter()
+                .zip(values.iter())
+                .map(|(item, value)| item.text(value))
+                .collect::<Vec<_>>()
+                .join(" "),
             (Self::List { of, separator, .. }, Value::Many(values)) => {
                 let texts: Vec<_> = values.iter().map(|value| of.text(value)).collect();
                 if texts.is_empty() {
@@ -262,7 +321,7 @@ mod tests {
             let (shape, has_large) = (shape(), |input: &String| input.lines().skip(2).any(|line| line.split(' ').next().unwrap().parse::<i64>().unwrap() >= 50));
             let mut input = shape.generate(&mut crate::support::random::seeded(seed, ""));
             prop_assume!(has_large(&input));
-            while let Some(simpler) = shape.simpler(&input).into_iter().find(has_large) {
+            while let Some(simpler) = shape.simpler(&input).find(has_large) {
                 input = simpler;
             }
             prop_assert_eq!(input, "add up\n1\n50 0.5\n");
@@ -271,6 +330,6 @@ mod tests {
 
     #[test]
     fn an_input_outside_the_description_is_left_alone() {
-        assert!(shape().simpler("add\n1\n100 1.0\n").is_empty());
+        assert!(shape().simpler("add\n1\n100 1.0\n").next().is_none());
     }
 }

@@ -1,4 +1,4 @@
-//! A number of points, shown and stored to two decimals.
+//! A number of points, shown and written to two decimals.
 
 use std::fmt;
 use std::iter::Sum;
@@ -35,6 +35,8 @@ impl fmt::Display for Marks {
 impl Serialize for Marks {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self.rounded() {
+            // The cache keeps every digit, so that a rerun scales the same number.
+            _ if !serializer.is_human_readable() => serializer.serialize_f64(self.0),
             whole if whole.fract() == 0.0 => serializer.serialize_i64(whole as i64),
             other => serializer.serialize_f64(other),
         }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::support::paths::{extension, stem};
+use crate::support::paths::{extension, folder_of, stem};
 use crate::support::text::pattern;
 
 static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
@@ -58,6 +58,13 @@ pub fn resubmission(path: &str) -> u32 {
 /// The file's name without that number.
 pub fn first_name(path: &str) -> String {
     format!("{}.{}", SUFFIX.replace(stem(path), ""), extension(path))
+}
+
+/// Whether `later` is `earlier`, handed in again.
+pub fn supersedes(later: &str, earlier: &str) -> bool {
+    folder_of(later) == folder_of(earlier)
+        && first_name(later).eq_ignore_ascii_case(&first_name(earlier))
+        && resubmission(later) > resubmission(earlier)
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 #[derive(Default)]
 pub struct Proof {
     pub lines: Vec<ProofLine>,
+    /// How many references and example solutions were run.
+    pub programs: usize,
 }
 
 pub enum ProofLine {

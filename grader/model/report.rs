@@ -110,6 +110,8 @@ pub struct Failure {
     pub input: String,
     pub expected: String,
     pub actual: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
     pub hint: String,
     pub mistake: String,
     pub reason: Reason,

@@ -78,7 +78,12 @@ pub fn failure(failure: &Failure) -> String {
     let detail = |line: &String| {
         if line.contains("  ") { format!("    {}\n", one_line(line)) } else { paragraph("    ", line) }
     };
-    let blocks = [input(failure), shown, failure.details.iter().map(detail).collect()];
+    let blocks = [
+        input(failure),
+        shown,
+        quoted("stderr", &failure.stderr),
+        failure.details.iter().map(detail).collect(),
+    ];
     let blocks: Vec<_> =
         blocks.into_iter().filter(|block| !block.is_empty()).map(|block| block + "\n").collect();
     paragraph("  ", &failure.hint) + if blocks.is_empty() { "" } else { "\n" } + &blocks.concat()

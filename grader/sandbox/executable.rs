@@ -17,7 +17,10 @@ pub struct Executable {
     pub args: Vec<OsString>,
     pub env: Vec<(String, OsString)>,
     pub readable: Vec<PathBuf>,
+    pub listable: Vec<PathBuf>,
     pub role: Role,
+    /// What its runtime takes, which does not count against the program.
+    pub extra_memory_bytes: u64,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
@@ -31,8 +34,10 @@ impl Executable {
             args: Vec::new(),
             env: Vec::new(),
             readable: Vec::new(),
+            listable: Vec::new(),
             role,
             has_fake_clock: false,
+            extra_memory_bytes: 0,
             _folder: None,
         }
     }
@@ -84,8 +89,9 @@ impl Executable {
             stdin: stdin.to_vec(),
             folder: None,
             readable: self.readable.clone(),
+            listable: self.listable.clone(),
             role: self.role,
-            limits,
+            limits: Limits { memory_bytes: limits.memory_bytes + self.extra_memory_bytes, ..limits },
         }
     }
 }

@@ -68,6 +68,8 @@ pub struct Job {
     pub folder: Option<PathBuf>,
     /// What may be read beside `program` and the system's libraries.
     pub readable: Vec<PathBuf>,
+    /// Folders in which it may see the names.
+    pub listable: Vec<PathBuf>,
     pub role: Role,
     pub limits: Limits,
 }
@@ -76,7 +78,7 @@ pub struct Job {
 pub enum Role {
     /// A program that we built.
     Program,
-    /// An executable or interpreter, which may read its own `/proc` entry.
+    /// An executable, an interpreter or a program with threads. It may read its own `/proc` entry.
     Command,
     /// As `Command`, with no cap on reserved memory: a sanitizer reserves terabytes.
     Sanitized,
@@ -138,4 +140,12 @@ pub fn make_executable(path: &Path) -> std::io::Result<()> {
         std::fs::Permissions::from_mode(permissions.mode() | 0o500)
     };
     std::fs::set_permissions(path, permissions)
+}
+
+/// Where the sandbox cannot protect files, makes this process `user`'s, so that their owners and modes do.
+pub fn become_user_if_unprotected(user: u32) -> Result<()> {
+    #[cfg(target_os = "linux")]
+    return linux::become_user_if_unprotected(user);
+    #[cfg(not(target_os = "linux"))]
+    anyhow::bail!("only on Linux can the grader become user {user}")
 }

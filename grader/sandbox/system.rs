@@ -77,6 +77,9 @@ impl Sandbox for SystemSandbox {
     }
 
     fn identity(&self) -> String {
-        format!("{:?} {:?}", self.protections, self.also_readable)
+        let identity = format!("{:?} {:?}", self.protections, self.also_readable);
+        #[cfg(target_os = "linux")]
+        let identity = identity + &super::linux::host_limits();
+        identity
     }
 }

@@ -18,6 +18,12 @@ const DEFAULT_LIMIT_MIB: u64 = 2048;
 /// `GRADER_CACHE_DIR` may name a folder that holds other things, so we keep to a folder of our own.
 const ENTRIES: &str = "fairdice-entries";
 
+const VALUE: &str = "value";
+
+/// A file that is stored under its checksum.
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
+pub struct Checked(String);
+
 /// A hash of everything that an entry depends on, the grader itself included.
 #[derive(Clone)]
 pub struct Key(blake3::Hasher);
@@ -97,10 +103,6 @@ impl Cache {
         Some(path)
     }
 
-    pub fn size(&self, key: &Key, extension: &str) -> Option<u64> {
-        Some(self.find(key, extension)?.metadata().ok()?.len())
-    }
-
     /// Nothing is removed while a grader runs, so one that has added the whole limit must stop adding.
     pub fn has_room(&self) -> bool {
         self.added_bytes.load(Ordering::Relaxed) < self.limit_bytes
@@ -108,36 +110,61 @@ impl Cache {
 
     /// A damaged entry counts as absent.
     pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.find(key, "json")?).ok()?).ok()
+        let bytes = fs::read(self.find(key, VALUE)?).ok()?;
+        let (checksum, value) = bytes.split_at_checked(blake3::OUT_LEN)?;
+        (blake3::hash(value) == *checksum).then(|| ciborium::from_reader(value).ok())?
     }
 
     pub fn put(&self, key: &Key, value: &impl Serialize) -> Result<()> {
-        let bytes = serde_json::to_vec(value)?;
+        let mut encoded = Vec::new();
+        ciborium::into_writer(value, &mut encoded)?;
+        let bytes = [blake3::hash(&encoded).as_bytes(), &encoded[..]].concat();
         self.added_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        let path = self.path(key, "json");
+        let path = self.path(key, VALUE);
         self.store(|file| file.write_all(&bytes), |draft| Ok(draft.persist(&path)?))
     }
 
-    /// Moves `source` into the cache, and returns its size. Another grader may have made the same entry and
-    /// be running it, and its sandbox knows that very file, so one of the right size is kept.
-    pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<u64> {
-        let path = self.path(key, extension);
+    /// Moves `source` into the cache under its checksum, for a file whose damage would pass for a student's fault.
+    pub fn put_checked(&self, source: &Path, extension: &str) -> Result<Checked> {
+        let file = Checked(format!("{}.{extension}", checksum(source)?));
+        self.move_in(source, &self.checked_path(&file), || self.is_whole(&file))?;
+        Ok(file)
+    }
+
+    pub fn checked_path(&self, file: &Checked) -> PathBuf {
+        self.entries.join(&file.0)
+    }
+
+    /// Asking counts as a use.
+    pub fn is_whole(&self, file: &Checked) -> bool {
+        let path = self.checked_path(file);
+        let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        checksum(&path).is_ok_and(|checksum| file.0.starts_with(&checksum))
+    }
+
+    /// Moves `source` into the cache.
+    pub fn put_file(&self, key: &Key, extension: &str, source: &Path) -> Result<()> {
+        let (path, size) =
+            (self.path(key, extension), |path: &Path| path.metadata().map(|file| file.len()).ok());
+        self.move_in(source, &path, || size(&path) == size(source))
+    }
+
+    /// Another grader may have made the same entry and be using it, and its sandbox knows that very file. So an
+    /// entry that `is_good` is kept.
+    fn move_in(&self, source: &Path, path: &Path, is_good: impl Fn() -> bool) -> Result<()> {
         let made = fs::metadata(source)?;
         self.added_bytes.fetch_add(made.len(), Ordering::Relaxed);
-        if fs::hard_link(source, &path).is_err() {
+        if fs::hard_link(source, path).is_err() {
             let copy = |file: &mut File| {
                 io::copy(&mut File::open(source)?, file)?;
                 file.set_permissions(made.permissions())
             };
-            self.store(copy, |draft| match draft.persist_noclobber(&path) {
-                Err(taken) if !fs::metadata(&path).is_ok_and(|kept| kept.len() == made.len()) => {
-                    Ok(taken.path.persist(&path)?)
-                }
+            self.store(copy, |draft| match draft.persist_noclobber(path) {
+                Err(taken) if !is_good() => Ok(taken.path.persist(path)?),
                 _ => Ok(()),
             })?;
         }
-        fs::remove_file(source)?;
-        Ok(made.len())
+        Ok(fs::remove_file(source)?)
     }
 
     fn store(
@@ -183,7 +210,7 @@ impl Cache {
             "another grader is using the cache; try again when it has finished"
         );
         let mut contents = self.contents();
-        contents.sort_by_key(|(.., path)| path.extension().is_some_and(|extension| extension == "json"));
+        contents.sort_by_key(|(.., path)| path.extension().is_some_and(|extension| extension == VALUE));
         let mut bytes: u64 = contents.iter().map(|(_, bytes, _)| bytes).sum();
         for (_, size, path) in contents {
             if bytes > most_bytes || most_bytes == 0 {
@@ -193,6 +220,10 @@ impl Cache {
         }
         Ok(())
     }
+}
+
+fn checksum(path: &Path) -> io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex().chars().take(32).collect())
 }
 
 impl Drop for Cache {

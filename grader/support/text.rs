@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 /// The text of a file that a person saved, in whatever encoding.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -132,6 +133,11 @@ pub const NUMBER_PATTERN: &str = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][
 /// `bytes`, with those that are not UTF-8 spelled out, so that two that differ never read alike.
 pub fn spelled(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| excerpt(bytes, usize::MAX).into(), Cow::Borrowed)
+}
+
+/// `text` in lower case, without anything but letters and digits.
+pub fn letters(text: &str) -> String {
+    text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 #[cfg(test)]

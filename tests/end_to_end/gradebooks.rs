@@ -128,7 +128,7 @@ fn adjustments_reach_every_output_and_survive_a_regrade() {
 fn adjustments_are_read_however_they_are_saved() {
     let desk = class(["student-a.c", "student-b.c"]);
     for file in [
-        utf8("\u{feff}Week 3\r\n\r\nStudent ; Penalty ; Reason\r\n;;\r\n STUDENT-A ;-1,5;late\r\n"),
+        utf8("\u{feff}Week 3\r\n\r\nStudent ; Penalty ; Reason\r\n;;\r\n STUDENT-A ;1,5;late\r\n"),
         utf16("reason\tstudent\tpart\tnew mark\nappeal\tstudent-a\tmain\t8.5\n"),
         windows_1252("sep=;\nstudent;mark;penalty;reason\nstudent-a;;1;retardé\nstudent-a;9,5;;\n"),
     ] {

@@ -8,6 +8,12 @@ mod check;
 mod class;
 mod examples;
 mod gradebooks;
+#[cfg(target_os = "linux")]
+mod host_faults;
+mod messages;
+mod misread_programs;
+#[cfg(target_os = "linux")]
+mod ordinary_programs;
 mod platforms;
 mod reference;
 mod regrading;
@@ -17,4 +23,7 @@ mod sandbox;
 #[cfg(target_os = "linux")]
 mod speed;
 mod support;
+mod undefined_behaviour;
 mod visual_studio;
+mod which_file;
+mod whose_mark;

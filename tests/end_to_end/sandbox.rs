@@ -254,18 +254,7 @@ fn an_interrupt_or_a_kill_leaves_no_process_and_no_folder() {
 fn a_missing_protection_is_reported_and_stops_a_class() {
     let desk = Desk::with_echo();
     desk.write("class/student-a.c", echo(10)).write("class/student-b.c", echo(4));
-    // A filter binds only its own thread and what that starts.
-    let without_landlock = || {
-        use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
-        let refused = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
-        let filter = SeccompFilter::new(
-            refused,
-            SeccompAction::Allow,
-            SeccompAction::Errno(libc::ENOSYS as u32),
-            std::env::consts::ARCH.try_into().unwrap(),
-        );
-        seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
-
+    without_landlock(|| {
         desk.grader("doctor")
             .assert()
             .success()
@@ -280,8 +269,7 @@ fn a_missing_protection_is_reported_and_stops_a_class() {
             .code(2)
             .stderr(contains("--allow-incomplete-sandbox"));
         desk.grader("class lab class --out out --allow-incomplete-sandbox").assert().success();
-    };
-    std::thread::scope(|scope| scope.spawn(without_landlock).join().unwrap());
+    });
     for page in ["index.html", "feedback/student-a.html", "results.json"] {
         assert_has(desk.read(&format!("out/{page}")), "The sandbox is incomplete");
     }

@@ -13,7 +13,8 @@ fn cached(desk: &Desk, extension: &str) -> Vec<PathBuf> {
 
 /// How many of the cached programs are from a fast build, which only their size gives away, and how many there are.
 fn static_programs(desk: &Desk) -> (usize, usize) {
-    let programs = cached(desk, "exe");
+    let mut programs = cached(desk, "exe");
+    programs.retain(|path| !String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("__asan_init"));
     (programs.iter().filter(|path| path.metadata().unwrap().len() > 500_000).count(), programs.len())
 }
 
@@ -26,7 +27,8 @@ fn assert_no_build_is_redone(compiler: &str) {
         check.env("CXX", compiler).assert().success();
     }
     assert_eq!(static_programs(&desk), (2, 2));
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 2]);
+    // The builds with sanitizers have headers of their own.
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [4, 2]);
 }
 
 #[test]
@@ -60,7 +62,7 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
     desk.grader_alone("class lab class --out plain --no-fast-paths").assert().success();
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [0, 0]);
     desk.grader_alone("class lab class --out out").assert().success();
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 1]);
     assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
     assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
 }
@@ -69,8 +71,14 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
 fn a_damaged_header_is_no_compile_error() {
     let desk = Desk::with_echo();
     let source = "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << n; }\n";
-    desk.write("main.cpp", source).grader_alone("check lab main.cpp").assert().success();
-    let damage = format!("-O2 -std=c++17 -x c++-header damage.h -o '{}'", cached(&desk, "gch")[0].display());
+    for student in ["a", "b", "c", "d", "e"] {
+        desk.write(&format!("class/{student}/main.cpp"), source);
+    }
+    desk.grader_alone("class lab class --out out --marks-only").assert().success();
+    let damage = format!(
+        "-O2 -Wvla -fwrapv -ftrivial-auto-var-init=zero -std=c++17 -x c++-header damage.h -o '{}'",
+        cached(&desk, "gch")[0].display()
+    );
     desk.write("damage.h", "#include <iostream>\n#define cin damaged\n");
     assert!(desk.process("g++", &damage).status().unwrap().success());
     desk.write("main.cpp", format!("{source}int edited;"))

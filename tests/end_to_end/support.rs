@@ -11,6 +11,12 @@ use tempfile::TempDir;
 pub const GRADER: &str = env!("CARGO_BIN_EXE_grader");
 pub const REFERENCE: &str = env!("CARGO_BIN_EXE_reference");
 
+/// For `Desk::with_sum`.
+pub const RIGHT: &str =
+    "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a + b); }\n";
+pub const WRONG: &str =
+    "#include <stdio.h>\nint main(void) { int a, b; scanf(\"%d %d\", &a, &b); printf(\"%d\\n\", a * b); }\n";
+
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -67,6 +73,19 @@ impl Desk {
         desk
     }
 
+    /// With an assignment in `lab` that is worth 10: read `2 3`, print `5`. `tables` come before its part.
+    pub fn with_sum(tables: &str) -> Self {
+        let desk = Self::new();
+        desk.write("lab/assignment.toml", format!("format = 1\nname = 'lab'\n{tables}\n[[part]]\nid = 'main'\n[[part.group]]\nid = 'g'\npoints = 10\n"));
+        desk.write("lab/data/main/g/a.in", "2 3\n").write("lab/data/main/g/a.ans", "5\n");
+        desk
+    }
+
+    /// The report on the first part, for one source.
+    pub fn part(&self, name: &str, source: impl AsRef<[u8]>) -> Value {
+        self.write(name, source).check(&format!("lab {name}"))["parts"][0].clone()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -95,6 +114,12 @@ impl Desk {
         for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "CLICOLOR_FORCE", "NO_COLOR", "CXX", "CC"] {
             command.env_remove(name);
         }
+        // How .ci/run repeats some tests with other compilers.
+        command.envs(
+            ["CC", "CXX"]
+                .into_iter()
+                .filter_map(|name| Some((name, std::env::var_os(format!("TEST_{name}"))?))),
+        );
         command
     }
 
@@ -158,4 +183,22 @@ pub fn wait_until(condition: impl Fn() -> bool) {
         std::thread::sleep(std::time::Duration::from_millis(10));
         false
     }));
+}
+
+/// A filter binds only its own thread and what that starts.
+#[cfg(target_os = "linux")]
+pub fn without_landlock(work: impl FnOnce() + Send) {
+    use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+    let filtered = || {
+        let refused = [(libc::SYS_landlock_create_ruleset, Vec::new())].into();
+        let filter = SeccompFilter::new(
+            refused,
+            SeccompAction::Allow,
+            SeccompAction::Errno(libc::ENOSYS as u32),
+            std::env::consts::ARCH.try_into().unwrap(),
+        );
+        seccompiler::apply_filter(&BpfProgram::try_from(filter.unwrap()).unwrap()).unwrap();
+        work();
+    };
+    std::thread::scope(|scope| scope.spawn(filtered).join().unwrap());
 }

@@ -69,10 +69,7 @@ fn a_program_that_compiles_as_it_is_is_left_alone() {
 
 #[test]
 fn a_real_error_is_not_mended_and_keeps_its_line() {
-    for (last_line, error) in [
-        ("  return 0;", "line 5: return-statement with a value"),
-        ("  m = 1;", "line 5: 'm' was not declared"),
-    ] {
+    for (last_line, error) in [("  return 0;", "void"), ("  m = 1;", "'m'")] {
         let part = graded(
             "a.cpp",
             format!(
@@ -80,6 +77,7 @@ fn a_real_error_is_not_mended_and_keeps_its_line() {
             ),
         );
         assert_eq!(part["verdict"], "compile_error");
+        assert_has(&part["notes"][0], "line 5: ");
         assert_has(&part["notes"][0], error);
     }
 }

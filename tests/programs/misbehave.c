@@ -53,7 +53,7 @@ static int succeeds(void) {
     if (is("limit-parent")) return prlimit(getppid(), RLIMIT_CORE, NULL, &(struct rlimit){0}) == 0;
     if (is("read-parent")) return sprintf(target, "/proc/%d/cmdline", getppid()), open(target, O_RDONLY) >= 0;
     if (is("trace")) return ptrace(PTRACE_SEIZE, idle_child(0), 0, 0) == 0;
-    if (is("shared-memory")) return mmap(0, 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
+    if (is("shared-memory")) return mmap(0, 300 << 20, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED;
     if (is("fork")) {
         int made = 0;
         while (made < 70 && idle_child(0) > 0) made++;

@@ -123,3 +123,8 @@ fn alignment(run: &CaseRun<'_>, faces: &[u8], actual: &str) -> Option<Mistake> {
     };
     Some(Mistake::new(id, format!("{what} {RULE}: here {largest}, so {columns}.")))
 }
+
+pub fn differs_in_padding_only(expected: &str, actual: &str) -> bool {
+    static PADDING: LazyLock<Regex> = LazyLock::new(|| pattern(r"of *([0-9]+) *="));
+    PADDING.replace_all(expected, "of $1 =") == PADDING.replace_all(actual, "of $1 =")
+}

@@ -18,6 +18,7 @@ use self::reading::Reading;
 use crate::engine::checks::{Checker, compare};
 use crate::engine::execute::CaseRun;
 use crate::engine::prepare::{BuiltIn, BuiltInPart, CaseMaker};
+use crate::model::input::Steps;
 use crate::model::{
     self, Case, CaseError, CheckResult, Expected, Fault, Group, Invocation, Mistake, Policy, Reason, Verdict,
 };
@@ -69,9 +70,10 @@ impl Checker for Dice<'_> {
         }
         let text = String::from_utf8_lossy(&stdout);
         let reading = Reading::of(&text);
-        let (policy, expected) = (self.policy, String::from_utf8_lossy(&case.expected.stdout));
+        let (policy, expected) =
+            (self.policy, String::from_utf8_lossy(&case.expected.for_output(&stdout)).into_owned());
         let broken = properties::broken(self.part, &typed.faces(), &reading.rows);
-        if compare::matches(policy, &case.expected.stdout, &stdout) && broken.is_empty() {
+        if compare::matches(policy, &case.expected.for_output(&stdout), &stdout) && broken.is_empty() {
             return Ok(());
         }
 
@@ -86,7 +88,16 @@ impl Checker for Dice<'_> {
                 (Verdict::WrongFormat, layout::mistake(run, &typed.faces(), &expected, &actual))
             }
         };
-        Err(Fault::new(verdict, mistake, stdout).with_details(broken).into())
+        let is_padding = verdict == Verdict::WrongFormat
+            && layout::differs_in_padding_only(
+                &compare::seen(policy, &expected),
+                &compare::seen(policy, &text),
+            );
+        Err(Fault {
+            concerns: is_padding.then_some("alignment"),
+            ..Fault::new(verdict, mistake, stdout).with_details(broken)
+        }
+        .into())
     }
 
     fn transcript(&self, input: &str, output: &str) -> Option<String> {
@@ -104,10 +115,10 @@ impl CaseMaker for Dice<'_> {
         super::printed(|output| dice::run(self.part, input.as_bytes(), output)).map(Expected::of_output)
     }
 
-    fn simpler(&self, _: &Group, input: &str, mistake: &Mistake) -> Vec<String> {
+    fn simpler<'s>(&'s self, _: &'s Group, input: &str, mistake: &Mistake) -> Steps<'s, String> {
         // Near the time limit, whether a smaller input still fails would be luck.
         let typed = Typed::parse(input).filter(|_| mistake.reason != Reason::TooSlow);
-        typed.iter().flat_map(Typed::simpler).map(|typed| typed.to_string()).collect()
+        Box::new(typed.into_iter().flat_map(|typed| typed.simpler()).map(|typed| typed.to_string()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! `rolling-dice`: each group is one concern, and its id says which.
 
+mod again;
 #[cfg(test)]
 mod calibration;
 mod fairness;
@@ -19,6 +20,7 @@ use self::table::Table;
 use crate::engine::checks::Checker;
 use crate::engine::execute::CaseRun;
 use crate::engine::prepare::{BuiltIn, BuiltInPart, CaseMaker};
+use crate::model::input::Steps;
 use crate::model::{
     Case, CaseError, CheckResult, Expected, Fault, Group, Invocation, Mistake, Part, Policy, Verdict,
 };
@@ -27,6 +29,13 @@ use crate::support::text::{count, thousands};
 
 /// Enough runs to tell honest scatter from printed expectations.
 const SCATTER_RUNS: u32 = 10;
+const WRONG_SUMS: [&str; 5] = [
+    "one-roll-too-many",
+    "one-roll-too-few",
+    "counts-do-not-add-up",
+    "too-many-rolls",
+    "number-of-rolls-ignored",
+];
 /// Three equal tables in a row are no accident.
 const REPEATS_OF_UNSEEDED: u32 = 3;
 
@@ -123,16 +132,17 @@ impl CaseMaker for RollingDice {
         super::printed(|output| rolling::run(1, input.as_bytes(), output)).map(Expected::of_output)
     }
 
-    fn simpler(&self, group: &Group, input: &str, mistake: &Mistake) -> Vec<String> {
+    fn simpler<'s>(&'s self, group: &'s Group, input: &str, mistake: &Mistake) -> Steps<'s, String> {
         // Only a wrong sum shows as well in a few rolls as in many.
-        let is_about_the_sum = mistake.id.starts_with("one-roll") || mistake.id.starts_with("counts");
+        let is_about_the_sum = WRONG_SUMS.contains(&mistake.id);
         let most =
             rolls(input).ok().filter(|_| is_about_the_sum && matches!(concern(group), Ok(Concern::Counts)));
-        [1, 2, 10, 100, 1000]
-            .into_iter()
-            .filter(|&fewer| Some(fewer) < most)
-            .map(|fewer| format!("{fewer}\n"))
-            .collect()
+        Box::new(
+            [1, 2, 10, 100, 1000]
+                .into_iter()
+                .filter(move |&fewer| Some(fewer) < most)
+                .map(|fewer| format!("{fewer}\n")),
+        )
     }
 
     fn is_random(&self) -> bool {
@@ -146,10 +156,13 @@ impl CaseMaker for RollingDice {
 
 /// One run's table. Among small counts a column can pass for another, so the layout is taken from a large run.
 fn read(run: &CaseRun<'_>, rolls: u64, sample: u32) -> Result<(Table, Vec<u8>), CaseError> {
-    let stdout = run.output(&format!("{rolls}\n"), sample)?;
-    let layout = if rolls < MAX_ROLLS { Some(read(run, MAX_ROLLS, 0)?.0.layout) } else { None };
+    let stdout = again::first_round(run, rolls, sample)?;
+    let layout = if rolls < MAX_ROLLS { Some(read(run, MAX_ROLLS, 0)?.0.position) } else { None };
     match table::read(&String::from_utf8_lossy(&stdout), rolls, layout) {
-        Ok(table) => Ok((table, stdout)),
+        Ok(table) => {
+            let shown = table.excerpt(&stdout);
+            Ok((table, shown))
+        }
         Err((verdict, mistake)) => Err(Fault::new(verdict, mistake, stdout).into()),
     }
 }
@@ -162,8 +175,27 @@ fn counts_add_up(run: &CaseRun<'_>, rolls: u64) -> CheckResult {
         count(rolls as usize, "roll"),
         thousands(sum)
     );
+    let sum_for = |rolls| read(run, rolls, 0).ok().map(|(table, _)| table.counts.iter().sum::<u64>());
     let mistake = match sum {
         _ if sum == rolls => return Ok(()),
+        _ if sum > 0 && sum_for(MAX_ROLLS) == Some(sum) && sum_for(2000) == Some(sum) => Mistake::new(
+            "number-of-rolls-ignored",
+            format!(
+                "{said}, as they do for any number. Your program ignores the number of rolls that was asked for."
+            ),
+        ),
+        _ if sum >= 2 * rolls
+            && sum.is_multiple_of(rolls)
+            && sum_for(MAX_ROLLS) == Some(sum / rolls * MAX_ROLLS) =>
+        {
+            Mistake::new(
+                "too-many-rolls",
+                format!(
+                    "{said}: {} times as many. One roll is one throw of both dice, and is counted once.",
+                    sum / rolls
+                ),
+            )
+        }
         _ if sum == rolls + 1 => Mistake::new("one-roll-too-many", format!("{said}: one roll too many.")),
         // One lost total also leaves a small run one short, so the largest run must agree.
         _ if sum + 1 == rolls && read(run, MAX_ROLLS, 0)?.0.counts.iter().sum::<u64>() + 1 == MAX_ROLLS => {

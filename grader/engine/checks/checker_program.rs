@@ -28,7 +28,7 @@ fn rejection(checker: &AuthorProgram<'_>, case: &Case, output: &[u8]) -> Result<
     let folder = checker.sandbox.folder()?;
     let [input, answer, feedback] = ["input", "answer", "feedback/"].map(|name| folder.path().join(name));
     fs::write(&input, &case.invocation.stdin)?;
-    fs::write(&answer, &case.expected.stdout)?;
+    fs::write(&answer, case.expected.for_output(output))?;
     fs::create_dir(&feedback)?;
 
     let mut job = checker.job(output);

@@ -104,6 +104,21 @@ impl<'a> Cut<'a> {
                     spaces if spaces.bytes().all(|byte| byte == b' ') => count(spaces.len(), "space"),
                     _ => "a blank that is not a plain space".to_owned(),
                 };
+                let indent = |gap: &str| blanks(gap.rsplit('\n').next().unwrap_or_default());
+                if (self.before.is_empty() || breaks(wanted) > 0)
+                    && !a.is_empty()
+                    && indent(wanted) != indent(printed)
+                {
+                    let line = breaks(self.before) + breaks(wanted) + 1;
+                    return Some(Mistake::new(
+                        "spacing",
+                        format!(
+                            "Line {line} should begin with {}, and yours begins with {}.",
+                            indent(wanted),
+                            indent(printed)
+                        ),
+                    ));
+                }
                 let hint = format!(
                     "There should be {} {place}, and your program prints {}.",
                     blanks(wanted),
@@ -131,10 +146,17 @@ impl<'a> Cut<'a> {
         } else if at_boundary && wanted.is_empty() && self.actual.starts_with(['\r', '\n'])
             || more_lines.is_gt() && resumes(self.actual, wanted)
         {
-            Some(Mistake::new(
-                "extra-line",
-                format!("Your program prints {}, which should not be there.", quote(printed)),
-            ))
+            let times = |text: &str| {
+                self.before.lines().chain(text.lines()).filter(|line| line.trim() == printed).count()
+            };
+            let hint = match (times(self.expected), times(self.actual)) {
+                (1, 2) => format!("Your program prints {} twice. It should be printed once.", quote(printed)),
+                (1, many @ 3..) => {
+                    format!("Your program prints {} {many} times. It should be printed once.", quote(printed))
+                }
+                _ => format!("Your program prints {}, which should not be there.", quote(printed)),
+            };
+            Some(Mistake::new("extra-line", hint))
         } else if at_boundary && printed.is_empty() && self.expected.starts_with('\n')
             || more_lines.is_lt() && resumes(self.expected, printed)
         {

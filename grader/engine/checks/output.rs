@@ -10,7 +10,7 @@ pub struct OutputChecker<'a>(pub &'a Policy);
 impl Checker for OutputChecker<'_> {
     fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
         let stdout = run.observe(&case.invocation, 0)?.stdout;
-        let fault = mismatch(self.0, &case.expected.stdout, &stdout);
+        let fault = mismatch(self.0, &case.expected.for_output(&stdout), &stdout);
         fault.map_or(Ok(()), |fault| Err(Fault { stdout, ..fault }.into()))
     }
 

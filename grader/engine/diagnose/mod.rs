@@ -9,46 +9,82 @@ use self::shrink::Shrinker;
 use super::checks::compare;
 use super::execute::ProgramRunner;
 use super::prepare::{PreparedGroup, PreparedPart};
+use crate::engine::ProgramLoader;
 use crate::languages::{ToolchainFinder, Variant};
-use crate::model::{Case, Failure, Fault, Group, Invocation, Verdict};
+use crate::model::{Case, Clue, Failure, Fault, Group, Invocation, Verdict};
 use crate::support::text::{excerpt, one_line, printable};
 
 /// The most of an input or an output that a report holds.
 const MAX_TEXT_BYTES: usize = 16 << 10;
 /// How much of an output is kept beyond the expected length.
 const SURPLUS_BYTES: usize = 2 << 10;
+const MAX_STDERR_BYTES: usize = 2 << 10;
 const MAX_TYPED_INPUT_BYTES: usize = 200;
+
+/// How much is done to explain a mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feedback {
+    /// Each failure is told as it happened.
+    MarksOnly,
+    Full,
+}
 
 pub struct Diagnoser<'a> {
     part: &'a PreparedPart<'a>,
     shrinker: Shrinker<'a>,
     inspection: Inspection<'a>,
+    runner: &'a ProgramRunner<'a>,
+    feedback: Feedback,
+    /// Worth a look whatever the feedback.
+    is_suspect: bool,
+    has_clue: bool,
 }
 
 impl<'a> Diagnoser<'a> {
     pub fn new(
         part: &'a PreparedPart<'a>,
         runner: &'a ProgramRunner<'a>,
-        toolchains: &'a dyn ToolchainFinder,
+        loader: ProgramLoader<'a>,
         variant: Variant,
+        is_suspect: bool,
     ) -> Self {
         Self {
             part,
             shrinker: Shrinker::new(runner, &*part.maker),
-            inspection: Inspection::new(runner, toolchains, variant),
+            inspection: Inspection::new(runner, loader.toolchains, variant),
+            runner,
+            feedback: loader.feedback,
+            is_suspect,
+            has_clue: false,
         }
     }
 
     pub fn failure(&mut self, group: &PreparedGroup<'_>, case: &Case, fault: &Fault) -> Failure {
-        let (case, mut fault) =
-            self.shrinker.shrink(group, case, fault).unwrap_or_else(|| (case.clone(), fault.clone()));
-        self.inspection.explain(&case.invocation, &mut fault);
-        describe(self.part, group, &case, fault)
+        let shrinks = self.feedback == Feedback::Full && !self.part.is_typed;
+        let smallest = shrinks.then(|| self.shrinker.shrink(group, case, fault)).flatten();
+        let (case, mut fault) = smallest.unwrap_or_else(|| (case.clone(), fault.clone()));
+        if self.inspects() {
+            self.inspection.explain(&case.invocation, &mut fault);
+        }
+        self.has_clue |= fault.mistake.clue.is_some() && !group.group.hidden;
+        let stderr = excerpt(&fault.stderr, MAX_STDERR_BYTES);
+        let stderr =
+            self.runner.source.map(|source| source.language.own_words(source, &stderr)).unwrap_or(stderr);
+        Failure { stderr, ..describe(self.part, group, &case, fault) }
+    }
+
+    fn inspects(&self) -> bool {
+        self.feedback == Feedback::Full || self.is_suspect
+    }
+
+    /// Undefined behaviour in groups that were passed, unless a failure has shown some already.
+    pub fn luck(&self, passed: &[&PreparedGroup<'_>]) -> Option<Clue> {
+        (self.inspects() && !self.has_clue).then(|| self.inspection.survey(passed)?.clue.map(|clue| *clue))?
     }
 }
 
 fn describe(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, fault: Fault) -> Failure {
-    let expected = &case.expected.stdout;
+    let expected = &*case.expected.for_output(&fault.stdout);
     let actual = |most: usize| excerpt(&fault.stdout, most.min(expected.len() + SURPLUS_BYTES));
     let side = |output: &str| {
         let transcript = group.checker.transcript(&case.invocation.input(), output)?;
@@ -62,7 +98,8 @@ fn describe(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, fau
         input: excerpt(&case.invocation.stdin, MAX_TEXT_BYTES),
         expected: excerpt(expected, MAX_TEXT_BYTES),
         actual: actual(MAX_TEXT_BYTES),
-        hint: printable(&fault.mistake.hint),
+        hint: printable(&fault.mistake.told()),
+        stderr: String::new(),
         mistake: fault.mistake.id.to_owned(),
         reason: fault.mistake.reason,
         case: case.name.clone(),

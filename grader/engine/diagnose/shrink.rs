@@ -1,6 +1,6 @@
 //! Finding the smallest input that fails in the same way.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
 use crate::engine::prepare::{CaseMaker, PreparedGroup};
@@ -8,9 +8,13 @@ use crate::model::{Case, CaseError, Fault, Invocation, Verdict};
 
 /// For one failure.
 const MAX_TRIES: usize = 1500;
+/// This much of each of the reference's answers is not counted, so that a busy machine changes nothing.
+const QUICK_ANSWER: Duration = Duration::from_millis(30);
 const MAX_SLOW_TRIES: usize = 4;
-/// For all of a part's failures. Only a slow or hanging program reaches it.
-const MAX_TIME: Duration = Duration::from_secs(5);
+/// For the inputs of all of a part's failures.
+const MAX_BYTES: usize = 16 << 20;
+/// For all of a part's failures, and again for the reference. Only a slow or hanging program reaches it.
+const MAX_TIME: Duration = Duration::from_secs(3);
 /// How many timeouts of full length a part's failures may spend on proving their smallest inputs.
 const MAX_PROVEN_TIMEOUTS: usize = 2;
 
@@ -19,11 +23,20 @@ pub struct Shrinker<'a> {
     maker: &'a dyn CaseMaker,
     proven_timeouts: Vec<Invocation>,
     deadline: Duration,
+    bytes: usize,
+    reference_time: Duration,
 }
 
 impl<'a> Shrinker<'a> {
     pub fn new(runner: &'a ProgramRunner<'a>, maker: &'a dyn CaseMaker) -> Self {
-        Self { runner, maker, proven_timeouts: Vec::new(), deadline: runner.brief_time_spent() + MAX_TIME }
+        Self {
+            runner,
+            maker,
+            proven_timeouts: Vec::new(),
+            deadline: runner.brief_time_spent() + MAX_TIME,
+            bytes: 0,
+            reference_time: Duration::ZERO,
+        }
     }
 
     /// Takes the first simpler input that still fails, again and again, so the result is repeatable.
@@ -35,24 +48,29 @@ impl<'a> Shrinker<'a> {
             _ => (Purpose::Feedback, MAX_TRIES),
         };
         let mut tries = 0;
-        loop {
+        'smaller: loop {
             let input = smallest.as_ref().map_or(case, |(case, _)| case).invocation.input().into_owned();
-            let affordable =
-                self.maker.simpler(group.group, &input, &fault.mistake).into_iter().take_while(|_| {
-                    tries += 1;
-                    tries <= most_tries && self.runner.brief_time_spent() < self.deadline
-                });
-            let smaller = affordable.filter_map(|input| {
-                let invocation = Invocation { stdin: input.into_bytes(), ..case.invocation.clone() };
-                let expected = self.maker.answer(group.group, &invocation).ok()?;
+            for input in self.maker.simpler(group.group, &input, &fault.mistake) {
+                (tries, self.bytes) = (tries + 1, self.bytes + input.len());
+                if tries > most_tries
+                    || self.bytes > MAX_BYTES
+                    || self.runner.brief_time_spent() > self.deadline
+                    || self.reference_time > MAX_TIME
+                {
+                    break 'smaller;
+                }
+                let (invocation, started) =
+                    (Invocation { stdin: input.into_bytes(), ..case.invocation.clone() }, Instant::now());
+                let expected = self.maker.answer(group.group, &invocation);
+                self.reference_time += started.elapsed().saturating_sub(QUICK_ANSWER);
+                let Ok(expected) = expected else { continue };
                 let case = Case { name: case.name.clone(), invocation, expected };
-                let again = self.same_fault(group, &case, fault, purpose)?;
-                Some((case, again))
-            });
-            match { smaller }.next() {
-                Some(smaller) => smallest = Some(smaller),
-                None => break,
+                if let Some(again) = self.same_fault(group, &case, fault, purpose) {
+                    smallest = Some((case, again));
+                    continue 'smaller;
+                }
             }
+            break;
         }
         let (case, again) = smallest?;
         // Under brief limits a program can be stopped that the real ones would let finish.
@@ -72,7 +90,7 @@ impl<'a> Shrinker<'a> {
         original: &Fault,
         purpose: Purpose,
     ) -> Option<Fault> {
-        match group.checker.check(&CaseRun::new(self.runner, purpose), group.group, case) {
+        match group.check(&CaseRun::new(self.runner, purpose), case) {
             Err(CaseError::Student(fault))
                 if fault.verdict == original.verdict && fault.mistake.id == original.mistake.id =>
             {
@@ -80,5 +98,21 @@ impl<'a> Shrinker<'a> {
             }
             _ => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::MAX_BYTES;
+    use crate::support::sync::lock;
+
+    #[test]
+    fn a_large_input_is_shrunk_within_a_bound_on_bytes() {
+        let shape = "reference = 'cat'\ninput = [{ count = [300000, 400000], of = { int = [100, 999] } }]";
+        let bench = crate::engine::testing::Bench::new("", shape, &[("generate = 1", &[])]);
+        assert!(bench.grade("*=wrong").groups[0].failure.is_some());
+        let fed: usize = lock(&bench.sandbox.jobs).iter().map(|(job, _)| job.stdin.len()).sum();
+        assert!(fed < 3 * MAX_BYTES, "{fed}");
     }
 }

@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 
+use anyhow::anyhow;
+
 use super::ending;
 use super::runner::{ProgramRunner, Purpose, shortened};
-use crate::model::{CaseError, Ending, Fault, Invocation, Observation};
+use crate::model::{CaseError, CheckResult, Ending, Fault, Invocation, Observation, Reason, Verdict};
 
 /// Runs a program for one case, and keeps what that gave cause to remark.
 pub struct CaseRun<'a> {
@@ -15,6 +17,8 @@ pub struct CaseRun<'a> {
     pub notes: RefCell<Vec<String>>,
     /// For the instructor.
     pub flags: RefCell<Vec<String>>,
+    /// The latest run, without its output.
+    last: RefCell<Observation>,
 }
 
 impl<'a> CaseRun<'a> {
@@ -25,12 +29,63 @@ impl<'a> CaseRun<'a> {
             exit_status: Cell::new(0),
             notes: RefCell::default(),
             flags: RefCell::default(),
+            last: RefCell::default(),
         }
     }
 
     /// What the program does, if it ends well. Each `sample` has another reading of the fake clock.
     pub fn observe(&self, invocation: &Invocation, sample: u32) -> Result<Observation, CaseError> {
-        let observed = self.runner.run(invocation, sample, self.purpose)?;
+        self.judge(self.runner.run(invocation, sample, self.purpose)?, sample)
+    }
+
+    /// As `observe`, but a program that goes on printing is stopped early, and that is no fault.
+    pub fn observe_start(&self, invocation: &Invocation, sample: u32) -> Result<Observation, CaseError> {
+        let purpose = if self.purpose == Purpose::Marks { Purpose::Start } else { self.purpose };
+        let observed = self.runner.run(invocation, sample, purpose)?;
+        if observed.ending == Ending::OutputLimit { Ok(observed) } else { self.judge(observed, sample) }
+    }
+
+    /// Adds what the run showed beside its output to a checker's `result`.
+    pub fn conclude(&self, result: CheckResult) -> CheckResult {
+        let last = self.last.take();
+        let was_refused_memory = last.asked_too_much_memory && last.ending != Ending::Exited(0);
+        let mut fault = match result {
+            Err(CaseError::Student(fault)) => fault,
+            Ok(()) if was_refused_memory => {
+                self.notes.borrow_mut().push("Your program asked for more memory than the limit, and went on without it. That costs no marks.".into());
+                return Ok(());
+            }
+            other => return other,
+        };
+        if let Some(cause) = last.host_fault {
+            return Err(anyhow!("the program failed, but {cause}").into());
+        }
+        if was_refused_memory && matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongFormat) {
+            (fault.verdict, fault.mistake) = ending::out_of_memory(self.runner.conditions.limits);
+        }
+        if fault.stdout.is_empty()
+            && !last.stderr.is_empty()
+            && fault.verdict == Verdict::WrongAnswer
+            && fault.mistake.reason == Reason::Named
+        {
+            fault.mistake.hint =
+                format!("{} It did write to standard error, which does not count.", fault.mistake.hint);
+        }
+        if !last.refused.is_empty() {
+            let remark = format!(
+                "The sandbox refused the program {}, which may be why it fails.",
+                Vec::from_iter(last.refused).join(" and ")
+            );
+            self.notes.borrow_mut().push(remark.clone());
+            self.flags.borrow_mut().push(remark);
+        }
+        Err(Fault { stderr: last.stderr, ..*fault }.into())
+    }
+
+    fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
+        let stdout = std::mem::take(&mut observed.stdout);
+        self.last.replace(observed.clone());
+        observed.stdout = stdout;
         if let Some((verdict, mistake)) =
             ending::fault(&observed, &self.runner.conditions, self.runner.source)
         {

@@ -2,7 +2,7 @@
 
 use super::runner::Conditions;
 use crate::languages::{self, Crash, Source};
-use crate::model::{Ending, ExitRule, Mistake, Observation, Reason, Verdict};
+use crate::model::{Ending, ExitRule, Mistake, Observation, Reason, StatedLimits, Verdict};
 
 /// What is wrong with how `run` ended. `None` leaves the verdict to its output.
 pub fn fault(
@@ -17,18 +17,16 @@ pub fn fault(
             None => languages::ALL.iter().find_map(|language| language.crash(None, run)),
         })
         .flatten();
-    let was_refused_memory = run.ending != Ending::Exited(0) && run.asked_too_much_memory
+    let was_refused_memory = matches!(run.ending, Ending::Signalled(_)) && run.asked_too_much_memory
         || matches!(said, Some(Crash::OutOfMemory));
-    let out_of_memory = || {
-        let hint = format!(
-            "Your program needed more than {} MiB of memory, the limit. Look for a huge array, or a list that grows without end.",
-            limits.memory_mib.0
-        );
-        (Verdict::MemoryLimit, Mistake::new("too-much-memory", hint))
-    };
+
     let seconds = time_limit.as_secs_f64();
     Some(match run.ending {
-        Ending::MemoryLimit => out_of_memory(),
+        _ if run.overflowed_stack => {
+            let hint = "Your program crashed: its stack overflowed. Look for a recursion that never ends.";
+            (Verdict::RuntimeError, Mistake::new("stack-overflow", hint))
+        }
+        Ending::MemoryLimit => out_of_memory(limits),
         Ending::OutputLimit => {
             let hint = format!(
                 "Your program printed more than {} MiB and was stopped. Look for a loop that prints and never ends.",
@@ -53,7 +51,7 @@ pub fn fault(
             let hint = "Your program was asleep or waiting, not computing, when its time on the wall clock ran out. Look for a sleep, or a wait for something that never comes.";
             (Verdict::TimeLimit, Mistake::new("sleeps-or-waits", hint))
         }
-        _ if was_refused_memory => out_of_memory(),
+        _ if was_refused_memory => out_of_memory(limits),
         _ if let Some(Crash::Failed(mistake)) = said => (Verdict::RuntimeError, mistake),
         Ending::Signalled(signal) => {
             (Verdict::RuntimeError, Mistake::new("crash", crash(signal)).because(Reason::Symptom))
@@ -64,6 +62,14 @@ pub fn fault(
         }
         Ending::Exited(_) | Ending::CpuLimit => return None,
     })
+}
+
+pub fn out_of_memory(limits: &StatedLimits) -> (Verdict, Mistake) {
+    let hint = format!(
+        "Your program needed more than {} MiB of memory, the limit. Look for a huge array, or a list that grows without end.",
+        limits.memory_mib.0
+    );
+    (Verdict::MemoryLimit, Mistake::new("too-much-memory", hint))
 }
 
 fn crash(signal: i32) -> String {

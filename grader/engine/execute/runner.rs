@@ -25,6 +25,8 @@ const SIGKILL: i32 = 9;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
     Marks,
+    /// As for marks, but only the start of the output is wanted.
+    Start,
     /// Where a timeout costs nothing: the stated limits, with no grace and no repeat.
     Untimed,
     /// Short limits, and each input is run once.
@@ -50,6 +52,8 @@ pub struct ProgramRunner<'a> {
     pub executable: Executable,
     pub source: Option<&'a Source>,
     pub conditions: Conditions<'a>,
+    /// What a checker has found out about this program, by a name of its own choosing.
+    pub habits: TryMemo<&'static str, Option<&'static str>>,
     fast_paths: bool,
     brief_runs: TryMemo<(Invocation, u32), Observation>,
     brief_time_spent: Mutex<Duration>,
@@ -76,6 +80,7 @@ impl<'a> ProgramRunner<'a> {
             conditions,
             fast_paths,
             brief_runs: TryMemo::default(),
+            habits: TryMemo::default(),
             brief_time_spent: Mutex::default(),
             slowest: Mutex::default(),
             timeouts: Mutex::default(),
@@ -115,6 +120,9 @@ impl<'a> ProgramRunner<'a> {
             output_bytes: bytes(stated.output_mib.0),
             file_bytes: bytes(stated.files_mib.0),
         };
+        if purpose == Purpose::Start {
+            limits.output_bytes = limits.output_bytes.min(BRIEF_OUTPUT_BYTES);
+        }
         if purpose == Purpose::Feedback {
             let output_bytes =
                 limits.output_bytes.min(BRIEF_OUTPUT_BYTES + 8 * invocation.stdin.len() as u64);
@@ -141,6 +149,7 @@ impl<'a> ProgramRunner<'a> {
         let opening =
             self.opening_timeout.get().and_then(Option::as_ref).map(|(_, observed)| observed.ending);
         let mut job = self.job(&self.executable, invocation, sample, purpose);
+        let purpose = if purpose == Purpose::Start { Purpose::Marks } else { purpose };
         // One that has used up the grace still gets the whole time limit in every group.
         if purpose == Purpose::Marks && !(self.fast_paths && opening == Some(Ending::CpuLimit)) {
             job.limits.cpu = job.limits.cpu.mul_f64(GRACE);
@@ -182,7 +191,7 @@ impl<'a> ProgramRunner<'a> {
     }
 
     fn run_briefly(&self, invocation: &Invocation, sample: u32) -> Result<Observation> {
-        self.brief_runs.get((invocation.clone(), sample), || {
+        let run = || {
             let mut observed =
                 self.sandbox.run(&self.job(&self.executable, invocation, sample, Purpose::Feedback))?;
             if observed.ending == Ending::OutputLimit {
@@ -191,7 +200,8 @@ impl<'a> ProgramRunner<'a> {
             *lock(&self.brief_time_spent) +=
                 if observed.ending == Ending::WallLimit { BRIEF_TIME * 2 } else { observed.cpu };
             Ok(observed)
-        })
+        };
+        if invocation.is_small() { self.brief_runs.get((invocation.clone(), sample), run) } else { run() }
     }
 }
 

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::plug_in::CaseMaker;
 use crate::engine::author_program::{AuthorProgram, AuthorPrograms};
+use crate::model::input::Steps;
 use crate::model::{Expected, Group, Invocation, Mistake, Part, Reason};
 use crate::sandbox::Executable;
 use crate::support::sync::TryMemo;
@@ -61,16 +62,16 @@ impl CaseMaker for AuthoredCases<'_> {
             .reference
             .as_ref()
             .context("it has no .ans file, and the part has no `reference` to make one")?;
-        self.answers.get(invocation.clone(), || reference.output(invocation).map(Expected::of_output))
+        let answer = || reference.output(invocation).map(Expected::of_output);
+        if invocation.is_small() { self.answers.get(invocation.clone(), answer) } else { answer() }
     }
 
-    fn simpler(&self, group: &Group, input: &str, mistake: &Mistake) -> Vec<String> {
+    fn simpler<'s>(&'s self, group: &'s Group, input: &str, mistake: &Mistake) -> Steps<'s, String> {
         let shape = group.input.as_ref().or(self.part.input.as_ref());
         // A statistic needs its sample size, and near a time limit a smaller input would fail by luck.
         let shape = shape.filter(|_| group.estimate.is_none() && self.reference.is_some());
-        let mut simpler = shape.map(|shape| shape.simpler(input)).unwrap_or_default();
-        simpler.truncate(if mistake.reason == Reason::OutOfTime { 1 } else { usize::MAX });
-        simpler
+        let steps = shape.map(|shape| shape.simpler(input)).into_iter().flatten();
+        Box::new(steps.take(if mistake.reason == Reason::OutOfTime { 1 } else { usize::MAX }))
     }
 
     fn is_random(&self) -> bool {

@@ -10,17 +10,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use self::authored::AuthoredCases;
-pub use self::plug_in::*;
 use super::author_program::AuthorPrograms;
 use super::checks::{self, Checker};
 use super::execute::Conditions;
 use super::program::ProgramLoader;
 use super::stats;
+use crate::engine::execute::CaseRun;
 use crate::languages::FileTypes;
-use crate::model::{Assignment, Case, Group, Invocation, Part, Policy};
+use crate::model::{Assignment, Case, CheckResult, Group, Invocation, Part, Policy};
 use crate::sandbox::Executable;
 use crate::sandbox::guards::sandbox_warning;
 use crate::support::cache::Key;
+
+pub use self::plug_in::*;
 
 pub struct PreparedAssignment<'a> {
     pub assignment: &'a Assignment,
@@ -40,6 +42,8 @@ pub struct PreparedPart<'a> {
     pub reference: Reference<'a>,
     /// False for a part that is prepared only to tell the files apart.
     pub is_graded: bool,
+    /// Its one case was asked for, so it is not shrunk.
+    pub is_typed: bool,
 }
 
 pub enum Reference<'a> {
@@ -97,6 +101,7 @@ impl<'a> PreparedAssignment<'a> {
                     .maker
                     .answer(group.group, &invocation)
                     .context("the reference refuses this input")?;
+                prepared.is_typed = true;
                 group.cases = vec![Case { name: "typed".into(), invocation, expected }];
             }
         }
@@ -148,7 +153,14 @@ impl<'a> PreparedPart<'a> {
                 Some(plug_in) => plug_in.clone(),
                 None => checks::for_group(programs, policy, part, group).with_context(in_part)?,
             };
-            let cases = cases::of_group(&assignment.files, &*maker, part, group, seed);
+            let cases = cases::of_group(&assignment.files, &*maker, part, group, seed).and_then(|cases| {
+                let is_compared = part.checker.is_none() && group.estimate.is_none();
+                cases
+                    .iter()
+                    .filter(|_| is_compared)
+                    .try_for_each(|case| cases::ensure_printable(case, &assignment.config.limits))?;
+                Ok(cases)
+            });
             Ok(PreparedGroup {
                 group,
                 checker,
@@ -164,6 +176,12 @@ impl<'a> PreparedPart<'a> {
             is_own_seed: seed == assignment.config.seed,
             risk: 0.0,
         };
-        Ok(Self { part, policy, conditions, maker, groups, reference, is_graded: true })
+        Ok(Self { part, policy, conditions, maker, groups, reference, is_graded: true, is_typed: false })
+    }
+}
+
+impl PreparedGroup<'_> {
+    pub fn check(&self, run: &CaseRun<'_>, case: &Case) -> CheckResult {
+        run.conclude(self.checker.check(run, self.group, case))
     }
 }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use rand_chacha::ChaCha8Rng;
 
 use crate::engine::checks::Checker;
+use crate::model::input::Steps;
 use crate::model::{Expected, Group, Invocation, Mistake, Part, Policy};
 
 /// Where a part's generated inputs and expected outputs come from.
@@ -17,8 +18,8 @@ pub trait CaseMaker: Send + Sync {
     fn answer(&self, group: &Group, invocation: &Invocation) -> Result<Expected>;
 
     /// Valid inputs that are one step simpler, the boldest step first.
-    fn simpler(&self, _group: &Group, _input: &str, _mistake: &Mistake) -> Vec<String> {
-        Vec::new()
+    fn simpler<'s>(&'s self, _group: &'s Group, _input: &str, _mistake: &Mistake) -> Steps<'s, String> {
+        Box::new(std::iter::empty())
     }
 
     /// Whether programs get the fake clock.

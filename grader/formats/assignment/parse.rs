@@ -6,8 +6,8 @@ use std::ops::Range;
 use anyhow::{Result, anyhow};
 
 use crate::languages::{self, FileTypes};
-use crate::model::{BuildSettings, Comparison, Config, Group, Part};
-use crate::support::text::{nearest, one_line};
+use crate::model::{BuildSettings, Comparison, Config, Group, MAX_CASE_BYTES, Part};
+use crate::support::text::{letters, nearest, one_line, thousands};
 
 const FORMAT: i64 = 1;
 const MAX_GENERATED: u32 = 10_000;
@@ -50,11 +50,44 @@ impl From<toml::de::Error> for Problem {
         let message = error.message().replace("field", "key").replace("variant", "value");
         let mut quoted = message.split('`').skip(1).step_by(2);
         let slip = quoted.next().filter(|_| message.starts_with("unknown"));
-        let cause = match slip.and_then(|word| nearest(word, quoted)) {
-            Some(valid) => message.replacen(", expected", &format!("; did you mean `{valid}`? Expected"), 1),
-            None => message.clone(),
-        };
+        let advice = slip.and_then(|word| advice(word, &quoted.collect::<Vec<_>>()));
+        let cause = advice.map_or(message.clone(), |advice| {
+            message.replacen(", expected", &format!("; {advice} Expected"), 1)
+        });
         Self(error.span(), cause)
+    }
+}
+
+/// Words that authors write for a key, the key, and where it goes.
+const MEANT: [(&[&str], &str, &str); 12] = [
+    (
+        &["seconds", "timeout", "time", "timelimit", "timeouts", "cputime"],
+        "seconds",
+        "[limits], or in a [[part]]",
+    ),
+    (&["memorymib", "memory", "memorylimit", "memorymb"], "memory_mib", "[limits]"),
+    (&["outputmib", "outputlimit"], "output_mib", "[limits]"),
+    (&["points", "score", "weight", "marks", "maxscore"], "points", "a [[part]] or a [[part.group]]"),
+    (&["tolerance", "epsilon"], "tolerance", "[policy]"),
+    (&["comparison", "compare"], "comparison", "[policy]"),
+    (&["reference", "solution"], "reference", "a [[part]]"),
+    (&["checker", "validator"], "checker", "a [[part]]"),
+    (&["hidden", "secret", "private", "visible"], "hidden", "a [[part.group]]"),
+    (&["language", "languages"], "language", "[build]"),
+    (&["cflags", "flags"], "c_flags", "[build], as does `cxx_flags`"),
+    (&["seed"], "seed", "the lines before the first table"),
+];
+
+/// What to write for an unknown word, where `valid` are the words that could stand there.
+fn advice(word: &str, valid: &[&str]) -> Option<String> {
+    match MEANT.iter().find(|(words, ..)| words.contains(&letters(word).as_str())) {
+        Some((_, key, _)) if valid.contains(key) => Some(format!("did you mean `{key}`?")),
+        Some((_, key, place)) => Some(format!("`{key}` goes in {place}.")),
+        None => {
+            let meant = nearest(word, valid.iter().copied())?;
+            (strsim::jaro_winkler(&word.to_lowercase(), meant) > 0.75)
+                .then(|| format!("did you mean `{meant}`?"))
+        }
     }
 }
 
@@ -68,7 +101,7 @@ fn check(config: &Config) -> Result<(), Problem> {
         return Err(Problem(Some(tolerance.span()), "a tolerance needs `comparison = \"numbers\"`".into()));
     }
     check_build(&config.build)?;
-    let mut part_ids = HashSet::new();
+    let (mut part_ids, mut generated_bytes) = (HashSet::new(), 0.0);
     for part in &config.parts {
         let repeated = (!part_ids.insert(part.id().to_lowercase())).then_some("another part has this id");
         if let Some(cause) = repeated.or_else(|| part_problem(config, part)) {
@@ -78,7 +111,8 @@ fn check(config: &Config) -> Result<(), Problem> {
         for group in &part.groups {
             let repeated =
                 (!group_ids.insert(group.id().to_lowercase())).then_some("another group has this id");
-            if let Some(cause) = repeated.or_else(|| group_problem(config, part, group)) {
+            let cause = repeated.or_else(|| group_problem(config, part, group)).map(str::to_owned);
+            if let Some(cause) = cause.or_else(|| size_problem(part, group, &mut generated_bytes)) {
                 return Err(Problem(Some(group.id.span()), format!("group `{}`: {cause}", group.id())));
             }
         }
@@ -93,12 +127,10 @@ fn check_build(settings: &BuildSettings) -> Result<(), Problem> {
         let cause = match known.get(key.get_ref().as_str()) {
             Some(kind) => kind.wanted_for(value).map(|wanted| format!("`{key}` must be {wanted}")),
             None => {
-                let meant = nearest(key.get_ref(), known.keys().copied()).unwrap_or_default();
+                let advice =
+                    advice(key.get_ref(), &Vec::from_iter(known.keys().copied())).unwrap_or_default();
                 let all: Vec<_> = known.keys().map(|key| format!("`{key}`")).collect();
-                Some(format!(
-                    "unknown key `{key}`; did you mean `{meant}`? Expected one of {}",
-                    all.join(", ")
-                ))
+                Some(format!("unknown key `{key}`; {advice} Expected one of {}", all.join(", ")))
             }
         };
         cause.map_or(Ok(()), |cause| Err(Problem(Some(key.span()), cause)))?;
@@ -140,6 +172,15 @@ fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static
     }
 }
 
+fn size_problem(part: &Part, group: &Group, bytes_so_far: &mut f64) -> Option<String> {
+    let shape = group.input.as_ref().or(part.input.as_ref()).filter(|_| group.generator.is_none())?;
+    *bytes_so_far += f64::from(group.generate) * shape.mean_bytes();
+    let [mebibytes, most] = [*bytes_so_far as u64, MAX_CASE_BYTES].map(|bytes| thousands(bytes >> 20));
+    (*bytes_so_far > MAX_CASE_BYTES as f64).then(|| {
+        format!("the generated inputs would take about {mebibytes} MiB, and the limit is {most} MiB; lower `generate` or a `count`")
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -167,6 +208,16 @@ mod tests {
         for (addition, wanted) in [
             ("[limits]\nseconds = -1", "line 9: -1 is not a number from 0.01 to 600"),
             ("[limits]\nseconds = nan", "line 9: NaN is not a number"),
+            ("timeout = 3", "line 8: unknown key `timeout`; `seconds` goes in [limits], or in a [[part]]."),
+            ("[limits]\ntime_limit = 3", "did you mean `seconds`?"),
+            ("[build]\nextensions = ['js']", "line 9: .js files are not in a language that"),
+            ("[build]\nc_flags = '-O0'", "line 9: `c_flags` must be a list"),
+            ("input = [{ real = [1e17, 1e18] }]", "line 8: a `real` with 2 decimals must lie within"),
+            ("input = [{ real = [0.001, 0.004] }]", "no number with 2 decimals"),
+            (
+                "generate = 9000\ninput = [{ count = [900, 1000], of = { count = [900, 1000], of = { int = [0, 9] } } }]",
+                "about 15,525 MiB",
+            ),
             ("generate = 3", "line 6: group `g`: `generate` needs an `input`"),
             ("[[part.group]]\nid = \"G\"\npoints = 1", "line 9: group `G`: another group has this id"),
             ("[[part.group]]\nid = \"../x\"\npoints = 1", "line 9: \"../x\" cannot be an id"),

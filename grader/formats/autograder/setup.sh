@@ -9,5 +9,5 @@ if ! command -v g++ >/dev/null; then
   apt-get install -y g++
 fi
 chmod +x "$source_folder/grader"
-# This fails the build if the grader cannot run on the chosen base image.
-"$source_folder/grader" doctor
+# This fails the build if the grader cannot run on the chosen base image, or lacks a compiler.
+"$source_folder/grader" doctor "$source_folder/assignment"

@@ -1,11 +1,13 @@
 //! Which row of a gradebook is which student's.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::{Gradebook, OWN_ID};
-use crate::formats::lms::Lms;
+use super::Gradebook;
+use crate::formats::gradebook::quote;
+use crate::formats::lms::{IdScope, Lms};
 use crate::formats::roster::{Roster, Student};
-use crate::formats::sheet::{Row, letters};
+use crate::formats::sheet::Row;
+use crate::support::text::letters;
 
 const OTHER_IDS: [&str; 8] = [
     "Username",
@@ -18,66 +20,153 @@ const OTHER_IDS: [&str; 8] = [
     "Email",
 ];
 
-impl Gradebook {
-    fn own_id(&self, row: &Row) -> String {
-        let id = self.cell(row, &OWN_ID);
-        // Moodle writes `Participant 2001`.
-        id_key(if self.lms == Lms::Moodle {
-            id.trim_start_matches(|c: char| !c.is_ascii_digit())
-        } else {
-            id
-        })
-    }
-
-    /// The student of each row, by its line, from the strongest evidence that points to one row and one student only.
-    pub(super) fn match_rows(&self, roster: &Roster<'_>) -> HashMap<usize, usize> {
-        let same_platform = roster.lms == Some(self.lms) && self.lms != Lms::Brightspace;
-        let by_own_id = |row: &Row| vec![self.own_id(row)];
-        let by_other_ids = |row: &Row| OTHER_IDS.iter().map(|name| id_key(self.cell(row, &[name]))).collect();
-        let by_name = |row: &Row| vec![name_key(&self.name(row)), letters(&self.name(row))];
-        let ids = |student: &Student<'_>| vec![id_key(&student.id)];
-        let aliases = |student: &Student<'_>| student.aliases.iter().map(|alias| id_key(alias)).collect();
-        let names = |student: &Student<'_>| {
-            let name = if student.name.is_empty() { &student.id } else { &student.name };
-            vec![name_key(name), letters(name)]
-        };
-        type Evidence<'e> = (&'e dyn Fn(&Row) -> Vec<String>, &'e dyn Fn(&Student<'_>) -> Vec<String>);
-        let has_names = self.people().any(|row| !self.name(row).is_empty());
-        let evidence: &[Evidence<'_>] = match roster.lms {
-            // Where both sides have the platform's id, a like name with another id is another person.
-            _ if same_platform => &[(&by_own_id, &ids)],
-            // The number in Brightspace's download is internal, and may equal someone else's in the export.
-            Some(Lms::Brightspace) if has_names => &[(&by_other_ids, &aliases), (&by_name, &names)],
-            Some(Lms::Gradescope) => &[(&by_other_ids, &ids), (&by_other_ids, &aliases), (&by_name, &names)],
-            _ => &[(&by_own_id, &ids), (&by_other_ids, &ids), (&by_other_ids, &aliases), (&by_name, &names)],
-        };
-
-        let mut matched = HashMap::new();
-        let mut placed = vec![false; roster.students.len()];
-        for (of_row, of_student) in evidence {
-            let mut holders: BTreeMap<String, (Vec<&Row>, Vec<usize>)> = BTreeMap::new();
-            for row in self.people().filter(|row| !matched.contains_key(&row.line)) {
-                distinct(of_row(row)).for_each(|key| holders.entry(key).or_default().0.push(row));
-            }
-            for (index, student) in roster.students.iter().enumerate().filter(|(index, _)| !placed[*index]) {
-                distinct(of_student(student)).for_each(|key| holders.entry(key).or_default().1.push(index));
-            }
-            for (rows, students) in holders.into_values() {
-                if let ([row], [student]) = (&rows[..], &students[..])
-                    && !placed[*student]
-                    && !matched.contains_key(&row.line)
-                {
-                    placed[*student] = true;
-                    matched.insert(row.line, *student);
-                }
-            }
-        }
-        matched
-    }
+#[derive(Default)]
+pub struct Matches {
+    /// The student of each row, by its line. A team has several rows.
+    pub rows: HashMap<usize, usize>,
+    /// For the instructor, by student.
+    pub remarks: HashMap<usize, String>,
 }
 
-fn distinct(keys: Vec<String>) -> impl Iterator<Item = String> {
-    keys.into_iter().filter(|key| !key.is_empty()).collect::<BTreeSet<_>>().into_iter()
+impl Gradebook {
+    pub(super) fn own_id(&self, row: &Row) -> String {
+        let id = self.cell(row, &[self.export.id_column]);
+        // Moodle writes `Participant 2001`.
+        id_key(id.rsplit(' ').next().unwrap_or(id))
+    }
+
+    pub(super) fn match_rows(&self, roster: &Roster<'_>) -> Matches {
+        let (mut matches, scope) = (Matches::default(), roster.lms.map_or(IdScope::Institution, Lms::ids));
+        let is_own_download = roster.lms.is_some_and(|lms| lms.name() == self.lms.name());
+        if is_own_download && scope != IdScope::Download {
+            // Where both sides have the platform's id, a like name with another id is another person.
+            self.pair(
+                roster,
+                &mut matches,
+                |row| vec![self.own_id(row)],
+                |student| vec![id_key(&student.id)],
+            );
+            self.drop_contradicted(roster, &mut matches);
+            self.add_teams(roster, &mut matches);
+            return matches;
+        }
+        let row_ids = |row: &Row| {
+            let own = roster.lms.is_none().then(|| self.own_id(row));
+            OTHER_IDS.iter().map(|name| id_key(self.cell(row, &[name]))).chain(own).collect()
+        };
+        let student_ids = |student: &Student<'_>| {
+            let own = (scope == IdScope::Institution).then_some(&student.id);
+            student.aliases.iter().chain(own).map(|id| id_key(id)).collect()
+        };
+        let contested = self.pair(roster, &mut matches, row_ids, student_ids);
+        let by_id: HashSet<_> = matches.rows.values().copied().collect();
+        let keys = |name: &str| vec![name_key(name), letters(name)];
+        self.pair(
+            roster,
+            &mut matches,
+            |row| keys(&self.name(row)),
+            |student| {
+                let is_bare_id = student.name.is_empty() && scope == IdScope::Institution;
+                keys(if is_bare_id { &student.id } else { &student.name })
+            },
+        );
+        matches.rows.retain(|_, student| !contested.contains(student));
+        let had_an_id =
+            |student: &&usize| roster.lms.is_some() && !student_ids(&roster.students[**student]).is_empty();
+        for &student in matches.rows.values().filter(|student| !by_id.contains(student)).filter(had_an_id) {
+            let remark = "The gradebook does not have this student's id, so the mark was filled in by name. Check that it is the same person.";
+            matches.remarks.insert(student, remark.into());
+        }
+        matches
+    }
+
+    /// Pairs each row and student that share a key with each other and with nobody else. Returns the students
+    /// who could be more than one row, or whose row could be another's.
+    fn pair(
+        &self,
+        roster: &Roster<'_>,
+        matches: &mut Matches,
+        of_row: impl Fn(&Row) -> Vec<String>,
+        of_student: impl Fn(&Student<'_>) -> Vec<String>,
+    ) -> HashSet<usize> {
+        let placed: HashSet<_> = matches.rows.values().copied().collect();
+        let mut lines: HashMap<String, Vec<usize>> = HashMap::new();
+        for row in self.people().filter(|row| !matches.rows.contains_key(&row.line)) {
+            of_row(row)
+                .into_iter()
+                .filter(|key| !key.is_empty())
+                .for_each(|key| lines.entry(key).or_default().push(row.line));
+        }
+        let (mut wanted, mut suitors) = (Vec::new(), HashMap::<usize, usize>::new());
+        for (index, student) in
+            roster.students.iter().enumerate().filter(|(index, _)| !placed.contains(index))
+        {
+            let own: BTreeSet<usize> =
+                of_student(student).iter().filter_map(|key| lines.get(key)).flatten().copied().collect();
+            own.iter().for_each(|&line| *suitors.entry(line).or_default() += 1);
+            wanted.push((index, Vec::from_iter(own)));
+        }
+        let mut contested = HashSet::new();
+        for (student, lines) in wanted {
+            match lines[..] {
+                [] => {}
+                [line] if suitors[&line] == 1 => drop(matches.rows.insert(line, student)),
+                _ => drop(contested.insert(student)),
+            }
+        }
+        contested
+    }
+
+    fn team<'a>(&self, row: &'a Row) -> &'a str {
+        self.export.team_column.map_or("", |column| self.cell(row, &[column]))
+    }
+
+    /// Undoes each match by id that the names speak against.
+    fn drop_contradicted(&self, roster: &Roster<'_>, matches: &mut Matches) {
+        let names: HashSet<_> = self.people().map(|row| letters(&self.name(row))).collect();
+        let teams: HashSet<_> = self.people().map(|row| letters(self.team(row))).collect();
+        for row in self.people() {
+            let Some(&student) = matches.rows.get(&row.line) else { continue };
+            let (given, listed) = (&roster.students[student].name, self.name(row));
+            let (given_key, id_words) = (letters(given), letters(self.cell(row, &[self.export.id_column])));
+            let agrees = if listed.is_empty() {
+                // Under blind marking a download says `Participant`, as the id column does.
+                self.team(row).is_empty() || id_words.starts_with(&given_key)
+            } else {
+                let words = name_key(given);
+                given_key == letters(&listed)
+                    || name_key(&listed).split(' ').all(|word| words.split(' ').any(|own| own == word))
+                    || id_words.starts_with(&given_key)
+            };
+            let is_contradicted = if self.export.team_column.is_some() {
+                teams.contains(&given_key) || !agrees
+            } else {
+                // Here the name may be a team's, or spelled in another way. Only another person's counts against it.
+                !agrees && names.contains(&given_key)
+            };
+            if is_contradicted && !given_key.is_empty() {
+                matches.rows.remove(&row.line);
+                matches.remarks.insert(student, format!(
+                    "The download names {}, but the gradebook has this id for {}, so no cell was filled in; enter the mark by hand.",
+                    quote(given),
+                    quote(if listed.is_empty() { "a participant" } else { &listed })
+                ));
+            }
+        }
+    }
+
+    fn add_teams(&self, roster: &Roster<'_>, matches: &mut Matches) {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, student) in roster.students.iter().enumerate() {
+            by_name.entry(letters(&student.name)).or_default().push(index);
+        }
+        for row in self.people().filter(|row| !letters(self.team(row)).is_empty()) {
+            if let Some([team]) = by_name.get(&letters(self.team(row))).map(Vec::as_slice) {
+                matches.rows.entry(row.line).or_insert(*team);
+                matches.remarks.remove(team);
+            }
+        }
+    }
 }
 
 /// Brightspace puts `#` before an id, and a spreadsheet drops zeros there.

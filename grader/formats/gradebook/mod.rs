@@ -2,7 +2,9 @@
 
 mod columns;
 mod matching;
+mod scale;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -11,16 +13,21 @@ use self::columns::Column;
 use self::matching::name_key;
 use super::lms::Lms;
 use super::roster::Roster;
-use super::sheet::{Row, Sheet, letters, number};
+use super::sheet::{Row, Sheet};
+use crate::formats::gradebook::matching::Matches;
+use crate::formats::lms::Export;
+use crate::formats::number::Number;
 use crate::model::{Assignment, Attention, Marks, StudentResult};
-use crate::support::text::{one_line, quote};
+use crate::support::text::{letters, one_line, quote};
 
 const OWN_ID: [&str; 4] = ["ID", "Identifier", "Username", "OrgDefinedId"];
 const EXCUSED: [&str; 5] = ["ex", "excused", "exempt", "exempted", "na"];
 
 pub struct Gradebook {
     sheet: Sheet,
-    lms: Lms,
+    pub lms: &'static dyn Lms,
+    export: &'static Export,
+    decimal_mark: char,
     column: Column,
     pub file_name: String,
 }
@@ -29,22 +36,33 @@ impl Gradebook {
     pub fn read(path: &Path, column: Option<&str>, assignment: &Assignment) -> Result<Self> {
         let read = || -> Result<Self> {
             let found = Sheet::read(path, |row| columns::platform(row).is_some())?;
-            let (lms, sheet) = found.and_then(|sheet| Some((columns::platform(&sheet.header)?, sheet))).context(
+            let ((lms, export), sheet) = found.and_then(|sheet| Some((columns::platform(&sheet.header)?, sheet))).context(
                 "it has no header row, in English, of a Canvas (Student, ID, Section), Moodle (Identifier, Grade), \
                  Blackboard (Username) or Brightspace (OrgDefinedId) export",
             )?;
-            let column = columns::choose(&sheet, lms, column, [assignment.name(), assignment.title()])?;
+            let column =
+                columns::choose(&sheet, (lms, export), column, [assignment.name(), assignment.title()])?;
             let extension = path.extension().map_or("csv".into(), |extension| extension.to_string_lossy());
-            let gradebook = Self { sheet, lms, column, file_name: format!("gradebook.{extension}") };
+            let mut gradebook = Self {
+                sheet,
+                lms,
+                export,
+                decimal_mark: '.',
+                column,
+                file_name: format!("gradebook.{extension}"),
+            };
             for row in gradebook.people() {
                 let most = gradebook.most(row).unwrap_or("1");
                 ensure!(
-                    number(most).is_some_and(|most| most >= 0.0),
+                    Number::parse(most).is_some_and(|most| most.value('.') >= 0.0),
                     "line {}: the maximum {} is not a number of points",
                     row.line,
                     quote(most)
                 );
             }
+            let maxima: Vec<_> = gradebook.people().filter_map(|row| gradebook.most(row)).collect();
+            let marks: Vec<_> = gradebook.people().map(|row| row.get(gradebook.column.index)).collect();
+            gradebook.decimal_mark = scale::decimal_mark(&maxima, &marks, gradebook.sheet.separator, export)?;
             Ok(gradebook)
         };
         read().with_context(|| format!("cannot use the gradebook {}", path.display()))
@@ -52,10 +70,13 @@ impl Gradebook {
 
     /// Where the marks go, for the closing summary.
     pub fn describe(&self) -> String {
-        let most = self.people().find_map(|row| self.most(row)).map(|most| format!(", scaled to {most}"));
+        if self.why_no_points().is_some() {
+            return format!("{} gradebook: no marks were filled in", self.lms.name());
+        }
+        let most = self.people().find_map(|row| self.points(row)).map(|most| format!(", scaled to {most}"));
         format!(
-            "{:?} gradebook: marks are in {}{}",
-            self.lms,
+            "{} gradebook: marks are in {}{}",
+            self.lms.name(),
             quote(&self.column.title),
             most.unwrap_or_default()
         )
@@ -70,6 +91,26 @@ impl Gradebook {
             .most
             .as_deref()
             .or(Some(self.cell(row, &["Maximum Grade"])).filter(|most| !most.is_empty()))
+    }
+
+    fn points(&self, row: &Row) -> Option<f64> {
+        Some(Number::parse(self.most(row)?)?.value(self.decimal_mark))
+    }
+
+    /// Why a number of points would be ignored or misread in this column.
+    fn why_no_points(&self) -> Option<String> {
+        if self.sheet.header.has("Scale") {
+            Some("it is graded on a scale, not in points".into())
+        } else if let Some(kind) = &self.column.kind {
+            Some(format!("it is shown as {}, not as a score", quote(kind)))
+        } else {
+            self.people().any(|row| self.points(row) == Some(0.0)).then(|| "it is worth 0 points".into())
+        }
+    }
+
+    /// Each name by the platform's id.
+    pub fn enrolled(&self) -> HashMap<String, String> {
+        self.people().map(|row| (self.own_id(row), self.name(row))).collect()
     }
 
     fn people(&self) -> impl Iterator<Item = &Row> {
@@ -95,13 +136,12 @@ impl Gradebook {
         graded: &[StudentResult],
         attention: &mut Vec<Attention>,
     ) -> Vec<u8> {
-        let matched = self.match_rows(roster);
-        let numbers = self
-            .sheet
-            .rows
-            .iter()
-            .flat_map(|row| [self.most(row).unwrap_or_default(), row.get(self.column.index)]);
-        let decimal_comma = numbers.filter(|text| number(text).is_some()).any(|text| text.contains(','));
+        if let Some(why) = self.why_no_points() {
+            let title = quote(&self.column.title);
+            attention.push(Attention::general(format!("No mark was filled in, because the gradebook's column {title} cannot take one: {why}. Make it a column of points, and export again.")));
+            return self.sheet.with_cells(self.column.index, std::iter::empty());
+        }
+        let Matches { rows: matched, remarks } = self.match_rows(roster);
         if self.people().any(|row| self.most(row).is_none()) {
             attention.push(Attention::general(format!(
                 "The gradebook gives no maximum for {}, so the marks are not scaled.",
@@ -129,21 +169,27 @@ impl Gradebook {
                     format!("The gradebook has this mark as {why}, so that cell is unchanged."),
                 ));
             } else if let Some(score) = report.score {
-                let scale = self
-                    .most(row)
-                    .and_then(number)
-                    .map_or(1.0, |most| most / report.max_score.0.max(f64::MIN_POSITIVE));
+                let scale =
+                    self.points(row).map_or(1.0, |most| most / report.max_score.0.max(f64::MIN_POSITIVE));
                 changes.push((
                     row,
-                    Marks(score.0 * scale).to_string().replace('.', if decimal_comma { "," } else { "." }),
+                    Marks(score.0 * scale).to_string().replace('.', &self.decimal_mark.to_string()),
                 ));
             }
         }
-        for (student, _) in graded.iter().zip(in_gradebook).filter(|(_, found)| !found) {
-            attention.push(Attention::about(
-                &student.student,
-                "No one row of the gradebook matches this student; enter the mark by hand.".into(),
-            ));
+        for (index, student) in graded.iter().enumerate() {
+            let unmatched = || {
+                (!in_gradebook[index]).then(|| {
+                    "No one row of the gradebook matches this student; enter the mark by hand.".to_owned()
+                })
+            };
+            attention.extend(
+                remarks
+                    .get(&index)
+                    .cloned()
+                    .or_else(unmatched)
+                    .map(|text| Attention::about(&student.student, text)),
+            );
         }
         self.sheet.with_cells(self.column.index, changes.into_iter())
     }

@@ -5,16 +5,56 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Claim, Item};
+use super::Claim;
 use crate::formats::archive::Tree;
+use crate::formats::lms::{Download, Export, IdScope, Lms};
+use crate::formats::roster::Item;
+use crate::model::Attention;
 use crate::support::text::{decode, pattern};
 
-pub static NAME: LazyLock<Regex> =
+static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)^(.+?_.+)_[^_]+_([0-9]{4}(?:-[0-9]{2}){5})(?:_(.+)|\.txt)$"));
 static RECEIPT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\s*[^:\n]+:\s*(.*?)\s*\(([^()\n]+)\)\s*(?:\n|$)"));
 
-pub fn claims(tree: &Tree, items: &[Item<'_>]) -> Vec<Vec<Claim>> {
+static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?is)^(?<title>.*?)\s*(?:\[Total Pts:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?)\s*(?:Score|(?<kind>[^\]]+))?\])?\s*\|\s*(?<id>[0-9]+)$",
+    )
+});
+static EXPORT: Export = Export {
+    is_header: |row| row.has("Username"),
+    heading: &HEADING,
+    id_column: "Username",
+    trims_zeros: true,
+    team_column: None,
+};
+
+pub struct Blackboard;
+
+impl Lms for Blackboard {
+    fn name(&self) -> &'static str {
+        "Blackboard"
+    }
+
+    fn could_name(&self, name: &str) -> bool {
+        NAME.is_match(name)
+    }
+
+    fn claims(&self, download: &Download<'_>, _: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+        claims(download.tree, download.items)
+    }
+
+    fn ids(&self) -> IdScope {
+        IdScope::Institution
+    }
+
+    fn export(&self) -> Option<&'static Export> {
+        Some(&EXPORT)
+    }
+}
+
+fn claims(tree: &Tree, items: &[Item<'_>]) -> Vec<Vec<Claim>> {
     let names: Vec<_> = items.iter().map(|item| NAME.captures(item.name)).collect();
     // Both the title and the username may hold `_`, so only a receipt says for sure where one ends.
     let mut receipts = HashMap::new();

@@ -1,41 +1,118 @@
 //! Brightspace: `<user id>-<assignment id> - <name> - <time>`, as a folder or before ` - <file>`.
+//! Some sites have `<name> <OrgDefinedId>-...` in its place.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Claim, Item};
+use super::Claim;
+use crate::formats::lms::{Download, Export, IdScope, Lms};
 use crate::model::Attention;
 use crate::support::text::{pattern, quote};
 
-pub static NAME: LazyLock<Regex> =
+static NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?s)^([0-9]+)-[0-9]+ - (.+?) ?- ([^-]*?[0-9]{4}.*?)(?: - (.+))?$"));
 
-pub fn claims(items: &[Item<'_>], attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
-    let names: Vec<_> = items.iter().map(|item| NAME.captures(item.name)).collect();
-    let mut claim = |found: &regex::Captures<'_>| {
-        let attempt = sortable(&found[3]).unwrap_or_else(|| {
-            if names.iter().flatten().any(|other| other[1] == found[1] && other[3] != found[3]) {
-                attention.push(Attention::about(
-                    &found[1],
-                    format!(
+static NAME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?sx)^(?<name>\p{L}[^0-9]*?[\ ,][^0-9]+?)\ \#?(?<id>\p{L}{0,3}[0-9]{4,})\ ?-\ ?
+        (?:(?:.*?-\ ?)??(?<time>(?:[0-9]{1,2}\ )?\p{L}{3,}\.?,?\ (?:[0-9]{1,2},?\ )?[0-9]{4},?\ [0-9_.:]{3,5}(?:\s?[AaPp][Mm])?)(?:\ ?-\ ?|$))?(?<file>.*)$",
+    )
+});
+static HEADING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?is)^(?<title>.*?)\s*Points Grade\s*(?:<.*?MaxPoints:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?).*)?$",
+    )
+});
+static EXPORT: Export = Export {
+    is_header: |row| {
+        let has_heading = row.cells.iter().any(|cell| HEADING.is_match(&cell.text));
+        row.has("OrgDefinedId") || row.has("Username") && (row.has("End-of-Line Indicator") || has_heading)
+    },
+    heading: &HEADING,
+    id_column: "OrgDefinedId",
+    trims_zeros: true,
+    team_column: None,
+};
+
+pub struct Brightspace;
+
+impl Lms for Brightspace {
+    fn name(&self) -> &'static str {
+        "Brightspace"
+    }
+
+    fn could_name(&self, name: &str) -> bool {
+        NAME.is_match(name) || NAME_FIRST.is_match(name)
+    }
+
+    fn claims(&self, download: &Download<'_>, attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+        let names: Vec<_> = download
+            .items
+            .iter()
+            .map(|item| numbers_first(item.name).or_else(|| name_first(item.name)))
+            .collect();
+        let mut dated = |claim: &Claim| {
+            let attempt = sortable(&claim.attempt).unwrap_or_else(|| {
+                if names.iter().flatten().any(|other| other.id == claim.id && other.attempt != claim.attempt)
+                {
+                    let text = format!(
                         "The date {} cannot be read, so check that the attempt graded is the latest.",
-                        quote(&found[3])
-                    ),
-                ));
-            }
-            found[3].to_owned()
-        });
-        let file = Some(found.get(4).map_or("", |file| file.as_str()).to_owned());
-        // Some sites put the username before the name.
-        let aliases = found[2]
-            .split_once(' ')
-            .filter(|(first, rest)| !first.starts_with(char::is_uppercase) && rest.contains(' '));
-        let (aliases, name) =
-            aliases.map_or((Vec::new(), &found[2]), |(username, name)| (vec![username.to_owned()], name));
-        Claim { id: found[1].to_owned(), name: name.to_owned(), aliases, attempt, file, ..Claim::default() }
+                        quote(&claim.attempt)
+                    );
+                    attention.push(Attention::about(&claim.id, text));
+                }
+                claim.attempt.clone()
+            });
+            Claim { attempt, ..claim.clone() }
+        };
+        names.iter().map(|claim| claim.iter().map(&mut dated).collect()).collect()
+    }
+
+    fn ids(&self) -> IdScope {
+        IdScope::Download
+    }
+
+    fn export(&self) -> Option<&'static Export> {
+        Some(&EXPORT)
+    }
+
+    fn own_file(&self) -> Option<&'static str> {
+        Some("index.html")
+    }
+}
+
+fn numbers_first(name: &str) -> Option<Claim> {
+    let found = NAME.captures(name)?;
+    // Some sites put a username or a student number before the name.
+    let is_alias = |(first, rest): &(&str, &str)| {
+        first.contains(|c: char| c.is_ascii_digit())
+            || first.starts_with(char::is_lowercase) && rest.contains(' ')
     };
-    names.iter().map(|name| name.iter().map(&mut claim).collect()).collect()
+    let (alias, name) = found[2]
+        .split_once(' ')
+        .filter(is_alias)
+        .map_or((None, &found[2]), |(alias, name)| (Some(alias), name));
+    Some(Claim {
+        id: found[1].to_owned(),
+        name: name.to_owned(),
+        aliases: Vec::from_iter(alias.map(str::to_owned)),
+        attempt: found[3].to_owned(),
+        file: Some(found.get(4).map_or("", |file| file.as_str()).to_owned()),
+        ..Claim::default()
+    })
+}
+
+fn name_first(name: &str) -> Option<Claim> {
+    let found = NAME_FIRST.captures(name)?;
+    Some(Claim {
+        id: found["id"].to_owned(),
+        name: found["name"].to_owned(),
+        aliases: vec![found["id"].to_owned()],
+        attempt: found.name("time").map_or("", |time| time.as_str()).to_owned(),
+        file: Some(found["file"].to_owned()),
+        ..Claim::default()
+    })
 }
 
 /// `Oct 5, 2025 122 PM` as `2025-10-05 13:22`.

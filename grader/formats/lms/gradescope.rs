@@ -6,16 +6,42 @@ use anyhow::{Context, Result};
 use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
-use super::{Claim, Item};
+use super::Claim;
 use crate::formats::archive::Tree;
+use crate::formats::lms::{Download, IdScope, Lms};
+use crate::formats::roster::Item;
 use crate::model::Attention;
 use crate::support::text::{decode, pattern};
 
-pub static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^submission_[0-9]+$"));
-pub const METADATA: &str = "submission_metadata.yml";
+static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^submission_[0-9]+$"));
+const METADATA: &str = "submission_metadata.yml";
 const MAX_METADATA_BYTES: u64 = 64 << 20;
 
-pub fn claims(tree: &Tree, items: &[Item<'_>], attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+pub struct Gradescope;
+
+impl Lms for Gradescope {
+    fn name(&self) -> &'static str {
+        "Gradescope"
+    }
+
+    fn could_name(&self, name: &str) -> bool {
+        NAME.is_match(name)
+    }
+
+    fn claims(&self, download: &Download<'_>, attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+        claims(download.tree, download.items, attention)
+    }
+
+    fn ids(&self) -> IdScope {
+        IdScope::Institution
+    }
+
+    fn own_file(&self) -> Option<&'static str> {
+        Some(METADATA)
+    }
+}
+
+fn claims(tree: &Tree, items: &[Item<'_>], attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
     let metadata = metadata(tree, items).unwrap_or_else(|error| {
         attention.push(Attention::general(format!(
             "Students are named by their folders, because {METADATA} cannot be read: {error}."

@@ -1,25 +1,84 @@
-//! The names that learning platforms give to the files of a bulk download.
+//! Learning platforms: how each names the files of a download, and lays out its gradebook.
+//! Each has a file here, and a place in `ALL`.
 
 mod blackboard;
 mod brightspace;
+mod canvas;
 mod gradescope;
+mod moodle;
 
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::archive::Tree;
-use super::roster::Item;
+use crate::formats::archive::Tree;
+use crate::formats::roster::Item;
+use crate::formats::sheet::Row;
 use crate::model::Attention;
-use crate::support::text::pattern;
+use crate::support::text::letters;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lms {
-    Blackboard,
-    Brightspace,
-    Moodle,
-    Gradescope,
-    Canvas,
+/// Of two that fit a download equally, the first is taken: Canvas's names are the loosest.
+pub static ALL: [&dyn Lms; 5] = [
+    &moodle::Moodle,
+    &brightspace::Brightspace,
+    &gradescope::Gradescope,
+    &blackboard::Blackboard,
+    &canvas::Canvas,
+];
+
+pub trait Lms: Sync {
+    fn name(&self) -> &'static str;
+
+    /// Whether it could have given this name to a file or folder of a download.
+    fn could_name(&self, name: &str) -> bool;
+
+    /// For each item, the students whose it is: none, one, or a team.
+    fn claims(&self, download: &Download<'_>, attention: &mut Vec<Attention>) -> Vec<Vec<Claim>>;
+
+    /// A file that it adds to every download.
+    fn own_file(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What the ids in its downloads can be matched with.
+    fn ids(&self) -> IdScope;
+
+    fn export(&self) -> Option<&'static Export> {
+        None
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IdScope {
+    /// Nothing: an equal number elsewhere is somebody else's.
+    Download,
+    /// Its own gradebook's id column.
+    Platform,
+    /// A username or a student number, which any gradebook may have.
+    Institution,
+}
+
+/// The layout of a platform's gradebook.
+pub struct Export {
+    pub is_header: fn(&Row) -> bool,
+    /// Matches the heading of a column for marks, and gives its `title` and perhaps its `id`, its maximum `most`,
+    /// and the `kind` of value that it shows, if that is not points.
+    pub heading: &'static LazyLock<Regex>,
+    /// The column that a row is known by.
+    pub id_column: &'static str,
+    /// It drops zeros after the decimal mark of a maximum, so `1.000` is a thousand.
+    pub trims_zeros: bool,
+    /// A download's id may be a team's, with the team's name in this column.
+    pub team_column: Option<&'static str>,
+}
+
+pub struct Download<'a> {
+    pub tree: &'a Tree,
+    pub items: &'a [Item<'a>],
+    /// The names in the platform's own gradebook by id, if one was given.
+    pub enrolled: &'a HashMap<String, String>,
 }
 
 /// What the name of one file or folder says.
@@ -37,110 +96,25 @@ pub struct Claim {
     pub file: Option<String>,
 }
 
-static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?sx)^(?: (?<anonymous_late>(?:LATE|late)_)? anon_(?<anonymous>[A-Za-z0-9]+)
-                  | (?<name>.*?) (?<late>_(?:LATE|late))? _(?<id>[0-9]+) )
-          _(?: (?<upload>[0-9]+)_(?<file>.+) | (?<entry>(?:text|link)\.html) )$",
-    )
-});
-static MOODLE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?s)^(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+_?(.*)$"));
-
-/// The platform that named most of `items`. Canvas's pattern is the loosest, so it loses a tie.
-pub fn recognise(items: &[Item<'_>]) -> Option<Lms> {
-    let named = |lms: Lms| items.iter().filter(|item| lms.pattern().is_match(item.name)).count();
-    let best = [Lms::Canvas, Lms::Gradescope, Lms::Moodle, Lms::Brightspace, Lms::Blackboard]
-        .into_iter()
-        .max_by_key(|&lms| named(lms))?;
-    let others = items.iter().filter(|item| !best.is_own_file(item.name)).count() - named(best);
-    (named(best) > 0 && named(best) >= others).then_some(best)
+/// The platform that named most of `items`.
+pub fn recognise(tree: &Tree, items: &[Item<'_>]) -> Option<&'static dyn Lms> {
+    let named = |lms: &dyn Lms| items.iter().filter(|item| lms.could_name(item.name)).count();
+    let best = ALL.into_iter().min_by_key(|&lms| Reverse(named(lms)))?;
+    let others = items.iter().filter(|item| best.own_file() != Some(item.name)).count() - named(best);
+    if named(best) == 0 || named(best) < others {
+        return None;
+    }
+    // Where most people would share an id, it is a year or a course's number in names of their own making.
+    let claims = best.claims(&Download { tree, items, enrolled: &HashMap::new() }, &mut Vec::new());
+    let people = names_by_id(claims.iter().flatten());
+    let sharing: usize = people.values().map(BTreeSet::len).filter(|&names| names > 1).sum();
+    (2 * sharing <= people.values().map(BTreeSet::len).sum()).then_some(best)
 }
 
-impl Lms {
-    fn pattern(self) -> &'static Regex {
-        match self {
-            Self::Canvas => &CANVAS,
-            Self::Moodle => &MOODLE,
-            Self::Blackboard => &blackboard::NAME,
-            Self::Brightspace => &brightspace::NAME,
-            Self::Gradescope => &gradescope::NAME,
-        }
+pub fn names_by_id<'a>(claims: impl Iterator<Item = &'a Claim>) -> HashMap<String, BTreeSet<String>> {
+    let mut names: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for claim in claims.filter(|claim| !claim.name.is_empty()) {
+        names.entry(claim.id.clone()).or_default().insert(letters(&claim.name));
     }
-
-    /// A file that the platform adds to every download.
-    pub fn is_own_file(self, name: &str) -> bool {
-        matches!((self, name), (Self::Brightspace, "index.html") | (Self::Gradescope, gradescope::METADATA))
-    }
-
-    /// For each item, the students whose it is: none, one, or a team.
-    pub fn claims(self, tree: &Tree, items: &[Item<'_>], attention: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
-        let each = |claim: fn(&str) -> Option<Claim>| {
-            items.iter().map(|item| Vec::from_iter(claim(item.name))).collect()
-        };
-        match self {
-            Self::Canvas => each(canvas),
-            Self::Moodle => each(moodle),
-            Self::Blackboard => blackboard::claims(tree, items),
-            Self::Brightspace => brightspace::claims(items, attention),
-            Self::Gradescope => gradescope::claims(tree, items, attention),
-        }
-    }
-}
-
-fn canvas(name: &str) -> Option<Claim> {
-    let found = CANVAS.captures(name)?;
-    let text =
-        |names: &[&str]| names.iter().find_map(|name| found.name(name)).map(|text| text.as_str().to_owned());
-    Some(Claim {
-        id: text(&["id", "anonymous"])?,
-        name: text(&["name"]).unwrap_or_default(),
-        late: text(&["late", "anonymous_late"]).is_some(),
-        upload: text(&["upload"]).and_then(|upload| upload.parse().ok()).unwrap_or(0),
-        file: text(&["file", "entry"]),
-        ..Claim::default()
-    })
-}
-
-fn moodle(name: &str) -> Option<Claim> {
-    let found = MOODLE.captures(name)?;
-    // The default team has no number.
-    let id = found.get(2).map(|id| id.as_str()).filter(|id| !id.is_empty()).unwrap_or(&found[1]);
-    Some(Claim {
-        id: id.to_owned(),
-        name: found[1].to_owned(),
-        file: Some(found[3].to_owned()),
-        ..Claim::default()
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn canvas_names_give_the_user_id_and_the_file() {
-        for (name, id, late, file) in [
-            ("studenta_1001_50001_main-1.cpp", "1001", false, "main-1.cpp"),
-            ("student_b_LATE_1002_50002_hw_1_2_p1.cpp", "1002", true, "hw_1_2_p1.cpp"),
-            ("學生_late_1003_text.html", "1003", true, "text.html"),
-            ("LATE_anon_x9Y2k_50004_a.cpp", "x9Y2k", true, "a.cpp"),
-        ] {
-            let claim = canvas(name).unwrap();
-            assert_eq!((claim.id.as_str(), claim.late, claim.file.as_deref()), (id, late, Some(file)));
-        }
-    }
-
-    #[test]
-    fn moodle_names_come_as_folders_and_flat() {
-        for (name, id, file) in [
-            ("Student A_2001_assignsubmission_file", "2001", ""),
-            ("Student A_2001_assignsubmission_file_", "2001", ""),
-            ("Student A_2001_assignsubmission_file_my_main.c", "2001", "my_main.c"),
-            ("Default group__assignsubmission_file", "Default group", ""),
-        ] {
-            let claim = moodle(name).unwrap();
-            assert_eq!((claim.id.as_str(), claim.file.as_deref()), (id, Some(file)));
-        }
-    }
+    names
 }

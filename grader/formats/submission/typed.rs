@@ -65,15 +65,11 @@ impl Submission {
 
     /// Takes in what named sources want from their own folder, and from nowhere else.
     fn add_files_beside(&mut self, intake: Intake<'_>) -> Result<()> {
-        let (mut next, language) =
-            (0, self.sources.iter().find_map(|file| intake.types.language_of(&file.path)));
+        let (mut next, language) = (0, self.sources.iter().find_map(|file| intake.types.language_of(file)));
         while let Some(file) = self.sources.get(next).cloned() {
             next += 1;
-            let wanted = intake
-                .types
-                .language_of(&file.path)
-                .or(language)
-                .map(|language| language.wanted_beside(&file));
+            let wanted =
+                intake.types.language_of(&file).or(language).map(|language| language.wanted_beside(&file));
             for name in wanted.unwrap_or_default() {
                 if name.contains(['/', '\\']) {
                     continue;

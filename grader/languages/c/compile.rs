@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::diagnostics;
 use super::includes::Includes;
@@ -17,11 +17,10 @@ use crate::languages::toolchain::OWN_LIMITS;
 use crate::model::Ending;
 use crate::model::values::bytes;
 use crate::sandbox::Limits;
-use crate::support::text::excerpt;
+use crate::support::text::{decode, excerpt};
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
-const SANITIZERS: [&str; 5] =
-    ["-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-D_GLIBCXX_ASSERTIONS"];
+const FILL: &str = include_str!("runtime/fill.h");
 const MAX_OUTPUT_BYTES: u64 = 128 << 20;
 
 enum Outcome {
@@ -46,7 +45,7 @@ impl Compilation<'_, '_> {
     }
 
     pub fn run(&self) -> Result<Findings> {
-        let fast = self.toolchain.environment.fast_paths && !self.flavour.sanitized;
+        let fast = self.toolchain.environment.fast_paths;
         let (mut input, mut outcome) = self.compile_somehow(fast)?;
         // Only a plain build may fail a student: a damaged header can put errors on any line.
         if fast && matches!(outcome, Outcome::Rejected(_)) {
@@ -65,8 +64,9 @@ impl Compilation<'_, '_> {
             }
         };
         // Before the student is blamed, the compiler must show that it takes these flags at all.
-        let flags = self.flags();
+        let flags = self.toolchain.flags.of(self.flavour);
         self.toolchain.proofs.get(flags.clone(), || {
+            self.toolchain.compiler.prove_library(&flags)?;
             self.toolchain
                 .compiler
                 .prove(if self.flavour.sanitized { &[] } else { &flags }, &Linking::default())
@@ -101,27 +101,18 @@ impl Compilation<'_, '_> {
         Ok(outcome)
     }
 
-    fn flags(&self) -> Vec<String> {
-        let sanitizers: &[&str] = if self.flavour.sanitized { &SANITIZERS } else { &[] };
-        let flags = ["-O2", "-pipe", "-Wreturn-type", "-fdiagnostics-color=never"].into_iter();
-        flags
-            .chain(self.toolchain.flags.iter().map(String::as_str))
-            .chain(sanitizers.iter().copied())
-            .map(str::to_owned)
-            .collect()
-    }
-
     fn attempt(&self, input: &CompilerInput, fast: bool, with_helpers: bool) -> Result<Outcome> {
         let (toolchain, source) = (self.toolchain, &self.source);
         // Libraries must follow the files that need them.
         let (libraries, flags): (Vec<_>, Vec<_>) =
-            self.flags().into_iter().partition(|flag| flag.starts_with("-l"));
+            self.toolchain.flags.of(self.flavour).into_iter().partition(|flag| flag.starts_with("-l"));
         let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
         let linker = toolchain.linker(&flags, self.flavour);
         // Before glibc 2.34, a static program with threads crashes.
-        let has_threads = source.mentions(&["thread", "async", "pthread_create", "call_once"]);
+        let has_threads = source.has_threads();
         let includes = if fast { input.includes(source.dialect) } else { Includes::default() };
-        let linking = if fast && !has_threads { linker.fast() } else { linker.plain() }?;
+        let has_sanitizer = self.flavour.sanitized || toolchain.flags.has_sanitizer();
+        let linking = if fast && !has_threads && !has_sanitizer { linker.fast() } else { linker.plain() }?;
         let mut readable = linking.objects.clone();
 
         // clang refuses a header that was precompiled for the other way of linking.
@@ -134,7 +125,12 @@ impl Compilation<'_, '_> {
             readable.extend([header.with_extension("h.gch"), header]);
         }
         let narrow = if self.flavour.narrow_rand { NARROW_RAND_MAX } else { "" };
-        let prelude = [input.prelude.as_deref().unwrap_or_default(), narrow].concat();
+        let prelude = [
+            input.prelude.as_deref().unwrap_or_default(),
+            narrow,
+            if self.flavour.sanitized { FILL } else { "" },
+        ]
+        .concat();
         if !prelude.is_empty() {
             fs::write(self.folder.join("prelude.h"), prelude)?;
             args.extend(["-include".into(), "prelude.h".into()]);
@@ -151,15 +147,32 @@ impl Compilation<'_, '_> {
             let missing_return = diagnostics::missing_return(&messages, source);
             return Ok(Outcome::Built(Findings {
                 missing_return,
+                has_large_frame: messages.contains("[-Wframe-larger-than") || messages.contains("[-Wvla"),
+                may_read_unset: messages.contains("uninitialized]"),
                 linked_helpers: with_helpers,
                 ..Findings::default()
             }));
         }
+        if let Some(fault) = run.host_fault {
+            bail!("the compiler failed, and {fault}");
+        }
         if let Some(limit) = self.limit_reached(run.ending, &messages) {
             return Ok(Outcome::OverLimit(limit));
         }
+        // A source can make the compiler say anything, but it says the same when it writes no file.
+        let is_forged = |sign: &str| -> Result<bool> {
+            let is_quoted = source.files.iter().any(|file| decode(&file.bytes).contains(sign));
+            let args = [&args[..], &["-fsyntax-only".into()]].concat();
+            let again = toolchain.compiler.run(self.folder, &args, &readable, self.limits())?;
+            let again = String::from_utf8_lossy(&again.stderr);
+            Ok(is_quoted
+                || again.contains(sign)
+                    && diagnostics::first_error(&again, source).is_some_and(|error| error.contains(sign)))
+        };
+        let is_machines = diagnostics::machine_fault(&messages)
+            .map_or(Ok(false), |sign| is_forged(sign).map(|forged| !forged))?;
         ensure!(
-            !diagnostics::is_machine_fault(&messages),
+            !is_machines && !matches!(run.ending, Ending::Signalled(_)),
             "the compiler failed: {}",
             excerpt(&run.stderr, 400).trim()
         );

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Dialect;
 use super::link::Linking;
+use crate::languages::c::diagnostics;
 use crate::languages::toolchain::OWN_LIMITS;
 use crate::model::{Ending, Observation};
 use crate::sandbox::{Executable, Limits, Role, Sandbox};
@@ -44,7 +45,11 @@ impl<'a> Compiler<'a> {
         let version = String::from_utf8_lossy(&run.stdout);
         compiler.version = version.lines().next().unwrap_or_default().to_owned();
         let Executable { path, args, .. } = &compiler.program;
-        compiler.identity = format!("{path:?} {args:?} {} {:?} {version}", file.len(), file.modified().ok());
+        // A header or a library that was missing may have been installed since.
+        let installed = ["/usr/include", "/usr/local/include", "/usr/local/lib"]
+            .map(|folder| fs::metadata(folder).and_then(|folder| folder.modified()).ok());
+        compiler.identity =
+            format!("{path:?} {args:?} {} {:?} {version} {installed:?}", file.len(), file.modified().ok());
 
         let key = Key::new("proof").and(&compiler.identity).and(format!("{dialect:?}"));
         if cache.get::<()>(&key).is_none() {
@@ -90,7 +95,14 @@ impl<'a> Compiler<'a> {
             let path = folder.path().join(output);
             crate::sandbox::make_executable(&path)
                 .with_context(|| format!("{} made no program", self.path().display()))?;
-            run = self.sandbox.run(&Executable::at(path, Role::Program).job(b"", OWN_LIMITS))?;
+            let has_sanitizer = flags.iter().any(|flag| flag.starts_with("-fsanitize="));
+            run = self.sandbox.run(
+                &if has_sanitizer { with_sanitizer(path) } else { Executable::at(path, Role::Program) }
+                    .job(b"", OWN_LIMITS),
+            )?;
+        }
+        if let Some(fault) = run.host_fault.as_ref().filter(|_| run.ending != Ending::Exited(0)) {
+            bail!("{} cannot build a right program: {fault}", self.path().display());
         }
         if run.ending != Ending::Exited(0) {
             bail!(
@@ -101,6 +113,49 @@ impl<'a> Compiler<'a> {
             );
         }
         Ok(())
+    }
+
+    /// A compiler beside a C++ library that is too new for it would refuse every program.
+    pub fn prove_library(&self, flags: &[String]) -> Result<()> {
+        if self.dialect == Dialect::C {
+            return Ok(());
+        }
+        let folder = self.sandbox.folder()?;
+        fs::write(
+            folder.path().join("proof.cpp"),
+            "#include <string>\nint main() { std::string s(1, 'a'); return *s.begin() + (s.begin() == s.end()); }\n",
+        )?;
+        let args: Vec<OsString> = flags
+            .iter()
+            .map(String::as_str)
+            .chain(["-w", "-fsyntax-only", "proof.cpp"])
+            .map(Into::into)
+            .collect();
+        self.make(folder.path(), &args, &[])
+            .with_context(|| format!("{} cannot use its C++ library", self.path().display()))
+    }
+
+    /// Those of `flags` that it takes without a word.
+    pub fn accepted(&self, flags: &[&str]) -> Result<Vec<String>> {
+        let (folder, name) =
+            (self.sandbox.folder()?, if self.dialect == Dialect::C { "empty.c" } else { "empty.cpp" });
+        fs::write(folder.path().join(name), "int main(void) { return 0; }\n")?;
+        let mut accepted = Vec::new();
+        for &flag in flags {
+            // gcc passes over an unknown `-Wno-` flag in silence, and that does no harm.
+            let args: Vec<OsString> =
+                flag.split(' ').chain(["-fsyntax-only", name]).map(Into::into).collect();
+            let run = self.run(folder.path(), &args, &[], OWN_LIMITS)?;
+            ensure!(
+                matches!(run.ending, Ending::Exited(_))
+                    && diagnostics::machine_fault(&String::from_utf8_lossy(&run.stderr)).is_none(),
+                "the compiler failed: {}",
+                excerpt(&run.stderr, 400)
+            );
+            accepted
+                .extend((run.ending == Ending::Exited(0) && run.stderr.is_empty()).then(|| flag.to_owned()));
+        }
+        Ok(accepted)
     }
 
     /// Compiles or links something of ours.
@@ -156,3 +211,17 @@ fn command(dialect: Dialect) -> Result<Vec<OsString>> {
     }
     Ok(words.into_iter().map(Into::into).collect())
 }
+
+/// A program that was built with the author's `-fsanitize`. Looking for leaks needs `ptrace`, which is refused.
+pub fn with_sanitizer(path: PathBuf) -> Executable {
+    let options = [
+        ("ASAN_OPTIONS", "detect_leaks=0:abort_on_error=1"),
+        ("LSAN_OPTIONS", "detect_leaks=0"),
+        ("UBSAN_OPTIONS", "abort_on_error=1"),
+    ];
+    let env = options.map(|(name, value)| (name.to_owned(), value.into())).into();
+    Executable { env, extra_memory_bytes: SANITIZER_BYTES, ..Executable::at(path, Role::Sanitized) }
+}
+
+/// For a sanitizer's own bookkeeping.
+pub const SANITIZER_BYTES: u64 = 512 << 20;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::source::Unit;
-use crate::model::Place;
+use crate::languages::Mistake;
+use crate::model::{Clue, Evidence, Place};
 use crate::support::text::{one_line, pattern, shorten};
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(student\d+\.c(?:pp)?):(\d+)"));
@@ -61,16 +62,39 @@ pub fn missing_return(messages: &str, source: &Unit<'_>) -> Option<String> {
     Some(first_place(messages.lines().find(about_return)?, source)?.to_string())
 }
 
-/// Whether the machine failed, and not the source. Lines that quote source are passed over.
-pub fn is_machine_fault(messages: &str) -> bool {
-    const SIGNS: [&str; 4] = [
+/// The words that say that the machine failed, and not the source. Lines that quote source are passed over.
+pub fn machine_fault(messages: &str) -> Option<&'static str> {
+    const SIGNS: [&str; 9] = [
         "No space left on device",
         "Disk quota exceeded",
         "Resource temporarily unavailable",
         "Killed signal",
+        "Input/output error",
+        "Too many open files",
+        "cannot execute",
+        "internal compiler error",
+        "failed due to signal",
     ];
-    let own_words = |line: &&str| !line.starts_with(' ') && !line.contains("#error");
-    messages.lines().filter(own_words).any(|line| SIGNS.iter().any(|sign| line.contains(sign)))
+    let own_words = || messages.lines().filter(|line| !line.starts_with(' '));
+    SIGNS.into_iter().find(|sign| own_words().any(|line| line.contains(sign)))
+}
+
+/// A failed `assert`, as the C libraries of Linux report it.
+pub fn assertion(stderr: &str, source: Option<Unit<'_>>) -> Option<Mistake> {
+    let line = stderr.lines().rfind(|line| line.contains("Assertion `"))?;
+    let condition = line.split_once("Assertion `")?.1.strip_suffix("' failed.")?;
+    let place = source.and_then(|source| first_place(line, &source));
+    let clue =
+        place.map(|place| Clue { place, evidence: Evidence::Crash, what: "the condition is false".into() });
+    let hint =
+        format!("Your program stopped at the failed assertion `{}`.", one_line(&shorten(condition, 100)));
+    Some(Mistake::new("failed-assertion", hint).at(clue))
+}
+
+/// The C library starts its messages with the program's name, which is one of the cache's.
+pub fn without_program_path(stderr: &str) -> String {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:/\S*/)?(?:[0-9a-f]{32}|program)\.exe"));
+    NAME.replace_all(stderr, "program").into()
 }
 
 pub fn plain(message: &str, source: &Unit<'_>) -> String {

@@ -79,5 +79,5 @@ fn make(cache: &Cache, compiler: &Compiler<'_>, flags: &[String], text: &str, ke
     args.extend(compiler.is_clang().then(|| "-fpch-instantiate-templates".into()));
     args.extend(["-x".into(), "c++-header".into(), header.clone().into(), "-o".into(), "made".into()]);
     compiler.make(folder.path(), &args, &[header])?;
-    cache.put_file(key, "h.gch", &output).map(drop)
+    cache.put_file(key, "h.gch", &output)
 }

@@ -14,11 +14,12 @@ use serde::{Deserialize, Serialize};
 use super::Dialect;
 use super::compiler::Compiler;
 use super::toolchain::Flavour;
-use crate::support::cache::{Cache, Key};
+use crate::support::cache::{Cache, Checked, Key};
 use crate::support::sync::{Memo, TryMemo};
 
 const CLOCK: &str = include_str!("runtime/clock.c");
 const NARROW_RAND: &str = include_str!("runtime/rand15.c");
+const FILL: &str = include_str!("runtime/fill.c");
 const STAND_INS: &str = include_str!("runtime/prelink.c");
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
 const STATIC: [&str; 3] = ["-static", "-s", "-Wl,--build-id=none"];
@@ -44,10 +45,9 @@ impl Linking {
 }
 
 /// The fastest way that has built and run a right program here.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum LinkMode {
-    /// With the object's size, to notice one that a crash cut short.
-    Prelinked(u64),
+    Prelinked(Checked),
     Static,
     Dynamic,
 }
@@ -69,19 +69,23 @@ pub struct Linker<'a> {
 
 impl Linker<'_> {
     pub fn plain(&self) -> Result<Linking> {
-        let wanted = [(self.flavour.fake_clock, CLOCK), (self.flavour.narrow_rand, NARROW_RAND)];
+        let wanted = [
+            (self.flavour.fake_clock, CLOCK),
+            (self.flavour.narrow_rand, NARROW_RAND),
+            (self.flavour.sanitized, FILL),
+        ];
         let objects = wanted.into_iter().filter(|(wanted, _)| *wanted).map(|(_, text)| self.object(text));
         Ok(Linking { objects: objects.collect::<Result<_>>()?, flags: Vec::new() })
     }
 
     pub fn fast(&self) -> Result<Linking> {
-        self.linking(self.mode())
+        self.linking(&self.mode())
     }
 
     pub fn mode(&self) -> LinkMode {
         let (cache, key) = (self.cache, self.key());
         let is_whole = |mode: &LinkMode| match mode {
-            LinkMode::Prelinked(bytes) => cache.size(&key, "o") == Some(*bytes),
+            LinkMode::Prelinked(object) => cache.is_whole(object),
             LinkMode::Static | LinkMode::Dynamic => true,
         };
         self.runtimes.modes.get(key.hex(), || {
@@ -97,7 +101,8 @@ impl Linker<'_> {
     }
 
     fn key(&self) -> Key {
-        let kind = format!("{:?} {:?}", self.compiler.dialect, self.flavour);
+        let kind =
+            format!("{:?} {:?}", self.compiler.dialect, (self.flavour.fake_clock, self.flavour.narrow_rand));
         Key::new("runtime").and(&self.compiler.identity).and_all(self.flags).and(kind)
     }
 
@@ -106,25 +111,24 @@ impl Linker<'_> {
             return LinkMode::Dynamic;
         }
         let works = |mode: &LinkMode| {
-            self.linking(*mode).and_then(|linking| self.compiler.prove(self.flags, &linking)).is_ok()
+            self.linking(mode).and_then(|linking| self.compiler.prove(self.flags, &linking)).is_ok()
         };
         let prelinked = self.prelink().ok().map(LinkMode::Prelinked);
         prelinked.into_iter().chain([LinkMode::Static]).find(works).unwrap_or(LinkMode::Dynamic)
     }
 
-    fn linking(&self, mode: LinkMode) -> Result<Linking> {
+    fn linking(&self, mode: &LinkMode) -> Result<Linking> {
         let mut flags = STATIC.to_vec();
         // gcc would have the linker load its plug-in for link-time optimisation, which is not in use.
         flags.extend((!self.compiler.is_clang()).then_some("-fno-use-linker-plugin"));
         Ok(match mode {
-            LinkMode::Prelinked(_) => Linking { objects: vec![self.cache.path(&self.key(), "o")], flags },
+            LinkMode::Prelinked(object) => Linking { objects: vec![self.cache.checked_path(object)], flags },
             LinkMode::Static => Linking { flags, ..self.plain()? },
             LinkMode::Dynamic => self.plain()?,
         })
     }
 
-    /// Makes the object, and returns its size.
-    fn prelink(&self) -> Result<u64> {
+    fn prelink(&self) -> Result<Checked> {
         anyhow::ensure!(!self.compiler.has_other_library(self.flags), "only libstdc++ is prelinked");
         let folder = self.compiler.sandbox.folder()?;
         fs::write(folder.path().join("prelink.ld"), SCRIPT)?;
@@ -142,7 +146,7 @@ impl Linker<'_> {
         args.extend(is_cxx.then(|| "-lstdc++".into()));
         args.push("-Wl,--start-group,-lgcc,-lgcc_eh,-lc,--end-group".into());
         self.compiler.make(folder.path(), &args, &objects)?;
-        self.cache.put_file(&self.key(), "o", &folder.path().join("made"))
+        self.cache.put_checked(&folder.path().join("made"), "o")
     }
 
     /// One of our C files, compiled once for this command.

@@ -3,6 +3,7 @@
 mod compile;
 mod compiler;
 mod diagnostics;
+mod flags;
 mod headers;
 mod includes;
 mod input;
@@ -11,6 +12,8 @@ mod lexer;
 mod link;
 mod source;
 mod toolchain;
+pub mod tree;
+mod unset;
 mod visual_studio;
 
 use anyhow::Result;
@@ -48,6 +51,14 @@ impl Language for Dialect {
         &["h", "hpp", "hh", "hxx", "inl", "inc"]
     }
 
+    /// g++ takes `.C` for C++, but on Windows it is C in capitals.
+    fn claims(&self, file: &File, is_contested: bool) -> bool {
+        *self == Self::Cxx
+            && file.path.ends_with(".C")
+            && (!is_contested
+                || lexer::mentions(&unmarked(&file.bytes), &["std", "namespace", "class", "template"]))
+    }
+
     fn settings(&self) -> &'static [(&'static str, SettingKind)] {
         match self {
             Self::C => &[("c_flags", SettingKind::List), ("visual_studio", SettingKind::Switch)],
@@ -82,10 +93,19 @@ impl Language for Dialect {
         Unit { source, dialect: *self }.fingerprint()
     }
 
-    fn crash(&self, _: Option<&Source>, observed: &Observation) -> Option<Crash> {
+    fn own_words(&self, source: &Source, stderr: &str) -> String {
+        diagnostics::without_program_path(&Unit { source, dialect: *self }.with_own_names(stderr))
+    }
+
+    fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash> {
         let stderr = String::from_utf8_lossy(&observed.stderr);
         if stderr.contains("std::bad_alloc") {
             return Some(Crash::OutOfMemory);
+        }
+        if let Some(failed) =
+            diagnostics::assertion(&stderr, source.map(|source| Unit { source, dialect: *self }))
+        {
+            return matches!(observed.ending, Ending::Signalled(_)).then_some(Crash::Failed(failed));
         }
         let thrown = stderr.split_once("after throwing an instance of '")?.1.split('\'').next()?;
         let hint = format!("Your program crashed: it threw {}, and nothing caught it.", quote(thrown));

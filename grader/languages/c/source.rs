@@ -1,10 +1,12 @@
 //! One program's files, under names that are safe to hand to a compiler.
 
+use std::collections::HashSet;
 use std::ops::Deref;
 
 use super::{Dialect, lexer};
 use crate::languages::source::Source;
-use crate::model::names::{first_name, resubmission};
+use crate::languages::{Language, of_path};
+use crate::model::names::{first_name, resubmission, supersedes};
 use crate::model::{File, Place};
 use crate::support::cache::Key;
 use crate::support::paths::{extension, file_name, folder_of, stem};
@@ -38,18 +40,35 @@ pub fn gather(dialect: Dialect, main: &File, others: &[File]) -> Source {
     let mut source = Source { files: Vec::new(), helpers: Vec::new(), language: dialect.language() };
     add(&mut source, main, others);
     for file in others {
-        let beside =
-            folder_of(&file.path) == folder_of(&main.path) && extension(&file.path) == extension(&main.path);
+        let beside = folder_of(&file.path) == folder_of(&main.path)
+            && (extension(&file.path) == extension(&main.path)
+                || of_path(&file.path).is_some_and(|own| own.name() == dialect.name()));
         if beside
             && source.index_of(file).is_none()
             && !defines_main(file)
             && !is_visual_studio_stub(&file.path)
+            && !others.iter().any(|later| replaces(later, file))
         {
             source.helpers.push(source.files.len());
             add(&mut source, file, others);
         }
     }
     source
+}
+
+/// `util-1.c` stands for `util.c`, unless it is another file that is only numbered alike.
+fn replaces(later: &File, earlier: &File) -> bool {
+    supersedes(&later.path, &earlier.path) && !functions(later).is_disjoint(&functions(earlier))
+}
+
+/// The names that stand before a parenthesis outside all braces.
+fn functions(file: &File) -> HashSet<Vec<u8>> {
+    let (bytes, mut depth, mut names) = (unmarked(&file.bytes), 0, HashSet::new());
+    for pair in lexer::code(&bytes).windows(2) {
+        depth += i32::from(pair[0].is("{")) - i32::from(pair[0].is("}"));
+        names.extend((depth == 0 && pair[1].is("(")).then(|| pair[0].text.to_vec()));
+    }
+    names
 }
 
 fn add(source: &mut Source, file: &File, others: &[File]) {
@@ -101,6 +120,10 @@ impl Unit<'_> {
         self.files.iter().any(|file| lexer::mentions(&unmarked(&file.bytes), words))
     }
 
+    pub fn has_threads(&self) -> bool {
+        self.mentions(&["thread", "jthread", "async", "pthread_create", "thrd_create", "call_once", "omp"])
+    }
+
     /// Equal for sources that differ only in comments and spacing.
     pub fn fingerprint(&self) -> String {
         let mut key = Key::new("tokens");
@@ -125,8 +148,12 @@ fn resolve<'a>(name: &str, from: &File, files: &'a [File]) -> Option<&'a File> {
             .iter()
             .any(|own| own.eq_ignore_ascii_case(file_name(name)))
     };
-    files
-        .iter()
-        .filter(is_named)
-        .max_by_key(|file| (resubmission(&file.path), file.path.ends_with(name), shared(file)))
+    files.iter().filter(is_named).max_by_key(|file| {
+        (
+            folder_of(&file.path) == folder_of(&from.path) && !name.contains('/'),
+            resubmission(&file.path),
+            file.path.ends_with(name),
+            shared(file),
+        )
+    })
 }

@@ -1,5 +1,6 @@
 //! From a C or C++ source to a program, by way of the cache.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,23 +14,32 @@ use super::input::CompilerInput;
 use super::inspector::Sanitized;
 use super::link::{LinkMode, Linker, Runtimes};
 use super::source::Unit;
+use crate::languages::c::compiler::{SANITIZER_BYTES, with_sanitizer};
+use crate::languages::c::flags::Flags;
+use crate::languages::c::unset;
 use crate::languages::source::Source;
 use crate::languages::toolchain::{Build, BuildEnvironment, Inspector, Retry, Toolchain, Variant};
 use crate::model::Verdict;
 use crate::sandbox::{Executable, Role, make_executable};
-use crate::support::cache::Key;
+use crate::support::cache::{Checked, Key};
 use crate::support::paths::file_name;
 use crate::support::sync::TryMemo;
 
 const EXECUTABLE: &str = "exe";
 /// Visual Studio's `RAND_MAX` is 32767, and right programs rely on it.
 const NARROW_RAND: &str = "narrow-rand";
+/// A function that lacks its `return` often works there.
+const UNOPTIMISED: &str = "unoptimised";
+/// Zeroing a large local array takes time and memory that the program never asked for.
+const UNZEROED: &str = "unzeroed";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flavour {
     pub fake_clock: bool,
     pub narrow_rand: bool,
     pub sanitized: bool,
+    pub unoptimised: bool,
+    pub unzeroed: bool,
 }
 
 impl Flavour {
@@ -39,6 +49,8 @@ impl Flavour {
             fake_clock: variant.fake_clock && cfg!(target_os = "linux"),
             narrow_rand: variant.retry == Some(NARROW_RAND),
             sanitized: false,
+            unoptimised: variant.retry == Some(UNOPTIMISED),
+            unzeroed: variant.retry == Some(UNZEROED),
         }
     }
 }
@@ -51,15 +63,15 @@ pub struct Findings {
     pub bridged: Vec<String>,
     pub missing_return: Option<String>,
     pub linked_helpers: bool,
-    /// The program's size, to notice one that a crash cut short.
-    pub bytes: u64,
+    pub has_large_frame: bool,
+    pub may_read_unset: bool,
+    pub program: Option<Checked>,
 }
 
 pub struct CToolchain<'a> {
     pub environment: BuildEnvironment<'a>,
     pub compiler: Compiler<'a>,
-    /// The author's.
-    pub flags: Vec<String>,
+    pub flags: Flags,
     pub visual_studio: bool,
     /// By flags.
     pub proofs: TryMemo<Vec<String>, ()>,
@@ -71,10 +83,12 @@ impl<'a> CToolchain<'a> {
     pub fn find(dialect: Dialect, environment: BuildEnvironment<'a>) -> Result<Self> {
         let (key, standard) =
             if dialect == Dialect::C { ("c_flags", "-std=gnu11") } else { ("cxx_flags", "-std=c++17") };
+        let compiler = Compiler::find(environment.sandbox, environment.cache, dialect)?;
+        let authors = environment.settings.list(key).unwrap_or_else(|| vec![standard.into()]);
         Ok(Self {
             environment,
-            compiler: Compiler::find(environment.sandbox, environment.cache, dialect)?,
-            flags: environment.settings.list(key).unwrap_or_else(|| vec![standard.into()]),
+            flags: Flags::new(&compiler, environment.cache, authors)?,
+            compiler,
             visual_studio: environment.settings.is_on("visual_studio"),
             proofs: TryMemo::default(),
             runtimes: Runtimes::default(),
@@ -105,18 +119,30 @@ impl<'a> CToolchain<'a> {
             .and(format!("{limits:?} {flavour:?} {:?} {fast_paths}", source.helpers))
             .and_all(source.files.iter().flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]));
 
-        let role = if flavour.sanitized { Role::Sanitized } else { Role::Program };
-        let executable = Executable {
-            has_fake_clock: flavour.fake_clock,
-            ..Executable::at(cache.path(&key, EXECUTABLE), role)
+        let executable = |path: PathBuf| {
+            let plain = match flavour.sanitized {
+                true => Executable {
+                    extra_memory_bytes: SANITIZER_BYTES,
+                    ..Executable::at(path, Role::Sanitized)
+                },
+                false if self.flags.has_sanitizer() => with_sanitizer(path),
+                false => Executable::at(
+                    path,
+                    if self.unit(source).has_threads() { Role::Command } else { Role::Program },
+                ),
+            };
+            Executable { has_fake_clock: flavour.fake_clock, ..plain }
         };
-        let is_whole = |findings: &Findings| {
-            findings.error.is_some() || cache.size(&key, EXECUTABLE) == Some(findings.bytes)
+        let stored = |findings: Findings| {
+            let path = findings.program.as_ref().map(|program| cache.checked_path(program));
+            path.iter().try_for_each(|path| make_executable(path))?;
+            Ok((executable(path.unwrap_or_default()), findings))
         };
+        let is_whole =
+            |findings: &Findings| findings.program.as_ref().is_none_or(|program| cache.is_whole(program));
         if let Some(findings) = cache.get(&key).filter(is_whole) {
-            return Ok((executable, findings));
+            return stored(findings);
         }
-
         let folder = sandbox.folder()?;
         let compilation =
             Compilation { toolchain: self, source: self.unit(source), flavour, folder: folder.path() };
@@ -124,12 +150,12 @@ impl<'a> CToolchain<'a> {
         if findings.error.is_none() {
             make_executable(&path)?;
             if !cache.has_room() {
-                return Ok((Executable { path, _folder: Some(Arc::new(folder)), ..executable }, findings));
+                return Ok((Executable { _folder: Some(Arc::new(folder)), ..executable(path) }, findings));
             }
-            findings.bytes = cache.put_file(&key, EXECUTABLE, &path)?;
+            findings.program = Some(cache.put_checked(&path, EXECUTABLE)?);
         }
         cache.put(&key, &findings)?;
-        Ok((executable, findings))
+        stored(findings)
     }
 }
 
@@ -154,7 +180,10 @@ impl Toolchain for CToolchain<'_> {
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let flavour = Flavour::of(variant);
-        let (executable, findings) = self.compile(source, flavour)?;
+        let (mut executable, mut findings) = self.compile(source, flavour)?;
+        if findings.error.is_some() && self.flags.may_refuse_when_optimised() {
+            (executable, findings) = self.compile(source, Flavour { unoptimised: true, ..flavour })?;
+        }
         let used = source
             .helpers
             .first()
@@ -168,9 +197,24 @@ impl Toolchain for CToolchain<'_> {
         if !bridged.is_empty() {
             build.notes.push(format!("Bridged from Visual Studio: {}.", bridged.join(", ")));
         }
-        build.doubts.extend(findings.missing_return.map(|place| format!(
-            "A function can end without a `return` ({place}). That often works in a debug build and goes wrong in an optimised one like ours, so it may be why this part fails."
-        )));
+        build.is_suspect = findings.may_read_unset;
+        if let Some(place) = findings.missing_return {
+            let doubt =
+                format!("A function can end without a `return` ({place}). What it then gives is luck");
+            build.doubts.push(format!("{doubt}, so that may be why this part fails."));
+            build.notes.extend(
+                flavour.unoptimised.then(|| {
+                    format!("{doubt}. The program does better unoptimised, so that build was marked.")
+                }),
+            );
+            build.retries.push(Retry { id: UNOPTIMISED, may_mend: |verdict| verdict != Verdict::RuleBroken });
+        }
+        if findings.has_large_frame {
+            build.retries.push(Retry {
+                id: UNZEROED,
+                may_mend: |verdict| matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit),
+            });
+        }
         if self.visual_studio && self.unit(source).mentions(&["rand"]) {
             build.retries.push(Retry { id: NARROW_RAND, may_mend: |verdict| verdict != Verdict::RuleBroken });
         }
@@ -178,11 +222,16 @@ impl Toolchain for CToolchain<'_> {
     }
 
     fn inspector(&self, source: &Source, variant: Variant) -> Option<Box<dyn Inspector>> {
-        let (executable, findings) =
-            self.compile(source, Flavour { sanitized: true, ..Flavour::of(variant) }).ok()?;
-        findings
-            .error
-            .is_none()
-            .then(|| Box::new(Sanitized::new(executable, source, self.compiler.dialect)) as _)
+        let (flavour, dialect) = (Flavour { sanitized: true, ..Flavour::of(variant) }, self.compiler.dialect);
+        // Macros can hide what a declaration is, and then the marked source may not compile.
+        [unset::marked(source, dialect), (source.clone(), Vec::new())].into_iter().find_map(
+            |(built, spots)| {
+                let (executable, findings) = self.compile(&built, flavour).ok()?;
+                findings
+                    .error
+                    .is_none()
+                    .then(|| Box::new(Sanitized { executable, source: source.clone(), dialect, spots }) as _)
+            },
+        )
     }
 }

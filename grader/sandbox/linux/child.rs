@@ -18,12 +18,6 @@ use seccompiler::BpfProgram;
 use super::{files, filter};
 use crate::sandbox::{Job, Role};
 
-/// Memory is limited by what a program touches. This much more may be reserved, so that a large array
-/// that is barely used costs no marks.
-const RESERVABLE_BYTES: u64 = 2 << 30;
-const STACK_BYTES: u64 = 32 << 20;
-const OPEN_FILES: u64 = 256;
-
 pub struct Started {
     /// Also the id of its process group, which it cannot leave.
     pub pid: Pid,
@@ -66,7 +60,8 @@ impl Starter {
     pub fn start(&mut self, job: &Job, folder: &Path) -> Result<Started> {
         let reads_own_proc = job.role != Role::Program;
         if self.landlock {
-            let paths = [&[job.program.clone(), folder.to_owned()], job.readable.as_slice()].concat();
+            let paths =
+                [&[job.program.clone(), folder.to_owned()], job.readable.as_slice(), &job.listable].concat();
             if self.last_ruleset.as_ref().is_none_or(|(last, _)| *last != paths) || reads_own_proc {
                 self.last_ruleset = Some((paths, files::ruleset(job, folder)?));
             }
@@ -83,7 +78,7 @@ impl Starter {
             argv: pointers(&args),
             envp: pointers(&env),
             folder: c_string(folder.as_os_str())?,
-            rlimits: rlimits(job),
+            rlimits: super::limits::rlimits(job),
             ruleset: self.last_ruleset.as_ref().map(|(_, ruleset)| ruleset.as_fd()),
             reads_own_proc,
             supervision: self.supervision.as_ref(),
@@ -119,26 +114,6 @@ fn set_standard_files([stdin, stdout, stderr]: [BorrowedFd<'_>; 3]) -> io::Resul
     rustix::stdio::dup2_stdin(stdin)?;
     rustix::stdio::dup2_stdout(stdout)?;
     Ok(rustix::stdio::dup2_stderr(stderr)?)
-}
-
-/// Backstops: `watch` enforces the stated limits, and these bound what can happen between its looks.
-fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
-    let limits = &job.limits;
-    let reservable = (job.role != Role::Sanitized).then_some(limits.memory_bytes + RESERVABLE_BYTES);
-    [
-        (Resource::Cpu, limits.cpu.as_secs() + 2),
-        (Resource::Fsize, limits.file_bytes + 1),
-        (Resource::Stack, STACK_BYTES),
-        (Resource::Nofile, OPEN_FILES),
-        (Resource::Core, 0),
-    ]
-    .into_iter()
-    .chain(reservable.map(|bytes| (Resource::Data, bytes)))
-    .map(|(resource, wanted)| {
-        let value = Some(process::getrlimit(resource).maximum.map_or(wanted, |most| most.min(wanted)));
-        (resource, Rlimit { current: value, maximum: value })
-    })
-    .collect()
 }
 
 extern "C" fn enter(plan: *mut c_void) -> c_int {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, Ruleset, RulesetAttr, RulesetCreatedAttr, Scope, make_bitflags,
-    path_beneath_rules,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
+    Scope, make_bitflags, path_beneath_rules,
 };
 
 use crate::sandbox::{Job, Role};
@@ -46,14 +46,22 @@ pub fn available() -> bool {
     created.is_ok_and(|ruleset| Option::<OwnedFd>::from(ruleset).is_some())
 }
 
+pub fn guards_truncation() -> bool {
+    Ruleset::default()
+        .set_compatibility(CompatLevel::HardRequirement)
+        .handle_access(AccessFs::Truncate)
+        .is_ok()
+}
+
 pub fn read_rights() -> BitFlags<AccessFs> {
     AccessFs::from_read(NEWEST)
 }
 
 pub fn ruleset(job: &Job, folder: &Path) -> Result<OwnedFd> {
-    // No links, devices or pipes: whoever reads the folder next must find plain files.
+    // No links or devices: whoever reads the folder next must not be led out of it.
     let write = read_rights()
         | make_bitflags!(AccessFs::{WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer});
+    let write = if job.role == Role::Compiler { write } else { write | AccessFs::MakeFifo };
     let runtimes = if job.role == Role::Program { &[] } else { RUNTIMES };
     let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(NEWEST))?
@@ -61,6 +69,7 @@ pub fn ruleset(job: &Job, folder: &Path) -> Result<OwnedFd> {
         .create()?
         .add_rules(path_beneath_rules(SYSTEM.iter().chain(runtimes), read_rights()))?
         .add_rules(path_beneath_rules(job.readable.iter().chain([&job.program]), read_rights()))?
+        .add_rules(path_beneath_rules(&job.listable, AccessFs::ReadDir))?
         .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], write))?;
     Option::from(ruleset).context("Landlock stopped working")
 }

@@ -21,7 +21,10 @@ const HARMLESS: &[c_long] = &[
     SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
     SYS_getdents64, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_unlinkat, SYS_renameat2,
-    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_copy_file_range,
+    SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_copy_file_range, SYS_sendfile, SYS_flock,
+    SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
+    SYS_socketpair, SYS_recvfrom, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt,
+    SYS_timer_create, SYS_timer_settime, SYS_timer_gettime, SYS_timer_delete, SYS_getpriority,
     SYS_brk, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_membarrier,
     SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
     SYS_sched_getaffinity, SYS_sched_getparam, SYS_sched_getscheduler, SYS_getcpu,
@@ -58,6 +61,21 @@ const SUPERVISED: &[c_long] = &[
     #[cfg(target_arch = "x86_64")] SYS_chmod,
 ];
 
+/// Calls that a program may well try, and that the spawner refuses by name.
+#[rustfmt::skip]
+pub const NAMED: &[(c_long, &str)] = &[
+    (SYS_socket, "socket"), (SYS_ptrace, "ptrace"), (SYS_setsid, "setsid"), (SYS_linkat, "link"),
+    (SYS_symlinkat, "symlink"), (SYS_shmget, "shmget"), (SYS_semget, "semget"), (SYS_msgget, "msgget"),
+    (SYS_mq_open, "mq_open"), (SYS_memfd_create, "memfd_create"), (SYS_fchownat, "chown"),
+    (SYS_setuid, "setuid"), (SYS_setpriority, "setpriority"), (SYS_sendmsg, "sendmsg"),
+    #[cfg(target_arch = "x86_64")] (SYS_link, "link"),
+    #[cfg(target_arch = "x86_64")] (SYS_symlink, "symlink"),
+    #[cfg(target_arch = "x86_64")] (SYS_chown, "chown"),
+];
+/// Calls that are never made: the spawner only pretends to, for a file in the program's folder.
+const PRETENDED: &[c_long] = &[SYS_utimensat];
+
+pub const SHARED_MEMORY: c_int = MAP_SHARED | MAP_ANONYMOUS;
 /// One request of this size is reported to the spawner, to tell a lack of memory from a crash.
 const LARGE_ALLOCATION: u32 = 1 << 30;
 /// A folder without these could not be emptied.
@@ -73,8 +91,14 @@ fn bits(index: u8, mask: c_int, value: c_int) -> Result<SeccompRule> {
     Ok(SeccompRule::new(vec![condition])?)
 }
 
-pub fn install_allow_list() -> Result<()> {
-    let always = [HARMLESS, HARMLESS_HERE, SUPERVISED].concat();
+fn only_if_supervised() -> impl Iterator<Item = c_long> {
+    NAMED.iter().map(|(call, _)| *call).chain(PRETENDED.iter().copied())
+}
+
+pub fn install_allow_list(is_supervised: bool, guards_truncation: bool) -> Result<()> {
+    let mut always = [HARMLESS, HARMLESS_HERE, SUPERVISED].concat();
+    always.extend(only_if_supervised().filter(|_| is_supervised));
+    always.extend(guards_truncation.then_some(SYS_truncate));
     let mut rules: BTreeMap<_, _> = always.into_iter().map(|call| (call, Vec::new())).collect();
     let escapes = CLONE_PARENT
         | CLONE_NEWUSER
@@ -85,8 +109,15 @@ pub fn install_allow_list() -> Result<()> {
         | CLONE_NEWUTS
         | CLONE_NEWCGROUP;
     rules.insert(SYS_clone, vec![bits(0, escapes, 0)?]);
-    // Shared memory can be kept without showing in any process's size.
-    rules.insert(SYS_mmap, vec![bits(3, MAP_SHARED, 0)?, bits(3, MAP_ANONYMOUS, 0)?]);
+    // Shared memory can be kept without showing in any process's size, so the spawner must count it.
+    let private = vec![bits(3, MAP_SHARED, 0)?, bits(3, MAP_ANONYMOUS, 0)?];
+    rules.insert(SYS_mmap, if is_supervised { Vec::new() } else { private });
+    // With no address, a socket of a pair reaches only the other.
+    let unaddressed = SeccompCondition::new(4, seccompiler::SeccompCmpArgLen::Qword, Eq, 0)?;
+    rules.insert(SYS_sendto, vec![SeccompRule::new(vec![unaddressed])?]);
+    rules.insert(SYS_mknodat, vec![bits(2, S_IFMT as c_int, S_IFIFO as c_int)?]);
+    #[cfg(target_arch = "x86_64")]
+    rules.insert(SYS_mknod, vec![bits(1, S_IFMT as c_int, S_IFIFO as c_int)?]);
     // Before Linux 6.2, Landlock lets a file that is not opened for writing be truncated.
     let opening = |flags| -> Result<_> {
         Ok(vec![bits(flags, O_TRUNC, 0)?, bits(flags, O_ACCMODE, O_WRONLY)?, bits(flags, O_ACCMODE, O_RDWR)?])
@@ -99,8 +130,8 @@ pub fn install_allow_list() -> Result<()> {
     rules.insert(SYS_umask, vec![bits(0, OWNER_RIGHTS, 0)?]);
     // Its own limits only.
     rules.insert(SYS_prlimit64, argument_in(0, &[0])?);
-    // Not F_SETOWN, which would have the kernel signal another process, and no locks.
-    let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL];
+    // Not F_SETOWN, which would have the kernel signal another process.
+    let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK, F_SETLKW];
     rules.insert(SYS_fcntl, argument_in(1, &commands.map(|command| command as u64))?);
     let requests = [
         TCGETS,
@@ -111,6 +142,7 @@ pub fn install_allow_list() -> Result<()> {
         FIONCLEX,
         SECCOMP_IOCTL_NOTIF_RECV,
         SECCOMP_IOCTL_NOTIF_SEND,
+        SECCOMP_IOCTL_NOTIF_ADDFD,
     ];
     rules.insert(SYS_ioctl, argument_in(1, &requests.map(|request| u64::from(request as u32)))?);
     // ENOSYS makes the C library fall back from newer calls, such as `clone3`, whose arguments a filter
@@ -127,21 +159,44 @@ pub fn supervised_calls() -> BpfProgram {
     let load = |offset: usize| instruction(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0, 0);
     // A jump says how many instructions it skips, if the test holds and if it does not.
     let jump = |test, value, yes, no| instruction(BPF_JMP | test | BPF_K, value, yes, no);
-    let size = offset_of!(seccomp_data, args) + size_of::<u64>();
-    let (low, high) = if cfg!(target_endian = "little") { (size, size + 4) } else { (size + 4, size) };
-    let mut program = vec![
-        jump(BPF_JEQ, SYS_mmap as u32, 0, 4),
-        load(high),
-        jump(BPF_JGT, 0, 3, 0),
-        load(low),
-        jump(BPF_JGE, LARGE_ALLOCATION, 1, 0),
-        instruction(BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0),
-        instruction(BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF, 0, 0),
+    let [allow, notify] = [SECCOMP_RET_ALLOW, SECCOMP_RET_USER_NOTIF]
+        .map(|action| move || instruction(BPF_RET | BPF_K, action, 0, 0));
+    let half = |argument: usize, is_high: bool| {
+        load(
+            offset_of!(seccomp_data, args)
+                + 8 * argument
+                + 4 * usize::from(is_high == cfg!(target_endian = "little")),
+        )
+    };
+    let writes =
+        |flags| vec![half(flags, false), jump(BPF_JSET, (O_WRONLY | O_RDWR) as u32, 1, 0), allow(), notify()];
+    let large_or_shared = vec![
+        half(1, true),
+        jump(BPF_JGT, 0, 6, 0),
+        half(1, false),
+        jump(BPF_JGE, LARGE_ALLOCATION, 4, 0),
+        half(3, false),
+        instruction(BPF_ALU | BPF_AND | BPF_K, SHARED_MEMORY as u32, 0, 0),
+        jump(BPF_JEQ, SHARED_MEMORY as u32, 1, 0),
+        allow(),
+        notify(),
     ];
-    for &call in SUPERVISED {
-        program.insert(0, jump(BPF_JEQ, call as u32, program.len() as u8 - 1, 0));
+    let by_arguments = [
+        (SYS_mmap, large_or_shared),
+        (SYS_openat, writes(2)),
+        #[cfg(target_arch = "x86_64")]
+        (SYS_open, writes(1)),
+    ];
+    let mut program = vec![load(offset_of!(seccomp_data, nr))];
+    for (call, test) in by_arguments {
+        program.push(jump(BPF_JEQ, call as u32, 0, test.len() as u8));
+        program.extend(test);
     }
-    program.insert(0, load(offset_of!(seccomp_data, nr)));
+    let always: Vec<_> = SUPERVISED.iter().copied().chain(only_if_supervised()).collect();
+    program.extend(
+        always.iter().enumerate().map(|(at, &call)| jump(BPF_JEQ, call as u32, (always.len() - at) as u8, 0)),
+    );
+    program.extend([allow(), notify()]);
     program
 }
 

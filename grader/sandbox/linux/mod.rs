@@ -8,6 +8,7 @@
 mod child;
 mod files;
 mod filter;
+mod limits;
 mod spawner;
 mod supervise;
 mod usage;
@@ -19,13 +20,14 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Job, Protections};
 use crate::model::Observation;
 use crate::support::sync::lock;
+
 pub use spawner::serve_if_spawner;
 
 const SPAWNER_ARGUMENT: &str = "--spawner";
@@ -116,4 +118,17 @@ impl Drop for Launcher {
         lock(&self.requests).take();
         let _ = self.spawner.wait();
     }
+}
+
+pub fn become_user_if_unprotected(user: u32) -> Result<()> {
+    // SAFETY: the list of groups is empty, and the rest are plain numbers.
+    let change = || unsafe {
+        libc::setgroups(0, std::ptr::null()) == 0 && libc::setgid(user) == 0 && libc::setuid(user) == 0
+    };
+    ensure!(files::available() || change(), "cannot become user {user}: {}", io::Error::last_os_error());
+    Ok(())
+}
+
+pub fn host_limits() -> String {
+    limits::identity()
 }

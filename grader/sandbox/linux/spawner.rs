@@ -72,7 +72,7 @@ fn prepare(sandbox: bool, folder: &Path) -> Result<(Protections, Starter)> {
         drop_capabilities()?;
         protections.files = files::available();
         let can_supervise = filter::can_supervise(&filter::supervised_calls());
-        protections.network = filter::install_allow_list().is_ok();
+        protections.network = filter::install_allow_list(can_supervise, files::guards_truncation()).is_ok();
         protections.processes = protections.network && can_supervise;
     }
     let supervision = protections.processes.then(filter::supervised_calls);

@@ -1,27 +1,37 @@
 //! Deciding the system calls that a program's filter hands to the spawner.
 //!
-//! Decisions rest on register values alone, never on the program's memory, which it could change
-//! between our look and the kernel's.
+//! Whether a call is made rests on register values alone, never on the program's memory, which it could
+//! change between our look and the kernel's.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 use libc::*;
 use rustix::process::Pid;
 
 use super::filter::OWNER_RIGHTS;
 use super::usage;
+use crate::sandbox::linux::filter;
 use crate::sandbox::{Job, Role};
 
 /// Processes and threads alive at once. `RLIMIT_NPROC` would not bind root.
-const MAX_TASKS: usize = 64;
+pub const MAX_TASKS: usize = 64;
 /// Bounds how deep a working folder can get, so that it can always be removed.
 const MAX_FOLDERS: usize = 64;
+
+const FOLDER_REFUSED: &str = "`mkdir` of a 65th folder, or of one that its owner could not use";
 
 enum Decision {
     Allow,
     Refuse(c_int),
     /// Report success and do nothing.
     Skip,
+    /// Answer with a new file that has no name.
+    Nameless,
 }
 
 pub struct Supervisor<'a> {
@@ -30,12 +40,26 @@ pub struct Supervisor<'a> {
     /// At least as many as are alive.
     tasks: usize,
     folders: usize,
+    folder: &'a Path,
+    shared_bytes: u64,
+    pub forked: bool,
+    pub refused: BTreeSet<String>,
     pub asked_too_much_memory: bool,
 }
 
 impl<'a> Supervisor<'a> {
-    pub fn new(job: &'a Job, group: Pid) -> Self {
-        Self { job, group, tasks: 1, folders: 0, asked_too_much_memory: false }
+    pub fn new(job: &'a Job, folder: &'a Path, group: Pid) -> Self {
+        Self {
+            job,
+            group,
+            tasks: 1,
+            folders: 0,
+            folder,
+            shared_bytes: 0,
+            forked: false,
+            refused: BTreeSet::new(),
+            asked_too_much_memory: false,
+        }
     }
 
     /// Answers one waiting call. The caller may have been killed meanwhile, so failures are ignored.
@@ -46,36 +70,95 @@ impl<'a> Supervisor<'a> {
         if unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0 {
             return;
         }
-        let (error, flags) = match self.decide(call.data.nr.into(), call.data.args) {
-            Decision::Allow => (0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
-            Decision::Refuse(errno) => (-errno, 0),
-            Decision::Skip => (0, 0),
+        let (val, error, flags) = match self.decide(call.pid, call.data.nr.into(), call.data.args) {
+            Decision::Allow => (0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
+            Decision::Refuse(errno) => (0, -errno, 0),
+            Decision::Skip => (0, 0, 0),
+            Decision::Nameless => self
+                .hand_over_file(listener, call.id)
+                .map_or((0, -EOPNOTSUPP, 0), |descriptor| (descriptor.into(), 0, 0)),
         };
-        let mut answer = seccomp_notif_resp { id: call.id, val: 0, error, flags };
+        let mut answer = seccomp_notif_resp { id: call.id, val, error, flags };
         // SAFETY: as above.
         unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
     }
 
     #[allow(non_upper_case_globals)]
-    fn decide(&mut self, call: c_long, args: [u64; 6]) -> Decision {
-        let allow_if = |allowed| if allowed { Decision::Allow } else { Decision::Refuse(EPERM) };
-        let compiling = self.job.role == Role::Compiler;
-        match call {
-            SYS_clone => self.new_task(),
+    fn decide(&mut self, task: u32, call: c_long, args: [u64; 6]) -> Decision {
+        let (is_allowed, name) = match call {
+            SYS_clone => return self.new_task(),
             #[cfg(target_arch = "x86_64")]
-            SYS_fork | SYS_vfork => self.new_task(),
-            SYS_kill | SYS_tkill | SYS_tgkill => allow_if(self.is_own(args[0] as pid_t)),
-            SYS_mmap => self.large_mapping(args[1], args[2] as c_int),
-            SYS_mkdirat => allow_if(self.new_folder(args[2])),
+            SYS_fork | SYS_vfork => return self.new_task(),
+            SYS_openat => return self.open_to_write(task, args[1], args[2] as c_int),
             #[cfg(target_arch = "x86_64")]
-            SYS_mkdir => allow_if(self.new_folder(args[1])),
-            SYS_prctl => allow_if(matches!(args[0] as c_int, PR_SET_NAME | PR_GET_NAME | PR_SET_VMA)),
-            // Landlock does not cover a file's mode. We set the mode of a linker's output ourselves.
-            SYS_fchmod | SYS_fchmodat if compiling => Decision::Skip,
+            SYS_open => return self.open_to_write(task, args[0], args[1] as c_int),
+            // Landlock does not cover a file's mode or dates. We set the mode of a linker's output ourselves.
+            SYS_fchmod => return Decision::Skip,
+            SYS_fchmodat | SYS_utimensat if !self.leads_outside(task, args[1]) => return Decision::Skip,
             #[cfg(target_arch = "x86_64")]
-            SYS_chmod if compiling => Decision::Skip,
-            _ => Decision::Refuse(EPERM),
+            SYS_chmod if !self.leads_outside(task, args[0]) => return Decision::Skip,
+            #[cfg(target_arch = "x86_64")]
+            SYS_chmod => (false, "`chmod` outside its folder"),
+            SYS_fchmodat => (false, "`chmod` outside its folder"),
+            SYS_utimensat => (false, "`utime` outside its folder"),
+            SYS_kill | SYS_tkill | SYS_tgkill => (self.is_own(args[0] as pid_t), "`kill` of another process"),
+            SYS_mmap => (
+                self.mapping(args[1], args[2] as c_int, args[3] as c_int),
+                "`mmap` of more shared memory than the limit",
+            ),
+            SYS_mkdirat => (self.new_folder(args[2]), FOLDER_REFUSED),
+            #[cfg(target_arch = "x86_64")]
+            SYS_mkdir => (self.new_folder(args[1]), FOLDER_REFUSED),
+            SYS_setpgid => (false, "`setpgid`"),
+            SYS_prctl if matches!(args[0] as c_int, PR_SET_NAME | PR_GET_NAME | PR_SET_VMA) => {
+                return Decision::Allow;
+            }
+            // Runtimes try these by themselves, such as to look a user up, and do without.
+            SYS_socket if args[0] as c_int == AF_UNIX && self.job.role != Role::Program => {
+                return Decision::Refuse(EPERM);
+            }
+            _ => {
+                let named = filter::NAMED.iter().find(|(known, _)| *known == call);
+                self.refused.extend(named.map(|(_, name)| format!("`{name}`")));
+                return Decision::Refuse(EPERM);
+            }
+        };
+        if is_allowed {
+            return Decision::Allow;
         }
+        self.refused.insert(name.to_owned());
+        Decision::Refuse(EPERM)
+    }
+
+    /// Landlock decides. The path is read only to tell the student.
+    fn open_to_write(&mut self, task: u32, path: u64, flags: c_int) -> Decision {
+        // `tmpfile` asks for this in /tmp, whatever TMPDIR says.
+        if flags & O_TMPFILE == O_TMPFILE {
+            return Decision::Nameless;
+        }
+        if self.job.role != Role::Compiler && self.leads_outside(task, path) {
+            self.refused.insert("`open` for writing outside its folder".into());
+        }
+        Decision::Allow
+    }
+
+    fn leads_outside(&self, task: u32, address: u64) -> bool {
+        let mut text = [0; 512];
+        let _ = std::fs::File::open(format!("/proc/{task}/mem"))
+            .and_then(|memory| memory.read_at(&mut text, address));
+        let path = Path::new(OsStr::from_bytes(text.split(|&byte| byte == 0).next().unwrap_or_default()));
+        let is_inside = path.is_relative() && !path.starts_with("..") || path.starts_with(self.folder);
+        !is_inside && !path.starts_with("/dev") && !path.starts_with("/proc/self")
+    }
+
+    /// Returns the descriptor that the file has in the program.
+    fn hand_over_file(&self, listener: BorrowedFd<'_>, id: u64) -> Option<c_int> {
+        let file = tempfile::tempfile_in(self.folder).ok()?;
+        let mut request =
+            seccomp_notif_addfd { id, flags: 0, srcfd: file.as_raw_fd() as u32, newfd: 0, newfd_flags: 0 };
+        // SAFETY: this request takes a pointer to exactly this structure.
+        Some(unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) })
+            .filter(|&descriptor| descriptor >= 0)
     }
 
     fn new_task(&mut self) -> Decision {
@@ -85,8 +168,10 @@ impl<'a> Supervisor<'a> {
             self.tasks = usage::of_group(self.group).tasks;
         }
         if self.tasks >= most {
+            self.refused.insert(format!("more than {most} processes and threads"));
             return Decision::Refuse(EAGAIN);
         }
+        self.forked = true;
         self.tasks += 1;
         Decision::Allow
     }
@@ -99,10 +184,16 @@ impl<'a> Supervisor<'a> {
         }
     }
 
-    fn large_mapping(&mut self, bytes: u64, protection: c_int) -> Decision {
+    fn mapping(&mut self, bytes: u64, protection: c_int, flags: c_int) -> bool {
         let for_data = protection & PROT_WRITE != 0 && self.job.role != Role::Sanitized;
         self.asked_too_much_memory |= for_data && bytes > self.job.limits.memory_bytes;
-        Decision::Allow
+        if flags & filter::SHARED_MEMORY != filter::SHARED_MEMORY {
+            return true;
+        }
+        let total = self.shared_bytes.saturating_add(bytes);
+        let fits = total <= self.job.limits.memory_bytes;
+        self.shared_bytes = if fits { total } else { self.shared_bytes };
+        fits
     }
 
     fn new_folder(&mut self, mode: u64) -> bool {

@@ -19,7 +19,10 @@ pub struct Usage {
     pub cpu: Duration,
     /// The longest that any one of the processes has waited for a core.
     pub queued: Duration,
+    /// With a page that processes share counted for each.
     pub memory_bytes: u64,
+    pub stack_bytes: u64,
+    pub processes: Vec<i32>,
     /// Files that are deleted but still open, and so still on disk.
     pub deleted_file_bytes: u64,
 }
@@ -46,6 +49,19 @@ pub fn of_group(group: Pid) -> Usage {
 }
 
 impl Usage {
+    /// `memory_bytes`, with shared pages counted once. It walks the page tables, so it is slow.
+    pub fn distinct_memory_bytes(&self) -> u64 {
+        let share = |&pid: &i32| {
+            let process = Process::new(pid).ok()?;
+            let whole = || Some(process.stat().ok()?.rss * procfs::page_size());
+            let rollup = || {
+                process.smaps_rollup().ok()?.memory_map_rollup.0.first()?.extension.map.get("Pss").copied()
+            };
+            whole()?.checked_sub(rollup()?)
+        };
+        self.memory_bytes.saturating_sub(self.processes.iter().filter_map(share).sum())
+    }
+
     fn add(&mut self, pid: i32) -> ProcResult<()> {
         let process = Process::new(pid)?;
         let stat = process.stat()?;
@@ -55,8 +71,11 @@ impl Usage {
 
         // Any live thread shows the process's memory; the first may have exited.
         let Some(thread) = process.tasks()?.flatten().last() else { return Ok(()) };
+        let status = thread.status().ok();
         let unmapped_kib =
-            thread.status().map_or(0, |status| status.vmpte.unwrap_or(0) + status.vmswap.unwrap_or(0));
+            status.as_ref().map_or(0, |status| status.vmpte.unwrap_or(0) + status.vmswap.unwrap_or(0));
+        self.stack_bytes = self.stack_bytes.max(status.and_then(|status| status.vmstk).unwrap_or(0) << 10);
+        self.processes.push(pid);
         self.memory_bytes += thread.stat()?.rss * procfs::page_size() + (unmapped_kib << 10);
         self.queued =
             self.queued.max(Duration::from_nanos(thread.schedstat().map_or(0, |waits| waits.run_delay)));

@@ -31,7 +31,8 @@ pub fn run(
         job,
         folder,
         pid,
-        supervisor: Supervisor::new(job, pid),
+        supervisor: Supervisor::new(job, folder, pid),
+        was_over_memory: false,
         stdin: Some(stdin),
         fed: 0,
         stdout: Some(stdout),
@@ -50,8 +51,12 @@ pub fn run(
 
     let limits = &job.limits;
     let cpu = reaped.cpu.max(watch.run.cpu);
+    let overflowed_stack = watch.run.overflowed_stack
+        || reaped.ending == Ending::Signalled(libc::SIGSEGV)
+            && reaped.peak_memory_bytes >= super::limits::stack_bytes(job) / 20 * 19;
     // Limits come before signals, because enforcing one also looks like a kill.
     let ending = match stopped {
+        _ if overflowed_stack => Ending::Signalled(libc::SIGSEGV),
         Some(limit) => limit,
         None if watch.output_bytes > limits.output_bytes => Ending::OutputLimit,
         None if reaped.peak_memory_bytes > limits.memory_bytes => Ending::MemoryLimit,
@@ -64,6 +69,9 @@ pub fn run(
         ending,
         cpu,
         asked_too_much_memory: watch.supervisor.asked_too_much_memory,
+        overflowed_stack,
+        host_fault: super::limits::host_fault(job, folder, ending, watch.supervisor.forked),
+        refused: watch.supervisor.refused,
         ignored_input: watch.fed > 0 && ioctl_fionread(&unread)? == watch.fed as u64,
         ..watch.run
     })
@@ -81,6 +89,7 @@ struct Watch<'a, W> {
     output_bytes: u64,
     /// Time spent waiting for a free core.
     queued: Duration,
+    was_over_memory: bool,
     replies: &'a mut W,
     run: Observation,
 }
@@ -142,7 +151,13 @@ impl<W: Write> Watch<'_, W> {
         let (usage, limits) = (usage::of_group(self.pid), &self.job.limits);
         self.run.cpu = self.run.cpu.max(usage.cpu);
         self.queued = self.queued.max(usage.queued);
-        if usage.memory_bytes > limits.memory_bytes {
+        let is_alone = usage.processes.len() == 1;
+        let is_over = usage.memory_bytes > limits.memory_bytes
+            && (is_alone || usage.distinct_memory_bytes() > limits.memory_bytes);
+        // A process that ends between two readings shifts the others' shares, so several get a second look.
+        let was_over = std::mem::replace(&mut self.was_over_memory, is_over);
+        if is_over && (is_alone || was_over) {
+            self.run.overflowed_stack = usage.stack_bytes > limits.memory_bytes / 10 * 9;
             Some(Ending::MemoryLimit)
         } else if usage::folder_bytes(self.folder) + usage.deleted_file_bytes > limits.file_bytes {
             Some(Ending::FileLimit)

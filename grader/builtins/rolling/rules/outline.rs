@@ -1,10 +1,12 @@
 //! The facts about a source that the rules need, gathered from its syntax tree.
 
 use anyhow::{Context, Result};
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
-use super::reader::{Reader, descendants};
+use super::reader::Reader;
 use crate::languages::Source;
+use crate::languages::c::{Dialect, tree};
+use crate::languages::syntax::descendants;
 use crate::model::Place;
 use crate::support::text::decode;
 
@@ -50,11 +52,9 @@ pub struct Outline {
 
 impl Outline {
     pub fn of(source: &Source) -> Result<Self> {
-        let mut parser = Parser::new();
-        parser.set_language(&tree_sitter_cpp::LANGUAGE.into())?;
         let texts: Vec<_> = source.files.iter().map(|file| decode(&file.bytes)).collect();
         let whole = texts.join("\n");
-        let tree = parser.parse(&whole, None).context("cannot parse the source")?;
+        let tree = tree::parse(Dialect::Cxx, whole.as_bytes()).context("cannot parse the source")?;
         let (nodes, complete) = descendants(tree.root_node());
         let reader = Reader::new(&whole, &nodes);
 

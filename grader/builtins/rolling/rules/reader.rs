@@ -7,43 +7,11 @@ use std::collections::{HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::outline::{Holder, Outline, Store, Variable};
+use crate::languages::c::tree::layers;
+use crate::languages::syntax::{descendants, field};
 
-/// Deeper trees are not read, so that no source can make this slow.
-const MAX_DEPTH: usize = 200;
-const MAX_NODES: usize = 50_000;
 const ENGINES: [&str; 6] =
     ["_distribution", "mt19937", "random_engine", "minstd_rand", "random_device", "ranlux"];
-
-/// `root` and the named nodes below it, and whether that is all of them.
-pub fn descendants(root: Node<'_>) -> (Vec<Node<'_>>, bool) {
-    let (mut nodes, mut stack, mut complete) = (Vec::new(), vec![(root, 0)], true);
-    while let Some((node, depth)) = stack.pop() {
-        nodes.push(node);
-        complete &= depth < MAX_DEPTH && nodes.len() < MAX_NODES;
-        let children: Vec<_> = node
-            .named_children(&mut node.walk())
-            .filter(|_| complete)
-            .map(|child| (child, depth + 1))
-            .collect();
-        stack.extend(children.into_iter().rev());
-    }
-    (nodes, complete)
-}
-
-fn field<'t>(node: Node<'t>, name: &str) -> Option<Node<'t>> {
-    node.child_by_field_name(name)
-}
-
-/// A declarator and those nested in it, down to the name.
-fn layers(declarator: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(Some(declarator), |&node| {
-        let unnamed = || {
-            node.named_child(0)
-                .filter(|_| matches!(node.kind(), "reference_declarator" | "parenthesized_declarator"))
-        };
-        field(node, "declarator").or_else(unnamed)
-    })
-}
 
 pub struct Reader<'a> {
     text: &'a str,

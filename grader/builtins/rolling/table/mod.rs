@@ -7,32 +7,44 @@ mod layouts;
 
 use self::layouts::{Layout, Number, Row, by_line};
 use super::fairness::{Counts, is_close};
+use crate::builtins::rolling::count;
+use crate::builtins::rolling::fairness::fair;
 use crate::model::{Mistake, Reason, Verdict};
+
+/// Where a program prints its table.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Position {
+    layout: Layout,
+    lines_after: usize,
+}
 
 pub struct Table {
     pub counts: Counts,
-    pub layout: Layout,
+    pub position: Position,
     rows: Vec<Row>,
 }
 
-pub fn read(output: &str, rolls: u64, known: Option<Layout>) -> Result<Table, (Verdict, Mistake)> {
+pub fn read(output: &str, rolls: u64, known: Option<Position>) -> Result<Table, (Verdict, Mistake)> {
     let readings = layouts::readings(output);
     let candidates: Vec<_> = readings.iter().flat_map(|numbers| layouts::candidates(numbers)).collect();
     let tables = candidates.iter().filter_map(|(layout, rows)| Table::new(*layout, rows));
+    let error = |table: &Table| table.counts.iter().sum::<u64>().abs_diff(rolls);
+    let is_plausible = |table: &Table| error(table) <= rolls / 2 + 1;
     let rank = |table: &Table| {
-        let error = table.counts.iter().sum::<u64>().abs_diff(rolls);
-        let plausible = error <= rolls / 2 + 1;
+        let (error, plausible) = (error(table), is_plausible(table));
         let is_expectation = rolls > 1000 && is_close(&table.counts, 1);
         let complete = table.rows.len() == 11;
-        let as_known = known == Some(table.layout);
+        let as_known = known.is_some_and(|known| known.layout == table.position.layout);
         // In a small run with the zero rows left out, only a right sum shows which lines are the table.
         (
+            !(known == Some(table.position) && complete),
+            !(rolls > 1000 && table.looks_rolled()),
             !(as_known && complete),
             !plausible,
             is_expectation && plausible,
             error,
             !complete,
-            table.rows.iter().map(|row| row.0.line).min(),
+            table.position.lines_after,
         )
     };
     let best = tables.filter(|table| known.is_some() || table.rows.len() >= 5).min_by_key(rank);
@@ -49,11 +61,13 @@ pub fn read(output: &str, rolls: u64, known: Option<Layout>) -> Result<Table, (V
     );
     match best {
         // Such counts are often stray memory, which differs from run to run; no test should depend on them.
-        Some(table) if rolls > 1000 && table.counts.iter().sum::<u64>() > 2 * rolls + 2 => {
+        Some(table)
+            if rolls > 1000 && table.counts.iter().sum::<u64>() > 2 * rolls + 2 && !table.looks_rolled() =>
+        {
             let hint = "Your counts add up to far more than the number of rolls. Each count must start at zero, and each roll adds one to one of them.";
             Err((Verdict::WrongAnswer, Mistake::new("far-too-many-counted", hint)))
         }
-        Some(table) if sums_to_a_hundred(&table) || has_percentages && rank(&table).1 => {
+        Some(table) if sums_to_a_hundred(&table) || has_percentages && !is_plausible(&table) => {
             Err((Verdict::WrongAnswer, percentages))
         }
         Some(table) => Ok(table),
@@ -89,7 +103,32 @@ impl Table {
         for (total, count) in rows {
             counts[total.whole? as usize - 2] = count.whole?;
         }
-        Some(Self { counts, layout, rows: rows.to_vec() })
+        let lines_after = rows.iter().map(|row| row.0.line).min()?;
+        Some(Self { counts, position: Position { layout, lines_after }, rows: rows.to_vec() })
+    }
+
+    /// Whether these are many real rolls, however many were asked for.
+    fn looks_rolled(&self) -> bool {
+        let sum = self.counts.iter().sum::<u64>() as f64;
+        let is_near = |(&count, chance): (&u64, f64)| {
+            (count as f64 - sum * chance).abs() <= 8.0 * (sum * chance).sqrt()
+        };
+        sum >= 500.0
+            && self.rows.len() == 11
+            && self.counts.iter().zip(fair()).all(is_near)
+            && !is_close(&self.counts, 1)
+    }
+
+    /// `output` from just above the table, where much comes before it.
+    pub fn excerpt(&self, output: &[u8]) -> Vec<u8> {
+        let lines: Vec<_> = output.split_inclusive(|&byte| byte == b'\n').collect();
+        match lines.len().saturating_sub(self.rows.iter().map(|row| row.0.line).max().unwrap_or(0) + 2) {
+            ..=5 => output.to_vec(),
+            before => {
+                [format!("[{}]\n", count(before, "earlier line")).into_bytes(), lines[before..].concat()]
+                    .concat()
+            }
+        }
     }
 
     pub fn missing_row(&self) -> Option<u64> {
@@ -106,7 +145,7 @@ impl Table {
             Mistake::new("columns-not-lined-up", hint)
         };
         let rows: Vec<_> = self.rows.iter().filter(|row| !row.0.on_first_line).collect();
-        if let Layout::Across { .. } = self.layout {
+        if let Layout::Across { .. } = self.position.layout {
             return rows
                 .iter()
                 .find(|(total, count)| count.end <= total.start || total.end <= count.start)
@@ -119,11 +158,17 @@ impl Table {
                 "Your counts run along one line. They must be lined up in columns.",
             ));
         }
-        let first_off = |edge: fn(&Number) -> usize| {
-            let pairs = lines.iter().flat_map(|line| line.iter().zip(lines[0]));
-            pairs.filter(|(row, top)| edge(&row.1) != edge(&top.1)).map(|(row, _)| row.0).next()
+        let off = |edge: fn(&Number) -> usize| -> Vec<Number> {
+            let edges = |column: usize| {
+                lines.iter().filter_map(move |line| line.get(column)).map(move |row| edge(&row.1))
+            };
+            let usual = |column| {
+                edges(column).rev().max_by_key(|&own| edges(column).filter(|&other| other == own).count())
+            };
+            let cells = lines.iter().flat_map(|line| line.iter().enumerate());
+            cells.filter(|(column, row)| Some(edge(&row.1)) != usual(*column)).map(|(_, row)| row.0).collect()
         };
-        first_off(|count| count.end).and(first_off(|count| count.start)).map(|total| hint(&total))
+        [off(|count| count.start), off(|count| count.end)].into_iter().min_by_key(Vec::len)?.first().map(hint)
     }
 }
 

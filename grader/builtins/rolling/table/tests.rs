@@ -41,7 +41,7 @@ fn every_layout_is_read_large_and_small() {
             let table = read(&large, 30_000, None).unwrap_or_else(|_| panic!("{large}"));
             assert_eq!(table.counts, LARGE, "{large}");
             assert_eq!(
-                read(&small, 3, Some(table.layout)).map(|table| table.counts).ok(),
+                read(&small, 3, Some(table.position)).map(|table| table.counts).ok(),
                 Some(SMALL),
                 "{small}"
             );

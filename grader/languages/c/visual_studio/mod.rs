@@ -3,6 +3,8 @@
 //! `keep_meaning` is for source that would compile and then behave differently. `bridge` is for source
 //! that does not compile as it is, so it cannot break one that does.
 
+mod library;
+
 use std::collections::BTreeSet;
 
 use super::Dialect;
@@ -12,7 +14,7 @@ use crate::support::text::{Edits, edited};
 /// Names of what was bridged, for the report.
 pub type Bridged = BTreeSet<String>;
 
-const PRELUDE: &str = include_str!("runtime/visual_studio.h");
+const PRELUDE: &str = include_str!("../runtime/visual_studio.h");
 const OWN_HEADERS: [&str; 9] = [
     "stdafx.h",
     "pch.h",
@@ -34,24 +36,33 @@ const OWN_NAMES: [&str; 37] = [
 ];
 /// The headers that Visual Studio's `<iostream>` brings along, and names that show a need for each.
 #[rustfmt::skip]
-const BROUGHT_ALONG: [(&str, &[&str]); 10] = [
+const BROUGHT_ALONG: [(&str, &[&str]); 14] = [
     ("cmath", &["pow", "sqrt", "floor", "ceil", "fabs", "fmod", "modf", "round", "lround", "llround", "trunc", "rint",
         "log", "log2", "log10", "exp", "sin", "cos", "tan", "atan", "atan2", "hypot", "fmax", "fmin", "isnan", "isinf",
-        "isfinite", "floorf", "ceilf", "powf", "fabsf", "roundf", "remainder", "nearbyint", "INFINITY", "NAN"]),
+        "isfinite", "floorf", "ceilf", "powf", "fabsf", "roundf", "remainder", "nearbyint", "INFINITY", "NAN", "sqrtf",
+        "sinf", "cosf", "tanf", "expf", "logf", "log10f", "fmodf", "asin", "acos", "sinh", "cosh", "tanh", "cbrt", "abs"]),
     ("cstring", &["memset", "memcpy", "memmove", "memcmp", "strlen", "strcpy", "strncpy", "strcat", "strcmp",
         "strncmp", "strchr", "strstr", "strtok", "strcspn", "strspn"]),
     ("climits", &["INT_MAX", "INT_MIN", "UINT_MAX", "LONG_MAX", "LONG_MIN", "LLONG_MAX", "LLONG_MIN", "ULLONG_MAX",
-        "SHRT_MAX", "CHAR_BIT"]),
+        "SHRT_MAX", "CHAR_BIT",
+        "SHRT_MIN", "USHRT_MAX", "ULONG_MAX", "CHAR_MAX", "CHAR_MIN", "UCHAR_MAX", "SCHAR_MAX", "SCHAR_MIN"]),
     ("cfloat", &["DBL_MAX", "DBL_MIN", "DBL_EPSILON", "FLT_MAX", "FLT_MIN", "FLT_EPSILON"]),
     ("limits", &["numeric_limits"]),
     ("cstdint", &["uint8_t", "uint16_t", "uint32_t", "uint64_t", "int32_t", "int64_t", "INT32_MAX", "INT64_MAX"]),
     ("string", &["string"]),
     ("utility", &["pair", "make_pair", "swap"]),
     ("stdexcept", &["runtime_error", "invalid_argument", "out_of_range"]),
+    ("algorithm", &["reverse", "find", "count", "rotate", "fill", "fill_n", "copy", "equal", "lower_bound", "find_if"]),
+    ("iterator", &["begin", "end", "back_inserter"]),
+    ("cctype", &["isdigit", "isalpha", "toupper", "tolower"]),
+    ("ctime", &["time_t", "clock_t"]),
     ("typeinfo", &["typeid"]),
 ];
 /// Free for a program's own use on Windows, but taken by the C library here.
-const TAKEN_HERE: [&str; 8] = ["random", "index", "rindex", "gamma", "ulong", "uint", "select", "getline"];
+const TAKEN_HERE: [&str; 17] = [
+    "srandom", "ushort", "link", "pause", "sleep", "sync", "drem", "bzero", "ffs", "random", "index",
+    "rindex", "gamma", "ulong", "uint", "select", "getline",
+];
 const CONSOLE_COMMANDS: [&str; 6] = ["pause", "cls", "color", "title", "chcp", "mode"];
 
 pub fn keep_meaning(source: &[u8], bridged: &mut Bridged) -> Vec<u8> {
@@ -154,7 +165,14 @@ pub fn bridge(files: &mut [Vec<u8>], dialect: Dialect, bridged: &mut Bridged) ->
         );
         bridged.extend(used.into_iter().map(str::to_owned));
     }
-    let taken = |name: &&str| declares(&code, name) && (*name != "getline" || dialect == Dialect::C);
+    if dialect == Dialect::Cxx {
+        for file in files.iter_mut() {
+            *file = library::bridge(file, &mut prelude, bridged);
+        }
+    }
+    let taken = |name: &&str| {
+        (declares(&code, name) || is_variable(&code, name)) && (*name != "getline" || dialect == Dialect::C)
+    };
     let renamed: Vec<_> = TAKEN_HERE.into_iter().filter(taken).collect();
     for file in files {
         *file = rewrite(file, &renamed, bridged);
@@ -203,16 +221,22 @@ fn rewrite(source: &[u8], renamed: &[&str], bridged: &mut Bridged) -> Vec<u8> {
     [edited(&source, edits), ending.into_bytes()].concat()
 }
 
-fn starts_with(code: &[Token<'_>], words: &[&str]) -> bool {
+pub fn starts_with(code: &[Token<'_>], words: &[&str]) -> bool {
     code.len() >= words.len() && code.iter().zip(words).all(|(token, word)| token.is(word))
 }
 
-fn ends_with(code: &[Token<'_>], words: &[&str]) -> bool {
+pub fn ends_with(code: &[Token<'_>], words: &[&str]) -> bool {
     code.len() >= words.len() && starts_with(&code[code.len() - words.len()..], words)
 }
 
+/// Whether `name` is ever used as no function can be.
+fn is_variable(code: &[Token<'_>], name: &str) -> bool {
+    code.windows(2)
+        .any(|pair| pair[0].is(name) && ["=", "[", ".", ";", "+"].iter().any(|next| pair[1].is(next)))
+}
+
 /// Whether the program defines `name` itself: it follows a type or `#define`.
-fn declares(code: &[Token<'_>], name: &str) -> bool {
+pub fn declares(code: &[Token<'_>], name: &str) -> bool {
     const BEFORE_A_NAME: [&str; 8] = ["void", "int", "long", "char", "bool", "double", "float", "define"];
     code.windows(2).any(|pair| pair[1].is(name) && BEFORE_A_NAME.iter().any(|word| pair[0].is(word)))
 }

@@ -1,0 +1,74 @@
+//! Moodle: `<name>_<participant id>_assignsubmission_<plug-in>`, or a team's name and its group id.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::formats::lms::{Claim, Download, Export, IdScope, Lms};
+use crate::model::Attention;
+use crate::support::text::pattern;
+
+static NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?s)^(.+?)(?:_([0-9]*))?_assignsubmission_[a-z]+_?(.*)$"));
+static HEADING: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^(?<title>grade)$"));
+static EXPORT: Export = Export {
+    is_header: |row| row.has("Identifier") && row.has("Grade"),
+    heading: &HEADING,
+    id_column: "Identifier",
+    trims_zeros: false,
+    team_column: Some("Group"),
+};
+
+pub struct Moodle;
+
+impl Lms for Moodle {
+    fn name(&self) -> &'static str {
+        "Moodle"
+    }
+
+    fn could_name(&self, name: &str) -> bool {
+        NAME.is_match(name)
+    }
+
+    fn claims(&self, download: &Download<'_>, _: &mut Vec<Attention>) -> Vec<Vec<Claim>> {
+        download.items.iter().map(|item| Vec::from_iter(claim(item.name))).collect()
+    }
+
+    fn ids(&self) -> IdScope {
+        IdScope::Platform
+    }
+
+    fn export(&self) -> Option<&'static Export> {
+        Some(&EXPORT)
+    }
+}
+
+fn claim(name: &str) -> Option<Claim> {
+    let found = NAME.captures(name)?;
+    // The default team has no number.
+    let id = found.get(2).map(|id| id.as_str()).filter(|id| !id.is_empty()).unwrap_or(&found[1]);
+    Some(Claim {
+        id: id.to_owned(),
+        name: found[1].to_owned(),
+        file: Some(found[3].to_owned()),
+        ..Claim::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_come_as_folders_and_flat() {
+        for (name, id, file) in [
+            ("Student A_2001_assignsubmission_file", "2001", ""),
+            ("Student A_2001_assignsubmission_file_", "2001", ""),
+            ("Student A_2001_assignsubmission_file_my_main.c", "2001", "my_main.c"),
+            ("Default group__assignsubmission_file", "Default group", ""),
+        ] {
+            let claim = claim(name).unwrap();
+            assert_eq!((claim.id.as_str(), claim.file.as_deref()), (id, Some(file)));
+        }
+    }
+}

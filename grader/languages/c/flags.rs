@@ -1,0 +1,115 @@
+//! The flags of a build: ours, which keep marks the same on every compiler, and then the author's.
+
+use anyhow::Result;
+
+use crate::languages::c::Dialect;
+use crate::languages::c::compiler::Compiler;
+use crate::languages::c::toolchain::Flavour;
+use crate::support::cache::{Cache, Key};
+
+/// A beginner's program should do here what it did unoptimised, so the optimiser may not assume that it is right.
+const FORGIVING: [&str; 5] = [
+    "-fwrapv",
+    "-fno-builtin-malloc",
+    "-fno-strict-aliasing",
+    "-fno-delete-null-pointer-checks",
+    "-fno-aggressive-loop-optimizations",
+];
+/// Newer compilers trap where a function ends without its `return`.
+const FALLING_OFF: [&str; 2] = ["-fno-unreachable-traps", "-fno-strict-return"];
+const ZEROING: [&str; 2] = [
+    "-ftrivial-auto-var-init=zero",
+    "-ftrivial-auto-var-init=zero -enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang",
+];
+/// What gcc 14 and clang 16 made errors in C.
+const OLD_C: [&str; 7] = [
+    "-fpermissive",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-function-pointer-types",
+    "-Wno-error=return-type",
+    "-Wno-error=return-mismatch",
+];
+/// Those that `diagnostics` reads.
+const WARNINGS: [&str; 6] = [
+    "-Wreturn-type",
+    "-Wuninitialized",
+    "-Wmaybe-uninitialized",
+    "-Wconditional-uninitialized",
+    "-Wframe-larger-than=16384",
+    "-Wvla",
+];
+const SANITIZERS: [&str; 8] = [
+    "-O0",
+    "-g1",
+    "-w",
+    "-fno-wrapv",
+    "-fsanitize=address,undefined,float-cast-overflow",
+    "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",
+    "-U_FORTIFY_SOURCE",
+];
+
+pub struct Flags {
+    dialect: Dialect,
+    authors: Vec<String>,
+    /// Of the optional ones above.
+    accepted: Vec<String>,
+}
+
+impl Flags {
+    pub fn new(compiler: &Compiler<'_>, cache: &Cache, authors: Vec<String>) -> Result<Self> {
+        let old_c: &[&str] = if compiler.dialect == Dialect::C { &OLD_C } else { &[] };
+        let optional = [&FORGIVING[..], &FALLING_OFF, &ZEROING, old_c, &WARNINGS].concat();
+        let key = Key::new("flags").and(&compiler.identity).and_all(&optional);
+        let accepted = match cache.get(&key) {
+            Some(accepted) => accepted,
+            None => {
+                let accepted = compiler.accepted(&optional)?;
+                cache.put(&key, &accepted)?;
+                accepted
+            }
+        };
+        Ok(Self { dialect: compiler.dialect, authors, accepted })
+    }
+
+    fn has(&self, start: &str) -> bool {
+        self.authors.iter().any(|flag| flag.starts_with(start))
+    }
+
+    pub fn has_sanitizer(&self) -> bool {
+        self.has("-fsanitize=")
+    }
+
+    /// Whether a warning that only our optimising brings up could be an error.
+    pub fn may_refuse_when_optimised(&self) -> bool {
+        self.has("-Werror") && !self.has("-O")
+    }
+
+    pub fn of(&self, flavour: Flavour) -> Vec<String> {
+        let accepted = |flags: &'static [&'static str]| {
+            flags.iter().copied().filter(|flag| self.accepted.iter().any(|known| known == flag))
+        };
+        let is_strict = self.has("-Werror") && !flavour.sanitized;
+        let mut flags =
+            vec![if flavour.unoptimised { "-O0" } else { "-O2" }, "-pipe", "-fdiagnostics-color=never"];
+        if !self.has("-std") && !self.has("-ansi") {
+            flags.push(if self.dialect == Dialect::C { "-std=gnu17" } else { "-std=gnu++17" });
+        }
+        flags.extend(accepted(&FORGIVING).filter(|_| !self.has_sanitizer()).chain(accepted(&FALLING_OFF)));
+        flags
+            .extend(accepted(&ZEROING).take(usize::from(!flavour.unzeroed)).flat_map(|flag| flag.split(' ')));
+        flags.extend(accepted(&OLD_C).filter(|_| !is_strict && !self.has("-pedantic-errors")));
+        flags.extend(accepted(&WARNINGS).filter(|_| !self.authors.iter().any(|flag| flag == "-Werror")));
+        let is_in_the_way = |flag: &str| {
+            flavour.sanitized
+                && ["-Werror", "-pedantic", "-fsanitize", "-static"]
+                    .iter()
+                    .any(|start| flag.starts_with(start))
+        };
+        flags.extend(self.authors.iter().map(String::as_str).filter(|flag| !is_in_the_way(flag)));
+        flags.extend(SANITIZERS.iter().filter(|_| flavour.sanitized));
+        flags.into_iter().map(str::to_owned).collect()
+    }
+}

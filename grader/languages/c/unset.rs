@@ -1,0 +1,111 @@
+//! Marking the memory that a source leaves unset, so that a run can choose what it holds.
+
+use tree_sitter::Node;
+
+use crate::languages::Source;
+use crate::languages::c::{Dialect, lexer, tree, unmarked};
+use crate::languages::syntax::{self, descendants, field};
+use crate::model::{Clue, Evidence};
+use crate::support::text::{Edits, edited};
+
+/// A variable with no value, or a call of `malloc`.
+#[derive(Clone)]
+pub struct Spot {
+    file: usize,
+    line: usize,
+    /// `None` for `malloc`.
+    name: Option<String>,
+    next_mention: Option<usize>,
+}
+
+impl Spot {
+    pub fn clue(&self, source: &Source) -> Option<Clue> {
+        let what = match (&self.name, self.next_mention.filter(|&line| line != self.line)) {
+            (None, _) => "memory from `malloc` starts with no value, and is read before it is set".to_owned(),
+            (Some(name), None) => format!("`{name}` is declared with no value, and is read before it is set"),
+            (Some(name), Some(line)) => format!(
+                "`{name}` is declared with no value, and is read before it is set (its first use is in line {line})"
+            ),
+        };
+        Some(Clue { place: source.files[self.file].place(self.line)?, evidence: Evidence::Unset, what })
+    }
+}
+
+/// `source` with a call from `runtime/fill.h` at each spot. No line moves.
+pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
+    let (mut marked, mut spots) = (source.clone(), Vec::new());
+    for (index, file) in marked.files.iter_mut().enumerate() {
+        let text = unmarked(&file.bytes).into_owned();
+        let Some(tree) = tree::parse(dialect, &text) else { continue };
+        let mut edits = Edits::new();
+        for node in descendants(tree.root_node()).0.into_iter().filter(|node| !node.has_error()) {
+            let spot = |node| Spot { file: index, line: syntax::line(node), name: None, next_mention: None };
+            if let Some(arguments) = malloc_arguments(node, &text) {
+                let call = format!("fairdice_malloc({}, ", spots.len());
+                edits.push((node.start_byte()..arguments.start_byte() + 1, call.into()));
+                spots.push(spot(node));
+            }
+            for name in unset_names(node, &text) {
+                let (id, word) = (spots.len(), syntax::text(name, &text).into_owned());
+                let fill = format!("FAIRDICE_FILL({id}, {word})");
+                // The head of a `for` has room for another variable, but not for a statement.
+                edits.push(if node.parent().is_some_and(|parent| parent.kind() == "for_statement") {
+                    (
+                        node.end_byte() - 1..node.end_byte() - 1,
+                        format!(", *fairdice_{id} = ({fill}, (__typeof__(fairdice_{id}))0)").into(),
+                    )
+                } else {
+                    (node.end_byte()..node.end_byte(), format!(" {fill};").into())
+                });
+                let later = lexer::tokens(&text[node.end_byte()..]).find(|token| token.is(&word));
+                let line_of = |at: usize| text[..node.end_byte() + at].split(|&byte| byte == b'\n').count();
+                spots.push(Spot {
+                    next_mention: later.map(|token| line_of(token.span.start)),
+                    name: Some(word),
+                    ..spot(name)
+                });
+            }
+            if spots.len() > MAX_SPOTS {
+                break;
+            }
+        }
+        file.bytes = edited(&text, edits);
+    }
+    (marked, spots)
+}
+
+const MAX_SPOTS: usize = 500;
+
+fn malloc_arguments<'t>(node: Node<'t>, text: &[u8]) -> Option<Node<'t>> {
+    let function = field(node, "function").filter(|function| syntax::text(*function, text) == "malloc")?;
+    field(node, "arguments").filter(|arguments| syntax::line(*arguments) == syntax::line(function))
+}
+
+fn unset_names<'t>(node: Node<'t>, text: &[u8]) -> Vec<Node<'t>> {
+    let is_local = || {
+        node.parent().is_some_and(|parent| {
+            matches!(parent.kind(), "compound_statement" | "case_statement" | "for_statement")
+        })
+    };
+    let has_storage_class = || {
+        node.children(&mut node.walk()).any(|child| {
+            child.kind() == "storage_class_specifier" || syntax::text(child, text) == "constexpr"
+        })
+    };
+    if node.kind() != "declaration" || !is_local() || has_storage_class() {
+        return Vec::new();
+    }
+    let name = |declarator| {
+        let is_plain = tree::layers(declarator)
+            .all(|layer| matches!(layer.kind(), "identifier" | "pointer_declarator" | "array_declarator"));
+        tree::layers(declarator).last().filter(|_| is_plain)
+    };
+    // `int a, b = (a = 1);` sets `a` before the declaration ends.
+    let is_named_again = |name: &Node<'_>| {
+        lexer::mentions(&text[name.end_byte()..node.end_byte()], &[&syntax::text(*name, text)])
+    };
+    node.children_by_field_name("declarator", &mut node.walk())
+        .filter_map(name)
+        .filter(|name| !is_named_again(name))
+        .collect()
+}

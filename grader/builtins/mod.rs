@@ -10,8 +10,9 @@ use anyhow::Result;
 use rust_embed::RustEmbed;
 
 use crate::engine::prepare::BuiltIn;
-use crate::model::Files;
-use crate::reference;
+use crate::model::{Files, SETTINGS_FILE};
+use crate::support::text::pattern;
+use crate::{languages, reference};
 
 pub static ALL: [&dyn BuiltIn; 3] = [&dice::PlugIn, &rolling::PlugIn, &tug::PlugIn];
 
@@ -42,8 +43,22 @@ pub fn files(name: &str) -> Files {
     folder::<Cases>(name)
 }
 
-pub fn starter(name: &str) -> Files {
-    folder::<Starters>(name)
+/// The one for C or C++, with another language's programs and `[build]` table in place of its own.
+pub fn starter(language: Option<&str>) -> Files {
+    let mut files = folder::<Starters>("c-or-c++");
+    let Some(language) = language.map(str::to_lowercase) else { return files };
+    let mut own = folder::<Starters>(&language);
+    let build = String::from_utf8_lossy(&own.remove("build.toml").unwrap_or_default()).into_owned();
+    let reference = own.keys().find(|path| !path.contains('/')).cloned().unwrap_or_default();
+    files.retain(|path, _| languages::of_path(path).is_none());
+    files.entry(SETTINGS_FILE.into()).and_modify(|settings| {
+        let text = String::from_utf8_lossy(settings).replace("reference.cpp", &reference);
+        *settings = pattern(r"(?s)\[build\].*?\n\n")
+            .replace(&text, regex::NoExpand(&format!("{build}\n")))
+            .into_owned()
+            .into();
+    });
+    files.into_iter().chain(own).collect()
 }
 
 fn folder<T: RustEmbed>(name: &str) -> Files {

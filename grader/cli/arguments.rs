@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::builtins;
 use crate::render::Format;
 
-/// Grades C and C++ assignments: one submission, or a whole class.
+/// Grades assignments in C, C++, Python and Java: one submission, or a whole class.
 #[derive(Parser)]
 #[command(name = "grader", version, max_term_width = 100)]
 #[command(after_help = "Examples:
@@ -57,7 +57,9 @@ Examples:
     },
 
     /// Start a new assignment
-    #[command(after_help = "Examples:\n  grader init lab2\n  grader init our-dice --from dice")]
+    #[command(
+        after_help = "Examples:\n  grader init lab2 --language python\n  grader init our-dice --from dice"
+    )]
     Init {
         /// The folder to write to
         #[arg(value_name = "DIR")]
@@ -65,6 +67,9 @@ Examples:
         /// Copy a built-in assignment to adjust
         #[arg(long, value_name = "NAME", value_parser = builtins::names())]
         from: Option<String>,
+        /// The language of the students' programs [default: C or C++]
+        #[arg(long, value_parser = ["c", "c++", "python", "java"], ignore_case = true, conflicts_with = "from")]
+        language: Option<String>,
     },
 
     /// Prove an assignment's reference, example solutions and snapshot

@@ -13,8 +13,8 @@ use crate::render::{self, github};
 use crate::support::paths::write_file;
 use crate::support::text::count;
 
-pub fn init(folder: &Path, from: Option<&str>) -> Result<()> {
-    let files = init::init(folder, from)?;
+pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result<()> {
+    let files = init::init(folder, from, language)?;
     // With `./`, a folder is never taken for a built-in assignment.
     let folder = Path::new(".").join(folder);
     say(&format!(

@@ -13,8 +13,8 @@ use crate::model::SETTINGS_FILE;
 use crate::support::paths::write_file;
 
 /// Writes the starter, or a copy of a built-in assignment, and returns the files' paths.
-pub fn init(folder: &Path, from: Option<&str>) -> Result<Vec<String>> {
-    let mut files = from.map_or_else(|| builtins::starter("c-or-c++"), builtins::files);
+pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result<Vec<String>> {
+    let mut files = from.map_or_else(|| builtins::starter(language), builtins::files);
     let folder_name =
         std::path::absolute(folder)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let name: String = folder_name

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::arguments::{AssignmentChoice, Options};
-use super::say;
 use super::services::{self, with_assignment};
-use super::warn;
+use super::{say, warn};
 use crate::builtins;
 use crate::engine::prepare::{PreparedAssignment, PreparedGroup, PreparedPart};
+use crate::formats::assignment::cases::files_of;
 use crate::languages::{self, BuildEnvironment, FileTypes};
-use crate::model::{BuildSettings, Marks, StatedLimits};
+use crate::model::{BuildSettings, Marks, Start, StatedLimits};
 use crate::render::terminal::{BAD, GOOD, STRONG, paint, paragraph};
 use crate::sandbox::Sandbox;
 use crate::sandbox::guards::guards;
@@ -48,7 +48,9 @@ fn describe(prepared: &PreparedAssignment<'_>, with_groups: bool) -> String {
         let width = part.groups.iter().map(|group| group.id().len()).max().unwrap_or(0);
         for PreparedGroup { group, cases, .. } in prepared_groups.iter().filter(|_| with_groups) {
             let cases = count(cases.len(), "case");
-            let hidden = if group.hidden { " (hidden)" } else { "" };
+            let hidden = [(group.hidden, " (hidden)"), (group.extra_credit, " (extra credit)")]
+                .map(|(is, words)| if is { words } else { "" })
+                .concat();
             text += &format!(
                 "    {:width$} {:>5} {cases:>9}  {}{hidden}\n",
                 group.id(),
@@ -74,9 +76,10 @@ pub fn write_cases(prepared: &mut PreparedAssignment<'_>, out: &Path, visible_on
         ));
     }
     let cases = prepared.cases();
-    for (path, case) in &cases {
-        write_file(&out.join(format!("{path}.in")), &case.invocation.stdin)?;
-        write_file(&out.join(format!("{path}.ans")), &case.expected.stdout)?;
+    for (path, case) in cases.iter().filter(|(_, case)| !matches!(case.invocation.start, Start::Test(..))) {
+        for (end, bytes) in files_of(case) {
+            write_file(&out.join(format!("{path}{end}")), &bytes)?;
+        }
     }
     if let Some(handout) = prepared.assignment.files.get("handout.md") {
         write_file(&out.join("handout.md"), handout)?;
@@ -91,14 +94,20 @@ pub fn doctor(assignment: Option<&Path>, options: &Options) -> Result<()> {
     let (settings, limits) =
         (assignment.as_ref().map_or(&usual, |assignment| &assignment.config.build), &StatedLimits::default());
     let (needed, mut missing) = (FileTypes::of(settings)?.languages, Vec::new());
-    let environment =
-        BuildEnvironment { sandbox: &sandbox, cache: &cache, settings, limits, fast_paths: true };
+    let environment = BuildEnvironment {
+        sandbox: &sandbox,
+        cache: &cache,
+        settings,
+        folder: assignment.as_ref().and_then(|own| own.folder.as_deref()).unwrap_or(Path::new(".")),
+        limits,
+        fast_paths: true,
+    };
     let line = |holds: bool, text: &str| {
         format!("  {} {text}\n", if holds { paint(GOOD, "ok     ") } else { paint(BAD, "missing") })
     };
     let more = |text: &str| paragraph(&" ".repeat(10), text);
 
-    let mut text = paint(STRONG, "Compilers") + "\n";
+    let mut text = paint(STRONG, "Languages") + "\n";
     for language in if assignment.is_some() { needed.clone() } else { languages::ALL.into() } {
         let name = language.name();
         text += &match language.toolchain(environment).map(|toolchain| toolchain.describe()) {

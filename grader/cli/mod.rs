@@ -63,7 +63,9 @@ fn run(command: Command) -> Result<Status> {
         }
         Command::Doctor { assignment, options } => inspect::doctor(assignment.as_deref(), &options)?,
         Command::Cache { action } => inspect::cache(action.is_some())?,
-        Command::Init { folder, from } => author::init(&folder, from.as_deref())?,
+        Command::Init { folder, from, language } => {
+            author::init(&folder, from.as_deref(), language.as_deref())?
+        }
         Command::Gradescope { assignment, out, grader } => author::gradescope(&assignment, &out, grader)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

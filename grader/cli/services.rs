@@ -78,6 +78,7 @@ pub fn with_assignment<T: Send>(
         sandbox: &sandbox,
         cache: &cache,
         settings: &config.build,
+        folder: assignment.folder.as_deref().unwrap_or(Path::new(".")),
         limits: &config.limits,
         fast_paths,
     };

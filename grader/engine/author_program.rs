@@ -7,11 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::program::ProgramLoader;
-use crate::languages::{self, Language, OWN_LIMITS, Variant};
+use crate::engine::execute::for_invocation;
+use crate::engine::prepare::Supplies;
+use crate::languages::{self, Crash, FileTypes, Language, OWN_LIMITS, Source, ToolchainFinder, Variant};
 use crate::model::values::Words;
-use crate::model::{Assignment, Ending, File, Invocation, Observation};
+use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation};
 use crate::sandbox::{Executable, Job, Limits, Sandbox, make_executable};
-use crate::support::paths::{extension, write_file};
+use crate::support::paths::{extension, file_name, folder_of, in_folder_of, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{excerpt, without_crlf};
 
@@ -39,6 +41,8 @@ pub struct AuthorProgram<'a> {
     pub executable: Executable,
     /// Where its own arguments start, after those of an interpreter.
     pub own_arguments: usize,
+    /// Unless it is a command.
+    pub source: Option<Source>,
 }
 
 impl<'a> AuthorPrograms<'a> {
@@ -46,38 +50,108 @@ impl<'a> AuthorPrograms<'a> {
         Self { assignment, loader, copy: TryMemo::default() }
     }
 
-    pub fn prepare(&self, job: &'static str, Words(words): &Words) -> Result<AuthorProgram<'a>> {
-        let (mut executable, own_arguments) = match languages::of_path(&words[0]) {
+    pub fn toolchains(&self) -> &'a dyn ToolchainFinder {
+        self.loader.toolchains
+    }
+
+    pub fn ensure_framework(&self, suite: &File) -> Result<()> {
+        languages::of_path(&suite.path)
+            .map_or(Ok(()), |language| self.loader.toolchains.of(language)?.ensure_framework(suite))
+    }
+
+    pub fn prepare(&self, job: &'static str, words: &Words) -> Result<AuthorProgram<'a>> {
+        self.prepare_as(job, words, &Supplies::default(), &[], false)
+    }
+
+    /// As a student's work that has one of `names` would be.
+    pub fn prepare_as(
+        &self,
+        job: &'static str,
+        Words(words): &Words,
+        supplies: &Supplies,
+        names: &[String],
+        as_library: bool,
+    ) -> Result<AuthorProgram<'a>> {
+        let (files, outside) = (&self.assignment.files, &self.assignment.outside_files);
+        let file =
+            files.get_key_value(words[0].trim_start_matches("./")).or(outside.get_key_value(&words[0]));
+        // A script that names its own interpreter gets that one.
+        let is_script = file.is_some_and(|(_, bytes)| bytes.starts_with(b"#!")) && !as_library;
+        let header = || {
+            FileTypes::of(&self.assignment.config.build)
+                .ok()
+                .map(|types| types.languages[0])
+                .filter(|_| languages::is_companion(&words[0]))
+        };
+        let (mut executable, own_arguments, source) = match languages::of_path(&words[0])
+            .or_else(header)
+            .filter(|_| !is_script)
+        {
             Some(language) => {
-                let mut executable = self.build(job, language, &words[0])?;
+                let (path, bytes) = file
+                    .with_context(|| format!("the {job} {} is not in the assignment's folder", words[0]))?;
+                let source =
+                    self.source(language, File { path: path.clone(), bytes: bytes.clone() }, supplies, names);
+                let build = self
+                    .loader
+                    .toolchains
+                    .of(language)?
+                    .build(&source, Variant { as_library, ..Variant::default() })?;
+                let mut executable =
+                    build.executable.map_err(|error| anyhow!("the {job} does not compile: {error}"))?;
                 let own_arguments = executable.args.len();
                 executable
                     .args
                     .extend(words[1..].iter().map(|word| self.located(word)).collect::<Result<Vec<_>>>()?);
-                (executable, own_arguments)
+                (executable, own_arguments, Some(source))
             }
-            None => self.command(words).with_context(|| format!("the {job}"))?,
+            None => {
+                ensure!(
+                    !as_library,
+                    "with calls, a driver or a suite, the {job} must be a source file and not a command"
+                );
+                self.command(words)
+                    .map(|(executable, own)| (executable, own, None))
+                    .with_context(|| format!("the {job}"))?
+            }
         };
-        executable
-            .readable
-            .extend(executable.args.iter().map(PathBuf::from).filter(|path| path.is_absolute()));
-        Ok(AuthorProgram { sandbox: self.loader.sandbox, job, executable, own_arguments })
+        executable.readable.extend(
+            executable.args[own_arguments..].iter().map(PathBuf::from).filter(|path| path.is_absolute()),
+        );
+        Ok(AuthorProgram { sandbox: self.loader.sandbox, job, executable, own_arguments, source })
     }
 
-    fn build(&self, job: &str, language: &dyn Language, path: &str) -> Result<Executable> {
-        let file = |(path, bytes): (&String, &Vec<u8>)| File { path: path.clone(), bytes: bytes.clone() };
-        let (files, outside) = (&self.assignment.files, &self.assignment.outside_files);
-        let entry =
-            files.get_key_value(path.trim_start_matches("./")).or(outside.get_key_value(path)).map(file);
-        let entry = entry.with_context(|| format!("the {job} {path} is not in the assignment's folder"))?;
-        let companions: Vec<_> =
-            files.iter().filter(|(path, _)| languages::is_companion(path)).map(file).collect();
-        let build = self
-            .loader
-            .toolchains
-            .of(language)?
-            .build(&language.gather(&entry, &companions), Variant::default())?;
-        build.executable.map_err(|error| anyhow!("the {job} does not compile: {error}"))
+    fn source(
+        &self,
+        language: &'static dyn Language,
+        mut entry: File,
+        supplies: &Supplies,
+        names: &[String],
+    ) -> Source {
+        let config = &self.assignment.config;
+        let is_another_program = |path: &str| {
+            config
+                .paths()
+                .map(|own| own.get_ref())
+                .chain(config.programs().map(|words| &words.0[0]))
+                .any(|own| own.trim_start_matches("./") == path)
+        };
+        let is_near = |file: &File| {
+            languages::is_companion(&file.path)
+                || folder_of(&file.path) == folder_of(&entry.path) && !is_another_program(&file.path)
+        };
+        let mut others: Vec<_> = self.assignment.files_in("").filter(is_near).collect();
+        let is_free = |name: &&String| {
+            extension(name) == extension(&entry.path)
+                && others.iter().all(|file| file.path != in_folder_of(&entry.path, name))
+        };
+        if let Some(name) =
+            names.iter().find(is_free).filter(|_| !names.iter().any(|name| name == file_name(&entry.path)))
+        {
+            entry.path = in_folder_of(&entry.path, name);
+        }
+        others.push(entry.clone());
+        supplies.program(language, &entry, &others)
     }
 
     fn command(&self, words: &[String]) -> Result<(Executable, usize)> {
@@ -90,7 +164,7 @@ impl<'a> AuthorPrograms<'a> {
         if let Some(path) = is_declared.then(|| copy.join(&words[0])).or(installed) {
             located[0] = path.into();
         }
-        let mut executable = Executable::command(&located, &copy)?;
+        let mut executable = languages::command(&located, &copy)?;
         executable.readable.push(copy);
         // An interpreter's own arguments end with its script. A command that is itself a file has none.
         let is_path =
@@ -134,11 +208,34 @@ impl AuthorProgram<'_> {
     }
 
     pub fn output(&self, invocation: &Invocation) -> Result<Vec<u8>> {
-        let mut job = self.job(&invocation.stdin);
-        job.args.extend(invocation.args.iter().map(Into::into));
-        let observed = self.sandbox.run(&job)?;
-        ensure!(observed.ending == Ending::Exited(0), self.failure(&observed));
-        Ok(without_crlf(&observed.stdout))
+        Ok(self.answer(&self.executable, invocation, &Files::new())?.stdout)
+    }
+
+    /// What `executable`, which is a build of this program, does.
+    pub fn answer(&self, executable: &Executable, invocation: &Invocation, data: &Files) -> Result<Expected> {
+        let job = for_invocation(executable.job(&invocation.stdin, LIMITS), invocation, data);
+        let mut observed = self.sandbox.run(&job)?;
+        let crashed = self
+            .source
+            .as_ref()
+            .is_some_and(|source| source.language.crash(Some(source), &observed).is_some())
+            || observed.trailer.get("missing").is_some();
+        let usual_status = match observed.ending {
+            // Refusing its arguments or a file may be the right answer.
+            Ending::Exited(status) if status == 0 || invocation.keeps_files && !crashed => status,
+            _ => return Err(self.failure(&observed)),
+        };
+        let returns = observed.trailer.get("value").filter(|value| !value.is_empty()).map(str::to_owned);
+        observed.files.retain(|path, bytes| job.extras.files.get(path) != Some(bytes));
+        let ignores_stdout = returns.is_some() && observed.stdout.is_empty();
+        Ok(Expected {
+            stdout: without_crlf(&observed.stdout),
+            files: observed.files,
+            returns,
+            ignores_stdout,
+            usual_status,
+            ..Expected::default()
+        })
     }
 
     /// Its own words are the cause, apart from ours, so that they can be kept from a student.
@@ -156,7 +253,13 @@ impl AuthorProgram<'_> {
             self.job,
             run.host_fault.as_ref().map(|fault| format!(", and {fault}")).unwrap_or_default()
         );
-        match excerpt(&run.stderr, 600).trim() {
+        let crash = self.source.as_ref().and_then(|source| source.language.crash(Some(source), run));
+        let said = match (crash, run.trailer.get("missing")) {
+            (_, Some(why)) => why.to_owned(),
+            (Some(Crash::Failed(mistake)), _) => mistake.told(),
+            _ => excerpt(&run.stderr, 600),
+        };
+        match said.trim() {
             "" => anyhow!(what),
             said => anyhow!("{said}").context(what),
         }

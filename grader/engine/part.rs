@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use super::diagnose::Diagnoser;
 use super::intake::Choice;
 use super::prepare::PreparedPart;
-use super::program::{Program, ProgramLoader, variant};
+use super::program::{Program, ProgramLoader};
 use super::score::{GroupOutcome, MarkedPart, Scorer};
 use crate::languages::Build;
 use crate::model::{Evidence, GroupReport, Marks, PartReport, Verdict};
@@ -39,6 +39,7 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
             score,
             max_score: Marks(prepared.part.points_of(group)),
             hidden: group.hidden,
+            extra_credit: group.extra_credit,
             failure: None,
         })
         .collect();
@@ -47,7 +48,7 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
         title: prepared.part.title().to_owned(),
         verdict,
         score,
-        max_score: groups.iter().map(|group| group.max_score).sum(),
+        max_score: groups.iter().filter(|group| !group.extra_credit).map(|group| group.max_score).sum(),
         score_with_right_format: None,
         files: Vec::new(),
         notes: Vec::from_iter(note.clone()),
@@ -67,7 +68,7 @@ pub fn grade_program(
         let note = build.executable.err().map(|error| format!("It does not compile: {error}"));
         return Ok(PartReport { files: build.files, ..not_run(part, Verdict::CompileError, note) });
     };
-    let (mut marked, mut retried) = (Scorer { part, runner }.mark_part(), None);
+    let mut marked = Scorer { part, runner }.mark_part();
     for retry in std::mem::take(&mut build.retries) {
         let may_be_mended =
             |outcome: &GroupOutcome<'_>| outcome.failed.is_some() && (retry.may_mend)(outcome.verdict());
@@ -77,7 +78,7 @@ pub fn grade_program(
             let again = Scorer { part, runner }.mark_part();
             // After a fault of ours in it, nobody knows which mark is the better.
             if again.score().is_none_or(|again| again.0 > score.0) {
-                (marked, build, retried) = (again, rebuilt, Some(retry.id));
+                (marked, build) = (again, rebuilt);
             }
         }
     }
@@ -87,8 +88,7 @@ pub fn grade_program(
         score: marked.score(),
         ..not_run(part, Verdict::Accepted, None)
     };
-    let mut diagnoser =
-        Diagnoser::new(part, &marked.scorer.runner, loader, variant(part, retried), build.is_suspect);
+    let mut diagnoser = Diagnoser::new(part, &marked.scorer.runner, loader.feedback, build.is_suspect);
     for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
         group.verdict = outcome.verdict();
         group.score = marked.scorer.score(outcome);
@@ -102,7 +102,7 @@ pub fn grade_program(
     let passed: Vec<_> = marked
         .outcomes
         .iter()
-        .filter(|outcome| outcome.verdict() == Verdict::Accepted)
+        .filter(|outcome| outcome.verdict() == Verdict::Accepted && outcome.group.group.check.is_none())
         .map(|outcome| outcome.group)
         .collect();
     if let Some(clue) = diagnoser.luck(&passed) {

@@ -6,6 +6,7 @@ use super::execute::ProgramRunner;
 use super::prepare::PreparedPart;
 use crate::engine::Feedback;
 use crate::languages::{Build, Source, ToolchainFinder, Variant};
+use crate::model::Start;
 use crate::sandbox::{Executable, Sandbox};
 
 #[derive(Clone)]
@@ -18,7 +19,7 @@ pub enum Program {
 impl Program {
     pub fn path(&self) -> &str {
         match self {
-            Self::Source(source) => &source.main().path,
+            Self::Source(source) => &source.own_files().next().unwrap_or(source.main()).path,
             Self::Ready(path, _) => path,
         }
     }
@@ -45,19 +46,34 @@ impl<'a> ProgramLoader<'a> {
         part: &PreparedPart<'a>,
         retry: Option<&'static str>,
     ) -> Result<(Option<ProgramRunner<'a>>, Build)> {
-        let build = match program {
+        let mut build = match program {
             Program::Ready(path, executable) => Build::new(Ok(executable.clone()), vec![path.clone()]),
             Program::Source(source) => {
                 self.toolchains.of(source.language)?.build(source, variant(part, retry))?
             }
         };
-        let runner = |executable| {
-            ProgramRunner::new(self.sandbox, executable, program.source(), part.conditions, self.fast_paths)
+        let variant = Variant {
+            as_library: variant(part, retry).as_library && program.source().is_some(),
+            ..variant(part, retry)
         };
-        Ok((build.executable.clone().ok().map(runner), build))
+        let runner = |executable| {
+            ProgramRunner::new(self, part, program.source(), variant, executable, build.files.clone())
+        };
+        let mut runner = build.executable.clone().ok().map(runner);
+        let is_own = |path: &String| {
+            program.source().is_none_or(|source| source.own_files().any(|file| file.path == *path))
+        };
+        build.files.retain(is_own);
+        runner.iter_mut().for_each(|runner| runner.files.retain(is_own));
+        Ok((runner, build))
     }
 }
 
 pub fn variant(part: &PreparedPart<'_>, retry: Option<&'static str>) -> Variant {
-    Variant { fake_clock: part.maker.is_random(), retry }
+    Variant { fake_clock: part.maker.is_random(), as_library: needs_no_main(&part.batches), retry }
+}
+
+/// Whether some cases run the code without its `main`.
+pub fn needs_no_main(batches: &[Vec<Start>]) -> bool {
+    batches.iter().any(|batch| batch[0] != Start::Main)
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::execute::{CaseRun, ProgramRunner, Purpose};
 use super::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Marks, MarksPer, Verdict};
+use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Group, Marks, MarksPer, Verdict};
 
 /// What happened in one case.
 struct CaseOutcome {
@@ -101,11 +101,11 @@ impl<'a> Scorer<'a> {
             failures: 0,
             referred: Vec::new(),
         };
-        let (zeroes, per_case) = (self.format_zeroes(group), self.part.policy.marks == MarksPer::Case);
+        let (zeroes, per_case) = (self.format_zeroes(group), self.marks_per(group) == MarksPer::Case);
         for case in &group.cases {
             let CaseOutcome { result, notes, flags, exit_status } =
                 first.take().unwrap_or_else(|| check_case(&self.runner, group, case));
-            outcome.notes.extend(notes);
+            outcome.notes.extend(notes.into_iter().filter(|_| !case.is_hidden));
             outcome.flags.extend(flags);
             let fault = match result {
                 Ok(()) if exit_status != 0 => {
@@ -144,6 +144,16 @@ impl<'a> Scorer<'a> {
         outcome
     }
 
+    /// A rule or a check is kept or broken as a whole, unless its group says otherwise.
+    fn marks_per(&self, group: &PreparedGroup<'_>) -> MarksPer {
+        let Group { marks, rules, check, .. } = group.group;
+        marks.unwrap_or(if rules.is_some() || check.is_some() {
+            MarksPer::Group
+        } else {
+            self.part.policy.marks
+        })
+    }
+
     /// Whether a wrong format in this group costs the whole part.
     fn format_zeroes(&self, group: &PreparedGroup<'_>) -> bool {
         match self.part.policy.wrong_format_zeroes {
@@ -156,7 +166,7 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score(&self, outcome: &GroupOutcome<'_>) -> Option<Marks> {
-        let share = match self.part.policy.marks {
+        let share = match self.marks_per(outcome.group) {
             MarksPer::Group => f64::from(outcome.failures == 0),
             MarksPer::Case => 1.0 - outcome.failures as f64 / outcome.group.cases.len() as f64,
         };

@@ -2,6 +2,7 @@
 //!
 //! The right output is the input. A program is a list of `INPUT=DEED`, and right on every other input.
 
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -83,6 +84,7 @@ impl Bench {
             sandbox,
             cache,
             settings: &config.build,
+            folder: Path::new("."),
             limits: &config.limits,
             fast_paths: true,
         };

@@ -1,8 +1,12 @@
 //! Scoring, matching and shrinking, on the fake sandbox.
 
+use std::sync::Arc;
+
 use super::grade::grade;
 use super::testing::{Bench, submission};
-use crate::model::{Marks, PartReport, Verdict};
+use crate::engine::checks::Checker;
+use crate::engine::execute::CaseRun;
+use crate::model::{Case, CheckResult, Fault, Group, Marks, Mistake, PartReport, Verdict};
 
 const TWO_GROUPS: &[(&str, &[&str])] = &[("samples = true", &["1", "2", "3"]), ("", &["4", "5"])];
 
@@ -125,4 +129,33 @@ fn of_several_programs_the_best_on_the_samples_is_graded_and_flagged() {
         ("c.fake", "2=wrong"),
     ]);
     assert_eq!((report.files, report.flags.len()), (vec!["b.fake".to_owned()], 1));
+}
+
+#[test]
+fn a_mistake_is_paid_for_by_the_group_that_it_concerns_unless_that_would_show_a_hidden_case() {
+    struct Refers;
+    impl Checker for Refers {
+        fn check(&self, _: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
+            let fault = Fault::new(Verdict::WrongAnswer, Mistake::new("slip", ""), Vec::new());
+            if case.name == "1" { Err(Fault { concerns: Some("g1"), ..fault }.into()) } else { Ok(()) }
+        }
+    }
+    let hidden = "hidden = true";
+    for (own, other, scores) in [
+        ("", "", [6.0, 0.0]),
+        ("samples = true", "", [0.0, 6.0]),
+        (hidden, "", [0.0, 6.0]),
+        (hidden, hidden, [6.0, 0.0]),
+        ("", hidden, [6.0, 0.0]),
+    ] {
+        let report = Bench::new("", "", &[(own, &["1"]), (other, &["2"])]).with(|prepared, loader| {
+            prepared.parts[0].groups.iter_mut().for_each(|group| group.checker = Arc::new(Refers));
+            grade(prepared, loader, &submission(&[("main.fake", "")]))
+        });
+        assert_eq!(
+            Vec::from_iter(report.parts[0].groups.iter().map(|group| group.score.unwrap().0)),
+            scores,
+            "{own}, {other}"
+        );
+    }
 }

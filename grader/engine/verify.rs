@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use rayon::prelude::*;
 
-use super::execute::ProgramRunner;
-use super::intake::sources;
 use super::part::grade_program;
 use super::prepare::{PreparedAssignment, PreparedPart, Reference};
 use super::program::{Program, ProgramLoader};
 use super::score::{MarkedPart, Scorer};
-use crate::engine::Feedback;
+use crate::engine::{Feedback, intake};
 use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::snapshot;
 use crate::formats::solutions::{self, Solution};
@@ -43,34 +41,39 @@ pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, ac
     Ok(proof)
 }
 
-fn reference_executable(reference: &Reference<'_>) -> Result<Option<Executable>> {
+fn reference_program(reference: &Reference<'_>) -> Result<Option<Program>> {
     match reference {
         Reference::None => Ok(None),
-        Reference::Own(executable) => Ok(Some(executable.clone())),
+        Reference::Own(program) => Ok(Some(program.clone())),
         Reference::BuiltIn(argument) => {
             let binary =
                 std::env::current_exe()?.with_file_name(format!("reference{}", std::env::consts::EXE_SUFFIX));
             let executable = Executable::command(&[binary.into(), argument.into()], Path::new("."));
-            executable.map(Some).context("the `reference` binary must be installed beside `grader`")
+            executable
+                .map(|executable| Some(Program::Ready("the reference".into(), executable)))
+                .context("the `reference` binary must be installed beside `grader`")
         }
     }
 }
 
 fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Proof) -> Result<()> {
     let id = part.part.id();
-    let Some(executable) = reference_executable(&part.reference)? else {
+    let Some(program) = reference_program(&part.reference)? else {
         proof.warn(&format!("{id} has no reference, so only the example solutions prove its cases"));
         return Ok(());
     };
     proof.programs += 1;
-    let runner = ProgramRunner::new(loader.sandbox, executable, None, part.conditions, loader.fast_paths);
+    let (runner, build) = loader.load(&program, part, None)?;
+    let runner = runner.with_context(|| {
+        format!("the reference does not compile: {}", build.executable.err().unwrap_or_default())
+    })?;
     let MarkedPart { scorer, outcomes } = Scorer { part, runner }.mark_part();
     let failures = proof.failures();
     for outcome in outcomes {
         if let Some(error) = outcome.error {
             return Err(error);
         }
-        if let Some((case, fault)) = outcome.failed {
+        if let Some((case, fault)) = outcome.failed.filter(|(_, fault)| fault.verdict != Verdict::Missing) {
             proof.check(
                 false,
                 &format!("{id}/{}/{}: {}", outcome.group.group.id(), case.name, fault.verdict.words()),
@@ -102,12 +105,9 @@ fn examples(
     proof: &mut Proof,
 ) -> Result<()> {
     let examine = |solution: &Solution| -> Result<(PartReport, bool)> {
-        let (part, source) =
-            (&assignment.parts[solution.part], sources(assignment, &solution.submission).into_iter().next());
-        let types = assignment.types.extensions.join(" or .");
-        let program = Program::Source(
-            source.with_context(|| format!("solutions/{} is not a .{types} source", solution.name))?,
-        );
+        let part = &assignment.parts[solution.part];
+        let program = intake::of_example(assignment, loader, part, &solution.submission)?
+            .map_err(|why| anyhow!("solutions/{}: {why}", solution.name))?;
         let report = grade_program(part, loader, &program)?;
         if report.verdict == Verdict::GraderError {
             bail!("{}: {}", solution.name, report.notes.join(" "));

@@ -44,10 +44,10 @@ pub fn read(
                 .filter(|part| !part.is_empty())
                 .map(|part| assignment.part(&part.replace(' ', "")))
                 .transpose()?;
-            let most =
-                part.map_or_else(|| assignment.config.parts.iter().map(Part::points).sum(), Part::points);
+            let parts = part.map_or(&assignment.config.parts[..], std::slice::from_ref);
+            let [full, most] = [Part::points, Part::most_points].map(|points| parts.iter().map(points).sum());
             let part = part.map(|part| part.id().to_owned());
-            for change in changes(cell(&MARK), cell(&PENALTY), cell(&BONUS), most)? {
+            for change in changes(cell(&MARK), cell(&PENALTY), cell(&BONUS), full, most)? {
                 let sets_again = |earlier: &Adjustment| {
                     matches!((earlier.change, change), (Change::Mark(_), Change::Mark(_)))
                         && earlier.part == part
@@ -69,8 +69,8 @@ pub fn read(
     Ok(all)
 }
 
-fn changes(mark: &str, penalty: &str, bonus: &str, most: f64) -> Result<Vec<Change>> {
-    let of_most = |(amount, in_percent): (f64, bool)| if in_percent { amount * most / 100.0 } else { amount };
+fn changes(mark: &str, penalty: &str, bonus: &str, full: f64, most: f64) -> Result<Vec<Change>> {
+    let of_most = |(amount, in_percent): (f64, bool)| if in_percent { amount * full / 100.0 } else { amount };
     let mark = amount("mark", mark, most)?.map(of_most);
     if let Some(mark) = mark {
         ensure!(mark <= most, "the mark {mark} is not from 0 to {most}");

@@ -16,8 +16,21 @@ use crate::support::sync::lock;
 use crate::support::text::thousands;
 
 /// Folders that tools fill, and that hold nothing that a student wrote.
-const TOOL_FOLDERS: [&str; 9] =
-    ["__MACOSX", ".git", ".vs", ".vscode", ".idea", "ipch", "CMakeFiles", "node_modules", "__pycache__"];
+const TOOL_FOLDERS: [&str; 13] = [
+    "__MACOSX",
+    ".git",
+    ".vs",
+    ".vscode",
+    ".idea",
+    "ipch",
+    "CMakeFiles",
+    "node_modules",
+    "__pycache__",
+    ".venv",
+    "site-packages",
+    ".ipynb_checkpoints",
+    ".pytest_cache",
+];
 /// A generous size for one entry of a zip's index.
 const INDEX_BYTES_PER_ENTRY: u64 = 400;
 

@@ -37,6 +37,7 @@ impl Student<'_> {
         for (path, entry) in &self.files {
             submission.add(intake, tree, entry, path)?;
         }
+        submission.is_renamed = matches!(&self.files[..], [(path, _)] if stem(path) == self.id);
         Ok(submission)
     }
 }

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::assignment::SNAPSHOT_FILE;
-use crate::model::{Case, CaseChange};
-use crate::support::text::{decode, excerpt, normalised, one_line};
+use crate::model::{Case, CaseChange, CaseKeys};
+use crate::support::text::{count, decode, excerpt, normalised, one_line};
 
 const HEADING: &str = "# fairdice snapshot, format";
 
@@ -38,7 +38,18 @@ fn lines(sign: char, bytes: &[u8], format: Format) -> String {
 }
 
 fn body(case: &Case, format: Format) -> String {
-    lines('<', &case.invocation.stdin, format) + &lines('>', &case.expected.stdout, format)
+    let mut text = lines('+', CaseKeys::of(case).text().as_bytes(), format);
+    for (sign, files) in [('<', &case.invocation.files), ('>', &case.expected.files)] {
+        text.extend(files.iter().map(|(path, bytes)| {
+            format!(
+                "{sign}{sign} {}, {}, {:.16}\n",
+                one_line(path),
+                count(bytes.len(), "byte"),
+                blake3::hash(bytes).to_hex()
+            )
+        }));
+    }
+    text + &lines('<', &case.invocation.stdin, format) + &lines('>', &case.expected.stdout, format)
 }
 
 pub fn text(cases: &Cases<'_>) -> String {

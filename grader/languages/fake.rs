@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::source::Source;
 use super::toolchain::{Build, BuildEnvironment, Retry, Toolchain, Variant};
 use super::{Crash, Language};
+use crate::languages::syntax::Syntax;
 use crate::model::{File, Observation, SettingKind, Verdict};
 use crate::sandbox::{Executable, Role};
 use crate::support::text::decode;
@@ -33,11 +34,15 @@ impl Language for Fake {
     }
 
     fn gather(&self, entry: &File, _: &[File]) -> Source {
-        Source { language: &Fake, files: vec![entry.clone()], helpers: Vec::new() }
+        Source::new(&Fake, vec![entry.clone()])
     }
 
     fn fingerprint(&self, source: &Source) -> String {
         decode(&source.main().bytes).into()
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        None
     }
 
     fn crash(&self, _: Option<&Source>, _: &Observation) -> Option<Crash> {

@@ -8,9 +8,9 @@ use crate::support::paths::extension;
 use crate::support::text::nearest;
 
 /// Sources that must not be built as another language, whatever `extensions` says.
-const OTHER_LANGUAGES: [&str; 24] = [
-    "py", "ipynb", "java", "js", "ts", "rb", "rs", "go", "cs", "kt", "swift", "hs", "m", "r", "php", "pl",
-    "sh", "pas", "scala", "lua", "ml", "rkt", "s", "asm",
+const OTHER_LANGUAGES: [&str; 22] = [
+    "ipynb", "js", "ts", "rb", "rs", "go", "cs", "kt", "swift", "hs", "m", "r", "php", "pl", "sh", "pas",
+    "scala", "lua", "ml", "rkt", "s", "asm",
 ];
 
 pub struct FileTypes {

@@ -1,22 +1,32 @@
 //! Programming languages. Each has a folder here, and a place in `ALL`.
 
 pub mod c;
+mod exception;
 #[cfg(test)]
 pub mod fake;
 mod file_types;
+mod java;
+pub mod outline;
+mod python;
 mod source;
 pub mod syntax;
 mod toolchain;
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use anyhow::Result;
+
+use crate::languages::syntax::Syntax;
+use crate::model::{File, Mistake, Observation, SettingKind};
+use crate::sandbox::Executable;
+use crate::support::paths::extension;
 
 pub use self::file_types::*;
 pub use self::source::*;
 pub use self::toolchain::*;
-use crate::model::{File, Mistake, Observation, SettingKind};
-use crate::support::paths::extension;
 
-pub static ALL: [&dyn Language; 2] = [&c::Dialect::Cxx, &c::Dialect::C];
+pub static ALL: [&dyn Language; 4] = [&c::Dialect::Cxx, &c::Dialect::C, &python::Python, &java::Java];
 
 /// What can be said of a language's files and messages without its tools.
 pub trait Language: Sync {
@@ -69,6 +79,31 @@ pub trait Language: Sync {
         stderr.to_owned()
     }
 
+    fn syntax(&self) -> Option<&dyn Syntax>;
+
+    /// Whether `{1, 2}` is a set, and not any collection.
+    fn braces_make_sets(&self) -> bool {
+        false
+    }
+
+    /// Whether its programs can misuse memory, so that they have an `Inspector`.
+    fn manages_memory(&self) -> bool {
+        false
+    }
+
+    /// The names of the tests in a suite.
+    fn tests(&self, _suite: &File) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Debian's packages for its tools and for these suites.
+    fn packages(&self, _suites: &[&File]) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// Gives a command what it needs, if it is this language's interpreter.
+    fn adapt_command(&self, _command: &mut Executable) {}
+
     /// Finds its tools, and proves that they work.
     fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>>;
 
@@ -98,4 +133,11 @@ pub fn is_companion(path: &str) -> bool {
 
 pub fn is_boilerplate(path: &str) -> bool {
     ALL.iter().any(|language| language.is_boilerplate(path))
+}
+
+/// A command as typed in `base`, with what its interpreter needs.
+pub fn command(words: &[OsString], base: &Path) -> Result<Executable> {
+    let mut command = Executable::command(words, base)?;
+    ALL.iter().for_each(|language| language.adapt_command(&mut command));
+    Ok(command)
 }

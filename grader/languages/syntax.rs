@@ -4,6 +4,11 @@ use std::borrow::Cow;
 
 use tree_sitter::{Node, Parser, Tree};
 
+use crate::languages::Source;
+use crate::model::Construct;
+use crate::support::cache::Key;
+use crate::support::text::unmarked;
+
 /// Deeper or larger trees are not read to the end, so that no source can make this slow.
 const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 200_000;
@@ -41,4 +46,53 @@ pub fn text<'a>(node: Node<'_>, source: &'a [u8]) -> Cow<'a, str> {
 /// From 1.
 pub fn line(node: Node<'_>) -> usize {
     node.start_position().row + 1
+}
+
+pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(node.parent(), Node::parent)
+}
+
+pub fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).filter(|child| !child.kind().ends_with("comment")).collect()
+}
+
+/// The text of a field, or nothing.
+pub fn field_text(node: Node<'_>, name: &str, source: &[u8]) -> String {
+    field(node, name).map(|child| text(child, source).into_owned()).unwrap_or_default()
+}
+
+/// A language's grammar, and what its nodes mean.
+pub trait Syntax: Sync {
+    fn parse(&self, source: &[u8]) -> Option<Tree>;
+
+    /// What one node is an instance of. Recursion is worked out from the calls and functions.
+    fn constructs(&self, node: Node<'_>, source: &[u8]) -> Vec<Construct>;
+
+    /// What stands outside the tree, with its line.
+    fn more_constructs(&self, _source: &[u8]) -> Vec<(Construct, usize)> {
+        Vec::new()
+    }
+
+    /// How many arguments a call has, or parameters a function, where that tells two of one name apart.
+    fn arity(&self, _node: Node<'_>) -> Option<usize> {
+        None
+    }
+}
+
+/// Equal for sources that differ only in comments and spacing.
+pub fn fingerprint(source: &Source) -> String {
+    let mut key = Key::new("tokens");
+    for file in source.own_files() {
+        let bytes = unmarked(&file.bytes);
+        let Some(tree) = source.language.syntax().and_then(|syntax| syntax.parse(&bytes)) else { continue };
+        let mut stack = vec![tree.root_node()];
+        while let Some(node) = stack.pop() {
+            if !node.kind().ends_with("comment") {
+                let is_token = node.child_count() == 0 || node.kind().starts_with("string");
+                key = key.and(if is_token { text(node, &bytes) } else { node.kind().into() }.as_bytes());
+                stack.extend(node.children(&mut node.walk()));
+            }
+        }
+    }
+    key.hex()
 }

@@ -1,13 +1,14 @@
 //! From a source to something that runs.
 
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Language;
 use super::source::Source;
-use crate::model::{BuildSettings, Mistake, Observation, StatedLimits, Verdict};
+use crate::model::{BuildSettings, Clue, File, Mistake, Observation, Start, StatedLimits, Verdict};
 use crate::sandbox::{Executable, Limits, Sandbox};
 use crate::support::cache::Cache;
 use crate::support::sync::TryMemo;
@@ -35,16 +36,45 @@ pub trait Toolchain: Send + Sync {
     /// An error is ours. The student's is in the `Build`.
     fn build(&self, source: &Source, variant: Variant) -> Result<Build>;
 
-    /// A build that checks itself as it runs, where the language has a need of one.
-    fn inspector(&self, _source: &Source, _variant: Variant) -> Option<Box<dyn Inspector>> {
-        None
+    /// For each of `starts`, an executable, or why the source does not fit it. They are of one kind, and of one
+    /// driver or suite. `source` is known to compile by itself.
+    fn harness(
+        &self,
+        _source: &Source,
+        _starts: &[Start],
+        _variant: Variant,
+    ) -> Result<Vec<Result<Executable, String>>> {
+        bail!("this language has no function tests")
+    }
+
+    /// As `harness`, with builds that check themselves as they run. Only for a language that manages memory.
+    fn inspectors(
+        &self,
+        _source: &Source,
+        starts: &[Start],
+        _variant: Variant,
+    ) -> Result<Vec<Option<Arc<dyn Inspector>>>> {
+        Ok(vec![None; starts.len()])
+    }
+
+    /// What the compiler warns of in the student's files, with `flags` or else its usual ones.
+    fn warnings(&self, _source: &Source, _flags: Option<&[String]>) -> Result<Vec<Clue>> {
+        Ok(Vec::new())
+    }
+
+    /// Fails if the framework that `suite` is written for is not installed.
+    fn ensure_framework(&self, _suite: &File) -> Result<()> {
+        Ok(())
     }
 }
 
 /// Finds undefined behaviour.
 pub trait Inspector: Send + Sync {
-    /// What one case shows. The mistake has a clue and no hint.
+    /// What one case shows. The mistake's hint is a clause.
     fn examine(&self, run: Runner<'_>) -> Option<Mistake>;
+
+    /// As `examine`, for misuse of memory alone, leaks included.
+    fn examine_memory(&self, run: Runner<'_>) -> Option<Mistake>;
 }
 
 /// Runs an executable on one case.
@@ -54,6 +84,8 @@ pub type Runner<'a> = &'a dyn Fn(&Executable) -> Option<Observation>;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Variant {
     pub fake_clock: bool,
+    /// It need not have a place to start, and the executable is not for running.
+    pub as_library: bool,
     /// The `Retry` that it is for.
     pub retry: Option<&'static str>,
 }
@@ -96,6 +128,8 @@ pub struct BuildEnvironment<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub cache: &'a Cache,
     pub settings: &'a BuildSettings,
+    /// What paths in the settings are relative to.
+    pub folder: &'a Path,
     pub limits: &'a StatedLimits,
     pub fast_paths: bool,
 }
@@ -121,3 +155,12 @@ impl ToolchainFinder for Toolchains<'_> {
         self.found.get(language.name(), || language.toolchain(self.environment).map(Arc::from))
     }
 }
+
+/// What a harness reads before the program starts: each item after its length, and all after theirs.
+pub fn preamble<'a>(items: impl IntoIterator<Item = &'a [u8]>) -> Arc<[u8]> {
+    let framed = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes()[..], bytes].concat();
+    framed(&items.into_iter().flat_map(framed).collect::<Vec<_>>()).into()
+}
+
+/// What a harness says when a test has passed. Nothing that a program prints or exits with can stand for it.
+pub static PASS_TOKEN: LazyLock<String> = LazyLock::new(|| format!("{:032x}", rand::random::<u128>()));

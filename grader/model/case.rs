@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::{File, Files, Pattern, Trailer};
 use crate::support::text::without_crlf;
 
 /// For all the inputs of an assignment, and again for the expected outputs of one group.
@@ -16,6 +18,38 @@ pub const MAX_CASE_BYTES: u64 = 512 << 20;
 pub struct Invocation {
     pub args: Vec<String>,
     pub stdin: Vec<u8>,
+    /// Placed in its folder.
+    pub files: Files,
+    /// The files that it leaves are looked at.
+    pub keeps_files: bool,
+    pub start: Start,
+}
+
+/// What runs the student's code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Start {
+    #[default]
+    Main,
+    Call(Call),
+    Driver(Arc<AuthorCode>),
+    /// One test of a suite, by name.
+    Test(Arc<AuthorCode>, String),
+    /// Nothing does: the case is about the source.
+    Nothing,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Call {
+    /// Statements that come first.
+    pub setup: String,
+    pub expression: String,
+}
+
+/// A driver or a suite, with the files of its folder that it may need.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct AuthorCode {
+    pub file: File,
+    pub beside: Vec<File>,
 }
 
 impl Invocation {
@@ -25,7 +59,7 @@ impl Invocation {
 
     /// Whether it is worth remembering what came of it.
     pub fn is_small(&self) -> bool {
-        self.stdin.len() <= 1 << 10
+        self.stdin.len() <= 1 << 10 && self.files.is_empty()
     }
 
     /// For reading the values in it. The program gets the bytes.
@@ -38,6 +72,18 @@ impl Invocation {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Expected {
     pub stdout: Vec<u8>,
+    /// Only the other fields count.
+    pub ignores_stdout: bool,
+    pub contains: Vec<String>,
+    pub matches: Option<Pattern>,
+    pub exit_status: Option<i32>,
+    /// The reference's, which draws no remark.
+    pub usual_status: i32,
+    pub files: Files,
+    /// A literal.
+    pub returns: Option<String>,
+    /// The name of an exception.
+    pub raises: Option<String>,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -45,6 +91,8 @@ pub struct Case {
     pub name: String,
     pub invocation: Invocation,
     pub expected: Expected,
+    /// It belongs to a hidden group, whichever group runs it.
+    pub is_hidden: bool,
 }
 
 /// What a run did. These are measurements; the engine makes verdicts of them.
@@ -53,7 +101,11 @@ pub struct Observation {
     pub ending: Ending,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
+    pub files: Files,
+    pub trailer: Trailer,
     pub cpu: Duration,
+    /// What is put down to an interpreter, and is not in `cpu`.
+    pub runtime_cpu: Duration,
     /// It asked for more than the whole memory limit at once.
     pub asked_too_much_memory: bool,
     /// It had input and never read any.
@@ -93,7 +145,12 @@ impl Expected {
         self.stdout.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
     }
 
+    /// Whether the reference could say as much of another input.
+    pub fn is_whole_output(&self) -> bool {
+        !self.ignores_stdout && self.contains.is_empty() && self.matches.is_none() && self.returns.is_none()
+    }
+
     pub fn of_output(stdout: impl Into<Vec<u8>>) -> Self {
-        Self { stdout: stdout.into() }
+        Self { stdout: stdout.into(), ..Self::default() }
     }
 }

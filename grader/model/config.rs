@@ -7,6 +7,7 @@ use super::estimate::Estimate;
 use super::input::Shape;
 use super::settings::BuildSettings;
 use super::values::{Id, Mebibytes, MemoryMebibytes, Points, Seconds, Within, Words};
+use crate::model::{CaseKeys, Rules};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +37,17 @@ pub struct Config {
 impl Config {
     pub fn part_ids(&self) -> Vec<&str> {
         self.parts.iter().map(Part::id).collect()
+    }
+
+    /// Each supplied folder, driver and suite.
+    pub fn paths(&self) -> impl Iterator<Item = &Spanned<String>> {
+        self.parts.iter().flat_map(|part| {
+            part.groups
+                .iter()
+                .flat_map(|group| [&group.driver, &group.suite])
+                .chain([&part.supplied])
+                .flatten()
+        })
     }
 
     /// Each reference, checker and generator.
@@ -130,6 +142,10 @@ pub struct Part {
     pub seconds: Option<Seconds>,
     pub reference: Option<Words>,
     pub checker: Option<Words>,
+    /// The names that a student must hand in.
+    #[serde(default)]
+    pub files: Vec<String>,
+    pub supplied: Option<Spanned<String>>,
     pub input: Option<Shape>,
     #[serde(rename = "group")]
     pub groups: Vec<Group>,
@@ -145,11 +161,16 @@ impl Part {
     }
 
     pub fn weight(&self) -> f64 {
-        self.groups.iter().map(|group| group.points.0).sum()
+        self.groups.iter().filter(|group| !group.extra_credit).map(|group| group.points.0).sum()
     }
 
     pub fn points(&self) -> f64 {
         self.points.map_or_else(|| self.weight(), |points| points.0)
+    }
+
+    /// With its extra credit.
+    pub fn most_points(&self) -> f64 {
+        self.groups.iter().map(|group| self.points_of(group)).sum()
     }
 
     /// The groups share the part's points in proportion to their own.
@@ -175,6 +196,24 @@ pub struct Group {
     #[serde(default)]
     pub timeout_is_note: Vec<String>,
     pub estimate: Option<Estimate>,
+    #[serde(default, rename = "case")]
+    pub cases: Vec<Spanned<CaseKeys>>,
+    pub driver: Option<Spanned<String>>,
+    pub suite: Option<Spanned<String>>,
+    pub rules: Option<Rules>,
+    pub check: Option<Check>,
+    /// The compiler's flags for `Check::Warnings`.
+    pub warnings: Option<Vec<String>>,
+    pub marks: Option<MarksPer>,
+    #[serde(default)]
+    pub extra_credit: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Memory,
+    Warnings,
 }
 
 impl Group {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::report::Verdict;
-use crate::model::Clue;
+use crate::model::{Clue, Trailer};
 
 /// What the grader itself needs to know of a mistake. No decision reads a mistake's id or words.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,13 +64,26 @@ pub struct Fault {
     /// Which reading of the fake clock the failing run had.
     pub sample: u32,
     pub stderr: Vec<u8>,
+    pub trailer: Trailer,
+    /// What was expected and what came, where that is not the whole output.
+    pub compared: Option<[String; 2]>,
     /// The id of the group that is about this mistake. Where there is one, it pays in place of the case's own.
     pub concerns: Option<&'static str>,
 }
 
 impl Fault {
     pub fn new(verdict: Verdict, mistake: Mistake, stdout: Vec<u8>) -> Self {
-        Self { verdict, mistake, stdout, details: Vec::new(), sample: 0, stderr: Vec::new(), concerns: None }
+        Self {
+            verdict,
+            mistake,
+            stdout,
+            details: Vec::new(),
+            sample: 0,
+            stderr: Vec::new(),
+            trailer: Trailer::default(),
+            compared: None,
+            concerns: None,
+        }
     }
 
     pub fn with_details(self, details: Vec<String>) -> Self {

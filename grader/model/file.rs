@@ -11,7 +11,7 @@ use crate::support::text::{decode, one_line, shorten};
 /// Contents by path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct File {
     pub path: String,
     pub bytes: Vec<u8>,
@@ -20,9 +20,11 @@ pub struct File {
 impl File {
     /// `line` counts from 1.
     pub fn place(&self, line: usize) -> Option<Place> {
-        let text =
-            decode(&self.bytes).lines().nth(line.checked_sub(1)?).unwrap_or_default().replace('\t', " ");
-        Some(Place { file: self.path.clone(), line, text: one_line(&shorten(text.trim(), 100)) })
+        Some(Place::new(
+            &self.path,
+            line,
+            decode(&self.bytes).lines().nth(line.checked_sub(1)?).unwrap_or_default(),
+        ))
     }
 }
 
@@ -35,6 +37,10 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn new(file: &str, line: usize, text: &str) -> Self {
+        Self { file: file.to_owned(), line, text: one_line(&shorten(text.replace('\t', " ").trim(), 100)) }
+    }
+
     /// `In main.c, line 4, <what>:`, and that line below.
     pub fn sentence(&self, what: &str) -> String {
         format!("In {self}, {what}:\n    {}", self.text)
@@ -52,6 +58,9 @@ impl fmt::Display for Place {
 #[serde(rename_all = "snake_case")]
 pub enum Evidence {
     Crash,
+    Exception,
+    Warning,
+    Rule,
     Sanitizer,
     Unset,
 }

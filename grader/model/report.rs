@@ -101,12 +101,25 @@ pub struct GroupReport {
     pub score: Option<Marks>,
     pub max_score: Marks,
     pub hidden: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub extra_credit: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Failure {
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// The names of the files that the program was given.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
+    /// The call or the test.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub call: String,
+    /// The case is a hidden group's, though this group may not be hidden.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
     pub input: String,
     pub expected: String,
     pub actual: String,
@@ -147,8 +160,8 @@ impl Report {
 
     /// This report without anything that a hidden group's cases could be learned from.
     pub fn for_student(mut self) -> StudentReport {
-        let hidden = self.parts.iter_mut().flat_map(|part| &mut part.groups).filter(|group| group.hidden);
-        for failure in hidden.filter_map(|group| group.failure.as_mut()) {
+        let groups = self.parts.iter_mut().flat_map(|part| &mut part.groups);
+        for failure in groups.filter_map(|group| group.failure.as_mut().filter(|failure| failure.hidden)) {
             let hint = "The inputs and outputs of this group are hidden.".to_owned();
             *failure = Failure { hint, mistake: "hidden-cases".into(), ..Failure::default() };
         }
@@ -163,7 +176,7 @@ impl Report {
 }
 
 /// Single quotes keep `\n` as it is, in PowerShell too.
-fn shell_word(word: &str) -> String {
+pub fn shell_word(word: &str) -> String {
     let word = one_line(word);
     let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_./=+:@".contains(c));
     if plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }

@@ -12,6 +12,7 @@ pub struct BuildSettings(pub BTreeMap<Spanned<String>, toml::Value>);
 #[derive(Clone, Copy, Debug)]
 pub enum SettingKind {
     Switch,
+    Text,
     List,
     TextOrList,
 }
@@ -22,6 +23,7 @@ impl SettingKind {
         let is_list = value.as_array().is_some_and(|list| list.iter().all(toml::Value::is_str));
         let (fits, wanted) = match self {
             Self::Switch => (value.is_bool(), "true or false"),
+            Self::Text => (value.is_str(), "a string"),
             Self::List => (is_list, "a list of strings, such as [\"a\", \"b\"]"),
             Self::TextOrList => (is_list || value.is_str(), "a string, or a list of strings"),
         };
@@ -32,6 +34,10 @@ impl SettingKind {
 impl BuildSettings {
     pub fn is_on(&self, key: &str) -> bool {
         self.0.get(key).and_then(toml::Value::as_bool).unwrap_or(false)
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key)?.as_str()
     }
 
     /// One string is a list of one.

@@ -24,7 +24,7 @@ pub fn results(report: &StudentReport) -> Value {
             if report.score.is_some() {
                 test["score"] =
                     if part.score_with_right_format.is_some() { json!(0) } else { json!(group.score) };
-                test["max_score"] = json!(group.max_score);
+                test["max_score"] = if group.extra_credit { json!(0) } else { json!(group.max_score) };
             }
             tests.push(test);
         }

@@ -4,7 +4,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint, paragraph};
 use crate::languages;
-use crate::model::{Cause, DiffLine, Failure, Marks, PartReport, Side, StudentReport, Verdict};
+use crate::model::{Cause, DiffLine, Failure, Marks, PartReport, Side, StudentReport, Verdict, shell_word};
 use crate::support::paths::{extension, file_name};
 use crate::support::text::{one_line, shorten};
 
@@ -90,6 +90,17 @@ pub fn failure(failure: &Failure) -> String {
 }
 
 fn input(failure: &Failure) -> String {
+    let args: Vec<_> = failure.args.iter().map(|word| shell_word(word)).collect();
+    [
+        quoted("run", &failure.call),
+        quoted("args", &args.join(" ")),
+        quoted("files", &failure.files.join(", ")),
+        typed(failure),
+    ]
+    .concat()
+}
+
+fn typed(failure: &Failure) -> String {
     let typed = one_line(&failure.input.lines().collect::<Vec<_>>().join(" ↵ "));
     match typed.width() {
         0 if failure.input.is_empty() => String::new(),

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::{Job, Limits, Role};
+use crate::sandbox::Extras;
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
@@ -21,6 +22,9 @@ pub struct Executable {
     pub role: Role,
     /// What its runtime takes, which does not count against the program.
     pub extra_memory_bytes: u64,
+    pub extras: Extras,
+    /// For our code inside it, which reads this before the program reads its input.
+    pub preamble: Arc<[u8]>,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
@@ -38,6 +42,8 @@ impl Executable {
             role,
             has_fake_clock: false,
             extra_memory_bytes: 0,
+            extras: Extras::default(),
+            preamble: Arc::default(),
             _folder: None,
         }
     }
@@ -86,7 +92,8 @@ impl Executable {
                 .chain([("PATH".to_owned(), search)])
                 .chain(self.env.iter().cloned())
                 .collect(),
-            stdin: stdin.to_vec(),
+            stdin: [&self.preamble, stdin].concat(),
+            extras: self.extras.clone(),
             folder: None,
             readable: self.readable.clone(),
             listable: self.listable.clone(),
@@ -98,7 +105,7 @@ impl Executable {
 
 /// The folders of a tool that is installed outside the system's, as by conda, pyenv or a virtual
 /// environment. The prefix itself may be a home folder, so only a tool's usual folders are taken.
-fn installation(executable: &Path) -> Vec<PathBuf> {
+pub fn installation(executable: &Path) -> Vec<PathBuf> {
     const INSIDE: [&str; 12] = [
         "bin",
         "lib",

@@ -3,6 +3,7 @@
 //! Linux has the sandbox. Other systems get time and output limits only.
 
 mod executable;
+mod extras;
 #[cfg(test)]
 pub mod fake;
 pub mod guards;
@@ -22,7 +23,8 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-pub use self::executable::Executable;
+pub use self::executable::{Executable, installation};
+pub use self::extras::Extras;
 #[cfg(target_os = "linux")]
 use self::linux::Launcher;
 #[cfg(target_os = "linux")]
@@ -72,6 +74,8 @@ pub struct Job {
     pub listable: Vec<PathBuf>,
     pub role: Role,
     pub limits: Limits,
+    #[serde(skip)]
+    pub extras: Extras,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -108,6 +108,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let time = Duration::from_secs_f64(seconds);
         let job = Job {
+            extras: Default::default(),
             listable: Vec::new(),
             program: "/bin/sh".into(),
             args: vec!["-c".into(), script.into()],

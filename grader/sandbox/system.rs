@@ -45,10 +45,8 @@ impl SystemSandbox {
         crate::sandbox::ensure_not_interrupted()?;
         let idle = lock(&self.idle).pop();
         let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
-        let run = match self.also_readable.as_slice() {
-            [] => launcher.run(job),
-            more => launcher.run(&Job { readable: [&job.readable, more].concat(), ..job.clone() }),
-        };
+        let job = Job { readable: [&job.readable[..], &self.also_readable].concat(), ..job.clone() };
+        let run = super::extras::around(job, self.scratch(), |job| launcher.run(job));
         // A spawner that the kernel killed for memory fails one run, not all that follow.
         if run.is_ok() || launcher.is_alive() {
             lock(&self.idle).push(launcher);

@@ -27,3 +27,8 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
+
+/// The path of `name` beside `path`.
+pub fn in_folder_of(path: &str, name: &str) -> String {
+    path.rsplit_once('/').map_or(name.to_owned(), |(folder, _)| format!("{folder}/{name}"))
+}

@@ -4,12 +4,15 @@
 
 mod authoring;
 mod bytes;
+mod cases;
 mod check;
 mod class;
 mod examples;
+mod function_tests;
 mod gradebooks;
 #[cfg(target_os = "linux")]
 mod host_faults;
+mod languages;
 mod messages;
 mod misread_programs;
 #[cfg(target_os = "linux")]
@@ -20,6 +23,7 @@ mod regrading;
 mod release;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod source_checks;
 #[cfg(target_os = "linux")]
 mod speed;
 mod support;

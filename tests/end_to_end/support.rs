@@ -81,6 +81,16 @@ impl Desk {
         desk
     }
 
+    /// With an assignment in `lab` of one part, `main`: its `[build]` keys, and then all that follows the part's id.
+    pub fn with_part(build: &str, rest: &str) -> Self {
+        let desk = Self::new();
+        desk.write(
+            "lab/assignment.toml",
+            format!("format = 1\nname = 'lab'\n[build]\n{build}\n[[part]]\nid = 'main'\n{rest}"),
+        );
+        desk
+    }
+
     /// The report on the first part, for one source.
     pub fn part(&self, name: &str, source: impl AsRef<[u8]>) -> Value {
         self.write(name, source).check(&format!("lab {name}"))["parts"][0].clone()
@@ -176,6 +186,37 @@ pub fn failure(report: &Value) -> &Value {
 pub fn assert_has(text: impl ToString, wanted: &str) {
     let text = text.to_string();
     assert!(text.contains(wanted), "no {wanted:?} in:\n{text}");
+}
+
+/// A group of one point for each of `keys`, named `g0`, `g1` and so on.
+pub fn groups_of(keys: &[&str]) -> String {
+    keys.iter()
+        .enumerate()
+        .map(|(at, keys)| format!("[[part.group]]\nid = 'g{at}'\npoints = 1\n{keys}\n"))
+        .collect()
+}
+
+/// Each group's hint, or `ok`.
+pub fn hints(part: &Value) -> Vec<&str> {
+    let hint = |group| {
+        if Value::get(group, "verdict").unwrap() == "accepted" {
+            "ok"
+        } else {
+            group["failure"]["hint"].as_str().unwrap_or_else(|| panic!("{part:#}"))
+        }
+    };
+    part["groups"].as_array().unwrap().iter().map(hint).collect()
+}
+
+#[track_caller]
+pub fn assert_hints(part: &Value, wanted: &[&str]) {
+    let hints = hints(part);
+    let fits =
+        |(hint, wanted): (&&str, &&str)| if *wanted == "ok" { *hint == "ok" } else { hint.contains(wanted) };
+    assert!(
+        hints.len() == wanted.len() && hints.iter().zip(wanted).all(fits),
+        "{hints:#?} is not {wanted:#?}"
+    );
 }
 
 pub fn wait_until(condition: impl Fn() -> bool) {

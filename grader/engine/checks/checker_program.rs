@@ -5,26 +5,15 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::Checker;
 use crate::engine::author_program::AuthorProgram;
-use crate::engine::execute::CaseRun;
-use crate::model::{Case, CheckResult, Ending, Fault, Group, Mistake, Verdict};
+use crate::model::{Case, Ending, Fault, Mistake, Verdict};
 use crate::support::text::excerpt;
 
 const ACCEPTED: i32 = 42;
 const WRONG_ANSWER: i32 = 43;
 
-pub struct CheckerProgram<'a>(pub AuthorProgram<'a>);
-
-impl Checker for CheckerProgram<'_> {
-    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
-        let stdout = run.observe(&case.invocation, 0)?.stdout;
-        rejection(&self.0, case, &stdout)?.map_or(Ok(()), |fault| Err(Fault { stdout, ..fault }.into()))
-    }
-}
-
 /// `None` when the checker accepts. Any status but its two, 0 included, is an error and never a pass.
-fn rejection(checker: &AuthorProgram<'_>, case: &Case, output: &[u8]) -> Result<Option<Fault>> {
+pub fn rejection(checker: &AuthorProgram<'_>, case: &Case, output: &[u8]) -> Result<Option<Fault>> {
     let folder = checker.sandbox.folder()?;
     let [input, answer, feedback] = ["input", "answer", "feedback/"].map(|name| folder.path().join(name));
     fs::write(&input, &case.invocation.stdin)?;

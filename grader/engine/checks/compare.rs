@@ -129,4 +129,9 @@ mod tests {
         assert!(differs_in_form_only("Sum: 1 2", "sum:1\n2"));
         assert!(!differs_in_form_only("1 2", "12") && !differs_in_form_only("3 is odd", "3 is even"));
     }
+
+    #[test]
+    fn a_number_too_large_for_a_real_admits_only_itself() {
+        assert!(is_close("1e999", "1e999", 0.1) && !is_close("1e999", "5", 0.1));
+    }
 }

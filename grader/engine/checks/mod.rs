@@ -4,18 +4,22 @@ mod checker_program;
 pub mod compare;
 pub mod difference;
 mod estimate;
+mod expectations;
+mod files;
+mod memory;
 mod output;
+mod phrases;
+mod source;
+mod value;
 
 use std::sync::Arc;
 
 use anyhow::Result;
 
-use self::checker_program::CheckerProgram;
 use self::estimate::EstimateChecker;
-use self::output::OutputChecker;
 use super::author_program::AuthorPrograms;
 use super::execute::CaseRun;
-use crate::model::{Case, CheckResult, Group, Part, Policy};
+use crate::model::{Case, Check, CheckResult, Group, Part, Policy};
 
 pub trait Checker: Send + Sync {
     /// Runs the program as often as the case needs.
@@ -33,12 +37,17 @@ pub(super) fn for_group<'a>(
     policy: &'a Policy,
     part: &Part,
     group: &'a Group,
+    plug_in: Option<Arc<dyn Checker + 'a>>,
 ) -> Result<Arc<dyn Checker + 'a>> {
-    Ok(if let Some(estimate) = &group.estimate {
+    let of_runs: Arc<dyn Checker> = if group.check == Some(Check::Memory) {
+        Arc::new(memory::MemoryChecker)
+    } else if let Some(plug_in) = plug_in {
+        plug_in
+    } else if let Some(estimate) = &group.estimate {
         Arc::new(EstimateChecker(estimate))
-    } else if let Some(words) = &part.checker {
-        Arc::new(CheckerProgram(programs.prepare("checker", words)?))
     } else {
-        Arc::new(OutputChecker(policy))
-    })
+        let program = part.checker.as_ref().map(|words| programs.prepare("checker", words)).transpose()?;
+        Arc::new(expectations::ExpectationChecker { policy, program })
+    };
+    Ok(Arc::new(source::SourceChecker { of_runs }))
 }

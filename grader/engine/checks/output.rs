@@ -1,25 +1,10 @@
 //! Comparing what a program prints with the expected output.
 
-use super::{Checker, compare, difference};
-use crate::engine::execute::CaseRun;
-use crate::model::{Case, CheckResult, Comparison, Fault, Group, Policy, Verdict};
+use super::{compare, difference};
+use crate::model::{Comparison, Fault, Policy, Verdict};
 use crate::support::text::{quote, spelled};
 
-pub struct OutputChecker<'a>(pub &'a Policy);
-
-impl Checker for OutputChecker<'_> {
-    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
-        let stdout = run.observe(&case.invocation, 0)?.stdout;
-        let fault = mismatch(self.0, &case.expected.for_output(&stdout), &stdout);
-        fault.map_or(Ok(()), |fault| Err(Fault { stdout, ..fault }.into()))
-    }
-
-    fn transcript(&self, _: &str, output: &str) -> Option<String> {
-        Some(output.to_owned())
-    }
-}
-
-fn mismatch(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<Fault> {
+pub fn mismatch(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<Fault> {
     if compare::matches(policy, expected, actual) {
         return None;
     }

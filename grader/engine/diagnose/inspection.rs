@@ -4,10 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::engine::diagnose::{Fault, Invocation, ToolchainFinder, Variant, Verdict};
+use crate::engine::diagnose::{Fault, Invocation, Verdict};
 use crate::engine::execute::{ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
-use crate::languages::Inspector;
 use crate::model::{Ending, Mistake, Reason};
 use crate::sandbox::Limits;
 
@@ -21,16 +20,12 @@ const MAX_SURVEY_TIME: Duration = Duration::from_secs(2);
 
 pub struct Inspection<'a> {
     runner: &'a ProgramRunner<'a>,
-    toolchains: &'a dyn ToolchainFinder,
-    variant: Variant,
-    /// Built at the first need. Failing to build it costs only the finding.
-    inspector: OnceCell<Option<Box<dyn Inspector>>>,
     time_spent: Cell<Duration>,
 }
 
 impl<'a> Inspection<'a> {
-    pub fn new(runner: &'a ProgramRunner<'a>, toolchains: &'a dyn ToolchainFinder, variant: Variant) -> Self {
-        Self { runner, toolchains, variant, inspector: OnceCell::new(), time_spent: Cell::default() }
+    pub fn new(runner: &'a ProgramRunner<'a>) -> Self {
+        Self { runner, time_spent: Cell::default() }
     }
 
     /// Adds what it finds to a crash or a wrong output.
@@ -69,10 +64,10 @@ impl<'a> Inspection<'a> {
     }
 
     fn examine(&self, invocation: &Invocation, sample: u32) -> Option<Mistake> {
-        let source = self.runner.source?;
-        let build = || self.toolchains.of(source.language).ok()?.inspector(source, self.variant);
+        // Failing to build it costs only the finding.
+        let inspector = self.runner.builds.inspector(self.runner.source?, &invocation.start).ok()??;
         let first_time = OnceCell::new();
-        self.inspector.get_or_init(build).as_ref()?.examine(&|executable| {
+        let found = inspector.examine(&|executable| {
             let mut job = self.runner.job(executable, invocation, sample, Purpose::Marks);
             let cpu = first_time.get().map_or(TIME, |&first: &Duration| TIME.min(RERUN_TIME + first * 5));
             job.limits = Limits { cpu, wall: TIME, ..job.limits };
@@ -83,6 +78,7 @@ impl<'a> Inspection<'a> {
                     + if observed.ending == Ending::WallLimit { TIME } else { observed.cpu },
             );
             Some(observed)
-        })
+        });
+        found.filter(|found| found.clue.is_some())
     }
 }

@@ -9,9 +9,7 @@ use self::shrink::Shrinker;
 use super::checks::compare;
 use super::execute::ProgramRunner;
 use super::prepare::{PreparedGroup, PreparedPart};
-use crate::engine::ProgramLoader;
-use crate::languages::{ToolchainFinder, Variant};
-use crate::model::{Case, Clue, Failure, Fault, Group, Invocation, Verdict};
+use crate::model::{Call, Case, Clue, Failure, Fault, Group, Invocation, Start, Verdict};
 use crate::support::text::{excerpt, one_line, printable};
 
 /// The most of an input or an output that a report holds.
@@ -44,29 +42,29 @@ impl<'a> Diagnoser<'a> {
     pub fn new(
         part: &'a PreparedPart<'a>,
         runner: &'a ProgramRunner<'a>,
-        loader: ProgramLoader<'a>,
-        variant: Variant,
+        feedback: Feedback,
         is_suspect: bool,
     ) -> Self {
         Self {
             part,
             shrinker: Shrinker::new(runner, &*part.maker),
-            inspection: Inspection::new(runner, loader.toolchains, variant),
+            inspection: Inspection::new(runner),
             runner,
-            feedback: loader.feedback,
+            feedback,
             is_suspect,
             has_clue: false,
         }
     }
 
     pub fn failure(&mut self, group: &PreparedGroup<'_>, case: &Case, fault: &Fault) -> Failure {
-        let shrinks = self.feedback == Feedback::Full && !self.part.is_typed;
+        let shrinks =
+            self.feedback == Feedback::Full && !self.part.is_typed && case.expected.is_whole_output();
         let smallest = shrinks.then(|| self.shrinker.shrink(group, case, fault)).flatten();
         let (case, mut fault) = smallest.unwrap_or_else(|| (case.clone(), fault.clone()));
         if self.inspects() {
             self.inspection.explain(&case.invocation, &mut fault);
         }
-        self.has_clue |= fault.mistake.clue.is_some() && !group.group.hidden;
+        self.has_clue |= fault.mistake.clue.is_some() && !case.is_hidden;
         let stderr = excerpt(&fault.stderr, MAX_STDERR_BYTES);
         let stderr =
             self.runner.source.map(|source| source.language.own_words(source, &stderr)).unwrap_or(stderr);
@@ -87,17 +85,40 @@ fn describe(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, fau
     let expected = &*case.expected.for_output(&fault.stdout);
     let actual = |most: usize| excerpt(&fault.stdout, most.min(expected.len() + SURPLUS_BYTES));
     let side = |output: &str| {
-        let transcript = group.checker.transcript(&case.invocation.input(), output)?;
+        let transcript =
+            fault.trailer.transcript(&group.checker.transcript(&case.invocation.input(), output)?);
         Some(compare::seen(part.policy, &transcript).into_owned())
     };
     // A program that was stopped may have lost what it had yet to flush.
     let has_output =
         !fault.stdout.is_empty() || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
-    let sides = side(&excerpt(expected, usize::MAX)).zip(side(&actual(usize::MAX))).filter(|_| has_output);
+    let of_outputs = || {
+        side(&excerpt(expected, usize::MAX))
+            .zip(side(&actual(usize::MAX)))
+            .filter(|_| has_output && !case.expected.ignores_stdout && group.group.check.is_none())
+    };
+    let sides = fault.compared.clone().map(|[expected, actual]| (expected, actual)).or_else(of_outputs);
+    let [expected_text, actual_text] = match &fault.compared {
+        Some(both) => both.each_ref().map(|text| excerpt(text.as_bytes(), MAX_TEXT_BYTES)),
+        None if case.expected.ignores_stdout => {
+            [String::new(), fault.trailer.transcript(&actual(MAX_TEXT_BYTES))]
+        }
+        None => [excerpt(expected, MAX_TEXT_BYTES), actual(MAX_TEXT_BYTES)],
+    };
     Failure {
+        args: case.invocation.args.iter().map(|word| printable(word)).collect(),
+        files: case.invocation.files.keys().map(|path| one_line(path)).collect(),
+        call: printable(&match &case.invocation.start {
+            Start::Call(Call { setup, expression }) => {
+                format!("{}\n{expression}", setup.trim()).trim().to_owned()
+            }
+            Start::Test(_, name) => name.clone(),
+            _ => String::new(),
+        }),
+        hidden: case.is_hidden || group.group.hidden,
         input: excerpt(&case.invocation.stdin, MAX_TEXT_BYTES),
-        expected: excerpt(expected, MAX_TEXT_BYTES),
-        actual: actual(MAX_TEXT_BYTES),
+        expected: expected_text,
+        actual: actual_text,
         hint: printable(&fault.mistake.told()),
         stderr: String::new(),
         mistake: fault.mistake.id.to_owned(),
@@ -119,6 +140,10 @@ fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<S
             && input.len() <= MAX_TYPED_INPUT_BYTES
             && text.split('\n').all(|line| one_line(line) == line)
             && case.invocation == Invocation::of_input(*input)
+            && case.expected.is_whole_output()
+            && group.check.is_none()
+            && part.groups[0].group.driver.is_none()
+            && part.batches.iter().any(|batch| batch[0] == Start::Main)
             && !part.maker.is_random()
             && part.maker.answer(group, &case.invocation).is_ok()
     };

@@ -64,7 +64,7 @@ impl<'a> Shrinker<'a> {
                 let expected = self.maker.answer(group.group, &invocation);
                 self.reference_time += started.elapsed().saturating_sub(QUICK_ANSWER);
                 let Ok(expected) = expected else { continue };
-                let case = Case { name: case.name.clone(), invocation, expected };
+                let case = Case { name: case.name.clone(), invocation, expected, is_hidden: case.is_hidden };
                 if let Some(again) = self.same_fault(group, &case, fault, purpose) {
                     smallest = Some((case, again));
                     continue 'smaller;

@@ -6,7 +6,10 @@ use anyhow::anyhow;
 
 use super::ending;
 use super::runner::{ProgramRunner, Purpose, shortened};
-use crate::model::{CaseError, CheckResult, Ending, Fault, Invocation, Observation, Reason, Verdict};
+use crate::engine::execute::Conditions;
+use crate::model::{
+    CaseError, CheckResult, Ending, ExitRule, Fault, Invocation, Observation, Reason, Verdict,
+};
 
 /// Runs a program for one case, and keeps what that gave cause to remark.
 pub struct CaseRun<'a> {
@@ -19,6 +22,8 @@ pub struct CaseRun<'a> {
     pub flags: RefCell<Vec<String>>,
     /// The latest run, without its output.
     last: RefCell<Observation>,
+
+    pub expected: Cell<Leniency>,
 }
 
 impl<'a> CaseRun<'a> {
@@ -30,6 +35,7 @@ impl<'a> CaseRun<'a> {
             notes: RefCell::default(),
             flags: RefCell::default(),
             last: RefCell::default(),
+            expected: Cell::default(),
         }
     }
 
@@ -79,20 +85,27 @@ impl<'a> CaseRun<'a> {
             self.notes.borrow_mut().push(remark.clone());
             self.flags.borrow_mut().push(remark);
         }
-        Err(Fault { stderr: last.stderr, ..*fault }.into())
+        Err(Fault { stderr: last.stderr, trailer: last.trailer, ..*fault }.into())
     }
 
     fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
         let stdout = std::mem::take(&mut observed.stdout);
         self.last.replace(observed.clone());
         observed.stdout = stdout;
+        let Leniency { status, exception } = self.expected.get();
+        let is_expected = exception && observed.trailer.get("thrown").is_some();
+        let is_usual = is_expected || status.is_some_and(|status| observed.ending == Ending::Exited(status));
+        let conditions = Conditions {
+            exit_rule: if is_usual { ExitRule::Note } else { self.runner.conditions.exit_rule },
+            ..self.runner.conditions
+        };
         if let Some((verdict, mistake)) =
-            ending::fault(&observed, &self.runner.conditions, self.runner.source)
+            ending::fault(&observed, &conditions, self.runner.source).filter(|_| !is_expected)
         {
             return Err(Fault { sample, ..Fault::new(verdict, mistake, shortened(observed.stdout)) }.into());
         }
         if let Ending::Exited(status) = observed.ending {
-            self.exit_status.set(status);
+            self.exit_status.set(if is_usual { 0 } else { status });
         }
         Ok(observed)
     }
@@ -107,4 +120,11 @@ impl<'a> CaseRun<'a> {
         let output = CaseRun::new(self.runner, Purpose::Feedback).output(input, 0).ok()?;
         Some(String::from_utf8_lossy(&output).into_owned())
     }
+}
+
+/// The bad endings that a case asks for.
+#[derive(Clone, Copy, Default)]
+pub struct Leniency {
+    pub status: Option<i32>,
+    pub exception: bool,
 }

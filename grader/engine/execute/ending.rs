@@ -3,6 +3,7 @@
 use super::runner::Conditions;
 use crate::languages::{self, Crash, Source};
 use crate::model::{Ending, ExitRule, Mistake, Observation, Reason, StatedLimits, Verdict};
+use crate::support::text::shorten;
 
 /// What is wrong with how `run` ended. `None` leaves the verdict to its output.
 pub fn fault(
@@ -50,6 +51,9 @@ pub fn fault(
         Ending::WallLimit => {
             let hint = "Your program was asleep or waiting, not computing, when its time on the wall clock ran out. Look for a sleep, or a wait for something that never comes.";
             (Verdict::TimeLimit, Mistake::new("sleeps-or-waits", hint))
+        }
+        _ if let Some(why) = run.trailer.get("missing") => {
+            (Verdict::RuntimeError, Mistake::new("does-not-fit-the-tests", shorten(why, 400)))
         }
         _ if was_refused_memory => out_of_memory(limits),
         _ if let Some(Crash::Failed(mistake)) = said => (Verdict::RuntimeError, mistake),

@@ -1,8 +1,10 @@
 //! Running a program on a case, and turning how it ended into a verdict.
 
+mod builds;
 mod case_run;
 mod ending;
 mod runner;
 
-pub use self::case_run::CaseRun;
-pub use self::runner::{Conditions, ProgramRunner, Purpose};
+pub use self::builds::{Batches, Builds, for_invocation};
+pub use self::case_run::{CaseRun, Leniency};
+pub use self::runner::{Conditions, ProgramRunner, Purpose, needs_source};

@@ -1,15 +1,20 @@
 //! Running one program on inputs, fairly and no more often than needed.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
 use rand::Rng;
 
-use crate::languages::Source;
+use crate::engine::ProgramLoader;
+use crate::engine::execute::{Builds, for_invocation};
+use crate::engine::prepare::PreparedPart;
+use crate::languages::{Source, Variant};
 use crate::model::values::bytes;
-use crate::model::{Ending, ExitRule, Invocation, Observation, StatedLimits};
+use crate::model::{
+    CaseError, Ending, ExitRule, Fault, Files, Invocation, Mistake, Observation, Start, StatedLimits, Verdict,
+};
 use crate::sandbox::{Executable, Job, Limits, Sandbox};
 use crate::support::random::seeded;
 use crate::support::sync::{TryMemo, lock};
@@ -51,6 +56,11 @@ pub struct ProgramRunner<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub executable: Executable,
     pub source: Option<&'a Source>,
+    pub builds: Builds<'a>,
+    /// The paths of the files that went into it.
+    pub files: Vec<String>,
+    /// For every run's folder.
+    data: Arc<Files>,
     pub conditions: Conditions<'a>,
     /// What a checker has found out about this program, by a name of its own choosing.
     pub habits: TryMemo<&'static str, Option<&'static str>>,
@@ -67,18 +77,22 @@ pub struct ProgramRunner<'a> {
 
 impl<'a> ProgramRunner<'a> {
     pub fn new(
-        sandbox: &'a dyn Sandbox,
-        executable: Executable,
+        loader: ProgramLoader<'a>,
+        part: &PreparedPart<'a>,
         source: Option<&'a Source>,
-        conditions: Conditions<'a>,
-        fast_paths: bool,
+        variant: Variant,
+        executable: Executable,
+        files: Vec<String>,
     ) -> Self {
         Self {
-            sandbox,
+            sandbox: loader.sandbox,
             executable,
             source,
-            conditions,
-            fast_paths,
+            builds: Builds::new(loader.toolchains, variant, part.batches.clone()),
+            files,
+            data: part.supplies.data.clone(),
+            conditions: part.conditions,
+            fast_paths: loader.fast_paths,
             brief_runs: TryMemo::default(),
             habits: TryMemo::default(),
             brief_time_spent: Mutex::default(),
@@ -128,8 +142,7 @@ impl<'a> ProgramRunner<'a> {
                 limits.output_bytes.min(BRIEF_OUTPUT_BYTES + 8 * invocation.stdin.len() as u64);
             limits = Limits { cpu: time.min(BRIEF_TIME), wall: BRIEF_TIME * 2, output_bytes, ..limits };
         }
-        let mut job = executable.job(&invocation.stdin, limits);
-        job.args.extend(invocation.args.iter().map(Into::into));
+        let mut job = for_invocation(executable.job(&invocation.stdin, limits), invocation, &self.data);
         if executable.has_fake_clock {
             job.env.push((
                 "FAIRDICE_CLOCK".into(),
@@ -139,16 +152,59 @@ impl<'a> ProgramRunner<'a> {
         job
     }
 
-    pub(super) fn run(&self, invocation: &Invocation, sample: u32, purpose: Purpose) -> Result<Observation> {
+    pub fn executable_for(&self, start: &Start) -> Result<Executable, CaseError> {
+        let built = match self.source {
+            _ if *start == Start::Main && !self.builds.variant.as_library => {
+                return Ok(self.executable.clone());
+            }
+            Some(source) => self.builds.executable(source, start)?,
+            None => return Err(needs_source().into()),
+        };
+        let what = match start {
+            Start::Call(_) => "This call does not compile with your code",
+            Start::Driver(_) | Start::Test(..) => "The assignment's tests do not compile with your code",
+            Start::Main | Start::Nothing => "It does not build as a program",
+        };
+        let advice = if *start == Start::Main {
+            ""
+        } else {
+            "\nCheck the names, the parameters and the return types against the handout."
+        };
+        built.map_err(|error| {
+            Fault::new(
+                Verdict::CompileError,
+                Mistake::new("does-not-fit-the-tests", format!("{what}: {error}{advice}")),
+                Vec::new(),
+            )
+            .into()
+        })
+    }
+
+    pub(super) fn run(
+        &self,
+        invocation: &Invocation,
+        sample: u32,
+        purpose: Purpose,
+    ) -> Result<Observation, CaseError> {
+        Ok(self.run_as(&self.executable_for(&invocation.start)?, invocation, sample, purpose)?)
+    }
+
+    fn run_as(
+        &self,
+        executable: &Executable,
+        invocation: &Invocation,
+        sample: u32,
+        purpose: Purpose,
+    ) -> Result<Observation> {
         if purpose == Purpose::Feedback {
-            return self.run_briefly(invocation, sample);
+            return self.run_briefly(executable, invocation, sample);
         }
         if let Some(known) = self.known_timeout(invocation, sample) {
             return Ok(known);
         }
         let opening =
             self.opening_timeout.get().and_then(Option::as_ref).map(|(_, observed)| observed.ending);
-        let mut job = self.job(&self.executable, invocation, sample, purpose);
+        let mut job = self.job(executable, invocation, sample, purpose);
         let purpose = if purpose == Purpose::Start { Purpose::Marks } else { purpose };
         // One that has used up the grace still gets the whole time limit in every group.
         if purpose == Purpose::Marks && !(self.fast_paths && opening == Some(Ending::CpuLimit)) {
@@ -190,19 +246,38 @@ impl<'a> ProgramRunner<'a> {
         opening.map(|(_, observed)| observed).or_else(same).cloned()
     }
 
-    fn run_briefly(&self, invocation: &Invocation, sample: u32) -> Result<Observation> {
+    fn run_briefly(
+        &self,
+        executable: &Executable,
+        invocation: &Invocation,
+        sample: u32,
+    ) -> Result<Observation> {
         let run = || {
             let mut observed =
-                self.sandbox.run(&self.job(&self.executable, invocation, sample, Purpose::Feedback))?;
+                self.sandbox.run(&self.job(executable, invocation, sample, Purpose::Feedback))?;
             if observed.ending == Ending::OutputLimit {
                 observed.stdout = shortened(observed.stdout);
             }
-            *lock(&self.brief_time_spent) +=
-                if observed.ending == Ending::WallLimit { BRIEF_TIME * 2 } else { observed.cpu };
+            *lock(&self.brief_time_spent) += if observed.ending == Ending::WallLimit {
+                BRIEF_TIME * 2
+            } else {
+                observed.cpu + observed.runtime_cpu / 2
+            };
             Ok(observed)
         };
         if invocation.is_small() { self.brief_runs.get((invocation.clone(), sample), run) } else { run() }
     }
+}
+
+pub fn needs_source() -> Fault {
+    Fault::new(
+        Verdict::Missing,
+        Mistake::new(
+            "source-needed",
+            "This group needs the program's source, and not an executable or a command.",
+        ),
+        Vec::new(),
+    )
 }
 
 pub(super) fn shortened(output: Vec<u8>) -> Vec<u8> {

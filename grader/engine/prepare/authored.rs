@@ -1,21 +1,27 @@
 //! The cases of an instructor's own assignment, made by the programs that `assignment.toml` names.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::plug_in::CaseMaker;
 use crate::engine::author_program::{AuthorProgram, AuthorPrograms};
+use crate::engine::execute::{Batches, Builds};
+use crate::engine::prepare::Supplies;
+use crate::engine::program::{Program, needs_no_main};
+use crate::languages::Variant;
 use crate::model::input::Steps;
-use crate::model::{Expected, Group, Invocation, Mistake, Part, Reason};
-use crate::sandbox::Executable;
+use crate::model::{Expected, Files, Group, Invocation, Mistake, Part, Reason};
 use crate::support::sync::TryMemo;
 
 pub struct AuthoredCases<'a> {
     part: &'a Part,
     reference: Option<AuthorProgram<'a>>,
+    builds: Builds<'a>,
+    data: Arc<Files>,
     /// By group id.
     generators: HashMap<&'a str, AuthorProgram<'a>>,
     /// Shrinking asks for the same small inputs for every student.
@@ -23,7 +29,13 @@ pub struct AuthoredCases<'a> {
 }
 
 impl<'a> AuthoredCases<'a> {
-    pub fn new(programs: &AuthorPrograms<'a>, part: &'a Part) -> Result<Self> {
+    pub fn new(
+        programs: &AuthorPrograms<'a>,
+        part: &'a Part,
+        supplies: &Supplies,
+        batches: &Batches,
+    ) -> Result<Self> {
+        let as_library = needs_no_main(batches);
         let prepare =
             |job, words: &Option<_>| words.as_ref().map(|words| programs.prepare(job, words)).transpose();
         let mut generators = HashMap::new();
@@ -33,14 +45,30 @@ impl<'a> AuthoredCases<'a> {
         }
         Ok(Self {
             part,
-            reference: prepare("reference", &part.reference)?,
+            reference: part
+                .reference
+                .as_ref()
+                .map(|words| programs.prepare_as("reference", words, supplies, &part.files, as_library))
+                .transpose()?,
+            builds: Builds::new(
+                programs.toolchains(),
+                Variant { as_library, ..Variant::default() },
+                batches.clone(),
+            ),
+            data: supplies.data.clone(),
             generators,
             answers: TryMemo::default(),
         })
     }
 
-    pub fn reference(&self) -> Option<Executable> {
-        self.reference.as_ref().map(|reference| reference.executable.clone())
+    pub fn reference(&self) -> Option<Program> {
+        let reference = self.reference.as_ref()?;
+        let has_arguments = reference.executable.args.len() > reference.own_arguments;
+        let source = reference.source.clone().filter(|_| !has_arguments || self.builds.variant.as_library);
+        Some(source.map_or_else(
+            || Program::Ready("the reference".into(), reference.executable.clone()),
+            Program::Source,
+        ))
     }
 }
 
@@ -58,11 +86,19 @@ impl CaseMaker for AuthoredCases<'_> {
         if group.estimate.is_some() || self.part.checker.is_some() && self.reference.is_none() {
             return Ok(Expected::default());
         }
-        let reference = self
-            .reference
-            .as_ref()
-            .context("it has no .ans file, and the part has no `reference` to make one")?;
-        let answer = || reference.output(invocation).map(Expected::of_output);
+        let reference = self.reference.as_ref().context(
+            "it has no .ans file or other expectation, and the part has no `reference` to make one",
+        )?;
+        let answer = || {
+            let executable = match reference.source.as_ref().filter(|_| self.builds.variant.as_library) {
+                Some(source) => self
+                    .builds
+                    .executable(source, &invocation.start)?
+                    .map_err(|error| anyhow!("the reference does not fit this case: {error}"))?,
+                None => reference.executable.clone(),
+            };
+            reference.answer(&executable, invocation, &self.data)
+        };
         if invocation.is_small() { self.answers.get(invocation.clone(), answer) } else { answer() }
     }
 

@@ -1,52 +1,35 @@
-//! One group's cases: the fixed ones from `data/`, then the generated ones.
+//! One group's cases: the written ones, then the generated ones, each with what is expected of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::plug_in::CaseMaker;
+use crate::engine::prepare::{Assignment, Case, CaseMaker, Invocation};
+use crate::formats::assignment::cases::{self, WrittenCase};
 use crate::model::values::bytes;
-use crate::model::{
-    Assignment, Case, Expected, Files, Group, Invocation, MAX_CASE_BYTES, Part, StatedLimits,
-};
-use crate::support::paths::{extension, stem};
+use crate::model::{Call, Check, Expected, Group, MAX_CASE_BYTES, Part, Start, StatedLimits};
 use crate::support::random::seeded;
-use crate::support::text::{nearest, normalised, thousands};
+use crate::support::text::thousands;
 
 /// How often a generator may repeat itself before its group is taken to have no more inputs.
 const MAX_REPEATS: usize = 200;
 
 pub fn of_group(
-    all_files: &Files,
+    assignment: &Assignment,
     maker: &dyn CaseMaker,
     part: &Part,
     group: &Group,
+    mut all: Vec<WrittenCase>,
     seed: u64,
 ) -> Result<Vec<Case>> {
-    let folder = format!("data/{}/{}/", part.id(), group.id());
-    let files = |wanted: &'static str| {
-        let in_folder = all_files.iter().filter(|(path, _)| path.starts_with(&folder));
-        in_folder
-            .filter(move |(path, _)| extension(path) == wanted)
-            .map(|(path, bytes)| (stem(path), normalised(bytes)))
-    };
-    let answers: HashMap<_, _> = files("ans").collect();
-    let mut inputs: Vec<(String, Vec<u8>)> =
-        files("in").map(|(name, text)| (name.to_owned(), text)).collect();
-    if let Some(stray) = answers.keys().filter(|&name| inputs.iter().all(|(known, _)| known != name)).min() {
-        bail!("{folder}{stray}.ans has no {stray}.in");
-    }
+    let (folder, start) = (cases::folder(part, group), cases::start(assignment, group)?);
     if let Some(unknown) =
-        group.timeout_is_note.iter().find(|&name| inputs.iter().all(|(known, _)| known != name))
+        group.timeout_is_note.iter().find(|&name| all.iter().all(|known| known.case.name != *name))
     {
         bail!("`timeout_is_note` names `{unknown}`, but there is no {folder}{unknown}.in");
     }
-
-    let mut seen: HashSet<_> = inputs.iter().map(|(_, input)| blake3::hash(input)).collect();
-    let mut generator = seeded(seed, &folder);
-    let (mut made, mut repeats) = (0, 0);
     let held = AtomicU64::new(0);
     let hold = |bytes: &[u8]| {
         let total = held.fetch_add(bytes.len() as u64, Ordering::Relaxed);
@@ -57,6 +40,16 @@ pub fn of_group(
         );
         Ok(())
     };
+    let of_input = |name: String, stdin| {
+        let invocation = Invocation { stdin, start: start.clone(), ..Invocation::default() };
+        WrittenCase {
+            case: Case { name, invocation, expected: Expected::default(), is_hidden: group.hidden },
+            needs_answer: true,
+        }
+    };
+    let mut seen: HashSet<_> = all.iter().map(|known| blake3::hash(&known.case.invocation.stdin)).collect();
+    let mut generator = seeded(seed, &folder);
+    let (mut made, mut repeats) = (0, 0);
     while made < group.generate && repeats < MAX_REPEATS {
         let input = match group.input.as_ref().or(part.input.as_ref()).filter(|_| group.generator.is_none()) {
             Some(shape) => shape.generate(&mut generator).into_bytes(),
@@ -65,60 +58,91 @@ pub fn of_group(
         hold(&input)?;
         if seen.insert(blake3::hash(&input)) {
             made += 1;
-            inputs.push((format!("generated-{made:03}"), input));
+            all.push(of_input(format!("generated-{made:03}"), input));
         } else {
             repeats += 1;
         }
     }
-    if inputs.is_empty() && group.estimate.is_some() {
-        inputs.push(("no-input".into(), Vec::new()));
+    if all.is_empty() && (group.estimate.is_some() || group.driver.is_some()) {
+        all.push(of_input("no-input".into(), Vec::new()));
     }
-    ensure!(!inputs.is_empty(), "it has no cases: add {folder}NAME.in, or set `generate`");
-
-    let case = |(name, input): (String, Vec<u8>)| {
-        hold(&[])?;
-        let invocation = Invocation::of_input(input);
-        let expected = match answers.get(name.as_str()) {
-            Some(answer) => Expected::of_output(answer.clone()),
-            None => maker.answer(group, &invocation).with_context(|| format!("case `{name}`"))?,
-        };
-        hold(&expected.stdout)?;
-        Ok(Case { name, invocation, expected })
+    if group.rules.is_some() || group.check == Some(Check::Warnings) {
+        all.insert(0, cases::without_output("source", Start::Nothing, group));
+    }
+    ensure!(
+        !all.is_empty() || group.check.is_some(),
+        "it has no cases: add a [[part.group.case]] or {folder}NAME.in, or set `generate`"
+    );
+    let can_answer = part.reference.is_some() || assignment.config.builtin.is_some();
+    let complete = |WrittenCase { mut case, needs_answer }| {
+        let says_something = case.expected.exit_status.is_some() || !case.expected.files.is_empty();
+        if needs_answer && (can_answer || !says_something) {
+            hold(&[])?;
+            case.expected = answered(maker, group, &case).with_context(|| format!("case `{}`", case.name))?;
+            case.expected.files.values().chain([&case.expected.stdout]).try_for_each(|bytes| hold(bytes))?;
+        }
+        ensure_possible(
+            &case,
+            &assignment.config.limits,
+            part.checker.is_none() && group.estimate.is_none(),
+        )?;
+        Ok(case)
     };
     // Collected in two steps, so that the error is always the first case's.
-    inputs.into_par_iter().map(case).collect::<Vec<_>>().into_iter().collect()
+    all.into_par_iter().map(complete).collect::<Vec<_>>().into_iter().collect()
 }
 
-/// A misplaced case would otherwise be left out without a word.
-pub fn check_data_files(assignment: &Assignment) -> Result<()> {
-    let parts = &assignment.config.parts;
-    let folders: Vec<_> = parts
+/// What the case says, and for the rest what the reference does.
+fn answered(maker: &dyn CaseMaker, group: &Group, case: &Case) -> Result<Expected> {
+    let (own, answer) = (&case.expected, maker.answer(group, &case.invocation)?);
+    if let Some(status) = own.exit_status {
+        ensure!(
+            status == answer.usual_status,
+            "its `exit_status` is {status}, but the reference ends with {}",
+            answer.usual_status
+        );
+    }
+    let files = if own.files.is_empty() { answer.files.clone() } else { own.files.clone() };
+    Ok(Expected { exit_status: own.exit_status, files, ..answer })
+}
+
+/// A right program must not be stopped for printing or writing too much.
+fn ensure_possible(case: &Case, limits: &StatedLimits, is_compared: bool) -> Result<()> {
+    let printed = if is_compared { case.expected.stdout.len() } else { 0 };
+    let written = case
+        .expected
+        .files
         .iter()
-        .flat_map(|part| part.groups.iter().map(|group| format!("data/{}/{}", part.id(), group.id())))
-        .collect();
-    for path in assignment.files.keys().filter(|path| path.starts_with("data/")) {
-        let (folder, _) = path.rsplit_once('/').unwrap_or_default();
-        match extension(path).as_str() {
-            "in" | "ans" if !folders.iter().any(|known| known == folder) => bail!(
-                "{path} is in no group's folder; did you mean {}/?",
-                nearest(folder, folders.iter().map(String::as_str)).unwrap_or_default()
-            ),
-            "out" | "txt" => bail!("{path} is not a case: inputs end in .in, and expected outputs in .ans"),
-            _ => {}
-        }
+        .filter(|(path, _)| !case.invocation.files.contains_key(*path))
+        .map(|(_, bytes)| bytes.len())
+        .sum();
+    for (size, key, limit) in
+        [(printed, "output_mib", limits.output_mib.0), (written, "files_mib", limits.files_mib.0)]
+    {
+        ensure!(
+            size as u64 <= bytes(limit),
+            "what `{}` expects takes {} bytes, more than `{key} = {limit}` allows",
+            case.name,
+            thousands(size as u64)
+        );
     }
     Ok(())
 }
 
-/// A right program would be stopped for printing too much.
-pub fn ensure_printable(case: &Case, limits: &StatedLimits) -> Result<()> {
-    let size = case.expected.stdout.len() as u64;
-    ensure!(
-        size <= bytes(limits.output_mib.0),
-        "the expected output of `{}` takes {} bytes, more than `output_mib = {}` lets a program print",
-        case.name,
-        thousands(size),
-        limits.output_mib.0
-    );
-    Ok(())
+/// The starts that are built together. A hidden group's never share a program with those that students see.
+pub fn batches<'a>(starts: impl Iterator<Item = (&'a Start, bool)>) -> Vec<Vec<Start>> {
+    let mut batches: Vec<(Start, bool, Vec<Start>)> = Vec::new();
+    let mut seen = HashSet::new();
+    for (start, is_hidden) in starts.filter(|(start, _)| **start != Start::Nothing && seen.insert(*start)) {
+        let kind = match start {
+            Start::Call(_) => Start::Call(Call::default()),
+            Start::Test(suite, _) => Start::Test(suite.clone(), String::new()),
+            other => other.clone(),
+        };
+        match batches.iter_mut().find(|batch| (&batch.0, batch.1) == (&kind, is_hidden)) {
+            Some(batch) => batch.2.push(start.clone()),
+            None => batches.push((kind, is_hidden, vec![start.clone()])),
+        }
+    }
+    batches.into_iter().map(|batch| batch.2).collect()
 }

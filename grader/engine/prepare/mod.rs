@@ -3,11 +3,12 @@
 mod authored;
 mod cases;
 mod plug_in;
+mod supplies;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use self::authored::AuthoredCases;
 use super::author_program::AuthorPrograms;
@@ -15,14 +16,16 @@ use super::checks::{self, Checker};
 use super::execute::Conditions;
 use super::program::ProgramLoader;
 use super::stats;
-use crate::engine::execute::CaseRun;
+use crate::engine::execute::{Batches, CaseRun, Leniency};
+use crate::engine::program::Program;
+use crate::formats::assignment::cases as written;
 use crate::languages::FileTypes;
-use crate::model::{Assignment, Case, CheckResult, Group, Invocation, Part, Policy};
-use crate::sandbox::Executable;
+use crate::model::{Assignment, Case, Check, CheckResult, Group, Invocation, Part, Policy, Start};
 use crate::sandbox::guards::sandbox_warning;
 use crate::support::cache::Key;
 
 pub use self::plug_in::*;
+pub use self::supplies::Supplies;
 
 pub struct PreparedAssignment<'a> {
     pub assignment: &'a Assignment,
@@ -40,6 +43,8 @@ pub struct PreparedPart<'a> {
     pub maker: Arc<dyn CaseMaker + 'a>,
     pub groups: Vec<PreparedGroup<'a>>,
     pub reference: Reference<'a>,
+    pub batches: Batches,
+    pub supplies: Supplies,
     /// False for a part that is prepared only to tell the files apart.
     pub is_graded: bool,
     /// Its one case was asked for, so it is not shrunk.
@@ -48,7 +53,7 @@ pub struct PreparedPart<'a> {
 
 pub enum Reference<'a> {
     None,
-    Own(Executable),
+    Own(Program),
     /// The `reference` binary, with this argument.
     BuiltIn(&'a str),
 }
@@ -66,7 +71,7 @@ impl<'a> PreparedAssignment<'a> {
         loader: ProgramLoader<'a>,
         seed: Option<u64>,
     ) -> Result<Self> {
-        cases::check_data_files(assignment)?;
+        written::check_data_files(assignment)?;
         let (config, programs) = (&assignment.config, AuthorPrograms::new(assignment, loader));
         let seed = seed.unwrap_or(config.seed);
         let prepare = |part| PreparedPart::new(assignment, part, built_in, &programs, seed);
@@ -96,13 +101,19 @@ impl<'a> PreparedAssignment<'a> {
             if let Some(input) = input {
                 // As at a keyboard, the last line ends too.
                 let end = if input.is_empty() || input.ends_with('\n') { "" } else { "\n" };
-                let invocation = Invocation::of_input(format!("{input}{end}"));
+                let start = written::start(self.assignment, group.group)?;
+                ensure!(
+                    prepared.batches.iter().any(|batch| batch[0] == start),
+                    "this group's cases take no input, so --input does not fit it"
+                );
+                let invocation = Invocation { start, ..Invocation::of_input(format!("{input}{end}")) };
                 let expected = prepared
                     .maker
                     .answer(group.group, &invocation)
                     .context("the reference refuses this input")?;
                 prepared.is_typed = true;
-                group.cases = vec![Case { name: "typed".into(), invocation, expected }];
+                group.cases =
+                    vec![Case { name: "typed".into(), invocation, expected, is_hidden: group.group.hidden }];
             }
         }
         Ok(())
@@ -114,7 +125,11 @@ impl<'a> PreparedAssignment<'a> {
         for part in &self.parts {
             for group in &part.groups {
                 let path = |case: &Case| format!("{}/{}/{}", part.part.id(), group.group.id(), case.name);
-                cases.extend(group.cases.iter().map(|case| (path(case), case)));
+                let own = group
+                    .cases
+                    .iter()
+                    .filter(|case| case.invocation.start != Start::Nothing && group.group.check.is_none());
+                cases.extend(own.map(|case| (path(case), case)));
             }
         }
         cases
@@ -140,34 +155,41 @@ impl<'a> PreparedPart<'a> {
         let (policy, in_part) = (&assignment.config.policy, || format!("part `{}`", part.id()));
         let plug_in =
             built_in.map(|built_in| built_in.part(part, policy)).transpose().with_context(in_part)?;
+        let in_group = |group: &Group| format!("{}, group `{}`", in_part(), group.id());
+        let read = |group| written::read(assignment, part, group).with_context(|| in_group(group));
+        let (written, supplies): (Vec<_>, _) = (
+            part.groups.iter().map(read).collect::<Result<_>>()?,
+            Supplies::of(assignment, part).with_context(in_part)?,
+        );
+        let mut starts = Vec::new();
+        for (group, own) in part.groups.iter().zip(&written) {
+            starts.extend(own.iter().map(|written| (written.case.invocation.start.clone(), group.hidden)));
+            if group.generate > 0 || group.estimate.is_some() || group.driver.is_some() {
+                starts.push((written::start(assignment, group)?, group.hidden));
+            }
+            if let Some(Start::Test(suite, _)) = own.last().map(|written| &written.case.invocation.start) {
+                programs.ensure_framework(&suite.file).with_context(|| in_group(group))?;
+            }
+        }
+        let batches: Batches = cases::batches(starts.iter().map(|(start, hidden)| (start, *hidden))).into();
         let (maker, reference): (Arc<dyn CaseMaker>, _) = match plug_in.clone().zip(built_in) {
             Some((plug_in, built_in)) => (plug_in, Reference::BuiltIn(built_in.reference_argument(part))),
             None => {
-                let authored = AuthoredCases::new(programs, part).with_context(in_part)?;
+                let authored =
+                    AuthoredCases::new(programs, part, &supplies, &batches).with_context(in_part)?;
                 let reference = authored.reference().map_or(Reference::None, Reference::Own);
                 (Arc::new(authored), reference)
             }
         };
-        let prepare = |group: &'a Group| -> Result<_> {
-            let checker: Arc<dyn Checker> = match &plug_in {
-                Some(plug_in) => plug_in.clone(),
-                None => checks::for_group(programs, policy, part, group).with_context(in_part)?,
-            };
-            let cases = cases::of_group(&assignment.files, &*maker, part, group, seed).and_then(|cases| {
-                let is_compared = part.checker.is_none() && group.estimate.is_none();
-                cases
-                    .iter()
-                    .filter(|_| is_compared)
-                    .try_for_each(|case| cases::ensure_printable(case, &assignment.config.limits))?;
-                Ok(cases)
-            });
-            Ok(PreparedGroup {
-                group,
-                checker,
-                cases: cases.with_context(|| format!("{}, group `{}`", in_part(), group.id()))?,
-            })
+        let prepare = |(group, written): (&'a Group, _)| -> Result<_> {
+            let plug_in = plug_in.clone().map(|plug_in| plug_in as Arc<dyn Checker>);
+            let checker = checks::for_group(programs, policy, part, group, plug_in).with_context(in_part)?;
+            let cases = cases::of_group(assignment, &*maker, part, group, written, seed)
+                .with_context(|| in_group(group))?;
+            Ok(PreparedGroup { group, checker, cases })
         };
-        let groups = part.groups.iter().map(prepare).collect::<Result<_>>()?;
+        let mut groups: Vec<_> = part.groups.iter().zip(written).map(prepare).collect::<Result<_>>()?;
+        share_with_memory_groups(&mut groups).with_context(in_part)?;
         let conditions = Conditions {
             time_limit: assignment.seconds(part).duration(),
             limits: &assignment.config.limits,
@@ -176,12 +198,47 @@ impl<'a> PreparedPart<'a> {
             is_own_seed: seed == assignment.config.seed,
             risk: 0.0,
         };
-        Ok(Self { part, policy, conditions, maker, groups, reference, is_graded: true, is_typed: false })
+        Ok(Self {
+            part,
+            policy,
+            conditions,
+            maker,
+            groups,
+            reference,
+            batches,
+            supplies,
+            is_graded: true,
+            is_typed: false,
+        })
     }
 }
 
 impl PreparedGroup<'_> {
     pub fn check(&self, run: &CaseRun<'_>, case: &Case) -> CheckResult {
+        let (expected, exception) = (&case.expected, case.expected.raises.is_some());
+        run.expected
+            .set(Leniency { status: expected.exit_status.or(Some(expected.usual_status)), exception });
         run.conclude(self.checker.check(run, self.group, case))
     }
+}
+
+/// A memory group runs the other groups' cases, those that students see first.
+fn share_with_memory_groups(groups: &mut [PreparedGroup<'_>]) -> Result<()> {
+    if groups.iter().all(|group| group.group.check != Some(Check::Memory)) {
+        return Ok(());
+    }
+    let runs = |group: &PreparedGroup<'_>| -> Vec<Case> {
+        let own = group.cases.iter().filter(|case| {
+            case.invocation.start != Start::Nothing && !group.group.timeout_is_note.contains(&case.name)
+        });
+        own.map(|case| Case { name: format!("{}/{}", group.group.id(), case.name), ..case.clone() }).collect()
+    };
+    let mut cases: Vec<_> = groups.iter().flat_map(runs).collect();
+    ensure!(!cases.is_empty(), "`check = \"memory\"` needs other groups with cases to run");
+    cases.sort_by_key(|case| case.is_hidden);
+    groups
+        .iter_mut()
+        .filter(|group| group.group.check == Some(Check::Memory))
+        .for_each(|group| group.cases.extend(cases.clone()));
+    Ok(())
 }

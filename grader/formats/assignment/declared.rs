@@ -40,6 +40,20 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
         list.add(path)?;
     }
 
+    for path in config.paths().map(|path| path.get_ref().trim_start_matches("./")) {
+        // A driver or a suite may need the files beside it.
+        list.add(
+            Some(folder_of(path))
+                .filter(|beside| !beside.is_empty() && folder.join(path).is_file())
+                .unwrap_or(path),
+        )?;
+    }
+    let settings = config.build.0.keys().flat_map(|key| config.build.list(key.get_ref()).unwrap_or_default());
+    for library in
+        settings.filter(|path| is_inside(path) && extension(path) == "jar" && folder.join(path).is_file())
+    {
+        list.add(&library)?;
+    }
     let mut outside = Files::new();
     let words = config.programs().flat_map(|words| &words.0);
     for word in words.flat_map(|word| [vec![word.clone()], shlex::split(word).unwrap_or_default()].concat()) {
@@ -65,7 +79,7 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
     Ok((list.files, outside))
 }
 
-fn is_inside(path: &str) -> bool {
+pub fn is_inside(path: &str) -> bool {
     Path::new(path).is_relative() && !path.split(['/', '\\']).any(|step| step == "..")
 }
 

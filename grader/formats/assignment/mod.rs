@@ -1,5 +1,6 @@
 //! Reading an assignment from its folder.
 
+pub mod cases;
 mod declared;
 mod parse;
 
@@ -23,6 +24,7 @@ pub fn read(name: &Path) -> Result<Assignment> {
     ensure!(path.is_file(), "{} has no {SETTINGS_FILE}; `grader init` makes one", name.display());
     let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     let config = parse::parse(&path.display().to_string(), &decode(&text))?;
+    parse::check_paths(&path, &decode(&text), &config)?;
     let folder = std::path::absolute(&path)?.with_file_name("");
     let (files, outside_files) = declared::read(&folder, &config)?;
     Ok(Assignment { config, folder: Some(folder), files, outside_files })

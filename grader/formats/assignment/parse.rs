@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 
+use crate::formats::assignment::declared;
 use crate::languages::{self, FileTypes};
-use crate::model::{BuildSettings, Comparison, Config, Group, MAX_CASE_BYTES, Part};
-use crate::support::text::{letters, nearest, one_line, thousands};
+use crate::model::{BuildSettings, CaseKeys, Check, Comparison, Config, Group, MAX_CASE_BYTES, Part};
+use crate::support::text::{letters, nearest, one_line, shorten, thousands};
 
 const FORMAT: i64 = 1;
 const MAX_GENERATED: u32 = 10_000;
@@ -17,14 +19,35 @@ const RESERVED_IDS: [&str; 6] = ["student", "name", "total", "late", "adjustment
 struct Problem(Option<Range<usize>>, String);
 
 pub fn parse(file: &str, text: &str) -> Result<Config> {
-    read(text).map_err(|Problem(span, cause)| match span.filter(|span| span.end > 0) {
-        Some(span) => {
-            let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-            let line = text.lines().nth(number).unwrap_or_default();
-            anyhow!("{file}, line {}: {cause}\n  | {}", number + 1, one_line(line))
-        }
-        None => anyhow!("{file}: {cause}"),
-    })
+    read(text).map_err(|problem| problem.located(file, text))
+}
+
+/// A case's own file.
+pub fn case(file: &str, text: &str) -> Result<CaseKeys> {
+    let keys: CaseKeys = toml::from_str(text).map_err(|error| Problem::from(error).located(file, text))?;
+    keys.problem().map_or(Ok(keys), |cause| bail!("{file}: {cause}"))
+}
+
+/// That what the settings in `file` name is in their folder.
+pub fn check_paths(file: &Path, text: &str, config: &Config) -> Result<()> {
+    let is_there = |path: &str| {
+        declared::is_inside(path)
+            && !path.trim_matches(['.', '/']).is_empty()
+            && file.with_file_name(path).exists()
+    };
+    let Some(path) = config.paths().find(|path| !is_there(path.get_ref())) else { return Ok(()) };
+    Err(Problem(Some(path.span()), format!("{path} is not inside the assignment's folder"))
+        .located(&file.display().to_string(), text))
+}
+
+impl Problem {
+    fn located(self, file: &str, text: &str) -> anyhow::Error {
+        let Self(span, cause) = self;
+        let Some(span) = span.filter(|span| span.end > 0) else { return anyhow!("{file}: {cause}") };
+        let number = text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        let line = text.lines().nth(number).unwrap_or_default();
+        anyhow!("{file}, line {}: {cause}\n  | {}", number + 1, one_line(&shorten(line, 200)))
+    }
 }
 
 fn read(text: &str) -> Result<Config, Problem> {
@@ -59,7 +82,12 @@ impl From<toml::de::Error> for Problem {
 }
 
 /// Words that authors write for a key, the key, and where it goes.
-const MEANT: [(&[&str], &str, &str); 12] = [
+const MEANT: [(&[&str], &str, &str); 17] = [
+    (&["arguments", "argv"], "args", "a [[part.group.case]]"),
+    (&["output", "expected", "answer"], "stdout", "a [[part.group.case]]"),
+    (&["exit", "exitcode", "returncode", "status"], "exit_status", "a [[part.group.case]]"),
+    (&["regex", "pattern"], "matches", "a [[part.group.case]]"),
+    (&["compiler", "cc"], "c_compiler", "[build], as does `cxx_compiler`"),
     (
         &["seconds", "timeout", "time", "timelimit", "timeouts", "cputime"],
         "seconds",
@@ -80,6 +108,9 @@ const MEANT: [(&[&str], &str, &str); 12] = [
 
 /// What to write for an unknown word, where `valid` are the words that could stand there.
 fn advice(word: &str, valid: &[&str]) -> Option<String> {
+    if word == "input" && valid.contains(&"stdin") {
+        return Some("did you mean `stdin`?".into());
+    }
     match MEANT.iter().find(|(words, ..)| words.contains(&letters(word).as_str())) {
         Some((_, key, _)) if valid.contains(key) => Some(format!("did you mean `{key}`?")),
         Some((_, key, place)) => Some(format!("`{key}` goes in {place}.")),
@@ -109,6 +140,11 @@ fn check(config: &Config) -> Result<(), Problem> {
         }
         let mut group_ids = HashSet::new();
         for group in &part.groups {
+            if let Some((span, cause)) =
+                group.cases.iter().find_map(|keys| Some((keys.span(), keys.get_ref().problem()?)))
+            {
+                return Err(Problem(Some(span), format!("this case: {cause}")));
+            }
             let repeated =
                 (!group_ids.insert(group.id().to_lowercase())).then_some("another group has this id");
             let cause = repeated.or_else(|| group_problem(config, part, group)).map(str::to_owned);
@@ -145,7 +181,9 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
     if RESERVED_IDS.contains(&part.id()) {
         Some("grades.csv has a column of this name; choose another id")
     } else if part.weight() == 0.0 {
-        Some("it needs a [[part.group]] with points")
+        Some("it needs a [[part.group]] with points that are not extra credit")
+    } else if part.files.len() > 100 || part.files.iter().any(|name| name.is_empty()) {
+        Some("`files` is a list of up to 100 names")
     } else if config.builtin.is_some() && (part.reference.is_some() || part.checker.is_some()) {
         Some("remove `builtin` at the top to use a `reference` or `checker` of your own")
     } else {
@@ -155,7 +193,29 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
 
 fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static str> {
     let has_own_source = group.input.is_some() || group.generator.is_some();
-    if group.generate > MAX_GENERATED {
+    let has_own_cases = !group.cases.is_empty() || group.generate > 0 || group.driver.is_some();
+    let is_new_kind = !group.cases.is_empty() || group.driver.is_some() || group.suite.is_some();
+    let manages_memory = || {
+        FileTypes::of(&config.build)
+            .is_ok_and(|types| types.languages.iter().any(|language| language.manages_memory()))
+    };
+    if group.check.is_some() && (has_own_cases || group.suite.is_some()) {
+        Some("a group with a `check` has no cases of its own")
+    } else if group.check == Some(Check::Memory) && !manages_memory() {
+        Some("`check = \"memory\"` is for C and C++")
+    } else if group.warnings.is_some() && group.check != Some(Check::Warnings) {
+        Some("`warnings` needs `check = \"warnings\"`")
+    } else if group.suite.is_some() && has_own_cases {
+        Some("a group with a `suite` has no other cases")
+    } else if group
+        .rules
+        .as_ref()
+        .is_some_and(|rules| !(1..=100).contains(&(rules.forbid.len() + rules.require.len())))
+    {
+        Some("`rules` takes from 1 to 100 under `forbid` and `require`")
+    } else if is_new_kind && config.builtin.is_some() {
+        Some("remove `builtin` at the top to use inline cases, a `driver` or a `suite`")
+    } else if group.generate > MAX_GENERATED {
         Some("`generate` may be at most 10000")
     } else if group.input.is_some() && group.generator.is_some() {
         Some("it has both `input` and `generator`; keep one")

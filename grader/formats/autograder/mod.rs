@@ -1,5 +1,6 @@
 //! An autograder zip for Gradescope: two scripts, the grader itself and the assignment.
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Write};
 use std::path::Path;
 
@@ -7,7 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::languages::{self, FileTypes, Language};
 use crate::model::Assignment;
+use crate::support::paths::extension;
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN: &str = include_str!("run_autograder");
@@ -27,7 +30,8 @@ pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path) -> Result<
         );
     }
     let run = RUN.replace("@SEED@", &seed.unwrap_or(assignment.config.seed).to_string());
-    let own = [("setup.sh", SETUP.as_bytes()), ("run_autograder", run.as_bytes()), ("grader", &binary)]
+    let setup = SETUP.replace("@PACKAGES@", &packages(assignment)?);
+    let own = [("setup.sh", setup.as_bytes()), ("run_autograder", run.as_bytes()), ("grader", &binary)]
         .map(|(name, bytes)| (name.to_owned(), bytes));
     let files = assignment.files.iter().map(|(path, bytes)| (format!("assignment/{path}"), bytes.as_slice()));
 
@@ -38,4 +42,28 @@ pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path) -> Result<
         zip.write_all(bytes)?;
     }
     Ok(zip.finish()?.into_inner())
+}
+
+/// For the students' languages, and for the author's own programs.
+fn packages(assignment: &Assignment) -> Result<String> {
+    let config = &assignment.config;
+    let paths: Vec<_> = config
+        .parts
+        .iter()
+        .flat_map(|part| &part.groups)
+        .flat_map(|group| &group.suite)
+        .map(|path| path.get_ref().trim_start_matches("./"))
+        .collect();
+    let suites: Vec<_> = assignment.files_in("").filter(|file| paths.contains(&file.path.as_str())).collect();
+    let authors = config.programs().flat_map(|words| &words.0).filter_map(|word| languages::of_path(word));
+    let of = |language: &dyn Language| {
+        let own: Vec<_> = suites
+            .iter()
+            .filter(|suite| language.extensions().contains(&extension(&suite.path).as_str()))
+            .collect();
+        language.packages(&own)
+    };
+    let packages: BTreeSet<_> =
+        FileTypes::of(&config.build)?.languages.into_iter().chain(authors).flat_map(of).collect();
+    Ok(Vec::from_iter(packages).join(" "))
 }

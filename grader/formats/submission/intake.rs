@@ -51,6 +51,7 @@ impl Submission {
 
     fn add_found(&mut self, intake: Intake<'_>, found: Found<'_>) -> Result<()> {
         self.entries += 1;
+        let sources = self.sources.len();
         let refusal = match self.entries {
             ..=MAX_ENTRIES => match self.take(intake, found) {
                 Err(error) if !found.entry.is_on_disk() && error.downcast_ref().is_some_and(is_damage) => {
@@ -61,6 +62,9 @@ impl Submission {
             over => (over == MAX_ENTRIES + 1)
                 .then(|| format!("it and all later files are past the limit of {MAX_ENTRIES}")),
         };
+        self.other_names.extend(
+            (self.sources.len() == sources && self.entries <= MAX_ENTRIES).then(|| found.path.to_owned()),
+        );
         self.ignored.extend(refusal.map(|reason| Ignored::refused(found.path, reason)));
         Ok(())
     }

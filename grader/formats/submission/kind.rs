@@ -6,10 +6,11 @@ use crate::support::paths::{extension, file_name};
 pub const MAGIC_BYTES: u64 = 8;
 
 #[rustfmt::skip]
-const PROJECT_EXTENSIONS: [&str; 31] = [
+const PROJECT_EXTENSIONS: [&str; 38] = [
     "sln", "slnx", "vcxproj", "vcproj", "filters", "user", "suo", "sdf", "opensdf", "db", "opendb", "ncb", "pdb", "ilk",
     "obj", "o", "idb", "iobj", "ipdb", "tlog", "log", "lastbuildstate", "pch", "ipch", "recipe", "manifest", "cbp",
     "dev", "layout", "depend", "pbxproj",
+    "class", "iml", "classpath", "project", "prefs", "pyc", "ctxt",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,8 +30,16 @@ pub enum Kind {
 /// What the name alone settles, so that the file need not be opened.
 pub fn is_project_file(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    let is_housekeeping =
-        ["makefile", "cmakelists.txt", ".gitignore", ".gitattributes"].contains(&name.as_str());
+    let is_housekeeping = [
+        "makefile",
+        "cmakelists.txt",
+        ".gitignore",
+        ".gitattributes",
+        "pom.xml",
+        "build.gradle",
+        "package.bluej",
+    ]
+    .contains(&name.as_str());
     PROJECT_EXTENSIONS.contains(&extension(path).as_str())
         || is_housekeeping
         || name.ends_with("filelistabsolute.txt")
@@ -57,8 +66,9 @@ pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
         {
             Kind::Other("a Word document or an archive under another name")
         }
+        // A script in a language that the assignment does not build can still be run.
+        ([b'#', b'!', ..], _) if !also_sources.contains(&extension) => native_if(cfg!(unix)),
         _ if named_as_source => Kind::Source,
-        ([b'#', b'!', ..], _) => native_if(cfg!(unix)),
         (_, "exe") => Kind::ForeignExecutable,
         (_, "rar" | "7z" | "gz" | "tgz" | "tar" | "xz" | "bz2") => {
             Kind::Other("an archive that is not a zip, so it cannot be opened")

@@ -30,8 +30,12 @@ pub struct Submission {
     /// Other files that were not taken.
     pub ignored: Vec<Ignored>,
     pub project_files: usize,
+    /// Of the files that are not among `sources`.
+    pub other_names: Vec<String>,
     /// The part that the one program is for, whatever its name.
     pub for_part: Option<String>,
+    /// Its one file was named for the student, so that name says nothing.
+    pub is_renamed: bool,
     unpacked_bytes: u64,
     entries: usize,
 }
@@ -44,8 +48,9 @@ impl Submission {
             .executables
             .iter()
             .flat_map(|ready| [Some(&ready.path), ready.copy.as_ref().map(|copy| &copy.1)]);
-        key.and_all(sources)
-            .and_all(executables.flatten())
-            .and(format!("{:?} {:?} {}", self.refused_executables, self.ignored, self.project_files))
+        key.and_all(sources).and_all(&self.other_names).and_all(executables.flatten()).and(format!(
+            "{:?} {:?} {} {}",
+            self.refused_executables, self.ignored, self.project_files, self.is_renamed
+        ))
     }
 }

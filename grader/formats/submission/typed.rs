@@ -20,7 +20,7 @@ impl Runnable {
 impl Submission {
     pub fn of_command(words: &[OsString], part: &str) -> Result<Self> {
         let path = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        let executables = vec![Runnable::named(path, Executable::command(words, Path::new("."))?)];
+        let executables = vec![Runnable::named(path, crate::languages::command(words, Path::new("."))?)];
         Ok(Self { executables, for_part: Some(part.to_owned()), ..Self::default() })
     }
 

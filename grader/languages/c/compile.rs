@@ -14,9 +14,11 @@ use super::link::Linking;
 use super::source::Unit;
 use super::toolchain::{CToolchain, Findings, Flavour};
 use crate::languages::toolchain::OWN_LIMITS;
-use crate::model::Ending;
+use crate::languages::{extension, is_companion};
 use crate::model::values::bytes;
+use crate::model::{Clue, Ending};
 use crate::sandbox::Limits;
+use crate::support::paths::{file_name, write_file};
 use crate::support::text::{decode, excerpt};
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
@@ -87,9 +89,50 @@ impl Compilation<'_, '_> {
         Ok((input, outcome))
     }
 
-    fn link_somehow(&self, input: &CompilerInput, fast: bool) -> Result<Outcome> {
+    fn write(&self, input: &CompilerInput) -> Result<()> {
         for (index, text) in input.files.iter().enumerate() {
             fs::write(self.folder.join(self.source.build_name(index)), text)?;
+        }
+        let supplied_headers = self.source.supplied.iter().filter(|file| is_companion(&file.path));
+        // For `#include <name.h>`.
+        supplied_headers.into_iter().try_for_each(|file| {
+            write_file(&self.folder.join("supplied").join(file_name(&file.path)), &file.bytes)
+        })
+    }
+
+    pub fn warnings(&self, wanted: &[String], is_bridged: bool) -> Result<Vec<Clue>> {
+        let (toolchain, source) = (self.toolchain, &self.source);
+        let input = CompilerInput::first(source, toolchain.visual_studio);
+        let input = if is_bridged && input.prelude.is_none() { input.bridge(source.dialect) } else { input };
+        self.write(&input)?;
+        fs::write(self.folder.join("prelude.h"), input.prelude.unwrap_or_default())?;
+        let mut warnings = Vec::new();
+        for index in [0].iter().chain(&source.helpers).filter(|&&index| source.is_own(&source.files[index])) {
+            let own = ["-isystem", "supplied", "-include", "prelude.h", "-S", &source.build_name(*index)]
+                .map(str::to_owned);
+            let args: Vec<OsString> =
+                toolchain.flags.for_warnings(wanted).into_iter().chain(own).map(Into::into).collect();
+            let run = toolchain.compiler.run(self.folder, &args, &[], self.limits())?;
+            let messages = String::from_utf8_lossy(&run.stderr);
+            let is_students = diagnostics::first_error(&messages, source).is_some();
+            ensure!(
+                run.ending == Ending::Exited(0) || is_students,
+                "the compiler failed: {}",
+                excerpt(&run.stderr, 400).trim()
+            );
+            warnings.extend(diagnostics::warnings(&messages, source));
+        }
+        Ok(warnings)
+    }
+
+    fn link_somehow(&self, input: &CompilerInput, fast: bool) -> Result<Outcome> {
+        self.write(input)?;
+        // A harness nearly always needs the helpers, but one that does not compile must not be in its way.
+        if self.flavour.harness
+            && !self.source.helpers.is_empty()
+            && let built @ Outcome::Built(_) = self.attempt(input, fast, true)?
+        {
+            return Ok(built);
         }
         let mut outcome = self.attempt(input, fast, false)?;
         if fast && matches!(outcome, Outcome::NotLinked(_) | Outcome::OverLimit(_)) {
@@ -124,6 +167,9 @@ impl Compilation<'_, '_> {
             args.extend(["-include".into(), header.clone().into()]);
             readable.extend([header.with_extension("h.gch"), header]);
         }
+        args.extend(
+            ["-isystem", "supplied"].into_iter().filter(|_| !source.supplied.is_empty()).map(Into::into),
+        );
         let narrow = if self.flavour.narrow_rand { NARROW_RAND_MAX } else { "" };
         let prelude = [
             input.prelude.as_deref().unwrap_or_default(),
@@ -137,9 +183,24 @@ impl Compilation<'_, '_> {
         }
         let helpers = source.helpers.iter().filter(|_| with_helpers);
         args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
-        args.extend(linking.args());
-        args.extend(libraries.iter().map(String::as_str).chain(["-lm", "-o", "program.exe"]).map(Into::into));
-        args.extend(has_threads.then(|| "-lpthread".into()));
+        if self.flavour.library {
+            args.push("-fsyntax-only".into());
+        } else {
+            let archives =
+                source.supplied.iter().filter(|file| ["a", "o"].contains(&extension(&file.path).as_str()));
+            for (index, file) in archives.enumerate() {
+                let name = format!("supplied{index}.{}", extension(&file.path));
+                fs::write(self.folder.join(&name), &file.bytes)?;
+                args.push(name.into());
+            }
+            args.extend(linking.args());
+        }
+        let linked = libraries
+            .iter()
+            .map(String::as_str)
+            .chain(["-lm", "-o", "program.exe"])
+            .chain(has_threads.then_some("-lpthread"));
+        args.extend(linked.filter(|_| !self.flavour.library).map(Into::into));
 
         let run = toolchain.compiler.run(self.folder, &args, &readable, self.limits())?;
         let messages = String::from_utf8_lossy(&run.stderr);

@@ -35,8 +35,17 @@ pub struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub fn find(sandbox: &'a dyn Sandbox, cache: &Cache, dialect: Dialect) -> Result<Self> {
-        let mut program = Executable::command(&command(dialect)?, Path::new("."))?;
+    pub fn find(
+        sandbox: &'a dyn Sandbox,
+        cache: &Cache,
+        dialect: Dialect,
+        chosen: Option<(&str, &Path)>,
+    ) -> Result<Self> {
+        let mut program = match chosen {
+            Some((name, folder)) => Executable::command(&[name.into()], folder)
+                .context("the assignment's compiler is not installed")?,
+            None => Executable::command(&command(dialect)?, Path::new("."))?,
+        };
         program.role = Role::Compiler;
         let file = fs::metadata(&program.path)?;
         let mut compiler =

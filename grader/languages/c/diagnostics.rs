@@ -39,7 +39,14 @@ pub fn first_error(messages: &str, source: &Unit<'_>) -> Option<String> {
     };
     let noted =
         || rest.lines().filter(|line| line.contains("note: ")).find_map(|line| first_place(line, source));
-    let place = own_line.or_else(required_from).or_else(noted)?;
+    let Some(place) = own_line.or_else(required_from).or_else(noted) else {
+        // In a file of the author's.
+        return before
+            .rsplit('\n')
+            .next()
+            .filter(|line| PLACE.is_match(line))
+            .map(|_| plain(message, source));
+    };
     Some(format!("{place}: {}\n    {}", plain(message, source), place.text))
 }
 
@@ -79,6 +86,18 @@ pub fn machine_fault(messages: &str) -> Option<&'static str> {
     SIGNS.into_iter().find(|sign| own_words().any(|line| line.contains(sign)))
 }
 
+pub fn warnings(messages: &str, source: &Unit<'_>) -> Vec<Clue> {
+    let warning = |line: &str| {
+        let (before, said) = line.split_once(": warning: ")?;
+        Some(Clue {
+            place: last_place(before, source)?,
+            evidence: Evidence::Warning,
+            what: format!("the compiler warns: {}", plain(said, source)),
+        })
+    };
+    messages.lines().filter(|line| !line.starts_with(' ')).filter_map(warning).collect()
+}
+
 /// A failed `assert`, as the C libraries of Linux report it.
 pub fn assertion(stderr: &str, source: Option<Unit<'_>>) -> Option<Mistake> {
     let line = stderr.lines().rfind(|line| line.contains("Assertion `"))?;
@@ -99,4 +118,8 @@ pub fn without_program_path(stderr: &str) -> String {
 
 pub fn plain(message: &str, source: &Unit<'_>) -> String {
     one_line(&shorten(&source.with_own_names(message).replace("student_main", "main"), 240))
+}
+
+pub fn names_a_source(text: &str) -> bool {
+    PLACE.is_match(text)
 }

@@ -40,13 +40,14 @@ const WARNINGS: [&str; 6] = [
     "-Wframe-larger-than=16384",
     "-Wvla",
 ];
-const SANITIZERS: [&str; 8] = [
+const SANITIZERS: [&str; 9] = [
     "-O0",
     "-g1",
     "-w",
     "-fno-wrapv",
     "-fsanitize=address,undefined,float-cast-overflow",
     "-fno-sanitize-recover=all",
+    "-fsanitize-recover=signed-integer-overflow,shift,float-cast-overflow",
     "-D_GLIBCXX_ASSERTIONS",
     "-U_FORTIFY_SOURCE",
 ];
@@ -87,11 +88,25 @@ impl Flags {
         self.has("-Werror") && !self.has("-O")
     }
 
+    /// With no warning but those asked for.
+    pub fn for_warnings(&self, wanted: &[String]) -> Vec<String> {
+        let mut flags =
+            self.of(Flavour { unoptimised: true, unzeroed: true, harness: true, ..Flavour::default() });
+        flags.retain(|flag| {
+            flag != "-w"
+                && !flag.starts_with("-l")
+                && (!flag.starts_with("-W") || flag.starts_with("-Wno-error"))
+        });
+        [&flags[..], wanted].concat()
+    }
+
     pub fn of(&self, flavour: Flavour) -> Vec<String> {
         let accepted = |flags: &'static [&'static str]| {
             flags.iter().copied().filter(|flag| self.accepted.iter().any(|known| known == flag))
         };
-        let is_strict = self.has("-Werror") && !flavour.sanitized;
+        // The source has passed the author's flags by itself before it is built in these ways.
+        let is_ours = flavour.sanitized || flavour.harness;
+        let is_strict = self.has("-Werror") && !is_ours;
         let mut flags =
             vec![if flavour.unoptimised { "-O0" } else { "-O2" }, "-pipe", "-fdiagnostics-color=never"];
         if !self.has("-std") && !self.has("-ansi") {
@@ -103,10 +118,9 @@ impl Flags {
         flags.extend(accepted(&OLD_C).filter(|_| !is_strict && !self.has("-pedantic-errors")));
         flags.extend(accepted(&WARNINGS).filter(|_| !self.authors.iter().any(|flag| flag == "-Werror")));
         let is_in_the_way = |flag: &str| {
-            flavour.sanitized
-                && ["-Werror", "-pedantic", "-fsanitize", "-static"]
-                    .iter()
-                    .any(|start| flag.starts_with(start))
+            let starts = |starts: &[&str]| starts.iter().any(|start| flag.starts_with(start));
+            is_ours && starts(&["-Werror", "-pedantic"])
+                || flavour.sanitized && starts(&["-fsanitize", "-static"])
         };
         flags.extend(self.authors.iter().map(String::as_str).filter(|flag| !is_in_the_way(flag)));
         flags.extend(SANITIZERS.iter().filter(|_| flavour.sanitized));

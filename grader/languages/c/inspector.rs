@@ -14,7 +14,7 @@ use crate::sandbox::Executable;
 
 /// What a sanitizer's report says, our id for it, and our words.
 #[rustfmt::skip]
-const FINDINGS: [(&str, &str, &str); 23] = [
+const FINDINGS: [(&str, &str, &str); 24] = [
     ("out of bounds for type", "index-out-of-bounds", "an index is out of bounds"),
     ("signed integer overflow", "overflow", "a signed integer overflows: the result is too large for its type"),
     ("division by zero", "division-by-zero", "a division by zero"),
@@ -22,7 +22,7 @@ const FINDINGS: [(&str, &str, &str); 23] = [
     ("value-returning function", "missing-return", "this function ends without a return"),
     ("null pointer", "null-pointer", "a null pointer is used"),
     ("variable length array bound", "array-size", "an array's size is zero or negative"),
-    ("runtime error: shift", "undefined-behaviour", "a shift goes past the size of its type"),
+    ("runtime error: shift", "shift", "a shift goes past the size of its type"),
     ("buffer-overflow", "index-out-of-bounds", "an index is out of bounds: past the end of its array"),
     ("buffer-underflow", "index-out-of-bounds", "an index is out of bounds: before the start of its array"),
     ("insufficient space", "index-out-of-bounds", "an index is out of bounds: past the end of its array"),
@@ -38,8 +38,11 @@ const FINDINGS: [(&str, &str, &str); 23] = [
     ("double-free", "use-after-free", "memory is released twice"),
     ("stack-overflow", "stack-overflow", "the stack overflows: a recursion never ends, or a local array is huge"),
     ("AddressSanitizer: SEGV", "crash", "memory is used that is not the program's own"),
+    (LEAK, "leak", "memory is allocated that is never released"),
 ];
 
+/// What `runtime/leaks.c` says before each block.
+const LEAK: &str = "fairdice: leaked";
 /// A large positive number in every type, and a negative one.
 const FILLS: [u8; 2] = [0x7e, 0xfe];
 const OPTIONS: &str = "detect_leaks=0:handle_abort=1:alloc_dealloc_mismatch=0:allocator_may_return_null=1:\
@@ -63,6 +66,21 @@ impl Sanitized {
         executable
     }
 
+    fn examine_for(&self, run: Runner<'_>, ignored: &[&str]) -> Option<Mistake> {
+        let zeroed = run(&self.filled(0, &(0..0)))?;
+        let reported = finding(
+            &String::from_utf8_lossy(&zeroed.stderr),
+            &Unit { source: &self.source, dialect: self.dialect },
+            ignored,
+        );
+        let ended = matches!(zeroed.ending, Ending::Exited(_) | Ending::Signalled(_));
+        // An unset pointer or divisor is zero here, and that is the cause of what the sanitizer saw.
+        let may_follow = reported
+            .as_ref()
+            .is_none_or(|found| ["null-pointer", "division-by-zero", "array-size"].contains(&found.id));
+        (ended && may_follow).then(|| self.unset_value(run, &zeroed)).flatten().or(reported)
+    }
+
     /// The spot whose value changes what the program does, found by halving.
     fn unset_value(&self, run: Runner<'_>, zeroed: &Observation) -> Option<Mistake> {
         let differs = |byte, spots: &Range<usize>| {
@@ -80,31 +98,41 @@ impl Sanitized {
             suspects =
                 if differs(byte, &(0..middle)) { suspects.start..middle } else { middle..suspects.end };
         }
-        Some(Mistake::new("unset-value", "").at(Some(self.spots[suspects.start].clue(&self.source)?)))
+        Some(
+            Mistake::new("unset-value", "a value is read before it is set")
+                .at(Some(self.spots[suspects.start].clue(&self.source)?)),
+        )
     }
 }
 
 impl Inspector for Sanitized {
     fn examine(&self, run: Runner<'_>) -> Option<Mistake> {
-        let zeroed = run(&self.filled(0, &(0..0)))?;
-        let reported = finding(
-            &String::from_utf8_lossy(&zeroed.stderr),
-            &Unit { source: &self.source, dialect: self.dialect },
-        );
-        let ended = matches!(zeroed.ending, Ending::Exited(_) | Ending::Signalled(_));
-        // An unset pointer or divisor is zero here, and that is the cause of what the sanitizer saw.
-        let may_follow = reported
-            .as_ref()
-            .is_none_or(|found| ["null-pointer", "division-by-zero", "array-size"].contains(&found.id));
-        (ended && may_follow).then(|| self.unset_value(run, &zeroed)).flatten().or(reported)
+        self.examine_for(run, &[])
+    }
+
+    fn examine_memory(&self, run: Runner<'_>) -> Option<Mistake> {
+        let with_leaks = |executable: &Executable| {
+            let mut executable = executable.clone();
+            // The C library has no frame pointers, so the quick way loses the callers of `getline` and the like.
+executable.env.iter_mut().filter(|(name, _)| name == "ASAN_OPTIONS").for_each(|(_, options)| options.push(":fast_unwind_on_malloc=0"));
+executable.env.push(("FAIRDICE_LEAKS".into(), "1".into()));
+            run(&executable)
+        };
+        self.examine_for(&with_leaks, &["overflow", "shift"])
     }
 }
 
-fn finding(report: &str, source: &Unit<'_>) -> Option<Mistake> {
-    let &(sign, id, words) = FINDINGS.iter().find(|(sign, ..)| report.contains(sign))?;
+fn finding(report: &str, source: &Unit<'_>, ignored: &[&str]) -> Option<Mistake> {
+    // The sanitizers and the libraries keep some blocks of their own for ever.
+    let mut pieces = report.split(LEAK);
+    let (start, leak) =
+        (pieces.next()?, pieces.find(|block| diagnostics::names_a_source(block) && !block.contains("ubsan")));
+    let report = &leak.map_or(start.to_owned(), |block| format!("{start}{LEAK}{block}"));
+    let &(sign, id, words) =
+        FINDINGS.iter().find(|(sign, id, _)| report.contains(sign) && !ignored.contains(id))?;
     let start = report.split_once(sign)?.0.rfind('\n').map_or(0, |end| end + 1);
     let report = report.split_at(start).1;
-    let place = diagnostics::first_place(report, source)?;
+    let place = diagnostics::first_place(report, source);
     let said = report
         .lines()
         .next()?
@@ -117,5 +145,9 @@ fn finding(report: &str, source: &Unit<'_>) -> Option<Mistake> {
     let what = format!("{words}{}", figures.unwrap_or_default());
     // The sanitizers' frames are larger, so this alone shows no mistake.
     let reason = if id == "stack-overflow" { Reason::Symptom } else { Reason::Named };
-    Some(Mistake::new(id, "").because(reason).at(Some(Clue { place, evidence: Evidence::Sanitizer, what })))
+    Some(Mistake::new(id, words).because(reason).at(place.map(|place| Clue {
+        place,
+        evidence: Evidence::Sanitizer,
+        what,
+    })))
 }

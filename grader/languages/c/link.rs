@@ -19,7 +19,7 @@ use crate::support::sync::{Memo, TryMemo};
 
 const CLOCK: &str = include_str!("runtime/clock.c");
 const NARROW_RAND: &str = include_str!("runtime/rand15.c");
-const FILL: &str = include_str!("runtime/fill.c");
+const FILL: &str = concat!(include_str!("runtime/fill.c"), include_str!("runtime/leaks.c"));
 const STAND_INS: &str = include_str!("runtime/prelink.c");
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
 const STATIC: [&str; 3] = ["-static", "-s", "-Wl,--build-id=none"];
@@ -75,7 +75,12 @@ impl Linker<'_> {
             (self.flavour.sanitized, FILL),
         ];
         let objects = wanted.into_iter().filter(|(wanted, _)| *wanted).map(|(_, text)| self.object(text));
-        Ok(Linking { objects: objects.collect::<Result<_>>()?, flags: Vec::new() })
+        Ok(Linking {
+            objects: objects.collect::<Result<_>>()?,
+            flags: Vec::from_iter(
+                (self.flavour.sanitized && cfg!(target_os = "linux")).then_some("-Wl,--wrap=exit"),
+            ),
+        })
     }
 
     pub fn fast(&self) -> Result<Linking> {
@@ -155,7 +160,7 @@ impl Linker<'_> {
         self.runtimes.objects.get(key.hex(), || {
             let folder = self.compiler.sandbox.folder()?.keep();
             fs::write(folder.join("runtime.c"), text)?;
-            let args = ["-x", "c", "-O1", "-fPIC", "-w", "-c", "runtime.c"].map(Into::into);
+            let args = ["-x", "c", "-O1", "-fPIC", "-fno-omit-frame-pointer", "-w", "-c", "runtime.c"].map(Into::into);
             self.compiler.make(&folder, &args, &[])?;
             Ok(folder.join("runtime.o"))
         })

@@ -2,8 +2,10 @@
 
 mod compile;
 mod compiler;
+mod constructs;
 mod diagnostics;
 mod flags;
+mod harness;
 mod headers;
 mod includes;
 mod input;
@@ -23,8 +25,9 @@ use self::toolchain::CToolchain;
 use super::source::Source;
 use super::toolchain::{BuildEnvironment, Toolchain};
 use super::{Crash, Language, is_companion};
+use crate::languages::syntax::Syntax;
 use crate::model::{Ending, File, Mistake, Observation, Reason, SettingKind};
-use crate::support::text::{quote, unmarked};
+use crate::support::text::{one_line, quote, unmarked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -61,8 +64,16 @@ impl Language for Dialect {
 
     fn settings(&self) -> &'static [(&'static str, SettingKind)] {
         match self {
-            Self::C => &[("c_flags", SettingKind::List), ("visual_studio", SettingKind::Switch)],
-            Self::Cxx => &[("cxx_flags", SettingKind::List), ("visual_studio", SettingKind::Switch)],
+            Self::C => &[
+                ("c_flags", SettingKind::List),
+                ("c_compiler", SettingKind::Text),
+                ("visual_studio", SettingKind::Switch),
+            ],
+            Self::Cxx => &[
+                ("cxx_flags", SettingKind::List),
+                ("cxx_compiler", SettingKind::Text),
+                ("visual_studio", SettingKind::Switch),
+            ],
         }
     }
 
@@ -107,10 +118,28 @@ impl Language for Dialect {
         {
             return matches!(observed.ending, Ending::Signalled(_)).then_some(Crash::Failed(failed));
         }
+        if let Some([kind, message]) = observed.trailer.all("thrown").next() {
+            return Some(Crash::Failed(Mistake::new(
+                "exception",
+                format!("Your program threw {}: {}.", one_line(kind), quote(message)),
+            )));
+        }
         let thrown = stderr.split_once("after throwing an instance of '")?.1.split('\'').next()?;
         let hint = format!("Your program crashed: it threw {}, and nothing caught it.", quote(thrown));
         let crash = Crash::Failed(Mistake::new("crash", hint).because(Reason::Symptom));
         matches!(observed.ending, Ending::Signalled(_)).then_some(crash)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(self)
+    }
+
+    fn manages_memory(&self) -> bool {
+        true
+    }
+
+    fn packages(&self, _: &[&File]) -> Vec<&'static str> {
+        vec!["g++"]
     }
 
     fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>> {

@@ -5,14 +5,14 @@ use std::ops::Deref;
 
 use super::{Dialect, lexer};
 use crate::languages::source::Source;
-use crate::languages::{Language, of_path};
+use crate::languages::{Language, is_companion, of_path};
 use crate::model::names::{first_name, resubmission, supersedes};
 use crate::model::{File, Place};
 use crate::support::cache::Key;
 use crate::support::paths::{extension, file_name, folder_of, stem};
 use crate::support::text::{Edits, edited, unmarked};
 
-/// A source in C or C++. Its file `i` is built as `student<i>`.
+/// A source in C or C++.
 #[derive(Clone, Copy)]
 pub struct Unit<'a> {
     pub source: &'a Source,
@@ -37,12 +37,13 @@ pub fn defines_main(file: &File) -> bool {
 }
 
 pub fn gather(dialect: Dialect, main: &File, others: &[File]) -> Source {
-    let mut source = Source { files: Vec::new(), helpers: Vec::new(), language: dialect.language() };
+    let mut source = Source::new(dialect.language(), Vec::new());
     add(&mut source, main, others);
     for file in others {
         let beside = folder_of(&file.path) == folder_of(&main.path)
             && (extension(&file.path) == extension(&main.path)
-                || of_path(&file.path).is_some_and(|own| own.name() == dialect.name()));
+                || of_path(&file.path).is_some_and(|own| own.name() == dialect.name()))
+            && !is_companion(&file.path);
         if beside
             && source.index_of(file).is_none()
             && !defines_main(file)
@@ -62,7 +63,7 @@ fn replaces(later: &File, earlier: &File) -> bool {
 }
 
 /// The names that stand before a parenthesis outside all braces.
-fn functions(file: &File) -> HashSet<Vec<u8>> {
+pub fn functions(file: &File) -> HashSet<Vec<u8>> {
     let (bytes, mut depth, mut names) = (unmarked(&file.bytes), 0, HashSet::new());
     for pair in lexer::code(&bytes).windows(2) {
         depth += i32::from(pair[0].is("{")) - i32::from(pair[0].is("}"));
@@ -85,7 +86,13 @@ fn add(source: &mut Source, file: &File, others: &[File]) {
 
 impl Unit<'_> {
     pub fn build_name(&self, index: usize) -> String {
-        format!("student{index}.{}", if self.dialect == Dialect::C { "c" } else { "cpp" })
+        let name = file_name(&self.files[index].path);
+        let namesakes = self.files[..index].iter().filter(|file| file_name(&file.path) == name).count();
+        // It does not depend on the other files, so it is the same in a harness.
+        let hash = blake3::hash(name.as_bytes()).as_bytes()[..4]
+            .iter()
+            .fold(namesakes as u64, |hash, &byte| hash << 8 | u64::from(byte));
+        format!("student{hash}.{}", if self.dialect == Dialect::C { "c" } else { "cpp" })
     }
 
     /// `bytes`, the contents of file `index`, with includes of the other files changed to their build names.
@@ -113,7 +120,7 @@ impl Unit<'_> {
     /// For a place as the compiler names it.
     pub fn place(&self, build_name: &str, line: usize) -> Option<Place> {
         let index = (0..self.files.len()).find(|&index| self.build_name(index) == file_name(build_name))?;
-        self.files[index].place(line)
+        self.source.place(index, line)
     }
 
     pub fn mentions(&self, words: &[&str]) -> bool {
@@ -127,7 +134,7 @@ impl Unit<'_> {
     /// Equal for sources that differ only in comments and spacing.
     pub fn fingerprint(&self) -> String {
         let mut key = Key::new("tokens");
-        for file in self.files.iter().filter(|file| !is_visual_studio_stub(&file.path)) {
+        for file in self.own_files().filter(|file| !is_visual_studio_stub(&file.path)) {
             for token in lexer::code(&unmarked(&file.bytes)) {
                 key = match token.header() {
                     Some((name, _)) => key.and(name),

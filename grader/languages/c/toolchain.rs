@@ -16,10 +16,10 @@ use super::link::{LinkMode, Linker, Runtimes};
 use super::source::Unit;
 use crate::languages::c::compiler::{SANITIZER_BYTES, with_sanitizer};
 use crate::languages::c::flags::Flags;
-use crate::languages::c::unset;
+use crate::languages::c::{harness, unset};
 use crate::languages::source::Source;
 use crate::languages::toolchain::{Build, BuildEnvironment, Inspector, Retry, Toolchain, Variant};
-use crate::model::Verdict;
+use crate::model::{Clue, Start, Verdict};
 use crate::sandbox::{Executable, Role, make_executable};
 use crate::support::cache::{Checked, Key};
 use crate::support::paths::file_name;
@@ -40,6 +40,9 @@ pub struct Flavour {
     pub sanitized: bool,
     pub unoptimised: bool,
     pub unzeroed: bool,
+    pub harness: bool,
+    /// It is only checked, and no program comes of it.
+    pub library: bool,
 }
 
 impl Flavour {
@@ -49,6 +52,8 @@ impl Flavour {
             fake_clock: variant.fake_clock && cfg!(target_os = "linux"),
             narrow_rand: variant.retry == Some(NARROW_RAND),
             sanitized: false,
+            harness: false,
+            library: variant.as_library,
             unoptimised: variant.retry == Some(UNOPTIMISED),
             unzeroed: variant.retry == Some(UNZEROED),
         }
@@ -83,7 +88,14 @@ impl<'a> CToolchain<'a> {
     pub fn find(dialect: Dialect, environment: BuildEnvironment<'a>) -> Result<Self> {
         let (key, standard) =
             if dialect == Dialect::C { ("c_flags", "-std=gnu11") } else { ("cxx_flags", "-std=c++17") };
-        let compiler = Compiler::find(environment.sandbox, environment.cache, dialect)?;
+        let chosen =
+            environment.settings.text(if dialect == Dialect::C { "c_compiler" } else { "cxx_compiler" });
+        let compiler = Compiler::find(
+            environment.sandbox,
+            environment.cache,
+            dialect,
+            chosen.map(|name| (name, environment.folder)),
+        )?;
         let authors = environment.settings.list(key).unwrap_or_else(|| vec![standard.into()]);
         Ok(Self {
             environment,
@@ -112,12 +124,18 @@ impl<'a> CToolchain<'a> {
 
     /// The executable is there unless the findings have an error.
     fn compile(&self, source: &Source, flavour: Flavour) -> Result<(Executable, Findings)> {
-        let BuildEnvironment { sandbox, cache, settings, limits, fast_paths } = self.environment;
+        let BuildEnvironment { sandbox, cache, settings, limits, fast_paths, .. } = self.environment;
         let limits = (limits.compile_seconds, limits.compile_memory_mib, self.compiler.dialect);
         let key = Key::new("build")
             .and_all([&self.compiler.identity, &settings.identity(), &sandbox.identity()])
             .and(format!("{limits:?} {flavour:?} {:?} {fast_paths}", source.helpers))
-            .and_all(source.files.iter().flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]));
+            .and_all(
+                source
+                    .files
+                    .iter()
+                    .chain(&*source.supplied)
+                    .flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]),
+            );
 
         let executable = |path: PathBuf| {
             let plain = match flavour.sanitized {
@@ -147,7 +165,7 @@ impl<'a> CToolchain<'a> {
         let compilation =
             Compilation { toolchain: self, source: self.unit(source), flavour, folder: folder.path() };
         let (mut findings, path) = (compilation.run()?, compilation.output());
-        if findings.error.is_none() {
+        if findings.error.is_none() && !flavour.library {
             make_executable(&path)?;
             if !cache.has_room() {
                 return Ok((Executable { _folder: Some(Arc::new(folder)), ..executable(path) }, findings));
@@ -156,6 +174,21 @@ impl<'a> CToolchain<'a> {
         }
         cache.put(&key, &findings)?;
         stored(findings)
+    }
+}
+
+impl CToolchain<'_> {
+    fn harnessed(
+        &self,
+        source: &Source,
+        starts: &[Start],
+        flavour: Flavour,
+    ) -> Result<Vec<Result<Executable, String>>> {
+        harness::build(self.unit(source), starts, &|whole, is_harness| {
+            let (executable, findings) =
+                self.compile(whole, Flavour { harness: is_harness, library: false, ..flavour })?;
+            Ok(findings.error.map_or(Ok(executable), Err))
+        })
     }
 }
 
@@ -187,7 +220,7 @@ impl Toolchain for CToolchain<'_> {
         let used = source
             .helpers
             .first()
-            .filter(|_| !findings.linked_helpers)
+            .filter(|_| !findings.linked_helpers && !flavour.library)
             .map_or(source.files.len(), |&first| first);
         let files = source.files[..used].iter().map(|file| file.path.clone()).collect();
         let mut build = Build::new(findings.error.map_or(Ok(executable), Err), files);
@@ -221,17 +254,40 @@ impl Toolchain for CToolchain<'_> {
         Ok(build)
     }
 
-    fn inspector(&self, source: &Source, variant: Variant) -> Option<Box<dyn Inspector>> {
+    fn harness(
+        &self,
+        source: &Source,
+        starts: &[Start],
+        variant: Variant,
+    ) -> Result<Vec<Result<Executable, String>>> {
+        self.harnessed(source, starts, Flavour::of(variant))
+    }
+
+    fn inspectors(
+        &self,
+        source: &Source,
+        starts: &[Start],
+        variant: Variant,
+    ) -> Result<Vec<Option<Arc<dyn Inspector>>>> {
         let (flavour, dialect) = (Flavour { sanitized: true, ..Flavour::of(variant) }, self.compiler.dialect);
+        let (marked, mut spots) = unset::marked(source, dialect);
+        let mut built = self.harnessed(&marked, starts, flavour)?;
         // Macros can hide what a declaration is, and then the marked source may not compile.
-        [unset::marked(source, dialect), (source.clone(), Vec::new())].into_iter().find_map(
-            |(built, spots)| {
-                let (executable, findings) = self.compile(&built, flavour).ok()?;
-                findings
-                    .error
-                    .is_none()
-                    .then(|| Box::new(Sanitized { executable, source: source.clone(), dialect, spots }) as _)
-            },
-        )
+        if built.iter().all(Result::is_err) {
+            (built, spots) = (self.harnessed(source, starts, flavour)?, Vec::new());
+        }
+        let inspector = |executable| {
+            Arc::new(Sanitized { executable, source: source.clone(), dialect, spots: spots.clone() }) as _
+        };
+        Ok(built.into_iter().map(|built| built.ok().map(inspector)).collect())
+    }
+
+    fn warnings(&self, source: &Source, flags: Option<&[String]>) -> Result<Vec<Clue>> {
+        let (folder, flavour) =
+            (self.environment.sandbox.folder()?, Flavour { library: true, ..Flavour::default() });
+        let is_bridged = self.visual_studio && !self.compile(source, flavour)?.1.bridged.is_empty();
+        let compilation =
+            Compilation { toolchain: self, source: self.unit(source), flavour, folder: folder.path() };
+        compilation.warnings(flags.unwrap_or(&["-Wall".into(), "-Wextra".into()]), is_bridged)
     }
 }

@@ -27,14 +27,14 @@ impl Spot {
                 "`{name}` is declared with no value, and is read before it is set (its first use is in line {line})"
             ),
         };
-        Some(Clue { place: source.files[self.file].place(self.line)?, evidence: Evidence::Unset, what })
+        Some(Clue { place: source.place(self.file, self.line)?, evidence: Evidence::Unset, what })
     }
 }
 
 /// `source` with a call from `runtime/fill.h` at each spot. No line moves.
 pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
     let (mut marked, mut spots) = (source.clone(), Vec::new());
-    for (index, file) in marked.files.iter_mut().enumerate() {
+    for (index, file) in marked.files.iter_mut().enumerate().filter(|(_, file)| source.is_own(file)) {
         let text = unmarked(&file.bytes).into_owned();
         let Some(tree) = tree::parse(dialect, &text) else { continue };
         let mut edits = Edits::new();

@@ -1,10 +1,13 @@
 //! Which of a submission's programs is for which part.
 
+mod required;
+
 use anyhow::Result;
 
 use super::execute::{CaseRun, Purpose};
 use super::prepare::{PreparedAssignment, PreparedPart};
 use super::program::{Program, ProgramLoader};
+use crate::engine::program::needs_no_main;
 use crate::formats::submission::Submission;
 use crate::languages::{self, FileTypes, Source};
 use crate::model::names::{first_name, named_part, resubmission, supersedes};
@@ -40,7 +43,10 @@ pub struct Matched {
 /// The submission's programs in source, those named for a part first.
 pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> Vec<Source> {
     let (ids, types) = (assignment.assignment.config.part_ids(), &assignment.types);
-    let accepted = |file: &&File| types.language_of(file).is_some() && !languages::is_boilerplate(&file.path);
+    let is_supplied = |file: &File| assignment.parts.iter().any(|part| part.supplies.replaces(&file.path));
+    let accepted = |file: &&File| {
+        types.language_of(file).is_some() && !languages::is_boilerplate(&file.path) && !is_supplied(file)
+    };
     let accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
     let mut mains: Vec<_> = accepted
         .iter()
@@ -51,7 +57,14 @@ pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> 
     for &file in &accepted {
         let part = named_part(file_name(&file.path), &ids).filter(|_| ids.len() > 1);
         let is_main = |file: &File| has_name(&file.path, USUAL_NAME);
-        if mains.is_empty()
+        // Where cases call functions, a file that is named for the part holds them.
+        let holds_functions =
+            |part: &PreparedPart<'_>| needs_no_main(&part.batches) && has_name(&file.path, part.part.id());
+        if mains.iter().any(|main| main.path == file.path) {
+            continue;
+        }
+        if assignment.parts.iter().any(holds_functions)
+            || mains.is_empty()
             || ids == [USUAL_NAME] && is_main(file) && !mains.iter().any(|main| is_main(main))
             || part.is_some() && mains.iter().all(|main| named_part(&main.path, &ids) != part)
         {
@@ -95,13 +108,41 @@ pub fn assign(
     let mut choices = Vec::new();
     for (index, part) in assignment.parts.iter().enumerate() {
         let rivals: Vec<_> = programs.iter().filter(|program| named(program) == Some(index)).collect();
-        choices.push(choose(loader, part, &rivals)?);
+        choices.push(if part.part.files.is_empty() {
+            let rivals: Vec<_> =
+                rivals.into_iter().map(|rival| with_supplies(part, rival, submission)).collect();
+            choose(loader, part, &Vec::from_iter(&rivals))?
+        } else {
+            let program = required::program(&assignment.types, part, submission, submission.is_renamed);
+            let command = submission
+                .executables
+                .iter()
+                .find(|ready| ready.chosen)
+                .map(|ready| Program::Ready(ready.path.clone(), ready.executable.clone()));
+            Choice { program: command.map_or(program, Ok), notes: Vec::new(), flags: Vec::new() }
+        });
     }
     let spare: Vec<_> = programs.iter().filter(|program| named(program).is_none()).collect();
-    match_by_samples(assignment, loader, &spare, &mut choices)?;
+    match_by_samples(assignment, loader, &spare, submission, &mut choices)?;
 
     let mut ignored = left_over(&assignment.types, submission, has_sources);
-    for (choice, id) in choices.iter_mut().zip(&ids).filter(|(choice, _)| choice.program.is_err()) {
+    for (choice, part) in choices.iter_mut().zip(&assignment.parts) {
+        for copy in ignored.extract_if(.., |ignored| part.supplies.replaces(&ignored.file)) {
+            choice.notes.push(format!(
+                "The assignment's own {} was used in place of yours.",
+                one_line(file_name(&copy.file))
+            ));
+        }
+        ignored.retain(|ignored| {
+            choice.program.is_err()
+                || !part.part.files.iter().any(|name| required::is_named(&ignored.file, name))
+        });
+    }
+    for (choice, id) in choices
+        .iter_mut()
+        .zip(&ids)
+        .filter(|(choice, _)| choice.program.as_ref().is_err_and(String::is_empty))
+    {
         choice.program = Err(missing_note(&assignment.types, id, &mut ignored));
     }
     Ok(Matched { choices, ignored })
@@ -110,6 +151,34 @@ pub fn assign(
 /// In any letter case, and without the number of a later attempt.
 fn has_name(path: &str, name: &str) -> bool {
     [path, &first_name(path)].iter().any(|path| letters(stem(path)) == letters(name))
+}
+
+fn with_supplies(part: &PreparedPart<'_>, program: &Program, submission: &Submission) -> Program {
+    match program {
+        Program::Source(own) if part.part.supplied.is_some() => {
+            Program::Source(part.supplies.program(own.language, own.main(), &submission.sources))
+        }
+        other => other.clone(),
+    }
+}
+
+/// An example solution's program, or why it has none. A single file may have any name.
+pub fn of_example(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    part: &PreparedPart<'_>,
+    submission: &Submission,
+) -> Result<Result<Program, String>> {
+    if !part.part.files.is_empty() {
+        return Ok(required::program(&assignment.types, part, submission, true));
+    }
+    let rivals: Vec<_> = sources(assignment, submission)
+        .into_iter()
+        .map(|source| with_supplies(part, &Program::Source(source), submission))
+        .collect();
+    Ok(choose(loader, part, &Vec::from_iter(&rivals))?
+        .program
+        .map_err(|_| format!("it is not a .{} source", assignment.types.extensions.join(" or ."))))
 }
 
 /// Picks among the programs that are named for one part.
@@ -150,22 +219,27 @@ fn match_by_samples(
     assignment: &PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
     spare: &[&Program],
+    submission: &Submission,
     choices: &mut [Choice],
 ) -> Result<()> {
     let mut pairs = Vec::new();
-    for (index, part) in
-        assignment.parts.iter().enumerate().filter(|(index, _)| choices[*index].program.is_err())
+    for (index, part) in assignment
+        .parts
+        .iter()
+        .enumerate()
+        .filter(|(index, part)| choices[*index].program.is_err() && part.part.files.is_empty())
     {
         for &program in spare {
             // A folder's name outweighs a likeness, but not a sample passed.
             let in_its_folder =
                 named_part(program.path(), &assignment.assignment.config.part_ids()) == Some(index);
-            pairs.push((fit(loader, part, program)? + 0.9 * f64::from(in_its_folder), index, program));
+            let program = with_supplies(part, program, submission);
+            pairs.push((fit(loader, part, &program)? + 0.9 * f64::from(in_its_folder), index, program));
         }
     }
     pairs.sort_by(|a, b| b.0.total_cmp(&a.0).then(resubmission(b.2.path()).cmp(&resubmission(a.2.path()))));
     let mut placed: Vec<&str> = Vec::new();
-    for (_, index, program) in pairs {
+    for &(_, index, ref program) in &pairs {
         if choices[index].program.is_err() && !placed.contains(&program.path()) {
             placed.push(program.path());
             let note = format!(

@@ -1,0 +1,19 @@
+// The whole balance cannot be withdrawn.
+public class Account {
+    private int cents;
+
+    public int balance() {
+        return cents;
+    }
+
+    public void deposit(int amount) {
+        if (amount <= 0) throw new IllegalArgumentException("a deposit must be positive");
+        cents += amount;
+    }
+
+    public boolean withdraw(int amount) {
+        if (amount >= cents) return false;
+        cents -= amount;
+        return true;
+    }
+}

@@ -1,0 +1,17 @@
+# 10 is taken for one digit.
+def median(numbers):
+    ordered = sorted(numbers)
+    middle = len(ordered) // 2
+    if len(ordered) % 2 == 1:
+        return ordered[middle]
+    return (ordered[middle - 1] + ordered[middle]) / 2
+
+
+def digit_sum(number):
+    if number <= 10:
+        return number
+    return number % 10 + digit_sum(number // 10)
+
+
+def tally(words):
+    return {word: words.count(word) for word in words}

@@ -1,0 +1,16 @@
+import java.util.Scanner;
+
+public class Reference {
+    public static void main(String[] args) {
+        Scanner input = new Scanner(System.in);
+        int count = input.nextInt();
+        long sum = 0, largest = Long.MIN_VALUE;
+        for (int i = 0; i < count; i++) {
+            long number = input.nextLong();
+            sum += number;
+            largest = Math.max(largest, number);
+        }
+        System.out.println("Sum: " + sum);
+        System.out.println("Largest: " + largest);
+    }
+}

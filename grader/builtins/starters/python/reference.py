@@ -1,0 +1,4 @@
+input()
+numbers = [int(word) for word in input().split()]
+print("Sum:", sum(numbers))
+print("Largest:", max(numbers))

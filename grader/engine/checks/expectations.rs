@@ -1,0 +1,56 @@
+//! One run against all that its case expects.
+
+use crate::engine::author_program::AuthorProgram;
+use crate::engine::checks::{
+    Case, CheckResult, Checker, Policy, checker_program, files, output, phrases, value,
+};
+use crate::engine::execute::CaseRun;
+use crate::model::{Ending, Expected, Fault, Group, Mistake, Verdict};
+
+pub struct ExpectationChecker<'a> {
+    pub policy: &'a Policy,
+    /// It judges the whole output in place of the comparison.
+    pub program: Option<AuthorProgram<'a>>,
+}
+
+impl Checker for ExpectationChecker<'_> {
+    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
+        let (observed, expected) = (run.observe(&case.invocation, 0)?, &case.expected);
+        let braces_make_sets = run.runner.source.is_some_and(|source| source.language.braces_make_sets());
+        let mut fault = value::mismatch(self.policy, case, &observed, braces_make_sets);
+        if fault.is_none() && !expected.ignores_stdout {
+            fault = match &self.program {
+                Some(program) => checker_program::rejection(program, case, &observed.stdout)?,
+                None => {
+                    output::mismatch(self.policy, &expected.for_output(&observed.stdout), &observed.stdout)
+                }
+            };
+        }
+        let others = || {
+            wrong_status(expected, observed.ending)
+                .or_else(|| files::mismatch(self.policy, &expected.files, &observed.files))
+        };
+        let fault = match fault.or_else(|| phrases::mismatch(expected, &observed)) {
+            // A slip in form must not hide a worse mistake.
+            Some(fault) if fault.verdict == Verdict::WrongFormat => others().or(Some(fault)),
+            fault => fault.or_else(others),
+        };
+        fault.map_or(Ok(()), |fault| Err(Fault { stdout: observed.stdout, ..fault }.into()))
+    }
+
+    fn transcript(&self, _: &str, output: &str) -> Option<String> {
+        self.program.is_none().then(|| output.to_owned())
+    }
+}
+
+fn wrong_status(expected: &Expected, ending: Ending) -> Option<Fault> {
+    let (Some(wanted), Ending::Exited(status)) = (expected.exit_status, ending) else { return None };
+    let hint = format!("Your program ended with exit status {status}. Here it must end with {wanted}.");
+    (status != wanted).then(|| {
+        Fault::new(
+            if wanted == 0 { Verdict::RuntimeError } else { Verdict::WrongAnswer },
+            Mistake::new("exit-status", hint),
+            Vec::new(),
+        )
+    })
+}

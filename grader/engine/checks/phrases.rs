@@ -1,0 +1,120 @@
+//! Text that must appear in an output whose wording is otherwise free.
+
+use crate::model::{Expected, Fault, Mistake, Observation, Pattern, Reason, Verdict};
+use crate::support::text::{one_line, quote, shorten, without_crlf};
+
+pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
+    if expected.contains.is_empty() && expected.matches.is_none() {
+        return None;
+    }
+    let output = String::from_utf8_lossy(&without_crlf(&observed.stdout)).into_owned();
+    // What is typed after a prompt is not the program's, but it does end the line.
+    let broken = observed.trailer.with_line_breaks(&output);
+    let fault = |verdict, id, hint| {
+        Some(Fault::new(verdict, Mistake::new(id, hint).because(Reason::Symptom), Vec::new()))
+    };
+    if let Some(at) = first_absent(&output, &expected.contains)
+        .filter(|_| first_absent(&broken, &expected.contains).is_some())
+    {
+        let (phrase, loosely) = (&expected.contains[at], |text: &str| {
+            text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+        });
+        let said = format!("Your output should contain {}", quote(phrase));
+        return if first_absent(
+            &loosely(&broken),
+            &Vec::from_iter(expected.contains.iter().map(|phrase| loosely(phrase))),
+        )
+        .is_none()
+        {
+            fault(
+                Verdict::WrongFormat,
+                "wording",
+                format!("{said}, with the same spaces and the same capital and small letters."),
+            )
+        } else if at > 0 && end_of(&output, 0, phrase).is_some() {
+            fault(
+                Verdict::WrongAnswer,
+                "wrong-order",
+                format!("{said} after {}, and has it only before.", quote(&expected.contains[at - 1])),
+            )
+        } else {
+            fault(Verdict::WrongAnswer, "text-missing", format!("{said}, and does not."))
+        };
+    }
+    let Pattern(pattern) = expected
+        .matches
+        .as_ref()
+        .filter(|Pattern(pattern)| !pattern.is_match(&output) && !pattern.is_match(&broken))?;
+    fault(
+        Verdict::WrongAnswer,
+        "text-missing",
+        format!(
+            "Nothing in your output matches the regular expression `{}`.",
+            one_line(&shorten(pattern.as_str(), 200))
+        ),
+    )
+}
+
+fn first_absent(output: &str, phrases: &[String]) -> Option<usize> {
+    let mut from = 0;
+    phrases.iter().position(|phrase| end_of(output, from, phrase).map(|end| from = end).is_none())
+}
+
+/// Where `phrase` first ends, as whole words and whole numbers.
+fn end_of(output: &str, mut from: usize, phrase: &str) -> Option<usize> {
+    let (is_word, is_digit) = (
+        |c: char| c.is_ascii_alphanumeric() || c.is_lowercase() || c.is_uppercase(),
+        |c: char| c.is_ascii_digit(),
+    );
+    loop {
+        let start = from + output.get(from..)?.find(phrase)?;
+        let (before, after) = (output.get(..start)?, output.get(start + phrase.len()..)?);
+        let has_more_before = phrase.starts_with(is_word) && before.ends_with(is_word)
+            || phrase.starts_with(is_digit)
+                && (before.strip_suffix('.').is_some_and(|rest| rest.ends_with(is_digit))
+                    || before.strip_suffix('-').is_some_and(|rest| !rest.ends_with(is_word)));
+        let has_more_after = phrase.ends_with(is_word) && after.starts_with(is_word)
+            || phrase.ends_with(is_digit)
+                && after.strip_prefix(['.', '/']).is_some_and(|rest| rest.starts_with(is_digit));
+        if !has_more_before && !has_more_after {
+            return Some(start + phrase.len());
+        }
+        // Past the rest of this word, so that no output can make the search slow.
+        let skipped = output.get(start..)?.find(|c| !is_word(c)).filter(|&length| length > 0);
+        from = start + skipped.or(phrase.chars().next().filter(|&c| !is_word(c)).map(char::len_utf8))?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_phrase_is_found_only_as_whole_words_and_numbers_and_in_order() {
+        let holds = |output, phrases: &[&str]| {
+            first_absent(output, &Vec::from_iter(phrases.iter().map(|&phrase| phrase.into()))).is_none()
+        };
+        for (output, phrase) in [
+            ("Sum: 5", "Sum: 5"),
+            ("a? Sum: 5.\n", "Sum: 5"),
+            ("50 5", "5"),
+            ("2-5", "5"),
+            ("和是5。", "5"),
+            ("(a) (a)b", "(a)"),
+        ] {
+            assert!(holds(output, &[phrase]), "{output}");
+        }
+        for (output, phrase) in [
+            ("Sum: 50", "Sum: 5"),
+            ("Sum: 5.5", "Sum: 5"),
+            ("-5", "5"),
+            ("2.5", "5"),
+            ("15", "5"),
+            ("invalid", "valid"),
+            ("5/7", "5"),
+        ] {
+            assert!(!holds(output, &[phrase]), "{output}");
+        }
+        assert!(holds("a b a", &["b", "a"]) && !holds("a b", &["b", "a"]) && !holds("a", &["a", "a"]));
+    }
+}

@@ -1,0 +1,78 @@
+//! The executables of one program: one for each way in which a part's cases start it.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use crate::languages::{self, Inspector, Source, ToolchainFinder, Variant};
+use crate::model::{Files, Invocation, Start};
+use crate::sandbox::{Executable, Job};
+use crate::support::sync::TryMemo;
+
+/// A part's starts, in the batches that are built together.
+pub type Batches = Arc<[Vec<Start>]>;
+
+pub struct Builds<'a> {
+    pub toolchains: &'a dyn ToolchainFinder,
+    pub variant: Variant,
+    batches: Batches,
+    /// By batch, made at the first need.
+    executables: TryMemo<usize, Arc<[Result<Executable, String>]>>,
+    inspectors: TryMemo<usize, Arc<[Option<Arc<dyn Inspector>>]>>,
+}
+
+impl<'a> Builds<'a> {
+    pub fn new(toolchains: &'a dyn ToolchainFinder, variant: Variant, batches: Batches) -> Self {
+        Self { toolchains, variant, batches, executables: TryMemo::default(), inspectors: TryMemo::default() }
+    }
+
+    fn position(&self, start: &Start) -> Result<(usize, usize)> {
+        let mut batches = self.batches.iter().enumerate();
+        batches
+            .find_map(|(batch, starts)| Some((batch, starts.iter().position(|known| known == start)?)))
+            .context("no case starts a program in this way")
+    }
+
+    /// Or why `source` cannot be started so.
+    pub fn executable(&self, source: &Source, start: &Start) -> Result<Result<Executable, String>> {
+        if let Start::Driver(code) | Start::Test(code, _) = start
+            && let Some(language) = languages::of_path(&code.file.path)
+            && language.name() != source.language.name()
+            && !(language.manages_memory() && source.language.manages_memory())
+        {
+            return Ok(Err(format!(
+                "these cases are written for {}, and not for {}.",
+                language.name(),
+                source.language.name()
+            )));
+        }
+        let (batch, index) = self.position(start)?;
+        let build = || {
+            self.toolchains
+                .of(source.language)?
+                .harness(source, &self.batches[batch], self.variant)
+                .map(Arc::from)
+        };
+        Ok(self.executables.get(batch, build)?[index].clone())
+    }
+
+    pub fn inspector(&self, source: &Source, start: &Start) -> Result<Option<Arc<dyn Inspector>>> {
+        let (batch, index) = self.position(start)?;
+        let build = || {
+            self.toolchains
+                .of(source.language)?
+                .inspectors(source, &self.batches[batch], self.variant)
+                .map(Arc::from)
+        };
+        Ok(self.inspectors.get(batch, build)?[index].clone())
+    }
+}
+
+/// `job`, with the case's arguments and files, and the part's `data` beside them.
+pub fn for_invocation(mut job: Job, invocation: &Invocation, data: &Files) -> Job {
+    job.args.extend(invocation.args.iter().map(Into::into));
+    job.extras.files =
+        data.iter().chain(&invocation.files).map(|(path, bytes)| (path.clone(), bytes.clone())).collect();
+    job.extras.keeps_files = invocation.keeps_files;
+    job
+}

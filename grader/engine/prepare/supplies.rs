@@ -1,0 +1,68 @@
+//! The author's files that go beside a student's.
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::engine::prepare::Assignment;
+use crate::languages::{self, Language, Source};
+use crate::model::names::first_name;
+use crate::model::{File, Files, Part};
+use crate::support::paths::{extension, file_name, in_folder_of};
+
+#[derive(Clone, Default)]
+pub struct Supplies {
+    /// Sources, headers and libraries, by their paths in the supplied folder.
+    code: Vec<File>,
+    /// The rest, for each run's folder.
+    pub data: Arc<Files>,
+}
+
+impl Supplies {
+    pub fn of(assignment: &Assignment, part: &Part) -> Result<Self> {
+        let Some(folder) = &part.supplied else { return Ok(Self::default()) };
+        let is_code = |file: &File| {
+            languages::of_path(&file.path).is_some()
+                || languages::is_companion(&file.path)
+                || ["a", "o", "jar"].contains(&extension(&file.path).as_str())
+        };
+        let (code, data): (Vec<_>, Vec<_>) = assignment.files_in(folder.get_ref()).partition(is_code);
+        ensure!(
+            !code.is_empty() || !data.is_empty(),
+            "`supplied` must be a folder with files in it, and {folder} is not"
+        );
+        if let Some(name) = part.files.iter().find(|name| code.iter().any(|file| file.path == **name)) {
+            bail!(
+                "{name} is in `files` and in {folder}, so the author's copy would replace the student's work"
+            );
+        }
+        Ok(Self { code, data: Arc::new(data.into_iter().map(|file| (file.path, file.bytes)).collect()) })
+    }
+
+    /// Whether `path` is a student's copy of one of them.
+    pub fn replaces(&self, path: &str) -> bool {
+        let is_same = |file: &File| {
+            [file_name(path), &first_name(path)]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(file_name(&file.path)))
+        };
+        !languages::is_boilerplate(path) && self.code.iter().any(is_same)
+    }
+
+    /// The program that `own` makes with these and with `others`. It starts in one of these if `own` has no start.
+    pub fn program(&self, language: &'static dyn Language, own: &File, others: &[File]) -> Source {
+        let beside = |file: &File| File { path: in_folder_of(&own.path, &file.path), ..file.clone() };
+        let supplied: Vec<_> = self.code.iter().map(beside).collect();
+        let others: Vec<_> =
+            others.iter().filter(|file| !self.replaces(&file.path)).chain(&supplied).cloned().collect();
+        let is_entry = |file: &&File| {
+            language.extensions().contains(&extension(&file.path).as_str()) && language.is_entry(file)
+        };
+        let start = supplied.iter().find(is_entry).filter(|_| !language.is_entry(own));
+        let source = start
+            .map(|start| language.gather(start, &others))
+            .filter(|source| source.index_of(own).is_some())
+            .unwrap_or_else(|| language.gather(own, &others));
+        Source { supplied: supplied.into(), ..source }
+    }
+}

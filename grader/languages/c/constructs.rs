@@ -1,0 +1,97 @@
+//! What the nodes of a C or C++ tree mean to the rules.
+
+use tree_sitter::Node;
+
+use crate::languages::c::lexer::{self, Kind, Token};
+use crate::languages::c::{Dialect, tree};
+use crate::languages::syntax::{self, Syntax, ancestors, children, field, field_text};
+use crate::model::Construct;
+
+impl Syntax for Dialect {
+    fn parse(&self, source: &[u8]) -> Option<tree_sitter::Tree> {
+        tree::parse(*self, source)
+    }
+
+    fn constructs(&self, node: Node<'_>, source: &[u8]) -> Vec<Construct> {
+        let name = |declarator| {
+            tree::layers(declarator)
+                .last()
+                .map(|name| syntax::text(name, source).into_owned())
+                .unwrap_or_default()
+        };
+        let found = match node.kind() {
+            "for_statement" | "for_range_loop" | "while_statement" | "do_statement" => vec![Construct::Loop],
+            "goto_statement" => vec![Construct::Goto],
+            "call_expression" => {
+                let function = field_text(node, "function", source);
+                vec![Construct::Call(function.split('<').next().unwrap_or_default().trim().to_owned())]
+            }
+            "function_definition" => {
+                Vec::from_iter(field(node, "declarator").map(name).map(Construct::Function))
+            }
+            "declaration" if is_global_variable(node, source) => vec![Construct::GlobalVariable],
+            "preproc_arg" => in_macro(&syntax::text(node, source)),
+            _ => Vec::new(),
+        };
+        let is_switched_off = |above: Node<'_>| {
+            above.kind() == "preproc_if"
+                && field_text(above, "condition", source) == "0"
+                && field(above, "alternative").is_none_or(|other| node.start_byte() < other.start_byte())
+        };
+        if found.is_empty() || ancestors(node).any(is_switched_off) { Vec::new() } else { found }
+    }
+
+    fn more_constructs(&self, source: &[u8]) -> Vec<(Construct, usize)> {
+        let include = |token: Token<'_>| {
+            let (name, _) = token.header()?;
+            let line = source[..token.span.start].split(|&byte| byte == b'\n').count();
+            // `<cmath>` and `<math.h>` are one header.
+            let twin = name
+                .strip_suffix(".h")
+                .map_or_else(|| format!("{}.h", name.trim_start_matches('c')), |bare| format!("c{bare}"));
+            Some([name, twin].map(|name| (Construct::Import(name), line)))
+        };
+        lexer::tokens(source).filter_map(include).flatten().collect()
+    }
+
+    fn arity(&self, node: Node<'_>) -> Option<usize> {
+        let parameters = || tree::layers(node).find_map(|layer| field(layer, "parameters"));
+        let items = children(field(node, "arguments").or_else(parameters).filter(|_| *self == Self::Cxx)?);
+        let is_void = |item: &&Node<'_>| {
+            item.kind() == "parameter_declaration"
+                && item.byte_range().len() == 4
+                && item.named_child_count() == 1
+        };
+        Some(items.iter().filter(|item| !is_void(item)).count())
+    }
+}
+
+fn is_global_variable(node: Node<'_>, source: &[u8]) -> bool {
+    let is_at_the_top = || {
+        ancestors(node).all(|above| {
+            matches!(above.kind(), "translation_unit" | "declaration_list" | "namespace_definition")
+                || above.kind().starts_with("preproc")
+        })
+    };
+    let is_exempt =
+        |child: &Node<'_>| ["const", "constexpr", "extern"].contains(&&*syntax::text(*child, source));
+    let is_variable = |declarator| {
+        tree::layers(declarator)
+            .all(|layer| !["function_declarator", "qualified_identifier"].contains(&layer.kind()))
+    };
+    !children(node).iter().any(is_exempt)
+        && node.children_by_field_name("declarator", &mut node.walk()).any(is_variable)
+        && is_at_the_top()
+}
+
+/// The body of a macro is not parsed.
+fn in_macro(body: &str) -> Vec<Construct> {
+    // `do { ... } while (0)` is how a macro becomes one statement.
+    let body = body.replace("while (0)", "").replace("while(0)", "");
+    let construct = |token: &Token<'_>| match token.text {
+        b"for" | b"while" => Some(Construct::Loop),
+        b"goto" => Some(Construct::Goto),
+        name => (token.kind == Kind::Word).then(|| Construct::Call(String::from_utf8_lossy(name).into())),
+    };
+    lexer::code(body.as_bytes()).iter().filter_map(construct).collect()
+}

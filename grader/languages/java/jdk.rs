@@ -1,0 +1,115 @@
+//! Finding the JDK, and running its compiler and its virtual machine in the sandbox.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::sandbox::{Executable, Extras, Role};
+
+const INSTALL: &str = "Install a JDK, 11 or later (Debian, Ubuntu: `sudo apt install default-jdk-headless`)";
+/// They keep the machine's own threads and memory few, and the same on every host.
+const MACHINE: [&str; 9] = [
+    "-XX:+UseSerialGC",
+    "-XX:ActiveProcessorCount=2",
+    "-XX:-UsePerfData",
+    "-Xshare:auto",
+    "-Djava.io.tmpdir=.",
+    "-Dfile.encoding=UTF-8",
+    "-Duser.language=en",
+    "-Duser.country=US",
+    "-Djava.awt.headless=true",
+];
+const OWN_MEMORY_BYTES: u64 = 256 << 20;
+const OWN_CPU: Duration = Duration::from_millis(500);
+/// On top of the heap that the limit allows, so that one array may take all of that.
+const YOUNG_MIB: u64 = 32;
+
+pub struct Jdk {
+    pub home: PathBuf,
+    pub version: String,
+    readable: Vec<PathBuf>,
+}
+
+impl Jdk {
+    pub fn find(chosen: Option<PathBuf>) -> Result<Self> {
+        let has_compiler = |home: &PathBuf| home.join("bin").join(format!("javac{EXE_SUFFIX}")).is_file();
+        let home = match chosen {
+            Some(home) => Some(home.clone()).filter(has_compiler).with_context(|| {
+                format!("the assignment's `java_home`, {}, has no bin/javac", home.display())
+            })?,
+            None => {
+                let on_path = which::which("javac")
+                    .ok()
+                    .and_then(|javac| home_of(&javac))
+                    .filter(|home| home.join("release").exists());
+                on_path
+                    .or(std::env::var_os("JAVA_HOME").map(PathBuf::from).filter(has_compiler))
+                    .with_context(|| format!("no `javac` was found. {INSTALL}"))?
+            }
+        };
+        let release = fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version = release
+            .lines()
+            .find_map(|line| line.strip_prefix("JAVA_VERSION="))
+            .unwrap_or_default()
+            .replace('"', "");
+        Ok(Self { readable: needs(&home), version, home })
+    }
+
+    fn tool(&self, name: &str, role: Role) -> Executable {
+        let path = self.home.join("bin").join(format!("{name}{EXE_SUFFIX}"));
+        Executable { readable: self.readable.clone(), ..Executable::at(path, role) }
+    }
+
+    pub fn compiler(&self, memory_mib: u64) -> Executable {
+        let own = ["-XX:TieredStopAtLevel=1".into(), "-Xms32m".into(), format!("-Xmx{memory_mib}m")];
+        let args = MACHINE
+            .map(str::to_owned)
+            .into_iter()
+            .chain(own)
+            .map(|flag| format!("-J{flag}").into())
+            .collect();
+        Executable { args, extra_memory_bytes: OWN_MEMORY_BYTES, ..self.tool("javac", Role::Command) }
+    }
+
+    pub fn machine(&self, memory_mib: u64) -> Executable {
+        let own = [
+            format!("-Xmx{}m", memory_mib + YOUNG_MIB),
+            format!("-Xmn{YOUNG_MIB}m"),
+            format!("-Xms{}m", YOUNG_MIB + 8),
+            "-Xss16m".into(),
+            "-ea".into(),
+            "-XX:-OmitStackTraceInFastThrow".into(),
+        ];
+        Executable {
+            args: MACHINE.map(str::to_owned).into_iter().chain(own).map(Into::into).collect(),
+            extra_memory_bytes: OWN_MEMORY_BYTES,
+            extras: Extras { has_trailer: true, runtime_cpu: OWN_CPU, ..Extras::default() },
+            ..self.tool("java", Role::Command)
+        }
+    }
+}
+
+fn home_of(tool: &Path) -> Option<PathBuf> {
+    Some(tool.canonicalize().ok()?.parent()?.parent()?.to_owned())
+}
+
+/// The JDK, and where its links lead: distributions keep its settings in /etc.
+fn needs(home: &Path) -> Vec<PathBuf> {
+    let entries = ["conf", "lib"].into_iter().flat_map(|folder| WalkDir::new(home.join(folder))).flatten();
+    let targets =
+        entries.filter(|entry| entry.path_is_symlink()).filter_map(|link| link.path().canonicalize().ok());
+    targets.chain([home.to_owned()]).collect()
+}
+
+/// For a `java` command that a user typed. It may compile a source before it runs it.
+pub fn adapt(command: &mut Executable) {
+    command.readable.extend(home_of(&command.path).iter().flat_map(|home| needs(home)));
+    command.args.splice(..0, MACHINE.into_iter().chain(["-Xms32m"]).map(Into::into));
+    command.extra_memory_bytes = OWN_MEMORY_BYTES;
+    command.extras.runtime_cpu = OWN_CPU * 4;
+}

@@ -1,0 +1,129 @@
+//! Java.
+
+mod constructs;
+mod harness;
+mod jdk;
+mod toolchain;
+mod unit;
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use anyhow::Result;
+
+use crate::languages::java::unit::Unit;
+use crate::languages::syntax::{self, Syntax};
+use crate::languages::{
+    BuildEnvironment, Crash, Language, Observation, SettingKind, Source, Toolchain, exception, extension,
+};
+use crate::model::File;
+use crate::model::names::resubmission;
+use crate::sandbox::Executable;
+use crate::support::paths::{file_name, folder_of};
+
+pub struct Java;
+
+const MEANINGS: [(&str, &str); 3] = [
+    ("NoSuchElementException", "It may be reading more input than there is, or with a second Scanner."),
+    ("InputMismatchException", "The next input is not of the type that it reads."),
+    ("StackOverflowError", "Look for a recursion that never ends."),
+];
+
+impl Language for Java {
+    fn names(&self) -> &'static [&'static str] {
+        &["Java"]
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["java"]
+    }
+
+    fn settings(&self) -> &'static [(&'static str, SettingKind)] {
+        &[
+            ("java_home", SettingKind::Text),
+            ("java_flags", SettingKind::List),
+            ("classpath", SettingKind::TextOrList),
+        ]
+    }
+
+    fn is_entry(&self, file: &File) -> bool {
+        Unit::of(file).main_class.is_some()
+    }
+
+    fn is_boilerplate(&self, path: &str) -> bool {
+        ["module-info.java", "package-info.java", "MavenWrapperDownloader.java"].contains(&file_name(path))
+    }
+
+    fn wanted_beside(&self, file: &File) -> Vec<String> {
+        Unit::of(file).words.into_iter().map(|word| word + ".java").collect()
+    }
+
+    /// From any folder, since tools and platforms lay packages out in many ways.
+    fn gather(&self, entry: &File, others: &[File]) -> Source {
+        let mut others: Vec<_> = others
+            .iter()
+            .filter(|file| extension(&file.path) == "java" && !self.is_boilerplate(&file.path))
+            .collect();
+        let shared =
+            |file: &File| file.path.bytes().zip(entry.path.bytes()).take_while(|(a, b)| a == b).count();
+        others.sort_by_key(|file| {
+            Reverse((folder_of(&file.path) == folder_of(&entry.path), resubmission(&file.path), shared(file)))
+        });
+        let units: HashMap<_, _> =
+            others.iter().copied().chain([entry]).map(|file| (&file.path, Unit::of(file))).collect();
+        // Of two files with one class, the first counts.
+        let mut declared: HashSet<_> = units[&entry.path].classes().collect();
+        others.retain(|file| {
+            let is_new = units[&file.path].classes().all(|class| !declared.contains(&class));
+            declared.extend(units[&file.path].classes().filter(|_| is_new));
+            is_new
+        });
+        Source::reached(&Java, entry, others.into_iter().cloned().collect(), |file, others| {
+            others
+                .iter()
+                .map(|other| {
+                    units[&other.path].types.iter().any(|name| units[&file.path].words.contains(name))
+                })
+                .collect()
+        })
+    }
+
+    fn fingerprint(&self, source: &Source) -> String {
+        syntax::fingerprint(source)
+    }
+
+    fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash> {
+        let source = source?;
+        exception::crash(
+            source,
+            observed,
+            |name| source.files.iter().position(|file| Unit::of(file).file_name == name),
+            &MEANINGS,
+        )
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(self)
+    }
+
+    fn tests(&self, suite: &File) -> Vec<String> {
+        Unit::of(suite).tests.into_iter().map(|test| test.name).collect()
+    }
+
+    fn packages(&self, suites: &[&File]) -> Vec<&'static str> {
+        ["default-jdk-headless"]
+            .into_iter()
+            .chain(suites.iter().map(|suite| harness::Framework::of(suite).package()))
+            .collect()
+    }
+
+    fn adapt_command(&self, command: &mut Executable) {
+        if command.path.file_stem() == Some("java".as_ref()) {
+            jdk::adapt(command);
+        }
+    }
+
+    fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>> {
+        Ok(Box::new(toolchain::JavaToolchain::find(environment)?))
+    }
+}

@@ -1,0 +1,142 @@
+"""Runs a student's program, and reports in a trailer (see model/trailer.rs).
+
+The arguments are the program's folder, a mode, its first file, and its own arguments.
+Every case pays for what is imported here, so the other modes import their needs late.
+"""
+
+from __future__ import annotations
+
+import atexit
+import builtins
+import os
+import sys
+
+MAX_TYPED = 100
+MAX_FRAMES = 30
+
+folder = sys.argv[1]
+records: list[tuple[str, ...]] = []
+separators = {code: "?" for code in (0x1D, 0x1E, 0x1F)}
+
+
+class Missing(BaseException):
+    """The student's code lacks something. No `except Exception` in a test may take it for a pass."""
+
+
+def write_trailer(descriptor: int, process: int, stream: object) -> None:
+    if not records or os.getpid() != process:
+        return
+    for output in (sys.stdout, stream):
+        try:
+            output.flush()  # type: ignore[union-attr]
+        except (AttributeError, OSError, ValueError):
+            pass
+    text = "\x1e".join("\x1f".join(field.translate(separators) for field in record) for record in records)
+    with open(descriptor, "wb") as trailer:
+        trailer.write(f"\0fairdice\x1e{text}\x1d".encode(errors="replace"))
+
+
+def record_exception(error: BaseException) -> None:
+    frames = []
+    traceback = error.__traceback__
+    while traceback:
+        frames.append((traceback.tb_frame.f_code.co_filename, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    if isinstance(error, SyntaxError):
+        frames.append((error.filename or "", error.lineno or 0))
+    if isinstance(error, Missing):
+        records.append(("missing", str(error)))
+        return
+    bases = " ".join(kind.__name__ for kind in type(error).__mro__)
+    records.append(("thrown", type(error).__name__, str(error).replace(folder + os.sep, "")[:1000]))
+    records.append(("kinds", bases))
+    own = [(os.path.relpath(name, folder), line) for name, line in frames if name.startswith(folder)]
+    records.extend(("frame", name.replace(os.sep, "/"), str(line)) for name, line in own[::-1][:MAX_FRAMES])
+
+
+def echoing_input(prompt: object = "", /, read: object = input) -> str:
+    line: str = read(prompt)  # type: ignore[operator]
+    if str(prompt) and len(records) < MAX_TYPED:
+        records.append(("typed", str(prompt)[-80:], line[:80]))
+    return line
+
+
+def read_exactly(size: int) -> bytes:
+    data = b""
+    while len(data) < size:
+        piece = os.read(0, size - len(data))
+        if not piece:
+            raise EOFError("the grader's preamble is cut short")
+        data += piece
+    return data
+
+
+def read_preamble() -> list[bytes]:
+    data = read_exactly(int.from_bytes(read_exactly(4), "big"))
+    items = []
+    while data:
+        end = 4 + int.from_bytes(data[:4], "big")
+        items.append(data[4:end])
+        data = data[end:]
+    return items
+
+
+def run_as_main(source: bytes, path: str) -> None:
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    module.__file__ = path
+    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+
+
+def check(names: list[str]) -> None:
+    import warnings
+
+    for name in names:
+        with open(os.path.join(folder, name), "rb") as file, warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                compile(file.read(), name, "exec", dont_inherit=True)
+            except SyntaxError as error:
+                records.append(("error", f"{name}:{error.lineno}", f"{type(error).__name__}: {error.msg}"))
+            except (ValueError, RecursionError, MemoryError) as error:
+                records.append(("error", name, f"{name}: {type(error).__name__}: {error}"))
+            records.extend(("warning", f"{name}:{warning.lineno}", str(warning.message)) for warning in caught)
+
+
+def run(mode: str, path: str) -> None:
+    if "FAIRDICE_CLOCK" in os.environ:
+        import random
+
+        random.seed(int(os.environ["FAIRDICE_CLOCK"]))
+    if mode == "main":
+        sys.path[0] = folder
+        with open(path, "rb") as file:
+            source = file.read()
+        run_as_main(source, path)
+    elif mode in ("call", "driver"):
+        import fairdice_call
+
+        (fairdice_call.call if mode == "call" else fairdice_call.drive)(path, read_preamble())
+    else:
+        import fairdice_suite
+
+        fairdice_suite.run(path, mode == "pytest", read_preamble())
+
+
+def main() -> None:
+    atexit.register(write_trailer, os.dup(1), os.getpid(), sys.stdout)
+    mode = sys.argv[2]
+    if mode == "check":
+        check(sys.argv[3:])
+        return
+    path = os.path.join(folder, sys.argv[3])
+    sys.argv = sys.argv[3:]
+    builtins.input = echoing_input
+    # Our own frames must not use up the program's depth.
+    sys.setrecursionlimit(sys.getrecursionlimit() + 10)
+    try:
+        run(mode, path)
+    except SystemExit:
+        raise
+    except BaseException as error:
+        record_exception(error)
+        sys.exit(1)

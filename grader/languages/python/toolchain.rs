@@ -1,0 +1,212 @@
+//! From Python files to something that runs.
+
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::languages::python::interpreter::Interpreter;
+use crate::languages::python::{Python, index_of, placed_path, suite};
+use crate::languages::{
+    Build, BuildEnvironment, Language, OWN_LIMITS, PASS_TOKEN, Source, Toolchain, Variant, preamble,
+};
+use crate::model::{AuthorCode, Clue, Ending, Evidence, File, Place, Start};
+use crate::sandbox::{Executable, Limits};
+use crate::support::paths::{file_name, write_file};
+use crate::support::sync::TryMemo;
+use crate::support::text::{excerpt, one_line, shorten, unmarked};
+
+const RUNTIME: [(&str, &str); 4] = [
+    ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
+    ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
+    ("fairdice_call.py", include_str!("runtime/fairdice_call.py")),
+    ("fairdice_suite.py", include_str!("runtime/fairdice_suite.py")),
+];
+const START: &str = "import sys; sys.path[0] = sys.argv.pop(1); import fairdice_run; fairdice_run.main()";
+/// For a framework to start.
+const SUITE_CPU: Duration = Duration::from_secs(1);
+
+pub struct PythonToolchain<'a> {
+    environment: BuildEnvironment<'a>,
+    interpreter: Interpreter,
+    identity: String,
+    /// The folder of our own modules, made at the first need.
+    runtime: TryMemo<(), PathBuf>,
+}
+
+impl<'a> PythonToolchain<'a> {
+    pub fn find(environment: BuildEnvironment<'a>) -> Result<Self> {
+        let interpreter = Interpreter::find(environment.settings.text("python"), environment.folder)?;
+        Ok(Self { environment, identity: interpreter.identity(), interpreter, runtime: TryMemo::default() })
+    }
+
+    /// Compiling our modules also proves that the interpreter works in the sandbox.
+    fn runtime(&self) -> Result<PathBuf> {
+        self.runtime.get((), || {
+            let folder = self.environment.sandbox.folder()?.keep();
+            RUNTIME.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
+            let mut job = self.interpreter.executable().job(b"", OWN_LIMITS);
+            job.args = ["-m", "py_compile"]
+                .into_iter()
+                .chain(RUNTIME.map(|(name, _)| name))
+                .map(Into::into)
+                .collect();
+            job.folder = Some(folder.clone());
+            let run = self.environment.sandbox.run(&job)?;
+            let cause = run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 600));
+            ensure!(
+                run.ending == Ending::Exited(0),
+                "{} cannot run in the sandbox: {cause}",
+                self.interpreter.executable.display()
+            );
+            Ok(folder)
+        })
+    }
+
+    /// The files in a folder of their own, and the start of a command that runs them. See `fairdice_run.py`.
+    fn placed(&self, source: &Source) -> Result<Executable> {
+        let (folder, runtime) = (self.environment.sandbox.folder()?, self.runtime()?);
+        // In reverse, so that the entry wins over another attempt at it.
+        for file in source.files.iter().rev() {
+            write_file(&folder.path().join(placed_path(&file.path, source.main())), &unmarked(&file.bytes))?;
+        }
+        let mut executable = self.interpreter.executable();
+        executable.readable.extend([runtime.clone(), folder.path().to_owned()]);
+        executable.args = vec!["-c".into(), START.into(), runtime.into(), folder.path().into()];
+        Ok(Executable { _folder: Some(Arc::new(folder)), ..executable })
+    }
+
+    /// Compiles `files`, and returns each `error` or `warning` with its line.
+    fn problems(
+        &self,
+        source: &Source,
+        placed: &Executable,
+        files: &[File],
+    ) -> Result<Vec<(bool, Option<Place>, String)>> {
+        let limits = Limits { cpu: self.environment.limits.compile_seconds.duration(), ..OWN_LIMITS };
+        let mut job = placed.job(b"", limits);
+        job.args.push("check".into());
+        job.args.extend(files.iter().map(|file| placed_path(&file.path, source.main()).into()));
+        let run = self.environment.sandbox.run(&job)?;
+        ensure!(
+            run.ending == Ending::Exited(0),
+            "Python could not check the source: {}",
+            run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 400))
+        );
+        let problem = |is_error, [place, message]: [&str; 2]| {
+            let place = place
+                .rsplit_once(':')
+                .and_then(|(name, line)| source.place(index_of(source, name)?, line.parse().ok()?));
+            (is_error, place, one_line(&shorten(message, 240)))
+        };
+        Ok(run
+            .trailer
+            .all("error")
+            .map(|fields| problem(true, fields))
+            .chain(run.trailer.all("warning").map(|fields| problem(false, fields)))
+            .collect())
+    }
+}
+
+fn started(placed: &Executable, mode: &str, source: &Source, variant: Variant) -> Executable {
+    let mut executable = Executable { has_fake_clock: variant.fake_clock, ..placed.clone() };
+    let first =
+        if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
+    executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);
+    executable
+}
+
+/// Pairs of a name and a text: the code itself, and then what it imports from beside itself.
+fn with_imports(code: &AuthorCode) -> Vec<Vec<u8>> {
+    let whole = Python.gather(&code.file, &code.beside);
+    let configuration = code.beside.iter().filter(|file| file_name(&file.path) == "conftest.py");
+    whole
+        .needed()
+        .iter()
+        .chain(configuration)
+        .flat_map(|file| [file_name(&file.path).into(), unmarked(&file.bytes).into_owned()])
+        .collect()
+}
+
+impl Toolchain for PythonToolchain<'_> {
+    fn identity(&self) -> &str {
+        &self.identity
+    }
+
+    fn describe(&self) -> [String; 2] {
+        let pytest = if self.interpreter.has_pytest { "with" } else { "without" };
+        [
+            self.interpreter.version.clone(),
+            format!("{}, {pytest} pytest", self.interpreter.executable.display()),
+        ]
+    }
+
+    fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
+        let placed = self.placed(source)?;
+        let error =
+            self.problems(source, &placed, source.needed())?.into_iter().find(|(is_error, ..)| *is_error);
+        let error = error.map(|(_, place, message)| {
+            place.map_or(message.clone(), |place| format!("{place}: {message}\n    {}", place.text))
+        });
+        let files = if variant.as_library { &source.files } else { source.needed() };
+        Ok(Build::new(
+            error.map_or_else(|| Ok(started(&placed, "main", source, variant)), Err),
+            files.iter().map(|file| file.path.clone()).collect(),
+        ))
+    }
+
+    fn harness(
+        &self,
+        source: &Source,
+        starts: &[Start],
+        variant: Variant,
+    ) -> Result<Vec<Result<Executable, String>>> {
+        let placed = self.placed(source)?;
+        let executable = |start: &Start| {
+            let (mode, items) = match start {
+                Start::Call(call) => {
+                    ("call", vec![call.setup.clone().into(), call.expression.clone().into()])
+                }
+                Start::Driver(driver) => ("driver", with_imports(driver)),
+                Start::Test(suite, name) => {
+                    let mode = if suite::needs_pytest(&suite.file) { "pytest" } else { "unittest" };
+                    (
+                        mode,
+                        [vec![PASS_TOKEN.clone().into(), name.clone().into()], with_imports(suite)].concat(),
+                    )
+                }
+                Start::Main | Start::Nothing => return Ok(started(&placed, "main", source, variant)),
+            };
+            let mut executable = Executable {
+                preamble: preamble(items.iter().map(Vec::as_slice)),
+                ..started(&placed, mode, source, variant)
+            };
+            executable.extras.runtime_cpu += if mode == "pytest" { SUITE_CPU } else { Duration::ZERO };
+            Ok(executable)
+        };
+        Ok(starts.iter().map(executable).collect())
+    }
+
+    fn warnings(&self, source: &Source, _: Option<&[String]>) -> Result<Vec<Clue>> {
+        let problems = self.problems(source, &self.placed(source)?, source.needed())?;
+        let clue = |(_, place, message): (bool, Option<Place>, String)| {
+            Some(Clue {
+                place: place?,
+                evidence: Evidence::Warning,
+                what: format!("Python warns: {message}"),
+            })
+        };
+        Ok(problems.into_iter().filter_map(clue).collect())
+    }
+
+    fn ensure_framework(&self, suite: &File) -> Result<()> {
+        let python = self.interpreter.executable.display();
+        ensure!(
+            self.interpreter.has_pytest || !suite::needs_pytest(suite),
+            "it needs pytest, which {python} lacks. Run `{python} -m pip install pytest`, or name another `python` in [build]"
+        );
+        Ok(())
+    }
+}

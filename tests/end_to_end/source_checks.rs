@@ -1,0 +1,91 @@
+//! Marks for rules, for having no warnings and for sound memory.
+
+use crate::support::*;
+
+#[test]
+fn a_rule_is_broken_by_code_and_never_by_a_comment_or_a_string() {
+    let rules = [
+        "loop",
+        "recursion",
+        "goto",
+        "global-variable",
+        "call:abs",
+        "import:math",
+        "import:math.h",
+        "import:java.util.List",
+        "function:helper",
+    ];
+    let keys = rules.map(|rule| format!("rules = {{ forbid = ['{rule}'] }}"));
+    let desk = Desk::with_part(
+        "language = ['c', 'c++', 'python', 'java']",
+        &groups_of(&keys.each_ref().map(String::as_str)),
+    );
+    let words = "for while goto abs(1) import math helper() {}";
+    for (name, source, broken) in [
+        ("main.c", format!("// {words}\nconst int N = 1;\nint f(int);\n#if 0\nint g;\n#endif\nint main(void) {{ return sizeof \"{words}\" == 0; }}"), &[][..]),
+        ("main.c", "#include <math.h>\n#include <stdlib.h>\n#define EVER for (;;)\nint n;\nint b(void);\nint helper(void) { return b(); }\nint b(void) { goto end; end: return helper() + abs(n); }\nint main(void) {}".into(), &[0, 1, 2, 3, 4, 5, 6, 8][..]),
+        ("main.cpp", "#include <cmath>\n#include <vector>\nstd::vector<int> const v;\nint size() { return v.size(); }\nint main() { for (int n : v) std::abs(n); }".into(), &[0, 4, 5, 6]),
+        ("main.py", format!("# {words}\nLIMIT = '{words}'\ndef size(x): return x.size()"), &[]),
+        ("main.py", "from math import fabs as f\ncount = [abs(n) for n in []]\ndef helper(n): return helper(n)".into(), &[0, 1, 3, 4, 5, 8]),
+        ("Main.java", format!("import java.util.*; // {words}\nclass Main {{ static final String S = \"{words}\"; static void f() {{ f(1); }} static void f(int n) {{}} public static void main(String[] a) {{}} }}"), &[]),
+        ("Main.java", "import java.util.*;\nclass Main { static List<String> all; static void helper() { Main.helper(); } public static void main(String[] a) { do Math.abs(1); while (false); } }".into(), &[0, 1, 3, 4, 7, 8]),
+    ] {
+        let part = desk.part(name, &source);
+        let found: Vec<_> = hints(&part).iter().enumerate().filter(|(_, hint)| **hint != "ok").map(|(at, _)| at).collect();
+        assert_eq!(found, broken, "{source}");
+    }
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &groups_of(&["rules = { require = ['recursion'] }", "rules = { require = ['loop'] }"]),
+    );
+    let part = desk.part("main.py", "class Tree:\n    def height(self): return self.left.height()");
+    assert_hints(&part, &["ok", "requires a loop"]);
+    assert_eq!(part["verdict"], "rule_broken");
+}
+
+#[test]
+fn warnings_are_those_asked_for() {
+    let desk = Desk::with_part(
+        "",
+        &groups_of(&["check = 'warnings'", "check = 'warnings'\nwarnings = ['-Wshadow']"]),
+    );
+    assert_hints(&desk.part("main.c", RIGHT), &["ok", "ok"]);
+    assert_hints(
+        &desk.part("main.c", RIGHT.replace("int a, b", "int unused, a, b")),
+        &["main.c, line 2, the compiler warns: unused variable", "ok"],
+    );
+}
+
+#[test]
+fn a_memory_group_finds_errors_and_leaks_at_their_lines() {
+    let desk = Desk::with_part("", &groups_of(&["case = [{ stdout = '5' }]", "check = 'memory'"]));
+    for (name, body, told) in [
+        ("main.c", "free(malloc(4));", "ok"),
+        ("main.c", "static char **kept; kept = malloc(8); *kept = malloc(1);", "ok"),
+        ("main.c", "char *volatile p = malloc(4); puts(\"5\"); exit(0);", "ok"),
+        ("main.c", "volatile int n = 2147483647; n += 1;", "ok"),
+        ("main.cpp", "std::string s(99, 'x'); std::cout << \"\"; try { throw s; } catch (...) {}", "ok"),
+        ("main.c", "char *p = malloc(4);\np = 0;", "line 4, memory is allocated that is never released"),
+        ("main.cpp", "int *p = new int[3];", "line 4, memory is allocated that is never released"),
+        ("main.c", "char *p = malloc(4);\np[4] = 0; free(p);", "line 5, an index is out of bounds"),
+        ("main.c", "char *p = malloc(4); free(p);\n*p = 0;", "line 5, memory is used after"),
+    ] {
+        let header = if name == "main.c" { "stdlib.h" } else { "iostream" };
+        let part = desk.part(
+            name,
+            format!("#include <stdio.h>\n#include <{header}>\nint main(void) {{\n{body}\nputs(\"5\"); }}"),
+        );
+        assert_hints(&part, &["ok", told]);
+    }
+}
+
+#[test]
+fn a_memory_group_keeps_a_hidden_case_hidden() {
+    let desk = Desk::with_part(
+        "",
+        &groups_of(&["hidden = true\ncase = [{ stdin = 'SECRET', stdout = '' }]", "check = 'memory'"]),
+    );
+    let report =
+        desk.write("main.c", "#include <stdlib.h>\nint main(void) { malloc(1); }").check("lab main.c");
+    assert_eq!((&report["score"], report.to_string().contains("SECRET")), (&1.into(), false));
+}

@@ -93,12 +93,17 @@ impl<'a> CachedGrader<'a> {
     }
 
     fn grade(&self, loaded: Loaded) -> Result<GradedSubmission> {
-        let report = engine::grade(self.assignment, self.loader, &loaded.submission);
+        let marked = self.cache.get(&with_feedback(&self.key_of(&loaded)?, Feedback::MarksOnly));
+        let from_cache = marked.is_some();
+        let report = match marked {
+            Some(marked) => engine::add_feedback(self.assignment, self.loader, &loaded.submission, marked),
+            None => engine::grade(self.assignment, self.loader, &loaded.submission),
+        };
         ensure_not_interrupted()?;
         if report.score.is_some() {
             self.cache.put(&with_feedback(&self.key_of(&loaded)?, self.loader.feedback), &report)?;
         }
-        Ok(loaded.with_report(report, false))
+        Ok(loaded.with_report(report, from_cache))
     }
 
     /// A missing tool stops the class here, before anyone is graded or any earlier result is replaced.

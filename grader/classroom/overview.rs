@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::model::{Adjustment, Attention, Marks, StudentResult, Verdict, mistake_title};
 
+const LINES_SHOWN: usize = 4;
 const BINS: usize = 10;
 const COMMONEST_MISTAKES: usize = 12;
 
@@ -71,7 +72,9 @@ struct PartRates<'a> {
 struct Shared<'a> {
     part: &'a str,
     title: String,
-    example: &'a str,
+    example: String,
+    /// A few of their lines, each with its student.
+    lines: Vec<(usize, &'a str)>,
     students: Vec<usize>,
 }
 
@@ -115,20 +118,38 @@ pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overvie
             groups,
         });
 
-        let shared = |title, example| Shared { part: &part.id, title, example, students: Vec::new() };
+        let shared = |title, example| Shared {
+            part: &part.id,
+            title,
+            example,
+            lines: Vec::new(),
+            students: Vec::new(),
+        };
         let (mut by_mistake, mut by_source) = (BTreeMap::new(), BTreeMap::new());
         for (student, graded) in class.iter().enumerate() {
             for cause in graded.report.parts[index].causes() {
-                by_mistake
+                let alike = by_mistake
                     .entry(&cause.failure.mistake)
-                    .or_insert_with(|| shared(cause.title, &cause.failure.hint))
-                    .students
-                    .push(student);
+                    .or_insert_with(|| shared(cause.title, cause.words));
+                if alike.students.last() != Some(&student) {
+                    alike.students.push(student);
+                    let line = cause
+                        .failure
+                        .location
+                        .as_ref()
+                        .and_then(|at| at.context.iter().find(|(number, _)| *number == at.line));
+                    let is_new = |line: &&str| {
+                        alike.lines.len() < LINES_SHOWN && alike.lines.iter().all(|(_, known)| known != line)
+                    };
+                    alike
+                        .lines
+                        .extend(line.map(|(_, text)| text.trim()).filter(is_new).map(|line| (student, line)));
+                }
             }
             if let Some(fingerprint) = &graded.fingerprints[index] {
                 by_source
                     .entry(fingerprint)
-                    .or_insert_with(|| shared(String::new(), ""))
+                    .or_insert_with(|| shared(String::new(), String::new()))
                     .students
                     .push(student);
             }

@@ -73,13 +73,21 @@ Examples:
     },
 
     /// Prove an assignment's reference, example solutions and snapshot
-    #[command(after_help = "Examples:\n  grader verify lab2\n  grader verify lab2 --accept")]
+    #[command(
+        after_help = "Examples:\n  grader verify lab2\n  grader verify lab2 --accept\n  grader verify lab2 --mutants --add-to edges"
+    )]
     Verify {
         /// A built-in name, or a folder that holds assignment.toml
         assignment: PathBuf,
         /// Store the current inputs and expected outputs as the snapshot
         #[arg(long)]
         accept: bool,
+        /// Also make small edits to the reference, and find the wrong ones that still earn full marks
+        #[arg(long)]
+        mutants: bool,
+        /// Add the cases that would catch those edits to this group
+        #[arg(long, value_name = "GROUP", requires = "mutants")]
+        add_to: Option<String>,
         #[command(flatten)]
         options: Options,
     },

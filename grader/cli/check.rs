@@ -1,14 +1,18 @@
 //! `grader check`.
 
+use std::io::Write;
+
 use anyhow::{Result, ensure};
 
 use super::arguments::Check;
 use super::services::with_assignment;
 use super::{Status, complain, say};
+use crate::cli::paint;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{ProgramLoader, grade};
 use crate::formats::submission::{Intake, Submission};
-use crate::model::{PartReport, Report, Verdict};
+use crate::model::{Marks, PartReport, Report, Verdict};
+use crate::render::terminal::FAINT;
 use crate::render::{Format, github, render};
 
 pub fn run(arguments: &Check) -> Result<Status> {
@@ -23,6 +27,10 @@ pub fn run(arguments: &Check) -> Result<Status> {
 
     say(&render(&report, arguments.format)?)?;
     github::summarise_report(&report)?;
+    match arguments.format {
+        Format::Text => say(&github::annotations(&report))?,
+        _ => drop(write!(anstream::stderr(), "{}", github::annotations(&report))),
+    }
     if let Some(part) = report.parts.iter().find(|part| part.verdict == Verdict::GraderError) {
         let is_on_screen =
             arguments.format == Format::Text && std::io::IsTerminal::is_terminal(&std::io::stdout());
@@ -62,7 +70,20 @@ fn report(
         Some(part) => Submission::of_command(&arguments.command, part.id())?,
         None => Submission::of_paths(intake, &arguments.paths, part.map(|part| part.id()))?,
     };
-    Ok(grade(prepared, loader, &submission))
+    let shows_marks_first =
+        arguments.format == Format::Text && std::io::IsTerminal::is_terminal(&std::io::stderr());
+    let on_marked = |part: &PartReport| {
+        if shows_marks_first && part.verdict != Verdict::Accepted {
+            let line = format!(
+                "{}: {}/{}. Looking for the mistakes...",
+                part.id,
+                Marks::shown(part.score),
+                part.max_score
+            );
+            let _ = writeln!(anstream::stderr(), "{}", paint(FAINT, line));
+        }
+    };
+    Ok(grade(prepared, ProgramLoader { on_marked: &on_marked, ..loader }, &submission))
 }
 
 /// `\n` is a line break, and `\\` a backslash.

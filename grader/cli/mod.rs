@@ -52,8 +52,14 @@ fn run(command: Command) -> Result<Status> {
     match command {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Class(arguments) => return class::run(&arguments),
-        Command::Verify { assignment, accept, options } => {
-            return author::verify(AssignmentChoice { name: assignment, seed: None }, accept, &options);
+        Command::Verify { assignment, accept, mutants, add_to, options } => {
+            return author::verify(
+                AssignmentChoice { name: assignment, seed: None },
+                accept,
+                mutants,
+                add_to.as_deref(),
+                &options,
+            );
         }
         Command::List { assignment } => inspect::list(assignment)?,
         Command::Cases { assignment, out, visible_only, options } => {

@@ -87,6 +87,7 @@ pub fn with_assignment<T: Send>(
         toolchains: &Toolchains::new(environment),
         fast_paths,
         feedback: Feedback::Full,
+        on_marked: &|_| (),
     };
     // A thread that waits for another takes on more work meanwhile, which can nest deeply.
     let pool = rayon::ThreadPoolBuilder::new()

@@ -27,6 +27,23 @@ pub fn grade(
     graded.unwrap_or_else(|error| ungraded(assignment, &error))
 }
 
+/// `report`, which has only marks, with the feedback. If that fails, the marks still stand.
+pub fn add_feedback(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    submission: &Submission,
+    report: Report,
+) -> Report {
+    let parts = without_panic(|| {
+        let choices = intake::assign(assignment, loader, submission)?.choices;
+        let parts = assignment.parts.par_iter().zip(&choices).zip(report.parts.clone());
+        Ok(parts
+            .map(|((prepared, choice), marked)| part::add_feedback(prepared, loader, choice, marked))
+            .collect())
+    });
+    Report { parts: parts.unwrap_or(report.parts.clone()), ..report }
+}
+
 /// Turns a panic into an error, so that it is one submission's fault of ours and not the end of a class.
 pub fn without_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {

@@ -17,6 +17,7 @@ pub mod stats;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod trials;
 pub mod verify;
 
 pub use self::diagnose::Feedback;

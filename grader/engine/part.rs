@@ -7,8 +7,12 @@ use super::intake::Choice;
 use super::prepare::PreparedPart;
 use super::program::{Program, ProgramLoader};
 use super::score::{GroupOutcome, MarkedPart, Scorer};
+use crate::engine::diagnose::describe;
+use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
+use crate::engine::prepare::PreparedGroup;
+use crate::engine::without_panic;
 use crate::languages::Build;
-use crate::model::{Evidence, GroupReport, Marks, PartReport, Verdict};
+use crate::model::{Case, CaseError, Evidence, Failure, Fault, GroupReport, Marks, PartReport, Verdict};
 use crate::support::text::printable;
 
 pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice) -> PartReport {
@@ -88,34 +92,90 @@ pub fn grade_program(
         score: marked.score(),
         ..not_run(part, Verdict::Accepted, None)
     };
-    let mut diagnoser = Diagnoser::new(part, &marked.scorer.runner, loader.feedback, build.is_suspect);
+
     for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
         group.verdict = outcome.verdict();
         group.score = marked.scorer.score(outcome);
         let failed = outcome.failed.as_ref().filter(|_| outcome.error.is_none());
-        group.failure = failed.map(|(case, fault)| diagnoser.failure(outcome.group, case, fault));
+        group.failure = failed.map(|(case, _)| Failure { case: case.name.clone(), ..Failure::default() });
     }
     let failed =
         report.groups.iter().map(|group| group.verdict).find(|&verdict| verdict != Verdict::Accepted);
     report.verdict =
         if report.score.is_none() { Verdict::GraderError } else { failed.unwrap_or(Verdict::Accepted) };
-    let passed: Vec<_> = marked
-        .outcomes
-        .iter()
-        .filter(|outcome| outcome.verdict() == Verdict::Accepted && outcome.group.group.check.is_none())
-        .map(|outcome| outcome.group)
-        .collect();
+    let is_suspect = build.is_suspect;
+    add_remarks(&mut report, &marked, build);
+    (loader.on_marked)(&report);
+    let faults =
+        marked.outcomes.iter().map(|outcome| outcome.failed.clone().filter(|_| outcome.error.is_none()));
+    explain(&mut report, loader, part, &marked.scorer.runner, faults.collect(), is_suspect);
+    Ok(report)
+}
+
+/// Adds the feedback to a report that has only marks. Only the cases that failed are run again.
+pub fn add_feedback(
+    part: &PreparedPart<'_>,
+    loader: ProgramLoader<'_>,
+    choice: &Choice,
+    mut report: PartReport,
+) -> PartReport {
+    let loaded = choice
+        .program
+        .as_ref()
+        .ok()
+        .filter(|_| report.was_run())
+        .and_then(|program| loader.load(program, part, None).ok()?.0);
+    let Some(runner) = loaded else { return report };
+    fn again<'a>(
+        runner: &ProgramRunner<'_>,
+        group: &'a PreparedGroup<'_>,
+        marked: &GroupReport,
+    ) -> Option<(&'a Case, Fault)> {
+        let case = group
+            .cases
+            .iter()
+            .find(|case| marked.failure.as_ref().is_some_and(|failure| failure.case == case.name))?;
+        match group.check(&CaseRun::new(runner, Purpose::Untimed), case) {
+            Err(CaseError::Student(fault)) if fault.verdict == marked.verdict => Some((case, *fault)),
+            _ => None,
+        }
+    }
+    let faults =
+        part.groups.iter().zip(&report.groups).map(|(group, marked)| again(&runner, group, marked)).collect();
+    explain(&mut report, loader, part, &runner, faults, false);
+    report
+}
+
+/// Writes each failure, and what was passed by luck. It has no way to change a mark.
+fn explain(
+    report: &mut PartReport,
+    loader: ProgramLoader<'_>,
+    part: &PreparedPart<'_>,
+    runner: &ProgramRunner<'_>,
+    faults: Vec<Option<(&Case, Fault)>>,
+    is_suspect: bool,
+) {
+    let mut diagnoser = Diagnoser::new(loader, part, runner, &report.groups, is_suspect);
+    let mut passed = Vec::new();
+    for ((group, marked), fault) in part.groups.iter().zip(&mut report.groups).zip(faults) {
+        passed.extend((marked.verdict == Verdict::Accepted && group.group.check.is_none()).then_some(group));
+        if let Some((case, fault)) = fault {
+            // A bug in the feedback must not cost the marks.
+            let told = without_panic(|| Ok(diagnoser.failure(group, case, &fault)));
+            marked.failure = Some(told.unwrap_or_else(|_| describe(part, group, case, fault)));
+        }
+    }
     if let Some(clue) = diagnoser.luck(&passed) {
         let remark = format!(
             "A case was passed by luck, since the program's behaviour is undefined. That costs no marks. {}",
             clue.sentence()
         );
-        // Another compiler could give this program another mark.
-        report.flags.extend((clue.evidence == Evidence::Unset).then(|| remark.clone()));
-        report.notes.push(remark);
+        if !report.notes.contains(&remark) {
+            // Another compiler could give this program another mark.
+            report.flags.extend((clue.evidence == Evidence::Unset).then(|| remark.clone()));
+            report.notes.push(remark);
+        }
     }
-    add_remarks(&mut report, &marked, build);
-    Ok(report)
 }
 
 fn add_remarks(report: &mut PartReport, marked: &MarkedPart<'_>, build: Build) {

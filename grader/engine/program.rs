@@ -6,7 +6,7 @@ use super::execute::ProgramRunner;
 use super::prepare::PreparedPart;
 use crate::engine::Feedback;
 use crate::languages::{Build, Source, ToolchainFinder, Variant};
-use crate::model::Start;
+use crate::model::{PartReport, Start};
 use crate::sandbox::{Executable, Sandbox};
 
 #[derive(Clone)]
@@ -36,6 +36,8 @@ pub struct ProgramLoader<'a> {
     pub toolchains: &'a dyn ToolchainFinder,
     pub fast_paths: bool,
     pub feedback: Feedback,
+    /// Hears of a part's mark before its failures are looked into.
+    pub on_marked: &'a (dyn Fn(&PartReport) + Sync),
 }
 
 impl<'a> ProgramLoader<'a> {
@@ -46,16 +48,20 @@ impl<'a> ProgramLoader<'a> {
         part: &PreparedPart<'a>,
         retry: Option<&'static str>,
     ) -> Result<(Option<ProgramRunner<'a>>, Build)> {
+        self.load_as(program, part, variant(part, retry))
+    }
+
+    pub(super) fn load_as(
+        self,
+        program: &'a Program,
+        part: &PreparedPart<'a>,
+        variant: Variant,
+    ) -> Result<(Option<ProgramRunner<'a>>, Build)> {
         let mut build = match program {
             Program::Ready(path, executable) => Build::new(Ok(executable.clone()), vec![path.clone()]),
-            Program::Source(source) => {
-                self.toolchains.of(source.language)?.build(source, variant(part, retry))?
-            }
+            Program::Source(source) => self.toolchains.of(source.language)?.build(source, variant)?,
         };
-        let variant = Variant {
-            as_library: variant(part, retry).as_library && program.source().is_some(),
-            ..variant(part, retry)
-        };
+        let variant = Variant { as_library: variant.as_library && program.source().is_some(), ..variant };
         let runner = |executable| {
             ProgramRunner::new(self, part, program.source(), variant, executable, build.files.clone())
         };
@@ -70,7 +76,12 @@ impl<'a> ProgramLoader<'a> {
 }
 
 pub fn variant(part: &PreparedPart<'_>, retry: Option<&'static str>) -> Variant {
-    Variant { fake_clock: part.maker.is_random(), as_library: needs_no_main(&part.batches), retry }
+    Variant {
+        fake_clock: part.maker.is_random(),
+        as_library: needs_no_main(&part.batches),
+        is_trial: false,
+        retry,
+    }
 }
 
 /// Whether some cases run the code without its `main`.

@@ -6,7 +6,11 @@ use rayon::prelude::*;
 
 use super::execute::{CaseRun, ProgramRunner, Purpose};
 use super::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Group, Marks, MarksPer, Verdict};
+use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Group, Marks, MarksPer, Start, Verdict};
+use crate::support::text::{one_line, printable, quote, shorten};
+
+/// How many more of a group's failed cases are named, where each counts.
+const MAX_OTHER_FAILURES: usize = 5;
 
 /// What happened in one case.
 struct CaseOutcome {
@@ -102,6 +106,7 @@ impl<'a> Scorer<'a> {
             referred: Vec::new(),
         };
         let (zeroes, per_case) = (self.format_zeroes(group), self.marks_per(group) == MarksPer::Case);
+        let mut others = Vec::new();
         for case in &group.cases {
             let CaseOutcome { result, notes, flags, exit_status } =
                 first.take().unwrap_or_else(|| check_case(&self.runner, group, case));
@@ -134,12 +139,32 @@ impl<'a> Scorer<'a> {
             let go_on = per_case || zeroes && group.group.samples && fault.verdict == Verdict::WrongAnswer;
             let is_the_zero =
                 zeroes && fault.verdict == Verdict::WrongFormat && outcome.verdict() != Verdict::WrongFormat;
+            if per_case && outcome.failed.is_some() && !case.is_hidden && others.len() < MAX_OTHER_FAILURES {
+                let what = if let Start::Call(call) = &case.invocation.start {
+                    &call.expression
+                } else {
+                    &case.name
+                };
+                others.push(format!(
+                    "\n{}: {}",
+                    one_line(&shorten(what, 60)),
+                    shorten(fault.mistake.hint.lines().next().unwrap_or_default(), 200)
+                ));
+            }
             if outcome.failed.is_none() || is_the_zero {
                 outcome.failed = Some((case, fault));
             }
             if !go_on {
                 break;
             }
+        }
+        if !others.is_empty() {
+            let (failures, cases) = (outcome.failures, group.cases.len());
+            outcome.notes.insert(printable(&format!(
+                "In {}, {failures} of {cases} cases fail, and each costs its share. Besides the one shown:{}",
+                quote(group.group.title()),
+                others.concat()
+            )));
         }
         outcome
     }

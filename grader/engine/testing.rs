@@ -93,6 +93,7 @@ impl Bench {
             toolchains: &Toolchains::new(environment),
             fast_paths: true,
             feedback: Feedback::Full,
+            on_marked: &|_| (),
         };
         let mut prepared = PreparedAssignment::new(assignment, None, loader, None).unwrap();
         prepared.types =

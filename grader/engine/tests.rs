@@ -122,6 +122,13 @@ fn a_failure_is_shrunk_to_the_least_input_with_the_same_verdict() {
 }
 
 #[test]
+fn a_failure_shows_the_output_beside_the_expected_one() {
+    let failure = Bench::new("", "", TWO_GROUPS).grade("1=wrong").groups.remove(0).failure.unwrap();
+    let lines: Vec<_> = failure.diff.iter().map(|line| format!("{}{}", line.before, line.marked)).collect();
+    assert_eq!((failure.actual.as_str(), lines), ("wrong\n", vec!["1".to_owned(), "wrong".to_owned()]));
+}
+
+#[test]
 fn of_several_programs_the_best_on_the_samples_is_graded_and_flagged() {
     let report = Bench::new("", "", TWO_GROUPS).grade_all(&[
         ("a.fake", "broken"),

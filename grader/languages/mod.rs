@@ -1,6 +1,7 @@
 //! Programming languages. Each has a folder here, and a place in `ALL`.
 
 pub mod c;
+pub mod edits;
 mod exception;
 #[cfg(test)]
 pub mod fake;
@@ -17,6 +18,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use crate::languages::edits::Editing;
 use crate::languages::syntax::Syntax;
 use crate::model::{File, Mistake, Observation, SettingKind};
 use crate::sandbox::Executable;
@@ -80,6 +82,10 @@ pub trait Language: Sync {
     }
 
     fn syntax(&self) -> Option<&dyn Syntax>;
+
+    fn editing(&self) -> Option<&'static Editing> {
+        None
+    }
 
     /// Whether `{1, 2}` is a set, and not any collection.
     fn braces_make_sets(&self) -> bool {

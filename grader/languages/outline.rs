@@ -14,6 +14,8 @@ pub struct Found {
     pub place: Place,
     /// Otherwise it is enough to meet a requirement, but not to break a ban.
     pub is_certain: bool,
+    /// Those that it is in.
+    functions: Vec<String>,
 }
 
 #[derive(Default)]
@@ -36,8 +38,8 @@ fn last_name(name: &str) -> String {
     name.rsplit(['.', ':', '>']).next().unwrap_or(name).to_owned()
 }
 
-/// Of the student's files among `paths`.
-pub fn of(source: &Source, paths: &[String]) -> Outline {
+/// Of the student's files among `paths`; with `within`, only of that function and those that it calls.
+pub fn of(source: &Source, paths: &[String], within: Option<&str>) -> Outline {
     let (mut outline, mut edges) = (Outline::default(), Vec::new());
     let Some(syntax) = source.language.syntax() else { return outline };
     for file in source.own_files().filter(|file| paths.contains(&file.path)) {
@@ -45,7 +47,9 @@ pub fn of(source: &Source, paths: &[String]) -> Outline {
         let Some(tree) = syntax.parse(&bytes) else { continue };
         let (nodes, is_complete) = descendants(tree.root_node());
         outline.is_obscure |= !is_complete || tree.root_node().has_error();
-        let (mut found, mut functions) = (syntax.more_constructs(&bytes), Vec::<(Node<'_>, String)>::new());
+        let outside =
+            syntax.more_constructs(&bytes).into_iter().map(|(construct, line)| (construct, line, Vec::new()));
+        let (mut found, mut functions) = (Vec::from_iter(outside), Vec::<(Node<'_>, String)>::new());
         let lines = decode(&file.bytes).lines().map(str::to_owned).collect::<Vec<_>>();
         let place =
             |line: usize| Place::new(&file.path, line, lines.get(line - 1).map_or("", String::as_str));
@@ -69,21 +73,59 @@ pub fn of(source: &Source, paths: &[String]) -> Outline {
                     }
                     _ => {}
                 }
-                found.push((construct, syntax::line(node)));
+                found.push((
+                    construct,
+                    syntax::line(node),
+                    functions.iter().map(|(_, name)| name.clone()).collect(),
+                ));
             }
         }
-        found.sort_by_key(|(_, line)| *line);
-        outline.found.extend(found.into_iter().map(|(construct, line)| Found {
+        found.sort_by_key(|(_, line, _)| *line);
+        outline.found.extend(found.into_iter().map(|(construct, line, functions)| Found {
             construct,
             place: place(line),
             is_certain: true,
+            functions,
         }));
+    }
+    let defined: Vec<_> = outline
+        .found
+        .iter()
+        .filter_map(|found| {
+            if let Construct::Function(name) = &found.construct {
+                Some(Construct::Call(name.clone()))
+            } else {
+                None
+            }
+        })
+        .collect();
+    // A student's own `sort` is not the library's.
+    outline.found.iter_mut().for_each(|found| found.is_certain = !defined.contains(&found.construct));
+    if let Some(name) = within {
+        let mut reached = HashSet::from([name.to_owned()]);
+        let is_inside = |found: &Found, reached: &HashSet<String>| {
+            found.functions.iter().any(|function| reached.contains(function))
+        };
+        loop {
+            let called =
+                outline.found.iter().filter(|found| is_inside(found, &reached)).filter_map(|found| {
+                    if let Construct::Call(name) = &found.construct { Some(last_name(name)) } else { None }
+                });
+            let new: Vec<_> = called.filter(|name| !reached.contains(name)).collect();
+            if new.is_empty() {
+                break;
+            }
+            reached.extend(new);
+        }
+        outline.found.retain(|found| is_inside(found, &reached));
+        edges.retain(|edge| reached.contains(&edge.from.0));
     }
     outline.found.extend([true, false].into_iter().find_map(|is_certain| {
         Some(Found {
             construct: Construct::Recursion,
             place: cycle(&edges, is_certain)?.place.clone(),
             is_certain,
+            functions: Vec::new(),
         })
     }));
     outline

@@ -62,6 +62,11 @@ pub trait Toolchain: Send + Sync {
         Ok(Vec::new())
     }
 
+    /// The flags for those of its warnings that nearly always show a mistake.
+    fn telling_warnings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// Fails if the framework that `suite` is written for is not installed.
     fn ensure_framework(&self, _suite: &File) -> Result<()> {
         Ok(())
@@ -86,6 +91,8 @@ pub struct Variant {
     pub fake_clock: bool,
     /// It need not have a place to start, and the executable is not for running.
     pub as_library: bool,
+    /// It is an edited source with probes, whose errors nobody is told of.
+    pub is_trial: bool,
     /// The `Retry` that it is for.
     pub retry: Option<&'static str>,
 }
@@ -108,6 +115,8 @@ pub struct Build {
     pub retries: Vec<Retry>,
     /// The compiler suspects that its results depend on an unset value.
     pub is_suspect: bool,
+    /// The file and line of every error.
+    pub error_lines: Vec<(String, usize)>,
 }
 
 impl Build {
@@ -119,6 +128,7 @@ impl Build {
             doubts: Vec::new(),
             retries: Vec::new(),
             is_suspect: false,
+            error_lines: Vec::new(),
         }
     }
 }

@@ -76,6 +76,7 @@ pub struct Expected {
     pub ignores_stdout: bool,
     pub contains: Vec<String>,
     pub matches: Option<Pattern>,
+    pub stderr_contains: Vec<String>,
     pub exit_status: Option<i32>,
     /// The reference's, which draws no remark.
     pub usual_status: i32,

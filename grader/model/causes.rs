@@ -16,6 +16,8 @@ pub struct Cause<'a> {
     pub groups: Vec<&'a str>,
     /// The instance with the smallest input.
     pub failure: &'a Failure,
+    /// Its hint, for showing beside its location.
+    pub words: String,
     /// What other instances of the same mistake add.
     pub also: Vec<&'a str>,
 }
@@ -26,9 +28,11 @@ pub fn mistake_title(id: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// What is particular in a hint: its first sentence, unless it quotes the source. The rest is the rule.
+/// What is particular in a hint: its first sentence. The rest is the rule, or the line.
 fn news(hint: &str) -> &str {
-    hint.find(". ").filter(|_| !hint.contains('\n')).map_or(hint, |end| hint.split_at(end + 1).0)
+    hint.find(". ")
+        .filter(|&end| !hint.split_at(end).0.contains('\n'))
+        .map_or(hint, |end| hint.split_at(end + 1).0)
 }
 
 impl PartReport {
@@ -37,7 +41,7 @@ impl PartReport {
         let mut by_mistake: Vec<Vec<(&GroupReport, &Failure)>> = Vec::new();
         for (group, failure) in self.groups.iter().filter_map(|group| Some((group, group.failure.as_ref()?)))
         {
-            match by_mistake.iter_mut().find(|failed| failed[0].1.mistake == failure.mistake) {
+            match by_mistake.iter_mut().find(|failed| failed[0].1.has_cause_of(failure)) {
                 Some(failed) => failed.push((group, failure)),
                 None => by_mistake.push(vec![(group, failure)]),
             }
@@ -52,7 +56,7 @@ impl PartReport {
                 .sum();
             let costs_the_part = zero_to_explain && failed[0].0.verdict == Verdict::WrongFormat;
             zero_to_explain &= !costs_the_part;
-            failed.sort_by_key(|(_, failure)| failure.input.len());
+            failed.sort_by_key(|(_, failure)| (failure.location.is_none(), failure.input.len()));
             let mut told = Vec::new();
             for sentence in failed.iter().map(|(_, failure)| news(&failure.hint)) {
                 if !told.contains(&sentence) && told.len() <= MAX_ALSO {
@@ -66,6 +70,7 @@ impl PartReport {
                 costs_the_part,
                 groups,
                 failure,
+                words: failure.words(),
                 also: told.split_off(1),
             });
         }

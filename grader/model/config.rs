@@ -95,6 +95,17 @@ pub struct Policy {
     pub marks: MarksPer,
     pub wrong_format_zeroes: FormatRule,
     pub exit_status: ExitRule,
+    pub hints: Hints,
+}
+
+/// How much a student is told of where a mistake is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Hints {
+    None,
+    #[default]
+    Line,
+    Fix,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

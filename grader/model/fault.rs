@@ -30,11 +30,13 @@ pub struct Mistake {
     pub hint: String,
     pub reason: Reason,
     pub clue: Option<Box<Clue>>,
+    /// It only says that lines are missing or extra, for which there may be a better name.
+    pub is_of_lines: bool,
 }
 
 impl Mistake {
     pub fn new(id: &'static str, hint: impl Into<String>) -> Self {
-        Self { id, hint: hint.into(), reason: Reason::Named, clue: None }
+        Self { id, hint: hint.into(), reason: Reason::Named, clue: None, is_of_lines: false }
     }
 
     pub fn at(self, clue: Option<Clue>) -> Self {

@@ -63,6 +63,9 @@ pub enum Evidence {
     Rule,
     Sanitizer,
     Unset,
+    Repair,
+    Output,
+    Loop,
 }
 
 /// A line, and what goes wrong there.
@@ -74,7 +77,56 @@ pub struct Clue {
     pub what: String,
 }
 
+/// A clue, as a report has it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub evidence: Evidence,
+    pub certainty: Certainty,
+    /// The line and its neighbours, each with its number.
+    pub context: Vec<(usize, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    /// It was seen to go wrong there.
+    Certain,
+    /// That is inferred.
+    Likely,
+}
+
 impl Clue {
+    /// `file` is the one that it is in.
+    pub fn location(&self, file: &File) -> Location {
+        let (text, line) = (decode(&file.bytes), self.place.line);
+        let near: Vec<_> = (1..)
+            .zip(text.lines())
+            .skip(line.saturating_sub(3))
+            .take_while(|(number, _)| *number <= line + 2)
+            .collect();
+        let near: Vec<_> =
+            near.into_iter().map(|(number, text)| (number, text.replace('\t', "    "))).collect();
+        let indents = near
+            .iter()
+            .filter(|(_, text)| !text.trim().is_empty())
+            .map(|(_, text)| text.chars().take_while(|&c| c == ' ').count());
+        let indent = indents.min().unwrap_or(0);
+        let shown = |(number, text): &(usize, String)| {
+            (*number, one_line(&shorten(text.get(indent..).unwrap_or_default().trim_end(), 100)))
+        };
+        let is_inferred = matches!(self.evidence, Evidence::Repair | Evidence::Warning | Evidence::Loop);
+        let certainty = if is_inferred { Certainty::Likely } else { Certainty::Certain };
+        Location {
+            file: self.place.file.clone(),
+            line,
+            evidence: self.evidence,
+            certainty,
+            context: near.iter().map(shown).collect(),
+        }
+    }
+
     pub fn sentence(&self) -> String {
         self.place.sentence(&self.what)
     }

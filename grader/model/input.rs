@@ -133,6 +133,11 @@ impl Shape {
         self.text(&self.0.iter().map(|item| item.generate(generator)).collect::<Vec<_>>())
     }
 
+    pub fn describes(&self, input: &str) -> bool {
+        let mut words = input.split_whitespace();
+        self.0.iter().all(|item| item.parse(&mut words).is_some()) && words.next().is_none()
+    }
+
     /// Nothing, for a fixed case that the description does not cover. Each is made only when it is asked for.
     pub fn simpler(&self, input: &str) -> Steps<'_, String> {
         let mut words = input.split_whitespace();

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fault::Reason;
 use super::marks::Marks;
+use crate::model::Location;
 use crate::support::text::one_line;
 
 pub const FORMAT: u32 = 1;
@@ -127,6 +128,11 @@ pub struct Failure {
     pub stderr: String,
     pub hint: String,
     pub mistake: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
+    /// The line, repaired.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
     pub reason: Reason,
     /// The case that failed, before shrinking.
     pub case: String,
@@ -135,6 +141,27 @@ pub struct Failure {
     /// What follows the program's paths in a `grader check` that fails this way again.
     pub rerun_arguments: Vec<String>,
     pub reproduce: String,
+}
+
+impl Failure {
+    /// The hint, without the quoted line that `location` shows in its context.
+    pub fn words(&self) -> String {
+        let quoted = self
+            .hint
+            .rsplit_once(":\n    ")
+            .filter(|(_, line)| self.location.is_some() && !line.contains('\n'));
+        quoted.map_or(self.hint.clone(), |(words, _)| format!("{words}."))
+    }
+
+    /// Whether both are told as one cause.
+    pub fn has_cause_of(&self, other: &Self) -> bool {
+        match (&self.location, &other.location) {
+            (Some(own), Some(other)) => (&own.file, own.line) == (&other.file, other.line),
+            // One symptom is no sign of one cause.
+            (None, None) => self.mistake == other.mistake,
+            _ => self.mistake == other.mistake && self.reason != Reason::Symptom,
+        }
+    }
 }
 
 impl Report {

@@ -5,13 +5,16 @@ use serde::Deserialize;
 use crate::support::text::{letters, quote};
 
 const KINDS: &str =
-    "a rule is loop, recursion, goto, global-variable, call:NAME, import:NAME or function:NAME";
+    "a rule is loop, recursion, goto, array, global-variable, call:NAME, import:NAME or function:NAME";
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Rules {
     pub forbid: Vec<Construct>,
     pub require: Vec<Construct>,
+    /// The rules hold only for this function and those that it calls.
+    #[serde(rename = "in")]
+    pub within: Option<String>,
 }
 
 /// Something that a source has or lacks.
@@ -21,6 +24,7 @@ pub enum Construct {
     Loop,
     Recursion,
     Goto,
+    Array,
     GlobalVariable,
     Call(String),
     Import(String),
@@ -37,6 +41,7 @@ impl TryFrom<String> for Construct {
             ("loop", 0) => Self::Loop,
             ("recursion", 0) => Self::Recursion,
             ("goto", 0) => Self::Goto,
+            ("array", 0) => Self::Array,
             ("globalvariable" | "global", 0) => Self::GlobalVariable,
             ("call", 1..=200) => Self::Call(name),
             ("import" | "include", 1..=200) => Self::Import(name),
@@ -68,6 +73,7 @@ impl Construct {
             Self::Loop => "a loop".into(),
             Self::Recursion => "recursion".into(),
             Self::Goto => "`goto`".into(),
+            Self::Array => "an array".into(),
             Self::GlobalVariable => "a global variable".into(),
             Self::Call(name) => format!("a call of `{name}`"),
             Self::Import(name) => format!("an import of `{name}`"),

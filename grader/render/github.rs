@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::terminal::plain;
 use super::text;
-use crate::model::{Marks, StudentReport};
-use crate::support::text::shorten;
+use crate::model::{Cause, Location, Marks, StudentReport};
+use crate::support::text::{printable, shorten};
 
 /// GitHub drops a step's summary above 1 MiB.
 const MAX_SUMMARY_CHARACTERS: usize = 100_000;
@@ -58,4 +58,26 @@ pub fn summarise(heading: &str, body: &str) -> Result<()> {
         )
     };
     append().with_context(|| format!("cannot write the job summary {}", path.display()))
+}
+
+/// Under Actions, a command for each cause that has a line, which shows it beside the code.
+pub fn annotations(report: &StudentReport) -> String {
+    let message =
+        |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A").replace("##[", "## [");
+    let property = |text: &str| message(text).replace(':', "%3A").replace(',', "%2C");
+    let causes = report
+        .parts
+        .iter()
+        .flat_map(|part| part.causes())
+        .filter(|_| std::env::var_os("GITHUB_ACTIONS").is_some());
+    let annotation = |cause: Cause<'_>| {
+        let Location { file, line, .. } = cause.failure.location.as_ref()?;
+        Some(format!(
+            "::error file={},line={line},title={}::{}\n",
+            property(file),
+            property(&cause.title),
+            message(&cause.words)
+        ))
+    };
+    causes.filter_map(annotation).collect()
 }

@@ -60,7 +60,7 @@ fn cause(cause: &Cause<'_>, in_full: bool) -> String {
     text += &if in_full {
         failure(cause.failure)
     } else {
-        paragraph("  ", &cause.failure.hint) + &input(cause.failure)
+        paragraph("  ", &cause.words) + &location(cause.failure) + &input(cause.failure)
     };
     text.extend(cause.also.iter().map(|news| paragraph("  ", &format!("Also: {news}"))));
     text += &paint(FAINT, paragraph("  ", &format!("Fails: {}", cause.groups.join("; "))));
@@ -79,6 +79,7 @@ pub fn failure(failure: &Failure) -> String {
         if line.contains("  ") { format!("    {}\n", one_line(line)) } else { paragraph("    ", line) }
     };
     let blocks = [
+        location(failure),
         input(failure),
         shown,
         quoted("stderr", &failure.stderr),
@@ -86,13 +87,23 @@ pub fn failure(failure: &Failure) -> String {
     ];
     let blocks: Vec<_> =
         blocks.into_iter().filter(|block| !block.is_empty()).map(|block| block + "\n").collect();
-    paragraph("  ", &failure.hint) + if blocks.is_empty() { "" } else { "\n" } + &blocks.concat()
+    paragraph("  ", &failure.words()) + if blocks.is_empty() { "" } else { "\n" } + &blocks.concat()
+}
+
+fn location(failure: &Failure) -> String {
+    let Some(location) = &failure.location else { return String::new() };
+    let line = |(number, text): &(usize, String)| {
+        let (mark, style) = if *number == location.line { ('>', STRONG) } else { (' ', FAINT) };
+        format!("    {}\n", paint(style, format!("{mark} {number:4} | {}", shorten(text, 66)).trim_end()))
+    };
+    location.context.iter().map(line).collect::<String>()
+        + &quoted("try", failure.fix.as_deref().map(textwrap::dedent).unwrap_or_default().as_str())
 }
 
 fn input(failure: &Failure) -> String {
     let args: Vec<_> = failure.args.iter().map(|word| shell_word(word)).collect();
     [
-        quoted("run", &failure.call),
+        quoted("run", &textwrap::fill(&failure.call, 64)),
         quoted("args", &args.join(" ")),
         quoted("files", &failure.files.join(", ")),
         typed(failure),

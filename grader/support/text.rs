@@ -31,7 +31,7 @@ pub fn unmarked(bytes: &[u8]) -> Cow<'_, [u8]> {
 pub type Edits = Vec<(Range<usize>, Vec<u8>)>;
 
 pub fn edited(source: &[u8], mut edits: Edits) -> Vec<u8> {
-    edits.sort_by_key(|(span, _)| span.start);
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
     let (mut result, mut copied) = (Vec::with_capacity(source.len()), 0);
     for (span, replacement) in edits {
         result.extend(&source[copied..span.start]);

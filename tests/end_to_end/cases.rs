@@ -126,7 +126,10 @@ fn a_required_name_is_checked_and_a_near_miss_is_explained() {
             .grader("class lab class --out out")
             .assert()
             .success();
-        assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
+        assert_eq!(
+            (desk.totals(), desk.attention()),
+            (vec!["student-a=1".into(), "student-b=0".into()], String::new())
+        );
     }
 }
 
@@ -138,4 +141,23 @@ fn extra_credit_adds_to_the_score_and_not_to_the_maximum() {
     );
     let report = desk.write("main.py", "print(5)").check("lab main.py");
     assert_eq!([&report["score"], &report["max_score"]], [2, 1]);
+}
+
+#[test]
+fn a_refusal_on_standard_error_can_be_expected() {
+    let groups = groups_of(&[
+        "case = [{ stderr_contains = 'Too few' }]",
+        "case = [{ contains = 'Too few' }]",
+        "case = [{ args = [] }]",
+    ]);
+    let desk = Desk::with_part(PYTHON, &format!("reference = 'right.py'\n{groups}"));
+    let right = "import sys\nsys.exit('Too few arguments')";
+    assert_hints(
+        &desk.write("lab/right.py", right).part("main.py", right),
+        &["ok", "goes to standard error", "ok"],
+    );
+    assert_hints(
+        &desk.part("main.py", "pass"),
+        &["to standard error, and does not", "and does not", "must end with 1"],
+    );
 }

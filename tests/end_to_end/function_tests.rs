@@ -210,6 +210,21 @@ fn a_pytest_suite() {
         ),
         [3, 2, 0, 0]
     );
+    let desk = Desk::with_part(
+        "language = 'python'\npython = '/usr/bin/python3'",
+        &groups_of(&["suite = 'test_a.py'"]),
+    );
+    desk.write("lab/test_a.py", "import pytest\nfrom main import one\ndef test_one(): assert one() == 1");
+    assert_hints(&desk.part("main.py", "def one(): return 7"), &["assert 7 == 1"]);
+}
+
+#[test]
+fn a_call_may_leave_out_std_and_every_failed_case_is_named() {
+    let calls = "marks = 'case'\ncase = [{ call = 'same(string(\"a\"))', returns = '\"a\"' }, { call = 'same(\"b\")', returns = '1' }, { call = 'same(\"c\")', returns = '1' }]";
+    let part = Desk::with_part("", &groups_of(&[calls]))
+        .part("main.cpp", "#include <string>\nstd::string same(std::string s) { return s; }");
+    assert_eq!(part["score"], 0.33);
+    assert_has(&part["notes"], "2 of 3 cases fail");
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod gradebooks;
 #[cfg(target_os = "linux")]
 mod host_faults;
 mod languages;
+mod lines;
 mod messages;
 mod misread_programs;
 #[cfg(target_os = "linux")]

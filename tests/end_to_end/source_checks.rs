@@ -89,3 +89,20 @@ fn a_memory_group_keeps_a_hidden_case_hidden() {
         desk.write("main.c", "#include <stdlib.h>\nint main(void) { malloc(1); }").check("lab main.c");
     assert_eq!((&report["score"], report.to_string().contains("SECRET")), (&1.into(), false));
 }
+
+#[test]
+fn a_rule_may_hold_for_one_function_and_never_reads_a_file_that_was_not_asked_for() {
+    let groups = groups_of(&[
+        "case = [{ call = 'f(0)', returns = '0' }]",
+        "rules = { in = 'f', forbid = ['loop', 'array', 'call:sort'], require = ['recursion'] }",
+        "rules = { in = 'g', forbid = ['loop'] }",
+        "rules = { in = 'g', require = ['recursion'] }",
+        "rules = { forbid = ['import:os'] }",
+    ]);
+    let desk = Desk::with_part("language = 'python'", &format!("files = ['hw.py']\n{groups}"));
+    desk.write("own/hw.py", "def f(n): return sort(n)\ndef sort(n): return n and sort(n - 1)\ndef g(): return h()\ndef h(): return [n for n in ()]");
+    assert_hints(
+        &desk.write("own/hw_tests.py", "import os").check("lab own")["parts"][0],
+        &["ok", "ok", "forbids a loop in `g`", "requires recursion in `g`", "ok"],
+    );
+}

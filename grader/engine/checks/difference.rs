@@ -25,7 +25,10 @@ pub fn describe(expected: &str, actual: &str, wording: bool) -> Mistake {
     let word_start =
         if inside_word { shared.trim_end_matches(|c: char| !c.is_whitespace()).len() } else { same };
     let at_word = Cut::new(expected, actual, word_start);
-    at_gap.whole_lines().unwrap_or_else(|| at_word.words(wording))
+    at_gap
+        .whole_lines()
+        .map(|mistake| Mistake { is_of_lines: !actual.is_empty(), ..mistake })
+        .unwrap_or_else(|| at_word.words(wording))
 }
 
 /// Both texts, split at a place up to which they agree.

@@ -33,3 +33,50 @@ pub fn mismatch(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<Fault
     };
     Some(Fault::new(if form_only { Verdict::WrongFormat } else { Verdict::WrongAnswer }, mistake, Vec::new()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_comparison_has_its_own_words_for_a_difference() {
+        use Comparison::*;
+        for (comparison, expected, actual, hint) in [
+            (
+                Tokens,
+                "a 1",
+                "a 2",
+                "The first difference: your program prints \"2\" where it should print \"1\".",
+            ),
+            (
+                Numbers,
+                "a 1",
+                "a 2",
+                "The first difference: your program prints \"2\" where it should print \"1\", to within 0.000001.",
+            ),
+            (
+                Numbers,
+                "a 1",
+                "b 1",
+                "The first difference: your program prints \"b\" where it should print \"a\".",
+            ),
+            (
+                Tokens,
+                "a",
+                "A",
+                "Your program prints \"A\" where it should print \"a\". Capital and small letters count.",
+            ),
+            (Tokens, "a", "", "Your program printed nothing."),
+            (
+                Visible,
+                "a 1",
+                "a 2",
+                "The first difference is in line 1: your program prints \"2\" where it should print \"1\".",
+            ),
+        ] {
+            let fault =
+                mismatch(&Policy { comparison, ..Policy::default() }, expected.as_bytes(), actual.as_bytes());
+            assert_eq!(fault.unwrap().mistake.hint, hint);
+        }
+    }
+}

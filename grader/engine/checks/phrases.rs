@@ -4,6 +4,14 @@ use crate::model::{Expected, Fault, Mistake, Observation, Pattern, Reason, Verdi
 use crate::support::text::{one_line, quote, shorten, without_crlf};
 
 pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
+    let stderr = String::from_utf8_lossy(&observed.stderr);
+    if let Some(at) = first_absent(&stderr, &expected.stderr_contains) {
+        let hint = format!(
+            "Your program should write {} to standard error, and does not.",
+            quote(&expected.stderr_contains[at])
+        );
+        return Some(Fault::new(Verdict::WrongAnswer, Mistake::new("message-missing", hint), Vec::new()));
+    }
     if expected.contains.is_empty() && expected.matches.is_none() {
         return None;
     }
@@ -30,6 +38,12 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
                 Verdict::WrongFormat,
                 "wording",
                 format!("{said}, with the same spaces and the same capital and small letters."),
+            )
+        } else if end_of(&stderr, 0, phrase).is_some() {
+            fault(
+                Verdict::WrongAnswer,
+                "text-missing",
+                format!("{said}. Yours goes to standard error, which does not count."),
             )
         } else if at > 0 && end_of(&output, 0, phrase).is_some() {
             fault(

@@ -52,7 +52,8 @@ impl Checker for SourceChecker<'_> {
 }
 
 fn keeps_rules(run: &CaseRun<'_>, rules: &Rules, source: &Source) -> CheckResult {
-    let outline = outline::of(source, &run.runner.files);
+    let outline = outline::of(source, &run.runner.files, rules.within.as_deref());
+    let place = rules.within.as_ref().map(|name| format!(" in `{name}`")).unwrap_or_default();
     let broken = |mistake| Err(Fault::new(Verdict::RuleBroken, mistake, Vec::new()).into());
     let undecided = |rule: &Construct| {
         run.flags
@@ -66,8 +67,11 @@ fn keeps_rules(run: &CaseRun<'_>, rules: &Rules, source: &Source) -> CheckResult
             let clue =
                 Clue { place: found.place.clone(), evidence: Evidence::Rule, what: "it is used".into() };
             return broken(
-                Mistake::new("forbidden-construct", format!("The assignment forbids {}.", rule.words()))
-                    .at(Some(clue)),
+                Mistake::new(
+                    "forbidden-construct",
+                    format!("The assignment forbids {}{place}.", rule.words()),
+                )
+                .at(Some(clue)),
             );
         }
     }
@@ -77,7 +81,7 @@ fn keeps_rules(run: &CaseRun<'_>, rules: &Rules, source: &Source) -> CheckResult
         if !outline.is_obscure {
             return broken(Mistake::new(
                 "required-construct",
-                format!("The assignment requires {}, and your source has none.", rule.words()),
+                format!("The assignment requires {}{place}, and your source has none.", rule.words()),
             ));
         }
         undecided(rule);

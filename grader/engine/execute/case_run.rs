@@ -117,6 +117,9 @@ impl<'a> CaseRun<'a> {
 
     /// What the program prints for another input, to tell two mistakes apart. No mark may depend on it.
     pub fn probe(&self, input: &str) -> Option<String> {
+        if let Purpose::Trial(_) = self.purpose {
+            return None;
+        }
         let output = CaseRun::new(self.runner, Purpose::Feedback).output(input, 0).ok()?;
         Some(String::from_utf8_lossy(&output).into_owned())
     }

@@ -7,4 +7,4 @@ mod runner;
 
 pub use self::builds::{Batches, Builds, for_invocation};
 pub use self::case_run::{CaseRun, Leniency};
-pub use self::runner::{Conditions, ProgramRunner, Purpose, needs_source};
+pub use self::runner::{Conditions, ProgramRunner, Purpose, Trial, needs_source};

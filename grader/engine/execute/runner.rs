@@ -36,6 +36,17 @@ pub enum Purpose {
     Untimed,
     /// Short limits, and each input is run once.
     Feedback,
+    /// Of a source with probes: short limits, and a bound on its steps.
+    Trial(Trial),
+}
+
+/// What `languages::edits::probes` reads from the environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Trial {
+    pub edit: usize,
+    pub steps: u64,
+    pub quiet: u64,
+    pub output_bytes: u64,
 }
 
 /// What every run for one part is held to.
@@ -142,7 +153,20 @@ impl<'a> ProgramRunner<'a> {
                 limits.output_bytes.min(BRIEF_OUTPUT_BYTES + 8 * invocation.stdin.len() as u64);
             limits = Limits { cpu: time.min(BRIEF_TIME), wall: BRIEF_TIME * 2, output_bytes, ..limits };
         }
+        if let Purpose::Trial(trial) = purpose {
+            limits = Limits {
+                cpu: time.min(BRIEF_TIME),
+                wall: BRIEF_TIME * 2,
+                output_bytes: trial.output_bytes,
+                ..limits
+            };
+        }
         let mut job = for_invocation(executable.job(&invocation.stdin, limits), invocation, &self.data);
+        if let Purpose::Trial(Trial { edit, steps, quiet, .. }) = purpose {
+            let settings =
+                [("FAIRDICE_EDIT", edit as u64), ("FAIRDICE_STEPS", steps), ("FAIRDICE_QUIET", quiet)];
+            job.env.extend(settings.map(|(name, value)| (name.to_owned(), value.to_string().into())));
+        }
         if executable.has_fake_clock {
             job.env.push((
                 "FAIRDICE_CLOCK".into(),
@@ -165,22 +189,18 @@ impl<'a> ProgramRunner<'a> {
             Start::Driver(_) | Start::Test(..) => "The assignment's tests do not compile with your code",
             Start::Main | Start::Nothing => "It does not build as a program",
         };
-        let advice = if *start == Start::Main {
-            ""
-        } else {
-            "\nCheck the names, the parameters and the return types against the handout."
-        };
+
         built.map_err(|error| {
             Fault::new(
                 Verdict::CompileError,
-                Mistake::new("does-not-fit-the-tests", format!("{what}: {error}{advice}")),
+                Mistake::new("does-not-fit-the-tests", format!("{what}: {error}")),
                 Vec::new(),
             )
             .into()
         })
     }
 
-    pub(super) fn run(
+    pub fn run(
         &self,
         invocation: &Invocation,
         sample: u32,
@@ -198,6 +218,9 @@ impl<'a> ProgramRunner<'a> {
     ) -> Result<Observation> {
         if purpose == Purpose::Feedback {
             return self.run_briefly(executable, invocation, sample);
+        }
+        if let Purpose::Trial(_) = purpose {
+            return self.sandbox.run(&self.job(executable, invocation, sample, purpose));
         }
         if let Some(known) = self.known_timeout(invocation, sample) {
             return Ok(known);

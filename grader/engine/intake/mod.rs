@@ -133,9 +133,12 @@ pub fn assign(
                 one_line(file_name(&copy.file))
             ));
         }
+        let was_renamed =
+            |ignored: &Ignored| submission.is_renamed && ignored.is_spare && !part.part.files.is_empty();
         ignored.retain(|ignored| {
             choice.program.is_err()
-                || !part.part.files.iter().any(|name| required::is_named(&ignored.file, name))
+                || !was_renamed(ignored)
+                    && !part.part.files.iter().any(|name| required::is_named(&ignored.file, name))
         });
     }
     for (choice, id) in choices

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::engine::intake::{FileTypes, Submission, file_name, first_name, one_line, resubmission, stem};
 use crate::engine::prepare::PreparedPart;
-use crate::engine::program::Program;
+use crate::engine::program::{Program, needs_no_main};
 use crate::languages;
 use crate::model::File;
 use crate::support::paths::{extension, in_folder_of};
@@ -52,6 +52,17 @@ pub fn program(
         .or(built().next())
         .or(header)
         .ok_or("`files` names no source file.")?;
+    // Nothing else that was handed in, such as the student's own tests, is built with the functions or held to the rules.
+    if needs_no_main(&part.batches) {
+        let needed: Vec<_> =
+            found.iter().flat_map(|file| language.gather(file, &sources).needed().to_vec()).collect();
+        sources.retain(|file| {
+            needed.iter().any(|own| {
+                own.path == file.path
+                    || languages::is_companion(&own.path) && stem(&own.path) == stem(&file.path)
+            })
+        });
+    }
     Ok(Program::Source(part.supplies.program(language, entry, &sources)))
 }
 

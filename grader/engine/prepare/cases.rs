@@ -103,7 +103,13 @@ fn answered(maker: &dyn CaseMaker, group: &Group, case: &Case) -> Result<Expecte
         );
     }
     let files = if own.files.is_empty() { answer.files.clone() } else { own.files.clone() };
-    Ok(Expected { exit_status: own.exit_status, files, ..answer })
+    // Where the reference only fails, in silence, failing is all that there is to expect.
+    let only_fails = answer.usual_status != 0 && answer.stdout.is_empty();
+    Ok(Expected {
+        exit_status: own.exit_status.or(only_fails.then_some(answer.usual_status)),
+        files,
+        ..answer
+    })
 }
 
 /// A right program must not be stopped for printing or writing too much.

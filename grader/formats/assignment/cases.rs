@@ -169,6 +169,7 @@ impl Pieces {
             stdout: stdout.unwrap_or_default(),
             contains: keys.contains.map(|phrases| phrases.0).unwrap_or_default(),
             matches: keys.matches,
+            stderr_contains: keys.stderr_contains.map(|phrases| phrases.0).unwrap_or_default(),
             exit_status: keys.exit_status.map(i32::from),
             usual_status: 0,
             files: self.expected,
@@ -178,6 +179,7 @@ impl Pieces {
         let is_told = !expected.ignores_stdout
             || !expected.contains.is_empty()
             || expected.matches.is_some()
+            || !expected.stderr_contains.is_empty()
             || expected.returns.is_some()
             || expected.raises.is_some();
         let args = keys.args.into_iter().map(|word| word.0).collect();

@@ -82,7 +82,8 @@ impl From<toml::de::Error> for Problem {
 }
 
 /// Words that authors write for a key, the key, and where it goes.
-const MEANT: [(&[&str], &str, &str); 17] = [
+const MEANT: [(&[&str], &str, &str); 18] = [
+    (&["stderr", "error"], "stderr_contains", "a [[part.group.case]]"),
     (&["arguments", "argv"], "args", "a [[part.group.case]]"),
     (&["output", "expected", "answer"], "stdout", "a [[part.group.case]]"),
     (&["exit", "exitcode", "returncode", "status"], "exit_status", "a [[part.group.case]]"),

@@ -28,7 +28,7 @@ const MAX_OUTPUT_BYTES: u64 = 128 << 20;
 enum Outcome {
     Built(Findings),
     /// An error in the source, which other linking would not mend.
-    Rejected(String),
+    Rejected(String, Vec<(String, usize)>),
     /// The compiler's messages.
     NotLinked(String),
     OverLimit(String),
@@ -50,14 +50,17 @@ impl Compilation<'_, '_> {
         let fast = self.toolchain.environment.fast_paths;
         let (mut input, mut outcome) = self.compile_somehow(fast)?;
         // Only a plain build may fail a student: a damaged header can put errors on any line.
-        if fast && matches!(outcome, Outcome::Rejected(_)) {
+        if fast && !self.flavour.trial && matches!(outcome, Outcome::Rejected(..)) {
             (input, outcome) = self.compile_somehow(false)?;
         }
         let error = match outcome {
             Outcome::Built(findings) => {
                 return Ok(Findings { bridged: input.bridged.into_iter().collect(), ..findings });
             }
-            Outcome::Rejected(error) | Outcome::OverLimit(error) => error,
+            Outcome::Rejected(error, error_lines) if self.flavour.trial => {
+                return Ok(Findings { error: Some(error), error_lines, ..Findings::default() });
+            }
+            Outcome::Rejected(error, _) | Outcome::OverLimit(error) => error,
             Outcome::NotLinked(messages) => {
                 diagnostics::link_error(&messages, &self.source).unwrap_or_else(|| {
                     let telling = messages.lines().find(|line| line.to_lowercase().contains("error"));
@@ -79,7 +82,7 @@ impl Compilation<'_, '_> {
     fn compile_somehow(&self, fast: bool) -> Result<(CompilerInput, Outcome)> {
         let input = CompilerInput::first(&self.source, self.toolchain.visual_studio);
         let outcome = self.link_somehow(&input, fast)?;
-        let failed = matches!(outcome, Outcome::Rejected(_) | Outcome::NotLinked(_));
+        let failed = matches!(outcome, Outcome::Rejected(..) | Outcome::NotLinked(_));
         if failed && self.toolchain.visual_studio && input.prelude.is_none() {
             let bridged = input.clone().bridge(self.source.dialect);
             if bridged.files != input.files || bridged.prelude != Some(String::new()) {
@@ -170,6 +173,15 @@ impl Compilation<'_, '_> {
         args.extend(
             ["-isystem", "supplied"].into_iter().filter(|_| !source.supplied.is_empty()).map(Into::into),
         );
+        if self.flavour.trial {
+            // Only so much of what the compiler says is kept.
+            let terse = if toolchain.compiler.is_clang() {
+                ["-fno-caret-diagnostics", "-ferror-limit=0"]
+            } else {
+                ["-fno-diagnostics-show-caret", "-fmax-errors=0"]
+            };
+            args.extend(terse.map(Into::into));
+        }
         let narrow = if self.flavour.narrow_rand { NARROW_RAND_MAX } else { "" };
         let prelude = [
             input.prelude.as_deref().unwrap_or_default(),
@@ -237,8 +249,10 @@ impl Compilation<'_, '_> {
             "the compiler failed: {}",
             excerpt(&run.stderr, 400).trim()
         );
-        Ok(diagnostics::first_error(&messages, source)
-            .map_or_else(|| Outcome::NotLinked(messages.into()), Outcome::Rejected))
+        Ok(match diagnostics::first_error(&messages, source) {
+            Some(error) => Outcome::Rejected(error, diagnostics::error_lines(&messages, source)),
+            None => Outcome::NotLinked(messages.into()),
+        })
     }
 
     fn limits(&self) -> Limits {

@@ -21,6 +21,10 @@ impl Syntax for Dialect {
         };
         let found = match node.kind() {
             "for_statement" | "for_range_loop" | "while_statement" | "do_statement" => vec![Construct::Loop],
+            // A parameter is only a pointer.
+            "array_declarator" if !ancestors(node).any(|above| above.kind() == "parameter_list") => {
+                vec![Construct::Array]
+            }
             "goto_statement" => vec![Construct::Goto],
             "call_expression" => {
                 let function = field_text(node, "function", source);

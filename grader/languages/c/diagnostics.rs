@@ -123,3 +123,14 @@ pub fn plain(message: &str, source: &Unit<'_>) -> String {
 pub fn names_a_source(text: &str) -> bool {
     PLACE.is_match(text)
 }
+
+/// With the name of each one's file.
+pub fn error_lines(messages: &str, source: &Unit<'_>) -> Vec<(String, usize)> {
+    let line = |line: &str| {
+        let found = PLACE
+            .captures(line)
+            .filter(|_| line.contains("error: ") || line.contains("required from here"))?;
+        Some((source.with_own_names(&found[1]), found[2].parse().ok()?))
+    };
+    messages.lines().filter_map(line).collect()
+}

@@ -105,7 +105,7 @@ impl Flags {
             flags.iter().copied().filter(|flag| self.accepted.iter().any(|known| known == flag))
         };
         // The source has passed the author's flags by itself before it is built in these ways.
-        let is_ours = flavour.sanitized || flavour.harness;
+        let is_ours = flavour.sanitized || flavour.harness || flavour.trial;
         let is_strict = self.has("-Werror") && !is_ours;
         let mut flags =
             vec![if flavour.unoptimised { "-O0" } else { "-O2" }, "-pipe", "-fdiagnostics-color=never"];
@@ -123,6 +123,7 @@ impl Flags {
                 || flavour.sanitized && starts(&["-fsanitize", "-static"])
         };
         flags.extend(self.authors.iter().map(String::as_str).filter(|flag| !is_in_the_way(flag)));
+        flags.extend(["-O0", "-w"].into_iter().filter(|_| flavour.trial));
         flags.extend(SANITIZERS.iter().filter(|_| flavour.sanitized));
         flags.into_iter().map(str::to_owned).collect()
     }

@@ -36,7 +36,14 @@ pub fn build(unit: Unit<'_>, starts: &[Start], compile: Compile<'_>) -> Result<V
 
 /// All in one build if they fit the source, and otherwise one build for each shape of call.
 fn of_calls(unit: Unit<'_>, calls: &[&Call], compile: Compile<'_>) -> Result<Vec<Built>> {
-    let together = |calls: &[&Call]| compile(&around(unit, &caller(unit, calls), &[]), true);
+    let with = |calls: &[&Call], using| compile(&around(unit, &caller(unit, calls, using), &[]), true);
+    // A call may leave out `std::` whether or not the student does. Their own names come first.
+    let together = |calls: &[&Call]| match with(calls, "")? {
+        Err(error) if unit.dialect == Dialect::Cxx => {
+            Ok(with(calls, "using namespace std;")?.map_err(|_| error))
+        }
+        built => anyhow::Ok(built),
+    };
     let numbered = |built: &Built, number: usize| {
         let extras = Extras { has_trailer: true, ..Extras::default() };
         built.clone().map(|executable| Executable {
@@ -73,7 +80,7 @@ fn shape(call: &Call) -> (BTreeSet<Vec<u8>>, usize) {
 }
 
 /// A program that makes the call whose number is its argument. It includes the student's file, to see all of it.
-fn caller(unit: Unit<'_>, calls: &[&Call]) -> File {
+fn caller(unit: Unit<'_>, calls: &[&Call], using: &str) -> File {
     let text: String = calls.iter().map(|call| format!("{} {} ", call.setup, call.expression)).collect();
     let words: HashSet<_> = lexer::tokens(text.as_bytes())
         .filter(|token| token.kind == Kind::Word)
@@ -89,7 +96,7 @@ fn caller(unit: Unit<'_>, calls: &[&Call]) -> File {
     } else {
         program += FOR_CXX;
     }
-    program += "int main(int fairdice_count, char **fairdice_words) {\n";
+    program += &format!("int main(int fairdice_count, char **fairdice_words) {{ {using}\n");
     for (number, Call { setup, expression }) in calls.iter().enumerate() {
         program += &format!(
             "if (FAIRDICE_IS({number})) FAIRDICE_TRY {{ {setup}\n; FAIRDICE_CALL(({expression}\n)); }} FAIRDICE_CATCH\n"

@@ -114,8 +114,12 @@ impl Inspector for Sanitized {
         let with_leaks = |executable: &Executable| {
             let mut executable = executable.clone();
             // The C library has no frame pointers, so the quick way loses the callers of `getline` and the like.
-executable.env.iter_mut().filter(|(name, _)| name == "ASAN_OPTIONS").for_each(|(_, options)| options.push(":fast_unwind_on_malloc=0"));
-executable.env.push(("FAIRDICE_LEAKS".into(), "1".into()));
+            executable
+                .env
+                .iter_mut()
+                .filter(|(name, _)| name == "ASAN_OPTIONS")
+                .for_each(|(_, options)| options.push(":fast_unwind_on_malloc=0"));
+            executable.env.push(("FAIRDICE_LEAKS".into(), "1".into()));
             run(&executable)
         };
         self.examine_for(&with_leaks, &["overflow", "shift"])

@@ -20,6 +20,7 @@ use crate::support::sync::{Memo, TryMemo};
 const CLOCK: &str = include_str!("runtime/clock.c");
 const NARROW_RAND: &str = include_str!("runtime/rand15.c");
 const FILL: &str = concat!(include_str!("runtime/fill.c"), include_str!("runtime/leaks.c"));
+const PROBES: &str = include_str!("runtime/probes.c");
 const STAND_INS: &str = include_str!("runtime/prelink.c");
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
 const STATIC: [&str; 3] = ["-static", "-s", "-Wl,--build-id=none"];
@@ -73,6 +74,7 @@ impl Linker<'_> {
             (self.flavour.fake_clock, CLOCK),
             (self.flavour.narrow_rand, NARROW_RAND),
             (self.flavour.sanitized, FILL),
+            (self.flavour.trial, PROBES),
         ];
         let objects = wanted.into_iter().filter(|(wanted, _)| *wanted).map(|(_, text)| self.object(text));
         Ok(Linking {
@@ -106,8 +108,11 @@ impl Linker<'_> {
     }
 
     fn key(&self) -> Key {
-        let kind =
-            format!("{:?} {:?}", self.compiler.dialect, (self.flavour.fake_clock, self.flavour.narrow_rand));
+        let kind = format!(
+            "{:?} {:?}",
+            self.compiler.dialect,
+            (self.flavour.fake_clock, self.flavour.narrow_rand, self.flavour.trial)
+        );
         Key::new("runtime").and(&self.compiler.identity).and_all(self.flags).and(kind)
     }
 
@@ -160,7 +165,8 @@ impl Linker<'_> {
         self.runtimes.objects.get(key.hex(), || {
             let folder = self.compiler.sandbox.folder()?.keep();
             fs::write(folder.join("runtime.c"), text)?;
-            let args = ["-x", "c", "-O1", "-fPIC", "-fno-omit-frame-pointer", "-w", "-c", "runtime.c"].map(Into::into);
+            let args = ["-x", "c", "-O1", "-fPIC", "-fno-omit-frame-pointer", "-w", "-c", "runtime.c"]
+                .map(Into::into);
             self.compiler.make(&folder, &args, &[])?;
             Ok(folder.join("runtime.o"))
         })

@@ -4,6 +4,7 @@ mod compile;
 mod compiler;
 mod constructs;
 mod diagnostics;
+mod editing;
 mod flags;
 mod harness;
 mod headers;
@@ -25,6 +26,7 @@ use self::toolchain::CToolchain;
 use super::source::Source;
 use super::toolchain::{BuildEnvironment, Toolchain};
 use super::{Crash, Language, is_companion};
+use crate::languages::edits::Editing;
 use crate::languages::syntax::Syntax;
 use crate::model::{Ending, File, Mistake, Observation, Reason, SettingKind};
 use crate::support::text::{one_line, quote, unmarked};
@@ -132,6 +134,10 @@ impl Language for Dialect {
 
     fn syntax(&self) -> Option<&dyn Syntax> {
         Some(self)
+    }
+
+    fn editing(&self) -> Option<&'static Editing> {
+        Some(if *self == Self::C { &editing::C } else { &editing::CXX })
     }
 
     fn manages_memory(&self) -> bool {

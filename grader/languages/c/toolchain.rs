@@ -41,6 +41,7 @@ pub struct Flavour {
     pub unoptimised: bool,
     pub unzeroed: bool,
     pub harness: bool,
+    pub trial: bool,
     /// It is only checked, and no program comes of it.
     pub library: bool,
 }
@@ -53,8 +54,9 @@ impl Flavour {
             narrow_rand: variant.retry == Some(NARROW_RAND),
             sanitized: false,
             harness: false,
+            trial: variant.is_trial,
             library: variant.as_library,
-            unoptimised: variant.retry == Some(UNOPTIMISED),
+            unoptimised: variant.retry == Some(UNOPTIMISED) || variant.is_trial,
             unzeroed: variant.retry == Some(UNZEROED),
         }
     }
@@ -70,6 +72,7 @@ pub struct Findings {
     pub linked_helpers: bool,
     pub has_large_frame: bool,
     pub may_read_unset: bool,
+    pub error_lines: Vec<(String, usize)>,
     pub program: Option<Checked>,
 }
 
@@ -214,7 +217,7 @@ impl Toolchain for CToolchain<'_> {
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let flavour = Flavour::of(variant);
         let (mut executable, mut findings) = self.compile(source, flavour)?;
-        if findings.error.is_some() && self.flags.may_refuse_when_optimised() {
+        if findings.error.is_some() && self.flags.may_refuse_when_optimised() && !flavour.unoptimised {
             (executable, findings) = self.compile(source, Flavour { unoptimised: true, ..flavour })?;
         }
         let used = source
@@ -230,6 +233,7 @@ impl Toolchain for CToolchain<'_> {
         if !bridged.is_empty() {
             build.notes.push(format!("Bridged from Visual Studio: {}.", bridged.join(", ")));
         }
+        build.error_lines = findings.error_lines;
         build.is_suspect = findings.may_read_unset;
         if let Some(place) = findings.missing_return {
             let doubt =
@@ -280,6 +284,21 @@ impl Toolchain for CToolchain<'_> {
             Arc::new(Sanitized { executable, source: source.clone(), dialect, spots: spots.clone() }) as _
         };
         Ok(built.into_iter().map(|built| built.ok().map(inspector)).collect())
+    }
+
+    fn telling_warnings(&self) -> &'static [&'static str] {
+        &[
+            "-Wformat",
+            "-Wempty-body",
+            "-Wmisleading-indentation",
+            "-Wimplicit-fallthrough",
+            "-Wreturn-type",
+            "-Wunused-value",
+            "-Waddress",
+            "-Wtype-limits",
+            "-Wtautological-compare",
+            "-Wsequence-point",
+        ]
     }
 
     fn warnings(&self, source: &Source, flags: Option<&[String]>) -> Result<Vec<Clue>> {

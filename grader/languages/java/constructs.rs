@@ -27,6 +27,7 @@ impl Syntax for Java {
                 });
                 Construct::Call(if object.is_empty() || is_own { name } else { format!("{object}.{name}") })
             }
+            "array_creation_expression" | "array_initializer" => Construct::Array,
             "method_reference" => Construct::Call(whole()),
             "object_creation_expression" => Construct::Call(
                 field_text(node, "type", source).split('<').next().unwrap_or_default().to_owned(),

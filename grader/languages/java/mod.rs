@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
+use crate::languages::edits::Editing;
 use crate::languages::java::unit::Unit;
 use crate::languages::syntax::{self, Syntax};
 use crate::languages::{
@@ -28,6 +29,38 @@ const MEANINGS: [(&str, &str); 3] = [
     ("InputMismatchException", "The next input is not of the type that it reads."),
     ("StackOverflowError", "Look for a recursion that never ends."),
 ];
+
+static EDITING: Editing = Editing {
+    has_braces: true,
+    confusions: &[
+        &["&&", "||"],
+        &["true", "false"],
+        &["break", "continue"],
+        &["int", "long", "double"],
+        &["float", "double"],
+        &["min", "max"],
+        &["floor", "ceil", "round"],
+        &["print", "println"],
+        &["next", "nextLine"],
+        &["toUpperCase", "toLowerCase"],
+    ],
+    conversions: &[],
+    casts: &["(double) ($)", "(long) ($)"],
+    extremes: ["Integer.MIN_VALUE", "Integer.MAX_VALUE"],
+    printers: &["println", "print"],
+    line_break: "System.out.println()",
+    probe_prefix: |file| format!("FairdiceProbes{file}."),
+    probe_runtime: |file| {
+        [
+            String::new(),
+            concat!("\n", include_str!("runtime/Probes.java"))
+                .replace("FairdiceProbes", &format!("FairdiceProbes{file}")),
+        ]
+    },
+    run_cost: 70,
+    build_cost: 700,
+    many_steps: 20_000_000,
+};
 
 impl Language for Java {
     fn names(&self) -> &'static [&'static str] {
@@ -104,6 +137,10 @@ impl Language for Java {
 
     fn syntax(&self) -> Option<&dyn Syntax> {
         Some(self)
+    }
+
+    fn editing(&self) -> Option<&'static Editing> {
+        Some(&EDITING)
     }
 
     fn tests(&self, suite: &File) -> Vec<String> {

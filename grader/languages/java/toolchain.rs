@@ -152,6 +152,8 @@ impl<'a> JavaToolchain<'a> {
             "UTF-8",
             "-proc:none",
             "-implicit:none",
+            "-Xmaxerrs",
+            "400",
             "-XDstringConcat=inline",
             "-d",
             "classes",
@@ -269,10 +271,18 @@ impl Toolchain for JavaToolchain<'_> {
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let files = if variant.as_library { &source.files } else { source.needed() };
-        Ok(Build::new(
+        let mut build = Build::new(
             self.main(source, !variant.as_library)?,
             files.iter().map(|file| file.path.clone()).collect(),
-        ))
+        );
+        if variant.is_trial {
+            let compiled = self.compile(source.needed(), &self.classpath(source)?, &[])?;
+            build.error_lines = compiled
+                .errors()
+                .map(|error| (file_name(&source.files[error.file].path).to_owned(), error.line))
+                .collect();
+        }
+        Ok(build)
     }
 
     fn harness(
@@ -300,6 +310,10 @@ impl Toolchain for JavaToolchain<'_> {
             .into_iter()
             .filter_map(clue)
             .collect())
+    }
+
+    fn telling_warnings(&self) -> &'static [&'static str] {
+        &["-Xlint:fallthrough,empty,divzero"]
     }
 
     fn ensure_framework(&self, suite: &File) -> Result<()> {

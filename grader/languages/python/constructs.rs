@@ -28,6 +28,7 @@ impl Syntax for Python {
             "import_statement" | "import_from_statement" => {
                 imports(node, source).into_iter().map(|(name, _)| Construct::Import(name)).collect()
             }
+            "list" | "list_comprehension" => vec![Construct::Array],
             "global_statement" => vec![Construct::GlobalVariable],
             "assignment" if field(node, "right").is_some_and(|value| value.kind() == "lambda") => {
                 vec![Construct::Function(field_text(node, "left", source))]

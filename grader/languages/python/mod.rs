@@ -12,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use tree_sitter::Node;
 
+use crate::languages::edits::Editing;
 use crate::languages::syntax::{self, Syntax, children, descendants};
 use crate::languages::{
     BuildEnvironment, Crash, Language, Observation, SettingKind, Source, Toolchain, exception, extension,
@@ -29,6 +30,37 @@ const MEANINGS: [(&str, &str); 3] = [
     ("RecursionError", "Look for a recursion that never ends."),
     ("UnboundLocalError", "The variable is read before it is set."),
 ];
+
+static EDITING: Editing = Editing {
+    has_braces: false,
+    confusions: &[
+        &["and", "or"],
+        &["/", "//"],
+        &["*", "**"],
+        &["in", "not in"],
+        &["is", "=="],
+        &["True", "False"],
+        &["break", "continue"],
+        &["min", "max"],
+        &["int", "float", "round"],
+        &["append", "extend"],
+        &["remove", "pop"],
+        &["sort", "reverse"],
+        &["lower", "upper"],
+        &["list", "tuple"],
+        &["any", "all"],
+    ],
+    conversions: &["list($)", "int($)", "$[::-1]", "[$]"],
+    casts: &[],
+    extremes: ["float(\"-inf\")", "float(\"inf\")"],
+    printers: &["print", "input", "write"],
+    line_break: "print()",
+    probe_prefix: |_| "fairdice_".into(),
+    probe_runtime: |_| Default::default(),
+    run_cost: 14,
+    build_cost: 0,
+    many_steps: 200_000,
+};
 
 impl Language for Python {
     fn names(&self) -> &'static [&'static str] {
@@ -92,6 +124,10 @@ impl Language for Python {
 
     fn syntax(&self) -> Option<&dyn Syntax> {
         Some(self)
+    }
+
+    fn editing(&self) -> Option<&'static Editing> {
+        Some(&EDITING)
     }
 
     fn braces_make_sets(&self) -> bool {

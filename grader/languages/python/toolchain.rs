@@ -145,8 +145,9 @@ impl Toolchain for PythonToolchain<'_> {
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let placed = self.placed(source)?;
-        let error =
-            self.problems(source, &placed, source.needed())?.into_iter().find(|(is_error, ..)| *is_error);
+        let problems =
+            if variant.is_trial { Vec::new() } else { self.problems(source, &placed, source.needed())? };
+        let error = problems.into_iter().find(|(is_error, ..)| *is_error);
         let error = error.map(|(_, place, message)| {
             place.map_or(message.clone(), |place| format!("{place}: {message}\n    {}", place.text))
         });

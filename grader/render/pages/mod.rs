@@ -42,7 +42,10 @@ impl PageWriter for Pages {
     ) -> Result<()> {
         let report = graded.report.clone().for_student();
         let causes: Vec<_> = report.parts.iter().map(|part| part.causes()).collect();
-        let was_graded = |path: &String| report.parts.iter().any(|part| part.files.contains(path));
+        let was_graded = |path: &String| {
+            submission.is_some_and(|own| own.is_renamed)
+                || report.parts.iter().any(|part| part.files.contains(path))
+        };
         let sources = submission
             .iter()
             .flat_map(|submission| &submission.sources)

@@ -102,7 +102,28 @@ def check(names: list[str]) -> None:
             records.extend(("warning", f"{name}:{warning.lineno}", str(warning.message)) for warning in caught)
 
 
+def add_probes() -> None:
+    """What a source with probes calls. See languages/edits/probes.rs."""
+    most, quiet = int(os.environ["FAIRDICE_STEPS"]), int(os.environ["FAIRDICE_QUIET"])
+    steps = 0
+    output = sys.stdout
+
+    def at(probe: int = -1) -> bool:
+        nonlocal steps
+        steps += 1
+        if steps > most:
+            output.flush()
+            os.abort()
+        if probe >= 0 and steps > quiet:
+            sys.stdout.write(f"\x01{probe}\x02")
+        return True
+
+    vars(builtins).update(fairdice_at=at, fairdice_step=at)
+
+
 def run(mode: str, path: str) -> None:
+    if "FAIRDICE_STEPS" in os.environ:
+        add_probes()
     if "FAIRDICE_CLOCK" in os.environ:
         import random
 

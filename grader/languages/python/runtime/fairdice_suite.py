@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import io
 import os
 import sys
 import unittest
@@ -102,8 +104,9 @@ def with_pytest(finder: Finder, name: str, file: str, source: bytes, outcome: Ou
 
     # What conftest.py imports of the student's comes before the suite is read, and the suite must stay until then.
     finder.before_student = lambda: remove_sources() if file[:-3] in sys.modules else None
-    quiet = ["-p", "no:cacheprovider", "-p", "no:terminal", "-p", "no:faulthandler", "-c", os.devnull]
-    pytest.main([*quiet, "--rootdir=.", "--confcutdir=.", f"{file}::{name}"], [Plugin()])
+    quiet = ["-p", "no:cacheprovider", "-p", "no:faulthandler", "--tb=no", "-c", os.devnull]
+    with contextlib.redirect_stdout(io.StringIO()):
+        pytest.main([*quiet, "--rootdir=.", "--confcutdir=.", f"{file}::{name}"], [Plugin()])
 
 
 def is_from_student(error: BaseException) -> bool:

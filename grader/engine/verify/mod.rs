@@ -1,5 +1,7 @@
 //! Proving an assignment: its reference, its example solutions and its snapshot.
 
+pub mod holes;
+
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};

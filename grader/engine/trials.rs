@@ -1,0 +1,173 @@
+//! Running many edits of one source on cases, with as few builds as the language allows.
+
+use std::ops::RangeInclusive;
+
+use rayon::prelude::*;
+
+use crate::engine::ProgramLoader;
+use crate::engine::execute::{CaseRun, ProgramRunner, Purpose, Trial};
+use crate::engine::prepare::{PreparedGroup, PreparedPart};
+use crate::engine::program::Program;
+use crate::languages::edits::probes::{self, Probe, Trace};
+use crate::languages::edits::switch::{self, Switched};
+use crate::languages::edits::{Edit, EditKind, Editing, Parsed};
+use crate::languages::{Source, Variant};
+use crate::model::{Case, CheckResult, Fault, Mistake, Verdict};
+use crate::support::paths::file_name;
+
+/// Each drops the edits that do not compile, which may hide others.
+const MAX_BUILDS: usize = 4;
+const TRACE_BYTES: u64 = 2 << 20;
+
+pub struct Trials<'a> {
+    loader: ProgramLoader<'a>,
+    part: &'a PreparedPart<'a>,
+    pub source: &'a Source,
+    pub files: Vec<Parsed>,
+    pub editing: &'static Editing,
+    variant: Variant,
+}
+
+/// One edit, ready to run.
+pub struct Edited<'a> {
+    pub runner: &'a ProgramRunner<'a>,
+    number: usize,
+}
+
+/// Edits that share a build, by their numbers in it.
+pub struct Shared {
+    program: Option<Program>,
+    edits: Vec<Edit>,
+    /// Those that did not compile.
+    pub dropped: Vec<Edit>,
+    pub builds: usize,
+}
+
+impl<'a> Trials<'a> {
+    /// `None` for a program whose source cannot be edited.
+    pub fn new(
+        loader: ProgramLoader<'a>,
+        part: &'a PreparedPart<'a>,
+        runner: &ProgramRunner<'a>,
+    ) -> Option<Self> {
+        let source = runner.source?;
+        let (files, variant) =
+            (Parsed::all(source, &runner.files), Variant { is_trial: true, ..runner.builds.variant });
+        Some(Self { loader, part, source, editing: files.first()?.editing, files, variant })
+    }
+
+    pub fn file(&self, edit: &Edit) -> &Parsed {
+        self.files.iter().find(|file| file.index == edit.file).unwrap_or(&self.files[0])
+    }
+
+    pub fn load<'p>(&'p self, program: &'p Program) -> Option<ProgramRunner<'p>> {
+        self.loader.load_as(program, self.part, self.variant).ok()?.0
+    }
+
+    /// One build for as many of `edits` as can share it.
+    pub fn share(&self, edits: &[Edit]) -> Shared {
+        let mut edits: Vec<_> =
+            edits.iter().filter(|edit| switch::can_share(self.file(edit), edit)).cloned().collect();
+        let (mut dropped, mut builds) = (Vec::new(), 0);
+        while builds < MAX_BUILDS && !edits.is_empty() {
+            let Switched { source, lines } =
+                switch::together(self.source, &self.files, &Vec::from_iter(&edits));
+            let program = Program::Source(source);
+            let Ok(build) = self.loader.load_as(&program, self.part, self.variant).map(|(_, build)| build)
+            else {
+                break;
+            };
+            builds += 1;
+            if build.executable.is_ok() {
+                return Shared { program: Some(program), edits, dropped, builds };
+            }
+            let is_faulty = |edit: &Edit, lines: &RangeInclusive<usize>| {
+                build.error_lines.iter().any(|(name, line)| {
+                    name == file_name(&self.source.files[edit.file].path) && lines.contains(line)
+                })
+            };
+            let mut faulty: Vec<_> =
+                edits.iter().zip(&lines).map(|(edit, lines)| is_faulty(edit, lines)).collect();
+            if !faulty.contains(&true) || builds == MAX_BUILDS - 1 {
+                // Errors elsewhere, or ever new ones, come from edits to the flow or to names.
+                faulty.iter_mut().zip(&edits).for_each(|(faulty, edit)| {
+                    *faulty |=
+                        matches!(edit.kind, EditKind::Deletion | EditKind::Structure | EditKind::Variable)
+                });
+            }
+            let mut faulty = faulty.into_iter();
+            dropped.extend(edits.extract_if(.., |_| faulty.next() == Some(true)));
+        }
+        dropped.append(&mut edits);
+        Shared { program: None, edits, dropped, builds }
+    }
+
+    /// Does `work` with the program that has `edit`, from `shared` if it is in there. `None` if it does not build.
+    pub fn with_edit<T>(
+        &self,
+        shared: &Shared,
+        runner: Option<&ProgramRunner<'_>>,
+        edit: &Edit,
+        work: impl FnOnce(Edited<'_>) -> T,
+    ) -> Option<T> {
+        if let Some(index) = shared.edits.iter().position(|own| own == edit) {
+            return Some(work(Edited { runner: runner?, number: index + 1 }));
+        }
+        let program = Program::Source(switch::alone(self.source, self.file(edit), edit));
+        let runner = self.load(&program)?;
+        Some(work(Edited { runner: &runner, number: 0 }))
+    }
+
+    /// What the program executes on each case: at most `steps`, and from step `quiet` on.
+    pub fn traces(&self, cases: &[&Case], steps: u64, quiet: u64) -> Option<(Vec<Probe>, Vec<Trace>)> {
+        let (source, probes) = probes::traced(self.source, &self.files);
+        let (program, trial) =
+            (Program::Source(source), Trial { edit: 0, steps, quiet, output_bytes: TRACE_BYTES });
+        let runner = self.load(&program)?;
+        let trace = |case: &&Case| {
+            let mut trace = Trace::read(&runner.run(&case.invocation, 0, Purpose::Trial(trial)).ok()?.stdout);
+            trace.steps.retain(|(probe, _)| *probe < probes.len());
+            Some(trace)
+        };
+        let traces = cases.par_iter().map(trace).collect::<Option<_>>()?;
+        Some((probes, traces))
+    }
+}
+
+impl Shared {
+    pub fn runner<'p>(&'p self, trials: &'p Trials<'_>) -> Option<ProgramRunner<'p>> {
+        trials.load(self.program.as_ref()?)
+    }
+
+    pub fn has(&self, edit: &Edit) -> bool {
+        self.edits.contains(edit)
+    }
+}
+
+impl Edited<'_> {
+    pub fn purpose(&self, case: &Case, steps: u64) -> Purpose {
+        Purpose::Trial(Trial {
+            edit: self.number,
+            steps,
+            quiet: 0,
+            output_bytes: 2 * case.expected.stdout.len() as u64 + (32 << 10),
+        })
+    }
+
+    pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
+        let run = CaseRun::new(self.runner, self.purpose(case, steps));
+        let result = group.check(&run, case);
+        // A program that was stopped for its steps may have printed all that it should.
+        let was_stopped = run.exit_status.get() == STOPPED_STATUS;
+        result.and_then(|()| {
+            if was_stopped {
+                Err(Fault::new(Verdict::TimeLimit, Mistake::new("out-of-time", ""), Vec::new()).into())
+            } else {
+                Ok(())
+            }
+        })
+    }
+}
+
+/// As after an abort, in a runtime that has no signals.
+const STOPPED_STATUS: i32 = 134;

@@ -1,0 +1,131 @@
+//! Many edits in one build. Each stands beside the code that it replaces, and `FAIRDICE_EDIT` picks one.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::{Range, RangeInclusive};
+
+use tree_sitter::Node;
+
+use crate::languages::Source;
+use crate::languages::edits::{
+    Edit, Parsed, condition, is_block, is_declaration, is_function, is_loop, is_statement, probes,
+};
+use crate::languages::syntax::{ancestors, field};
+use crate::support::text::{Edits, edited};
+
+/// Edits that need a copy of more than this are left out.
+const MAX_COPY_BYTES: usize = 4000;
+
+pub struct Switched {
+    pub source: Source,
+    /// For each edit, its lines in that source.
+    pub lines: Vec<RangeInclusive<usize>>,
+}
+
+/// The smallest piece around `span` that a switch can replace, and whether it is an expression.
+fn unit<'t>(file: &'t Parsed, span: &Range<usize>) -> Option<(Node<'t>, bool)> {
+    let inner = file.tree.root_node().named_descendant_for_byte_range(span.start, span.end)?;
+    ancestors(inner).any(is_function).then_some(())?;
+    let switchable = |node: Node<'t>| {
+        let parent = node.parent()?;
+        let is_value = matches!(parent.kind(), "init_declarator" | "variable_declarator")
+            && field(parent, "value") == Some(node);
+        let is_scalar = !node.kind().contains("initializer")
+            && !node.kind().contains("string")
+            && node.kind() != "argument_list";
+        let is_test = !is_declaration(node)
+            && node.kind() != "true"
+            && ancestors(node).take(2).any(|above| condition(above) == Some(node));
+        let is_whole = is_statement(node) && !is_declaration(node)
+            || is_block(node) && !parent.kind().starts_with("switch");
+        (is_value && is_scalar || is_test).then_some((node, true)).or(is_whole.then_some((node, false)))
+    };
+    std::iter::once(inner)
+        .chain(ancestors(inner))
+        .find_map(switchable)
+        .filter(|(node, _)| node.byte_range().len() <= MAX_COPY_BYTES)
+}
+
+pub fn can_share(file: &Parsed, edit: &Edit) -> bool {
+    file.editing.has_braces && unit(file, &edit.span).is_some()
+}
+
+fn steps(file: &Parsed) -> Edits {
+    let call = format!("{}step()", (file.editing.probe_prefix)(file.index));
+    file.nodes()
+        .filter(|node| is_loop(*node))
+        .filter_map(|node| probes::each_pass(file, node, &call))
+        .collect()
+}
+
+/// Of `steps`, those in `within` that `edit` does not touch, with it, and from the start of `within`.
+fn with_edit(steps: &Edits, edit: &Edit, within: &Range<usize>) -> Edits {
+    let is_clear =
+        |at: usize| within.start < at && at < within.end && (at <= edit.span.start || at >= edit.span.end);
+    let all = steps
+        .iter()
+        .filter(|(span, _)| is_clear(span.start))
+        .cloned()
+        .chain([(edit.span.clone(), edit.text.clone().into())]);
+    all.map(|(span, text)| (span.start - within.start..span.end - within.start, text)).collect()
+}
+
+/// `source` with one edit made, and its loops counted.
+pub fn alone(source: &Source, file: &Parsed, edit: &Edit) -> Source {
+    let (mut edited_source, whole) = (source.clone(), 0..file.bytes.len());
+    let runtime = probes::runtime(file)
+        .into_iter()
+        .filter(|(span, _)| span.start <= edit.span.start || span.start >= edit.span.end);
+    edited_source.files[file.index].bytes =
+        edited(&file.bytes, runtime.chain(with_edit(&steps(file), edit, &whole)).collect());
+    edited_source
+}
+
+/// Edit `i` has the number `i + 1`. All of them `can_share`.
+pub fn together(source: &Source, files: &[Parsed], edits: &[&Edit]) -> Switched {
+    let mut switched = Switched { source: source.clone(), lines: vec![0..=0; edits.len()] };
+    for file in files {
+        let (steps, choice) = (steps(file), format!("{}edit()", (file.editing.probe_prefix)(file.index)));
+        // Outer pieces open first.
+        let mut by_unit: BTreeMap<_, String> = BTreeMap::new();
+        for (index, edit) in edits.iter().enumerate().filter(|(_, edit)| edit.file == file.index) {
+            let Some((node, is_expression)) = unit(file, &edit.span) else { continue };
+            let span = node.byte_range();
+            let copy =
+                String::from_utf8_lossy(&edited(&file.bytes[span.clone()], with_edit(&steps, edit, &span)))
+                    .into_owned();
+            let (number, mark) = (index + 1, format!("/*fairdice {index}*/"));
+            *by_unit.entry((span.start, Reverse(span.end), is_expression)).or_default() +=
+                &match is_expression {
+                    true => format!("\n{mark} {choice} == {number} ? ({copy}) : {mark}\n"),
+                    false => format!("\n{mark} if ({choice} == {number}) {{ {copy} }} else {mark}\n"),
+                };
+        }
+        let brackets = |is_expression| if is_expression { ["(", "(", "))"] } else { ["{", "{", "}}"] };
+        let ends = by_unit
+            .keys()
+            .rev()
+            .map(|&(_, Reverse(end), is_expression)| (end..end, brackets(is_expression)[2].into()));
+        let starts = by_unit.iter().map(|(&(start, _, is_expression), copies)| {
+            let [outer, inner, _] = brackets(is_expression);
+            (start..start, format!("{outer}{copies}{inner}").into())
+        });
+        let bytes = edited(
+            &file.bytes,
+            [ends.collect(), steps.clone(), starts.collect(), probes::runtime(file)].concat(),
+        );
+        for (at, line) in String::from_utf8_lossy(&bytes).lines().enumerate() {
+            for index in line
+                .split("/*fairdice ")
+                .skip(1)
+                .filter_map(|rest| rest.split_once('*')?.0.parse::<usize>().ok())
+            {
+                if let Some(lines) = switched.lines.get_mut(index) {
+                    *lines = if *lines.start() == 0 { at + 1 } else { *lines.start() }..=at + 1;
+                }
+            }
+        }
+        switched.source.files[file.index].bytes = bytes;
+    }
+    switched
+}

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use crate::{class, command, median, repository, seconds, write};
 
-const STUDENTS: usize = 200;
+const STUDENTS: usize = 40;
 const OJ_STUDENTS: usize = 20;
-const GRADE_CLASS: [&str; 6] = ["grader", "class", "dice", "class", "--out", "marks"];
+const GRADE_CLASS: [&str; 7] = ["grader", "class", "dice", "class", "--out", "marks", "--marks-only"];
 
 fn baseline(folder: &Path, tool: &str, students: Range<usize>) -> f64 {
     let (script, cores) = (repository("benches/baseline.sh"), std::thread::available_parallelism().unwrap());
@@ -26,6 +26,13 @@ fn baseline(folder: &Path, tool: &str, students: Range<usize>) -> f64 {
 fn grade_afresh(folder: &Path) -> f64 {
     seconds(folder, &["grader", "cache", "clear"]);
     seconds(folder, &GRADE_CLASS)
+}
+
+/// From an empty cache.
+fn print_with_feedback(folder: &Path, script: f64) {
+    seconds(folder, &["grader", "cache", "clear"]);
+    let time = seconds(folder, &GRADE_CLASS[..GRADE_CLASS.len() - 1]);
+    println!("grader, with all feedback: {time:.1} s; the script takes {:.2} times that", script / time);
 }
 
 fn full_marks(folder: &Path) -> usize {
@@ -46,6 +53,7 @@ pub fn right_class(folder: &Path) {
     println!("grader, empty cache: {first:.1} s, the mean of {runs:.1?}");
     println!("grader, again: {again:.2} s, {:.0} times as fast", first / again);
     println!("script: {script:.1} s, {:.2} times the grader's", script / first);
+    print_with_feedback(folder, script);
 
     if which::which("oj").is_err() {
         return println!("oj: not measured; `pip install online-judge-tools` provides it");
@@ -63,6 +71,7 @@ pub fn mixed_class(folder: &Path) {
     let (grader, script) = (seconds(folder, &GRADE_CLASS), baseline(folder, "diff", 0..STUDENTS));
     assert_eq!(full_marks(folder), STUDENTS * 13 / 20);
     println!("grader: {grader:.1} s; script: {script:.1} s, {:.2} times the grader's", script / grader);
+    print_with_feedback(folder, script);
 }
 
 /// The cost of a case is the slope between a run with few cases and a run with many.
@@ -137,10 +146,11 @@ pub fn scale(folder: &Path) {
         let folder = folder.join(students.to_string());
         class::light(&folder.join("class"), students);
         let started = Instant::now();
-        let mut grader = command(&folder, &["grader", "class", "../lab", "class", "--out", "marks"])
-            .stdout(Stdio::null())
-            .spawn()
-            .unwrap();
+        let mut grader =
+            command(&folder, &["grader", "class", "../lab", "class", "--out", "marks", "--marks-only"])
+                .stdout(Stdio::null())
+                .spawn()
+                .unwrap();
         let mut peak_kib = 0;
         while grader.try_wait().unwrap().is_none() {
             let status = fs::read_to_string(format!("/proc/{}/status", grader.id())).unwrap_or_default();

@@ -43,7 +43,7 @@ fn loss_for_format(part: &PartReport) -> Option<String> {
     let loss = if is_zero { "zero" } else { "marks lost" };
     let otherwise =
         part.score_with_right_format.map(|marks| format!(" With the format right it would have {marks}."));
-    Some(format!("{loss} for its format. {}{}", failure.hint, otherwise.unwrap_or_default()))
+    Some(format!("{loss} for its format. {}{}", failure.words(), otherwise.unwrap_or_default()))
 }
 
 /// Adjustments that were saved in the output folder, and are not those in `used`.

@@ -11,7 +11,7 @@ use crate::engine::execute::for_invocation;
 use crate::engine::prepare::Supplies;
 use crate::languages::{self, Crash, FileTypes, Language, OWN_LIMITS, Source, ToolchainFinder, Variant};
 use crate::model::values::Words;
-use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation};
+use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation, Start};
 use crate::sandbox::{Executable, Job, Limits, Sandbox, make_executable};
 use crate::support::paths::{extension, file_name, folder_of, in_folder_of, write_file};
 use crate::support::sync::TryMemo;
@@ -234,6 +234,8 @@ impl AuthorProgram<'_> {
             returns,
             ignores_stdout,
             usual_status,
+            may_end_early: matches!(invocation.start, Start::Driver(_))
+                && observed.trailer.get("finished").is_none(),
             ..Expected::default()
         })
     }

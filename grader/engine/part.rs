@@ -162,7 +162,7 @@ fn explain(
         if let Some((case, fault)) = fault {
             // A bug in the feedback must not cost the marks.
             let told = without_panic(|| Ok(diagnoser.failure(group, case, &fault)));
-            marked.failure = Some(told.unwrap_or_else(|_| describe(part, group, case, fault)));
+            marked.failure = Some(told.unwrap_or_else(|_| describe::failure(part, group, case, fault)));
         }
     }
     if let Some(clue) = diagnoser.luck(&passed) {

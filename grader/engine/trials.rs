@@ -1,6 +1,8 @@
 //! Running many edits of one source on cases, with as few builds as the language allows.
 
 use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -12,11 +14,12 @@ use crate::languages::edits::probes::{self, Probe, Trace};
 use crate::languages::edits::switch::{self, Switched};
 use crate::languages::edits::{Edit, EditKind, Editing, Parsed};
 use crate::languages::{Source, Variant};
-use crate::model::{Case, CheckResult, Fault, Mistake, Verdict};
+use crate::model::{Case, CheckResult, Ending, Fault, Mistake, Verdict};
 use crate::support::paths::file_name;
 
 /// Each drops the edits that do not compile, which may hide others.
 const MAX_BUILDS: usize = 4;
+const SLOW_RUN: Duration = Duration::from_millis(100);
 const TRACE_BYTES: u64 = 2 << 20;
 
 pub struct Trials<'a> {
@@ -26,12 +29,15 @@ pub struct Trials<'a> {
     pub files: Vec<Parsed>,
     pub editing: &'static Editing,
     variant: Variant,
+    /// The cost of the runs that had to be stopped, in the units of `Editing::run_cost`.
+    pub overrun: AtomicUsize,
 }
 
 /// One edit, ready to run.
 pub struct Edited<'a> {
     pub runner: &'a ProgramRunner<'a>,
     number: usize,
+    overrun: &'a AtomicUsize,
 }
 
 /// Edits that share a build, by their numbers in it.
@@ -53,7 +59,15 @@ impl<'a> Trials<'a> {
         let source = runner.source?;
         let (files, variant) =
             (Parsed::all(source, &runner.files), Variant { is_trial: true, ..runner.builds.variant });
-        Some(Self { loader, part, source, editing: files.first()?.editing, files, variant })
+        Some(Self {
+            loader,
+            part,
+            source,
+            editing: files.first()?.editing,
+            files,
+            variant,
+            overrun: AtomicUsize::new(0),
+        })
     }
 
     pub fn file(&self, edit: &Edit) -> &Parsed {
@@ -111,11 +125,11 @@ impl<'a> Trials<'a> {
         work: impl FnOnce(Edited<'_>) -> T,
     ) -> Option<T> {
         if let Some(index) = shared.edits.iter().position(|own| own == edit) {
-            return Some(work(Edited { runner: runner?, number: index + 1 }));
+            return Some(work(Edited { runner: runner?, number: index + 1, overrun: &self.overrun }));
         }
         let program = Program::Source(switch::alone(self.source, self.file(edit), edit));
         let runner = self.load(&program)?;
-        Some(work(Edited { runner: &runner, number: 0 }))
+        Some(work(Edited { runner: &runner, number: 0, overrun: &self.overrun }))
     }
 
     /// What the program executes on each case: at most `steps`, and from step `quiet` on.
@@ -125,7 +139,12 @@ impl<'a> Trials<'a> {
             (Program::Source(source), Trial { edit: 0, steps, quiet, output_bytes: TRACE_BYTES });
         let runner = self.load(&program)?;
         let trace = |case: &&Case| {
-            let mut trace = Trace::read(&runner.run(&case.invocation, 0, Purpose::Trial(trial)).ok()?.stdout);
+            let observed = runner.run(&case.invocation, 0, Purpose::Trial(trial)).ok()?;
+            // Its time goes where steps do not count it, so no search could be bounded.
+            let is_slow =
+                matches!(observed.ending, Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit)
+                    || quiet == 0 && observed.cpu > SLOW_RUN;
+            let mut trace = Trace::read(&Some(observed).filter(|_| !is_slow)?.stdout);
             trace.steps.retain(|(probe, _)| *probe < probes.len());
             Some(trace)
         };
@@ -155,10 +174,20 @@ impl Edited<'_> {
     }
 
     pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
-        let run = CaseRun::new(self.runner, self.purpose(case, steps));
+        // On a large input, a bound on steps would stop a right program too.
+        let run = CaseRun::new(
+            self.runner,
+            self.purpose(case, if case.invocation.is_small() { steps } else { u64::MAX >> 1 }),
+        );
         let result = group.check(&run, case);
         // A program that was stopped for its steps may have printed all that it should.
-        let was_stopped = run.exit_status.get() == STOPPED_STATUS;
+        let was_stopped = matches!(run.ending.get(), Ending::Exited(STOPPED_STATUS) | Ending::Signalled(6));
+        let cost = match run.ending.get() {
+            Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit => 300,
+            _ if was_stopped => (steps / 4000).min(50) as usize,
+            _ => 0,
+        };
+        self.overrun.fetch_add(cost, Ordering::Relaxed);
         result.and_then(|()| {
             if was_stopped {
                 Err(Fault::new(Verdict::TimeLimit, Mistake::new("out-of-time", ""), Vec::new()).into())

@@ -136,7 +136,7 @@ pub fn read<'a>(tree: &'a Tree, part_ids: &[&str], gradebook: Option<&Gradebook>
     let claims = told_apart(claims, &mut attention);
     let mut by_student: BTreeMap<String, Vec<(Claim, &Item<'a>)>> = BTreeMap::new();
     for (item, claims) in top.iter().zip(claims) {
-        if claims.is_empty() && !lms.is_some_and(|lms| lms.own_file() == Some(item.name)) {
+        if claims.is_empty() && lms.is_none_or(|lms| lms.own_file() != Some(item.name)) {
             attention.push(unplaced(item, lms));
         }
         claims

@@ -80,6 +80,8 @@ pub struct Expected {
     pub exit_status: Option<i32>,
     /// The reference's, which draws no remark.
     pub usual_status: i32,
+    /// The reference too ends the program from inside a driver.
+    pub may_end_early: bool,
     pub files: Files,
     /// A literal.
     pub returns: Option<String>,

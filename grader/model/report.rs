@@ -157,7 +157,12 @@ impl Failure {
     pub fn has_cause_of(&self, other: &Self) -> bool {
         match (&self.location, &other.location) {
             (Some(own), Some(other)) => (&own.file, own.line) == (&other.file, other.line),
-            // One symptom is no sign of one cause.
+            (None, None) if self.reason == Reason::Symptom => {
+                // One symptom alone is no sign of one cause.
+                let is_same_case =
+                    (&self.input, &self.args, &self.call) == (&other.input, &other.args, &other.call);
+                self.mistake == other.mistake && (self.hint == other.hint || is_same_case)
+            }
             (None, None) => self.mistake == other.mistake,
             _ => self.mistake == other.mistake && self.reason != Reason::Symptom,
         }

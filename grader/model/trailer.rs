@@ -8,6 +8,7 @@
 //! | `frame` | A file and a line of its stack, innermost first |
 //! | `value` | What a call gave, as a literal |
 //! | `missing` | Why a call or a test could not reach a function |
+//! | `finished` | None: a driver came to its own end |
 //! | `passed`, `failed` | A test's token, or why it failed |
 
 use serde::{Deserialize, Serialize};
@@ -23,11 +24,11 @@ impl Trailer {
         let Some(at) = stdout.windows(MARK.len()).rposition(|window| window == MARK) else {
             return Self::default();
         };
-        let text = String::from_utf8_lossy(&stdout[at + MARK.len()..]).into_owned();
         // What a program prints as it exits may follow the closing mark.
-        let (records, after) = text.split_once('\x1d').unwrap_or((&text, ""));
-        stdout.truncate(at);
-        stdout.extend(after.bytes());
+        let end =
+            stdout[at..].iter().position(|&byte| byte == 0x1d).map_or(stdout.len(), |length| at + length + 1);
+        let cut: Vec<_> = stdout.drain(at..end).skip(MARK.len()).filter(|&byte| byte != 0x1d).collect();
+        let records = String::from_utf8_lossy(&cut);
         Self(records.split('\x1e').map(|record| record.split('\x1f').map(str::to_owned).collect()).collect())
     }
 

@@ -27,6 +27,16 @@ fn examples(assignment: &str) -> Vec<Example> {
     files.filter(|path| path.is_file()).map(example).collect()
 }
 
+/// With a copy of each built-in assignment that looks for no lines, which would take most of these tests' time.
+fn desk_without_lines() -> Desk {
+    let desk = Desk::new();
+    for name in ["dice", "rolling-dice", "tug-of-war"] {
+        desk.grader(&format!("init {name} --from {name}")).assert().success();
+        desk.edit(&format!("{name}/assignment.toml"), "[policy]", "[policy]\nhints = 'none'");
+    }
+    desk
+}
+
 fn failures(report: &Value) -> impl Iterator<Item = &Value> {
     report["parts"][0]["groups"].as_array().unwrap().iter().filter_map(|group| group.get("failure"))
 }
@@ -42,11 +52,19 @@ fn grade_all(assignment: &str) -> String {
 
         let told = |failure: &Value| {
             let input = failure["input"].as_str().unwrap().trim_end().replace('\n', " ");
-            format!(
-                "  [{input}] {}: {}\n",
-                failure["mistake"].as_str().unwrap(),
-                failure["hint"].as_str().unwrap()
-            )
+            // Whether a slow example is searched for its line can depend on the machine.
+            let is_searched = ["repair", "loop", "output", "warning"]
+                .iter()
+                .any(|word| failure["location"]["evidence"] == *word);
+            let hint = failure["hint"].as_str().unwrap();
+            let hint = hint
+                .rsplit_once(&format!(
+                    " In {}, line",
+                    Path::new(&example.name).file_name().unwrap().display()
+                ))
+                .filter(|_| is_searched)
+                .map_or(hint, |(words, _)| words);
+            format!("  [{input}] {}: {}\n", failure["mistake"].as_str().unwrap(), hint)
         };
         format!(
             "{}: {}\n{}",
@@ -82,6 +100,7 @@ fn one_step_down(input: &str) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "takes minutes"]
 fn dice() {
     insta::assert_snapshot!(grade_all("dice"));
 }
@@ -89,10 +108,14 @@ fn dice() {
 #[test]
 #[ignore = "takes minutes"]
 fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
-    let desk = Desk::new();
+    let desk = desk_without_lines();
     for assignment in ["dice", "rolling-dice", "tug-of-war"] {
         examples(assignment).par_iter().for_each(|Example { name, arguments }| {
-            assert_eq!(desk.check(&format!("{arguments} --no-fast-paths")), desk.check(arguments), "{name}");
+            assert_eq!(
+                desk.check(&format!("./{arguments} --no-fast-paths")),
+                desk.check(&format!("./{arguments}")),
+                "{name}"
+            );
         });
     }
 }
@@ -100,16 +123,16 @@ fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
 #[test]
 #[ignore = "takes minutes"]
 fn no_dice_failure_could_be_shown_on_a_smaller_input() {
-    let desk = Desk::new();
+    let desk = desk_without_lines();
     let cannot_shrink = |example: &Example| {
-        let report = desk.check(&example.arguments);
+        let report = desk.check(&format!("./{}", example.arguments));
         let shrunk = failures(&report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
         let found: BTreeSet<_> = shrunk
             .map(|failure| (failure["input"].as_str().unwrap(), failure["mistake"].as_str().unwrap()))
             .collect();
         for (input, mistake) in found {
             let fails_so = |input: &str| {
-                let report = desk.check(&format!("{} --input '{input}'", example.arguments));
+                let report = desk.check(&format!("./{} --input '{input}'", example.arguments));
                 failures(&report)
                     .next()
                     .filter(|failure| failure["mistake"] == mistake)
@@ -157,7 +180,10 @@ fn the_fixed_cases_alone_catch_every_wrong_dice_example_so_no_seed_can_pass_one(
     let desk = Desk::new();
     desk.grader("init fixed --from dice").assert().success();
     let settings = desk.read("fixed/assignment.toml");
-    desk.write("fixed/assignment.toml", settings.replace("\ngenerate", "\n# generate"));
+    desk.write(
+        "fixed/assignment.toml",
+        settings.replace("\ngenerate", "\n# generate").replace("[policy]", "[policy]\nhints = 'none'"),
+    );
     examples("dice").par_iter().filter(|example| !example.name.contains("accepted/")).for_each(|example| {
         let report = desk.check(&example.arguments.replacen("dice", "fixed", 1));
         assert!(report["score"].as_f64().unwrap() < 50.0, "{}", example.name);

@@ -125,7 +125,7 @@ fn a_driver_runs_in_place_of_the_students_main_with_the_authors_own_header() {
     for (language, driver, supplied, own) in [
         (
             "c",
-            "#include <stdio.h>\n#include \"base.h\"\nint twice(void);\nint main(void) { printf(\"%d\", twice()); }",
+            "#include <stdio.h>\n#include <stdlib.h>\n#include \"base.h\"\nint twice(void);\nint main(void) { printf(\"%d\", twice()); exit(0); }",
             ("base.h", "#define BASE 2"),
             (
                 "main.c",
@@ -140,7 +140,7 @@ fn a_driver_runs_in_place_of_the_students_main_with_the_authors_own_header() {
         ),
         (
             "java",
-            "public class Driver { public static void main(String[] a) { System.out.print(Main.twice()); } }",
+            "public class Driver { public static void main(String[] a) { System.out.print(Main.twice()); System.exit(0); } }",
             ("Base.java", "class Base { static int BASE = 2; }"),
             ("Main.java", "public class Main { static int twice() { return 2 * Base.BASE; } }"),
         ),
@@ -160,6 +160,14 @@ fn a_driver_runs_in_place_of_the_students_main_with_the_authors_own_header() {
             .check("lab own")["parts"][0];
         assert_hints(part, &["ok"]);
         assert_has(&part["notes"], "was used in place of yours");
+        let early = match language {
+            "c" => "#include <stdio.h>\n#include <stdlib.h>\nint twice(void) { printf(\"4\"); exit(0); }",
+            "python" => "def twice(): print(4); exit(0)",
+            _ => {
+                "public class Main { static int twice() { System.out.print(4); System.exit(0); return 0; } }"
+            }
+        };
+        assert_hints(&desk.part(own.0, early), &["before the assignment's driver was done"]);
     }
 }
 

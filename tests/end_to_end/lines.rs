@@ -89,7 +89,7 @@ fn each_kind_of_evidence_gives_its_line_in_each_language() {
         ),
         ("a.c", C, &[("10) above", "10); above")], 9, "repair", ""),
         ("a.c", C, &[("Mean:", "The mean is"), ("Above:", "Over:")], 11, "output", "wording"),
-        ("a.c", C, &[("count; i++", "count; ({ ; })"), ("Above", "Over")], 6, "loop", "out-of-time"),
+        ("a.c", C, &[("count; i++", "count; i += 0"), ("Above", "Over")], 6, "loop", "out-of-time"),
         ("a.c", C, &[("%.1f", "%d"), ("Above", "Over")], 11, "warning", ""),
         ("a.cpp", C, &[("sum +=", "sum =")], 8, "repair", ""),
         ("a.cpp", C, &[("sum = 0", "sum"), ("sum +=", "sum *=")], 4, "unset", "unset-value"),

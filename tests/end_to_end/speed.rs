@@ -154,6 +154,8 @@ fn a_hang_before_any_input_is_paid_for_once() {
     let runs = desk.edit("lab/assignment.toml", "id = 'main'", "id = 'main'\nseconds = 0.2").path("runs");
     let hang = format!("fputs(\"x\", fopen({runs:?}, \"a\")); fflush(0); while (clock() < 3000000) {{}}");
     desk.write("main.c", format!("#include <stdio.h>\n#include <time.h>\nint main(void) {{ {hang} }}"));
+    // Looking for the line would run it again.
+    desk.edit("lab/assignment.toml", "[[part]]", "[policy]\nhints = 'none'\n[[part]]");
     let report = desk.check("lab main.c --no-sandbox --jobs 1");
     assert_eq!((&report["score"], desk.read("runs").as_str()), (&0.into(), "x"));
 }

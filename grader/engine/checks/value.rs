@@ -2,7 +2,7 @@
 
 use crate::engine::checks::{Case, Policy, compare};
 use crate::languages::PASS_TOKEN;
-use crate::model::{Comparison, Fault, Literal, Mistake, Observation, Reason, Start, Verdict};
+use crate::model::{Comparison, Ending, Fault, Literal, Mistake, Observation, Reason, Start, Verdict};
 use crate::support::text::{one_line, shorten};
 
 /// Enough for the rounding of a few operations.
@@ -40,6 +40,13 @@ pub fn mismatch(
                 )
             },
         ),
+        Start::Driver(_)
+            if trailer.get("finished").is_none()
+                && observed.ending == Ending::Exited(0)
+                && !expected.may_end_early =>
+        {
+            ended_early("the assignment's driver was done")
+        }
         Start::Call(_) if let Some(wanted) = &expected.raises => {
             let last = |name: &str| name.rsplit(['.', ':', '$']).next().unwrap_or(name).to_owned();
             let kinds = trailer.get("kinds").or(trailer.get("thrown")).unwrap_or_default();

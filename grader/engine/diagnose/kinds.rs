@@ -36,13 +36,13 @@ pub struct Texts<'a> {
     input_words: usize,
 }
 
-/// The id and the sentence of the kind that all of `instances` show.
-pub fn of(instances: &[Texts<'_>]) -> Option<(&'static str, &'static str)> {
+/// The id and the sentence of the kind that all of `instances` show. A value that a call returns has no wording.
+pub fn of(instances: &[Texts<'_>], are_values: bool) -> Option<(&'static str, &'static str)> {
     let fits = |(id, _, fits): &&Kind| {
         // With two results in all, ignoring the rest is the same as missing the last.
         let is_shown = *id != "rest-of-input-ignored"
             || instances.iter().any(|texts| texts.lines[0].len() > texts.lines[1].len() + 1);
-        !instances.is_empty() && instances.iter().all(fits) && is_shown
+        !instances.is_empty() && instances.iter().all(fits) && is_shown && !(are_values && *id == "wording")
     };
     KINDS.iter().find(fits).map(|&(id, sentence, _)| (id, sentence))
 }
@@ -156,8 +156,11 @@ mod tests {
     #[test]
     fn each_kind_is_told_and_only_if_every_instance_shows_it() {
         let kind = |pairs: &[(&str, &str)]| {
-            of(&Vec::from_iter(pairs.iter().map(|(expected, actual)| Texts::new("1 2", expected, actual))))
-                .map(|kind| kind.0)
+            of(
+                &Vec::from_iter(pairs.iter().map(|(expected, actual)| Texts::new("1 2", expected, actual))),
+                false,
+            )
+            .map(|kind| kind.0)
         };
         for (expected, actual, id) in [
             ("Sum: 4000000000", "Sum: -294967296", "overflow"),

@@ -1,5 +1,6 @@
 //! The line of a mistake that no crash or sanitizer has shown. With weak evidence there is none.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::engine::ProgramLoader;
@@ -16,6 +17,8 @@ use crate::model::{Comparison, Evidence, Policy, Reason};
 /// Passed cases whose paths are set against the failing one's.
 const TRACED_PASSES: usize = 6;
 const TRACED_STEPS: u64 = 50_000;
+/// For an edit of a program that never ends, on its smallest input.
+const ENDLESS_STEPS: u64 = 20_000;
 /// How much of an endless run is looked at.
 const TAIL_STEPS: u64 = 5000;
 
@@ -23,6 +26,7 @@ pub struct Locator<'a> {
     repairer: Repairer<'a>,
     runner: &'a ProgramRunner<'a>,
     part: &'a PreparedPart<'a>,
+    warnings: OnceCell<Vec<Clue>>,
 }
 
 pub struct Located {
@@ -40,7 +44,7 @@ impl<'a> Locator<'a> {
         passed: Vec<Judged<'a>>,
     ) -> Option<Self> {
         let trials = Trials::new(loader, part, runner).filter(|_| !part.maker.is_random())?;
-        Some(Self { repairer: Repairer::new(trials, part, passed), runner, part })
+        Some(Self { repairer: Repairer::new(trials, part, passed), runner, part, warnings: OnceCell::new() })
     }
 
     pub fn locate(&mut self, group: &'a PreparedGroup<'a>, case: &Case, fault: &Fault) -> Option<Located> {
@@ -90,7 +94,7 @@ impl<'a> Locator<'a> {
         let steps = if is_cut && !is_endless {
             self.repairer.trials.editing.many_steps
         } else {
-            (5000 + 20 * traces[0].steps.len() as u64).min(TRACED_STEPS * 2)
+            (5000 + 20 * traces[0].steps.len() as u64).min(if is_endless { ENDLESS_STEPS } else { u64::MAX })
         };
         if !self.repairer.is_spent()
             && let Some(edit) = self.repairer.search(group, case, &fault.stdout, steps, suspicion)
@@ -177,8 +181,14 @@ impl<'a> Locator<'a> {
                 source.files[probe.file].path == clue.place.file && probe.line == clue.place.line
             })
         };
-        (!flags.is_empty())
-            .then(|| toolchain.warnings(source, Some(&flags)).ok()?.into_iter().find(was_run))?
+        let all = || {
+            if flags.is_empty() {
+                Vec::new()
+            } else {
+                toolchain.warnings(source, Some(&flags)).unwrap_or_default()
+            }
+        };
+        self.warnings.get_or_init(all).iter().find(|clue| was_run(clue)).cloned()
     }
 }
 

@@ -1,5 +1,6 @@
 //! From a fault to what the student reads. A diagnoser may run more programs, and has no way to reach a mark.
 
+pub mod describe;
 mod diff;
 mod inspection;
 mod kinds;
@@ -15,23 +16,19 @@ use super::checks::compare;
 use super::execute::ProgramRunner;
 use super::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::ProgramLoader;
+use crate::engine::diagnose::describe::MAX_TEXT_BYTES;
 use crate::engine::diagnose::locate::Locator;
 use crate::engine::execute::{CaseRun, Purpose};
 use crate::languages::edits::EditKind;
 use crate::model::{
-    Call, Case, CaseError, Clue, Failure, Fault, Group, GroupReport, Hints, Invocation, Mistake, Reason,
-    Start, Verdict,
+    Call, Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Invocation, Mistake, Reason, Start,
+    Verdict,
 };
 use crate::support::text::{excerpt, one_line, printable, shorten};
 
-/// The most of an input or an output that a report holds.
-const MAX_TEXT_BYTES: usize = 16 << 10;
-/// How much of an output is kept beyond the expected length.
-const SURPLUS_BYTES: usize = 2 << 10;
 const MAX_STDERR_BYTES: usize = 2 << 10;
 /// How many more cases are run to tell the kind of a mistake.
 const KIND_CASES: usize = 5;
-const MAX_TYPED_INPUT_BYTES: usize = 200;
 
 /// How much is done to explain a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -144,7 +141,7 @@ impl<'a> Diagnoser<'a> {
         let fix = repair
             .filter(|_| hints == Hints::Fix)
             .map(|(_, lines)| printable(&shorten(&lines, MAX_STDERR_BYTES)));
-        Failure { stderr, location, fix, ..describe(self.part, group, &case, fault) }
+        Failure { stderr, location, fix, ..describe::failure(self.part, group, &case, fault) }
     }
 
     /// The kind that `known` and a few more of the group's failures share. One pair of numbers can fit any.
@@ -180,7 +177,8 @@ impl<'a> Diagnoser<'a> {
             .collect();
         let has_texts = fault.compared.is_some() || !known[0].0.expected.ignores_stdout;
         let boundary = ("boundary-value", "It goes wrong at a boundary, where two values are equal.");
-        has_texts.then(|| kinds::of(&all)).flatten().or(is_boundary.then_some(boundary))
+        let is_a_value = matches!(known[0].0.invocation.start, Start::Call(_)) && fault.compared.is_some();
+        has_texts.then(|| kinds::of(&all, is_a_value)).flatten().or(is_boundary.then_some(boundary))
     }
 
     fn inspects(&self) -> bool {
@@ -191,86 +189,4 @@ impl<'a> Diagnoser<'a> {
     pub fn luck(&self, passed: &[&PreparedGroup<'_>]) -> Option<Clue> {
         (self.inspects() && !self.has_clue).then(|| self.inspection.survey(passed)?.clue.map(|clue| *clue))?
     }
-}
-
-pub fn describe(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, fault: Fault) -> Failure {
-    let expected = &*case.expected.for_output(&fault.stdout);
-    let actual = |most: usize| excerpt(&fault.stdout, most.min(expected.len() + SURPLUS_BYTES));
-    let side = |output: &str| {
-        let transcript =
-            fault.trailer.transcript(&group.checker.transcript(&case.invocation.input(), output)?);
-        Some(compare::seen(part.policy, &transcript).into_owned())
-    };
-    // A program that was stopped may have lost what it had yet to flush.
-    let has_output =
-        !fault.stdout.is_empty() || matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongFormat);
-    let of_outputs = || {
-        side(&excerpt(expected, usize::MAX))
-            .zip(side(&actual(usize::MAX)))
-            .filter(|_| has_output && !case.expected.ignores_stdout && group.group.check.is_none())
-    };
-    let sides = fault.compared.clone().map(|[expected, actual]| (expected, actual)).or_else(of_outputs);
-    let [expected_text, actual_text] = match &fault.compared {
-        Some(both) => both.each_ref().map(|text| excerpt(text.as_bytes(), MAX_TEXT_BYTES)),
-        None if case.expected.ignores_stdout => {
-            [String::new(), fault.trailer.transcript(&actual(MAX_TEXT_BYTES))]
-        }
-        None => [excerpt(expected, MAX_TEXT_BYTES), actual(MAX_TEXT_BYTES)],
-    };
-    Failure {
-        args: case.invocation.args.iter().map(|word| printable(word)).collect(),
-        files: case.invocation.files.keys().map(|path| one_line(path)).collect(),
-        call: printable(&match &case.invocation.start {
-            Start::Call(Call { setup, expression }) => {
-                format!("{}\n{expression}", setup.trim()).trim().to_owned()
-            }
-            Start::Test(_, name) => name.clone(),
-            _ => String::new(),
-        }),
-        hidden: case.is_hidden || group.group.hidden,
-        input: excerpt(&case.invocation.stdin, MAX_TEXT_BYTES),
-        expected: expected_text,
-        actual: actual_text,
-        hint: printable(&fault.mistake.told()),
-        stderr: String::new(),
-        location: None,
-        fix: None,
-        mistake: fault.mistake.id.to_owned(),
-        reason: fault.mistake.reason,
-        case: case.name.clone(),
-        diff: sides.map(|(expected, actual)| diff::lines(&expected, &actual)).unwrap_or_default(),
-        details: fault.details,
-        rerun_arguments: rerun_arguments(part, group.group, case),
-        reproduce: String::new(),
-    }
-}
-
-fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<String> {
-    let mut rerun = vec!["--part".to_owned(), part.part.id().to_owned()];
-    let can_be_typed = |input: &&str| {
-        let text = input.strip_suffix('\n').unwrap_or(input);
-        // `--input` ends its last line, and nothing else.
-        (input.is_empty() || text != *input && !text.is_empty() && !text.ends_with('\n'))
-            && input.len() <= MAX_TYPED_INPUT_BYTES
-            && text.split('\n').all(|line| one_line(line) == line)
-            && case.invocation == Invocation::of_input(*input)
-            && case.expected.is_whole_output()
-            && group.check.is_none()
-            && part.groups[0].group.driver.is_none()
-            && part.batches.iter().any(|batch| batch[0] == Start::Main)
-            && !part.maker.is_random()
-            && part.maker.answer(group, &case.invocation).is_ok()
-    };
-    if let Some(input) = str::from_utf8(&case.invocation.stdin).ok().filter(can_be_typed) {
-        rerun.extend([
-            "--input".into(),
-            input.trim_end_matches('\n').replace('\\', r"\\").replace('\n', r"\n"),
-        ]);
-    } else {
-        rerun.extend(["--group".into(), group.id().to_owned()]);
-        if !part.conditions.is_own_seed {
-            rerun.extend(["--seed".into(), part.conditions.seed.to_string()]);
-        }
-    }
-    rerun
 }

@@ -1,6 +1,7 @@
 //! Looking for a small edit after which a group's cases pass, and no passed case fails.
 
 use std::borrow::Cow;
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
@@ -15,7 +16,9 @@ use crate::support::random::seeded;
 const MAX_WORK: usize = 4000;
 const MAX_EDITS: usize = 1500;
 /// Tried side by side. The outcome does not depend on how many cores there are.
-const BATCH: usize = 16;
+const BATCH: usize = 8;
+/// An edit that passes one case and fails another has often been stopped on that.
+const FAILED_CHECK_COST: usize = 10;
 const MAX_CHECKED_CASES: usize = 120;
 /// New inputs that a repair must also pass, where the reference can answer them.
 const FRESH_CASES: usize = 12;
@@ -113,6 +116,7 @@ impl<'a> Repairer<'a> {
         most_work: usize,
     ) -> Option<Edit> {
         let (trials, editing) = (&self.trials, self.trials.editing);
+        trials.overrun.store(0, Ordering::Relaxed);
         let (shared, demands) = (trials.share(edits), self.demands(group, case));
         let runner = shared.runner(trials);
         let mut own_builds = MAX_WORK / 5;
@@ -135,7 +139,7 @@ impl<'a> Repairer<'a> {
                 }) == Some(true)
             };
             let hopeful: Vec<_> = batch.par_iter().copied().filter(passes).collect();
-            self.work += batch.len() * editing.run_cost;
+            self.work += batch.len() * editing.run_cost + trials.overrun.swap(0, Ordering::Relaxed);
             for edit in hopeful {
                 let first_failure = |edited: Edited<'_>| {
                     let fails = |&index: &usize| {
@@ -150,7 +154,9 @@ impl<'a> Repairer<'a> {
                 let Some(at) = trials.with_edit(&shared, runner.as_ref(), edit, first_failure)? else {
                     return Some(edit.clone());
                 };
-                self.work += (at + 1) * editing.run_cost;
+                // How many later cases ran beside the failing one is a matter of scheduling.
+                trials.overrun.store(0, Ordering::Relaxed);
+                self.work += (at + 1) * editing.run_cost + FAILED_CHECK_COST;
                 order[..=at].rotate_right(1);
                 if self.work >= most_work {
                     break;

@@ -12,13 +12,16 @@ use crate::support::sync::TryMemo;
 /// A part's starts, in the batches that are built together.
 pub type Batches = Arc<[Vec<Start>]>;
 
+/// One for each start of a batch, made at the first need.
+type ByBatch<T> = TryMemo<usize, Arc<[T]>>;
+
 pub struct Builds<'a> {
     pub toolchains: &'a dyn ToolchainFinder,
     pub variant: Variant,
     batches: Batches,
-    /// By batch, made at the first need.
-    executables: TryMemo<usize, Arc<[Result<Executable, String>]>>,
-    inspectors: TryMemo<usize, Arc<[Option<Arc<dyn Inspector>>]>>,
+
+    executables: ByBatch<Result<Executable, String>>,
+    inspectors: ByBatch<Option<Arc<dyn Inspector>>>,
 }
 
 impl<'a> Builds<'a> {

@@ -16,6 +16,7 @@ pub struct CaseRun<'a> {
     pub runner: &'a ProgramRunner<'a>,
     purpose: Purpose,
     pub exit_status: Cell<i32>,
+    pub ending: Cell<Ending>,
     /// For the student.
     pub notes: RefCell<Vec<String>>,
     /// For the instructor.
@@ -32,6 +33,7 @@ impl<'a> CaseRun<'a> {
             runner,
             purpose,
             exit_status: Cell::new(0),
+            ending: Cell::default(),
             notes: RefCell::default(),
             flags: RefCell::default(),
             last: RefCell::default(),
@@ -91,6 +93,7 @@ impl<'a> CaseRun<'a> {
     fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
         let stdout = std::mem::take(&mut observed.stdout);
         self.last.replace(observed.clone());
+        self.ending.set(observed.ending);
         observed.stdout = stdout;
         let Leniency { status, exception } = self.expected.get();
         let is_expected = exception && observed.trailer.get("thrown").is_some();

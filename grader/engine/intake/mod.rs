@@ -1,5 +1,6 @@
 //! Which of a submission's programs is for which part.
 
+mod left_over;
 mod required;
 
 use anyhow::Result;
@@ -7,6 +8,7 @@ use anyhow::Result;
 use super::execute::{CaseRun, Purpose};
 use super::prepare::{PreparedAssignment, PreparedPart};
 use super::program::{Program, ProgramLoader};
+use crate::engine::intake::left_over::missing_note;
 use crate::engine::program::needs_no_main;
 use crate::formats::submission::Submission;
 use crate::languages::{self, FileTypes, Source};
@@ -19,7 +21,6 @@ use crate::support::text::{excerpt, letters, one_line};
 const MAX_PROGRAMS: usize = 12;
 /// Any program may be called this, so in a part's folder it names no other part.
 const USUAL_NAME: &str = "main";
-const NOT_NEEDED: &str = "no graded part needs it";
 
 pub struct Choice {
     /// Or why there is none.
@@ -125,7 +126,7 @@ pub fn assign(
     let spare: Vec<_> = programs.iter().filter(|program| named(program).is_none()).collect();
     match_by_samples(assignment, loader, &spare, submission, &mut choices)?;
 
-    let mut ignored = left_over(&assignment.types, submission, has_sources);
+    let mut ignored = left_over::files(&assignment.types, submission, has_sources);
     for (choice, part) in choices.iter_mut().zip(&assignment.parts) {
         for copy in ignored.extract_if(.., |ignored| part.supplies.replaces(&ignored.file)) {
             choice.notes.push(format!(
@@ -275,35 +276,4 @@ fn fit(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, program: &Program) ->
         };
     }
     Ok(sum / cases.len() as f64)
-}
-
-/// Every file that might not be graded. The caller takes out those that were.
-fn left_over(types: &FileTypes, submission: &Submission, has_sources: bool) -> Vec<Ignored> {
-    let spare = |file: &str| Ignored { is_spare: true, ..Ignored::refused(file, NOT_NEEDED) };
-    // Every built project has executables, so they are worth a word only in place of source.
-    let refused_executables = submission.refused_executables.iter().filter(|_| !has_sources);
-    let mut ignored: Vec<_> = refused_executables.chain(&submission.ignored).cloned().collect();
-    for file in submission.sources.iter().filter(|file| !languages::is_boilerplate(&file.path)) {
-        ignored.push(match &file.path {
-            path if types.language_of(file).is_some() => spare(path),
-            path if languages::is_companion(path) => Ignored::refused(path, "no graded program includes it"),
-            path => Ignored::refused(
-                path,
-                format!("this assignment takes only .{} files", types.extensions.join(", .")),
-            ),
-        });
-    }
-    let executables = submission.executables.iter().filter(|ready| ready.chosen || !has_sources);
-    ignored.extend(executables.map(|ready| spare(&ready.path)));
-    ignored
-}
-
-fn missing_note(types: &FileTypes, id: &str, ignored: &mut [Ignored]) -> String {
-    let extension = types.extensions.first().cloned().unwrap_or_default();
-    let mut reasons = String::new();
-    for file in ignored.iter_mut().filter(|file| !file.is_spare).take(3) {
-        file.is_in_a_note = true;
-        reasons += &format!(" {} does not count: {}.", one_line(file_name(&file.file)), file.reason);
-    }
-    format!("No source file was found for this part, such as {id}.{extension}.{reasons}")
 }

@@ -53,7 +53,7 @@ pub struct PreparedPart<'a> {
 
 pub enum Reference<'a> {
     None,
-    Own(Program),
+    Own(Box<Program>),
     /// The `reference` binary, with this argument.
     BuiltIn(&'a str),
 }
@@ -177,7 +177,8 @@ impl<'a> PreparedPart<'a> {
             None => {
                 let authored =
                     AuthoredCases::new(programs, part, &supplies, &batches).with_context(in_part)?;
-                let reference = authored.reference().map_or(Reference::None, Reference::Own);
+                let reference =
+                    authored.reference().map_or(Reference::None, |program| Reference::Own(program.into()));
                 (Arc::new(authored), reference)
             }
         };

@@ -78,18 +78,13 @@ fn of_part<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>, proof: &mut Proo
         let fails = |group, case: &Case| {
             matches!(edited.check(group, case, editing.many_steps), Err(CaseError::Student(_)))
         };
-        // On a large case, the bound on steps would stop a right program too.
-        let is_caught = |(group, case): &(&PreparedGroup<'_>, &Case)| {
-            let steps = if case.invocation.is_small() { editing.many_steps } else { u64::MAX >> 1 };
-            matches!(edited.check(group, case, steps), Err(CaseError::Student(_)))
-        };
         let telling = || {
             searched
                 .iter()
                 .find(|(group, case)| fails(group, case))
                 .map(|(group, case)| smallest(part, group, case, |case| fails(group, case)))
         };
-        (!own.iter().any(is_caught)).then(telling)
+        (!own.iter().any(|(group, case)| fails(group, case))).then(telling)
     };
     let outcomes: Vec<_> = edits
         .par_iter()

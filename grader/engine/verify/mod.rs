@@ -46,7 +46,7 @@ pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, ac
 fn reference_program(reference: &Reference<'_>) -> Result<Option<Program>> {
     match reference {
         Reference::None => Ok(None),
-        Reference::Own(program) => Ok(Some(program.clone())),
+        Reference::Own(program) => Ok(Some(Program::clone(program))),
         Reference::BuiltIn(argument) => {
             let binary =
                 std::env::current_exe()?.with_file_name(format!("reference{}", std::env::consts::EXE_SUFFIX));

@@ -172,6 +172,7 @@ impl Pieces {
             stderr_contains: keys.stderr_contains.map(|phrases| phrases.0).unwrap_or_default(),
             exit_status: keys.exit_status.map(i32::from),
             usual_status: 0,
+            may_end_early: false,
             files: self.expected,
             returns: text(keys.returns),
             raises: text(keys.raises),

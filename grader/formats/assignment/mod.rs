@@ -1,5 +1,6 @@
 //! Reading an assignment from its folder.
 
+mod advice;
 pub mod cases;
 mod declared;
 mod parse;

@@ -28,7 +28,7 @@ pub static C: Editing = Editing {
     probe_runtime: |_| [format!("{PROBES}\n"), String::new()],
     run_cost: 2,
     build_cost: 60,
-    many_steps: 20_000_000,
+    many_steps: 4_000_000,
 };
 
 pub static CXX: Editing = Editing {

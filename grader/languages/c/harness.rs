@@ -10,7 +10,7 @@ use crate::languages::{Language, Source, is_companion};
 use crate::model::{Call, File, Start};
 use crate::sandbox::{Executable, Extras};
 use crate::support::paths::{file_name, in_folder_of};
-use crate::support::text::edited;
+use crate::support::text::{Edits, edited};
 
 const FOR_C: &str = include_str!("runtime/calls.h");
 const FOR_CXX: &str = include_str!("runtime/calls.hpp");
@@ -28,10 +28,39 @@ pub fn build(unit: Unit<'_>, starts: &[Start], compile: Compile<'_>) -> Result<V
         .filter_map(|start| if let Start::Call(call) = start { Some(call) } else { None })
         .collect();
     Ok(match starts {
-        [Start::Driver(driver)] => vec![compile(&around(unit, &driver.file, &driver.beside), true)?],
+        [Start::Driver(driver)] => {
+            vec![compile(&around(unit, &with_report(&driver.file), &driver.beside), true)?.map(with_trailer)]
+        }
         [Start::Call(_), ..] => of_calls(unit, &calls, compile)?,
         _ => vec![compile(&unit, false)?; starts.len()],
     })
+}
+
+fn with_trailer(executable: Executable) -> Executable {
+    Executable { extras: Extras { has_trailer: true, ..Extras::default() }, ..executable }
+}
+
+/// A driver that says when it returns from `main` or exits, as opposed to the student's code doing so.
+fn with_report(driver: &File) -> File {
+    const FINISH: &str = r#"static int fairdice_finish(int *unused) { return 0 * __builtin_printf("%cfairdice\036finished\035", 0); } "#;
+    let bytes = unmarked(&driver.bytes);
+    let (code, mut edits) = (lexer::code(&bytes), Edits::new());
+    let mut put = |at: usize, text: &str| edits.push((at..at, text.into()));
+    for (at, pair) in code.windows(2).enumerate().filter(|(_, pair)| pair[1].is("(")) {
+        if pair[0].is("exit") {
+            put(pair[1].span.end, "fairdice_finish(0) + ");
+        } else if let Some(body) = code[at..]
+            .iter()
+            .find(|token| token.is("{") || token.is(";"))
+            .filter(|token| pair[0].is("main") && token.is("{"))
+        {
+            put(body.span.end, " int fairdice_end __attribute__((cleanup(fairdice_finish))) = 0;");
+        }
+    }
+    // After the leading includes, which may be precompiled.
+    let first = code.iter().find(|token| token.kind != Kind::Include).map_or(0, |token| token.span.start);
+    put(first, &format!("{FINISH}\n"));
+    File { path: driver.path.clone(), bytes: edited(&bytes, edits) }
 }
 
 /// All in one build if they fit the source, and otherwise one build for each shape of call.
@@ -45,11 +74,9 @@ fn of_calls(unit: Unit<'_>, calls: &[&Call], compile: Compile<'_>) -> Result<Vec
         built => anyhow::Ok(built),
     };
     let numbered = |built: &Built, number: usize| {
-        let extras = Extras { has_trailer: true, ..Extras::default() };
         built.clone().map(|executable| Executable {
             args: vec![number.to_string().into()],
-            extras,
-            ..executable
+            ..with_trailer(executable)
         })
     };
     let all = together(calls)?;

@@ -107,13 +107,12 @@ impl Catalogue<'_> {
             "unary_expression" | "not_operator" | "unary_operator" => {
                 self.replace(Operator, node, children(node).pop().map(|operand| self.file.text(operand)))
             }
-            "primitive_type" | "sized_type_specifier" | "integral_type" | "floating_point_type" => {
+            "primitive_type" | "sized_type_specifier" | "integral_type" | "floating_point_type"
                 if ancestors(node)
                     .take(2)
-                    .any(|above| is_declaration(above) || above.kind() == "cast_expression")
-                {
-                    self.replace(Type, node, self.confused_with(&text));
-                }
+                    .any(|above| is_declaration(above) || above.kind() == "cast_expression") =>
+            {
+                self.replace(Type, node, self.confused_with(&text));
             }
             "identifier" | "field_identifier" | "true" | "false" => {
                 self.replace(Operator, node, self.confused_with(&text));
@@ -152,6 +151,19 @@ impl Catalogue<'_> {
                 self.replace(Operator, node, children(node).pop().map(|inner| self.file.text(inner)))
             }
             "argument_list" => self.arguments(node),
+            "return_statement" if text == "return" => self.replace(
+                EditKind::Variable,
+                node,
+                variables.iter().take(MAX_VARIABLES).map(|other| format!("return {}", other.name)),
+            ),
+            "tuple" | "list" if node.named_child_count() <= 1 => {
+                let item = node.named_child(0).map(|item| self.file.text(item) + ",").unwrap_or_default();
+                self.replace(
+                    Conversion,
+                    node,
+                    [format!("({item})"), format!("[{}]", item.trim_end_matches(','))],
+                );
+            }
             "return_statement" => {
                 for value in children(node) {
                     self.value(value, variables);

@@ -44,7 +44,7 @@ pub struct Editing {
     /// What a run and a build cost, in about milliseconds. Searches are bounded by these, and not by a clock.
     pub run_cost: usize,
     pub build_cost: usize,
-    /// About a tenth of a second's worth.
+    /// About a twentieth of a second's worth.
     pub many_steps: u64,
 }
 

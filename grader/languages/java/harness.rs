@@ -23,6 +23,9 @@ const SUITE_CPU: Duration = Duration::from_secs(3);
 /// Ours compile without a word, whatever the author's flags.
 const QUIET: [&str; 2] = ["-nowarn", "-Xlint:none"];
 
+/// The author's own `System.exit`, which says that it is.
+const OWN_EXIT: &str = r#"((java.util.function.IntConsumer) fairdiceStatus -> { System.out.print("\0fairdice\036finished\035"); System.out.flush(); System.exit(fairdiceStatus); }).accept("#;
+
 type Built = Result<Executable, String>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -96,7 +99,7 @@ pub fn build(toolchain: &JavaToolchain<'_>, source: &Source, starts: &[Start]) -
         Start::Main | Start::Nothing => return Ok(vec![toolchain.main(source, true)?; starts.len()]),
         Start::Call(_) => (text, pieces) = caller(starts),
         Start::Driver(code) | Start::Test(code, _) => {
-            text += &Unit::of(&code.file).text;
+            text += &Unit::of(&code.file).text.replace("System.exit(", OWN_EXIT);
             beside.clone_from(&code.beside);
         }
     }

@@ -59,7 +59,7 @@ static EDITING: Editing = Editing {
     },
     run_cost: 70,
     build_cost: 700,
-    many_steps: 20_000_000,
+    many_steps: 4_000_000,
 };
 
 impl Language for Java {

@@ -79,6 +79,7 @@ public final class FairdiceLauncher extends ClassLoader {
         if (!Modifier.isStatic(main.getModifiers())) throw new NoSuchMethodException("main must be static");
         main.setAccessible(true);
         main.invoke(null, (Object) arguments);
+        records.add(new String[] {"finished"});
     }
 
     private static void describe(Throwable thrown, List<String[]> records) {

@@ -8,7 +8,7 @@ import importlib
 import os
 
 from fairdice_load import Finder, finder_for, missing, own_names
-from fairdice_run import Missing, records, run_as_main
+from fairdice_run import Missing, is_from_student, records, run_as_main
 
 MAX_DEPTH = 40
 
@@ -73,4 +73,10 @@ def call(path: str, items: list[bytes]) -> None:
 
 def drive(path: str, items: list[bytes]) -> None:
     finder_for(path, items)
-    run_as_main(items[1], items[0].decode())
+    try:
+        run_as_main(items[1], items[0].decode())
+    except SystemExit as error:
+        if not is_from_student(error):
+            records.append(("finished",))
+        raise
+    records.append(("finished",))

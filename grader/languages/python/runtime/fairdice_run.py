@@ -54,6 +54,13 @@ def record_exception(error: BaseException) -> None:
     records.extend(("frame", name.replace(os.sep, "/"), str(line)) for name, line in own[::-1][:MAX_FRAMES])
 
 
+def is_from_student(error: BaseException) -> bool:
+    traceback = error.__traceback__
+    while traceback and not traceback.tb_frame.f_code.co_filename.startswith(folder):
+        traceback = traceback.tb_next
+    return traceback is not None
+
+
 def echoing_input(prompt: object = "", /, read: object = input) -> str:
     line: str = read(prompt)  # type: ignore[operator]
     if str(prompt) and len(records) < MAX_TYPED:

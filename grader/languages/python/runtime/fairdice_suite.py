@@ -11,7 +11,7 @@ import unittest
 from typing import Any
 
 from fairdice_load import Finder, finder_for
-from fairdice_run import Missing, folder, record_exception, records
+from fairdice_run import Missing, is_from_student, record_exception, records
 
 
 class Outcome(unittest.TestResult):
@@ -107,13 +107,6 @@ def with_pytest(finder: Finder, name: str, file: str, source: bytes, outcome: Ou
     quiet = ["-p", "no:cacheprovider", "-p", "no:faulthandler", "--tb=no", "-c", os.devnull]
     with contextlib.redirect_stdout(io.StringIO()):
         pytest.main([*quiet, "--rootdir=.", "--confcutdir=.", f"{file}::{name}"], [Plugin()])
-
-
-def is_from_student(error: BaseException) -> bool:
-    traceback = error.__traceback__
-    while traceback and not traceback.tb_frame.f_code.co_filename.startswith(folder):
-        traceback = traceback.tb_next
-    return traceback is not None
 
 
 def run(path: str, needs_pytest: bool, items: list[bytes]) -> None:

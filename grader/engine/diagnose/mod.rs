@@ -19,6 +19,7 @@ use crate::engine::ProgramLoader;
 use crate::engine::diagnose::describe::MAX_TEXT_BYTES;
 use crate::engine::diagnose::locate::Locator;
 use crate::engine::execute::{CaseRun, Purpose};
+use crate::engine::prepare::Reference;
 use crate::languages::edits::EditKind;
 use crate::model::{
     Call, Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Invocation, Mistake, Reason, Start,
@@ -115,7 +116,8 @@ impl<'a> Diagnoser<'a> {
         {
             fault.mistake.clue = Some(located.clue.into());
         }
-        if is_full {
+        // A built-in assignment has its own names for mistakes.
+        if is_full && !matches!(self.part.reference, Reference::BuiltIn(_)) {
             let is_boundary = repair.as_ref().is_some_and(|(kind, _)| *kind == EditKind::Boundary);
             let kind = self.kind(group, [(&case, &fault), (first_case, first_fault)], is_boundary);
             kind.into_iter().for_each(|(id, sentence)| {

@@ -27,6 +27,8 @@ pub struct Executable {
     pub preamble: Arc<[u8]>,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
+    /// It can be started once and fork for each case, as `linux/fork_server.rs` describes.
+    pub can_fork: bool,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
     pub _folder: Option<Arc<TempDir>>,
 }
@@ -41,6 +43,7 @@ impl Executable {
             listable: Vec::new(),
             role,
             has_fake_clock: false,
+            can_fork: false,
             extra_memory_bytes: 0,
             extras: Extras::default(),
             preamble: Arc::default(),
@@ -94,6 +97,8 @@ impl Executable {
                 .collect(),
             stdin: [&self.preamble, stdin].concat(),
             extras: self.extras.clone(),
+            stdin_from: None,
+            fixed_args: self.can_fork.then_some(self.args.len()),
             folder: None,
             readable: self.readable.clone(),
             listable: self.listable.clone(),

@@ -66,6 +66,10 @@ pub struct Job {
     /// The whole environment.
     pub env: Vec<(String, OsString)>,
     pub stdin: Vec<u8>,
+    /// A named pipe to read in place of `stdin`. The output is then passed on as it comes.
+    pub stdin_from: Option<PathBuf>,
+    /// For a program that can be a fork server: how many of `args` it is started with.
+    pub fixed_args: Option<usize>,
     /// The only writable place. `None` is a fresh folder, emptied afterwards.
     pub folder: Option<PathBuf>,
     /// What may be read beside `program` and the system's libraries.

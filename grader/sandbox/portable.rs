@@ -109,6 +109,8 @@ mod tests {
         let time = Duration::from_secs_f64(seconds);
         let job = Job {
             extras: Default::default(),
+            stdin_from: None,
+            fixed_args: None,
             listable: Vec::new(),
             program: "/bin/sh".into(),
             args: vec!["-c".into(), script.into()],

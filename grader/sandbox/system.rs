@@ -12,7 +12,8 @@ use crate::model::Observation;
 use crate::support::sync::lock;
 
 pub struct SystemSandbox {
-    idle: Mutex<Vec<Launcher>>,
+    /// Each with a folder for the cases that have files. A fork server can only be kept for a folder that stays.
+    idle: Mutex<Vec<(Launcher, PathBuf)>>,
     /// Shared by ordinary runs, and held alone by a run that must have the machine to itself.
     turn: RwLock<()>,
     sandbox: bool,
@@ -32,7 +33,7 @@ impl SystemSandbox {
         let first = Launcher::start(scratch.path(), sandbox)?;
         let protections = first.protections;
         Ok(Self {
-            idle: Mutex::new(vec![first]),
+            idle: Mutex::new(vec![(first, tempfile::tempdir_in(scratch.path())?.keep())]),
             turn: RwLock::default(),
             sandbox,
             also_readable,
@@ -44,12 +45,15 @@ impl SystemSandbox {
     fn launch(&self, job: &Job) -> Result<Observation> {
         crate::sandbox::ensure_not_interrupted()?;
         let idle = lock(&self.idle).pop();
-        let mut launcher = idle.map_or_else(|| Launcher::start(self.scratch(), self.sandbox), Ok)?;
+        let (mut launcher, spare) = match idle {
+            Some(idle) => idle,
+            None => (Launcher::start(self.scratch(), self.sandbox)?, self.folder()?.keep()),
+        };
         let job = Job { readable: [&job.readable[..], &self.also_readable].concat(), ..job.clone() };
-        let run = super::extras::around(job, self.scratch(), |job| launcher.run(job));
+        let run = super::extras::around(job, &spare, |job| launcher.run(job));
         // A spawner that the kernel killed for memory fails one run, not all that follow.
         if run.is_ok() || launcher.is_alive() {
-            lock(&self.idle).push(launcher);
+            lock(&self.idle).push((launcher, spare));
         }
         run
     }

@@ -2,6 +2,7 @@
 //!
 //! The grammars name most of their nodes alike, so one catalogue serves all. `Editing` holds what differs.
 
+mod collections;
 mod expressions;
 mod literals;
 pub mod probes;
@@ -135,6 +136,9 @@ impl Parsed {
             catalogue.expression(node, &variables);
             catalogue.literal(node, &changes);
             catalogue.statement(node, &variables);
+            if !self.editing.has_braces {
+                catalogue.collection(node);
+            }
         }
         let mut seen = HashSet::new();
         catalogue.edits.retain(|edit| {

@@ -92,7 +92,7 @@ impl Catalogue<'_> {
         }
     }
 
-    fn indent(&self, node: Node<'_>) -> String {
+    pub fn indent(&self, node: Node<'_>) -> String {
         let before = self.file.between(node.start_byte() - node.start_position().column..node.start_byte());
         before.chars().take_while(|c| c.is_whitespace()).collect()
     }

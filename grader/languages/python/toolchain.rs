@@ -16,9 +16,10 @@ use crate::model::{AuthorCode, Clue, Ending, Evidence, File, Place, Start};
 use crate::sandbox::{Executable, Limits};
 use crate::support::paths::{file_name, write_file};
 use crate::support::sync::TryMemo;
-use crate::support::text::{excerpt, one_line, shorten, unmarked};
+use crate::support::text::{decode, excerpt, one_line, shorten, unmarked};
 
-const RUNTIME: [(&str, &str); 4] = [
+const RUNTIME: [(&str, &str); 5] = [
+    ("fairdice_serve.py", include_str!("runtime/fairdice_serve.py")),
     ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
     ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
     ("fairdice_call.py", include_str!("runtime/fairdice_call.py")),
@@ -66,16 +67,45 @@ impl<'a> PythonToolchain<'a> {
     }
 
     /// The files in a folder of their own, and the start of a command that runs them. See `fairdice_run.py`.
-    fn placed(&self, source: &Source) -> Result<Executable> {
-        let (folder, runtime) = (self.environment.sandbox.folder()?, self.runtime()?);
-        // In reverse, so that the entry wins over another attempt at it.
-        for file in source.files.iter().rev() {
-            write_file(&folder.path().join(placed_path(&file.path, source.main())), &unmarked(&file.bytes))?;
+    fn placed(&self, source: &Source, variant: Variant) -> Result<Executable> {
+        let (runtime, mut executable) = (self.runtime()?, self.interpreter.executable());
+        let files: Vec<_> = source
+            .files
+            .iter()
+            .rev()
+            .map(|file| (placed_path(&file.path, source.main()), unmarked(&file.bytes)))
+            .collect();
+        executable.readable.push(runtime.clone());
+        executable.args = vec!["-c".into(), START.into(), runtime.into()];
+        if variant.is_trial {
+            executable.args.push("".into());
+            return Ok(Executable {
+                preamble: preamble(files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes])),
+                ..executable
+            });
         }
-        let mut executable = self.interpreter.executable();
-        executable.readable.extend([runtime.clone(), folder.path().to_owned()]);
-        executable.args = vec!["-c".into(), START.into(), runtime.into(), folder.path().into()];
+        let folder = self.environment.sandbox.folder()?;
+        files.iter().try_for_each(|(path, bytes)| write_file(&folder.path().join(path), bytes))?;
+        executable.readable.push(folder.path().to_owned());
+        executable.args.push(folder.path().into());
         Ok(Executable { _folder: Some(Arc::new(folder)), ..executable })
+    }
+
+    fn started(&self, placed: &Executable, mode: &str, source: &Source, variant: Variant) -> Executable {
+        // A forked case may not read its own entry in /proc.
+        let looks_at_itself = source
+            .files
+            .iter()
+            .any(|file| ["/proc", "psutil"].iter().any(|word| decode(&file.bytes).contains(word)));
+        let mut executable = Executable {
+            has_fake_clock: variant.fake_clock,
+            can_fork: self.environment.fast_paths && !looks_at_itself,
+            ..placed.clone()
+        };
+        let first =
+            if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
+        executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);
+        executable
     }
 
     /// Compiles `files`, and returns each `error` or `warning` with its line.
@@ -110,14 +140,6 @@ impl<'a> PythonToolchain<'a> {
     }
 }
 
-fn started(placed: &Executable, mode: &str, source: &Source, variant: Variant) -> Executable {
-    let mut executable = Executable { has_fake_clock: variant.fake_clock, ..placed.clone() };
-    let first =
-        if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
-    executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);
-    executable
-}
-
 /// Pairs of a name and a text: the code itself, and then what it imports from beside itself.
 fn with_imports(code: &AuthorCode) -> Vec<Vec<u8>> {
     let whole = Python.gather(&code.file, &code.beside);
@@ -144,7 +166,7 @@ impl Toolchain for PythonToolchain<'_> {
     }
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
-        let placed = self.placed(source)?;
+        let placed = self.placed(source, variant)?;
         let problems =
             if variant.is_trial { Vec::new() } else { self.problems(source, &placed, source.needed())? };
         let error = problems.into_iter().find(|(is_error, ..)| *is_error);
@@ -153,7 +175,7 @@ impl Toolchain for PythonToolchain<'_> {
         });
         let files = if variant.as_library { &source.files } else { source.needed() };
         Ok(Build::new(
-            error.map_or_else(|| Ok(started(&placed, "main", source, variant)), Err),
+            error.map_or_else(|| Ok(self.started(&placed, "main", source, variant)), Err),
             files.iter().map(|file| file.path.clone()).collect(),
         ))
     }
@@ -164,7 +186,7 @@ impl Toolchain for PythonToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        let placed = self.placed(source)?;
+        let placed = self.placed(source, variant)?;
         let executable = |start: &Start| {
             let (mode, items) = match start {
                 Start::Call(call) => {
@@ -178,11 +200,11 @@ impl Toolchain for PythonToolchain<'_> {
                         [vec![PASS_TOKEN.clone().into(), name.clone().into()], with_imports(suite)].concat(),
                     )
                 }
-                Start::Main | Start::Nothing => return Ok(started(&placed, "main", source, variant)),
+                Start::Main | Start::Nothing => return Ok(self.started(&placed, "main", source, variant)),
             };
             let mut executable = Executable {
-                preamble: preamble(items.iter().map(Vec::as_slice)),
-                ..started(&placed, mode, source, variant)
+                preamble: [&*placed.preamble, &preamble(items.iter().map(Vec::as_slice))].concat().into(),
+                ..self.started(&placed, mode, source, variant)
             };
             executable.extras.runtime_cpu += if mode == "pytest" { SUITE_CPU } else { Duration::ZERO };
             Ok(executable)
@@ -191,7 +213,7 @@ impl Toolchain for PythonToolchain<'_> {
     }
 
     fn warnings(&self, source: &Source, _: Option<&[String]>) -> Result<Vec<Clue>> {
-        let problems = self.problems(source, &self.placed(source)?, source.needed())?;
+        let problems = self.problems(source, &self.placed(source, Variant::default())?, source.needed())?;
         let clue = |(_, place, message): (bool, Option<Place>, String)| {
             Some(Clue {
                 place: place?,

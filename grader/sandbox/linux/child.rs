@@ -22,11 +22,28 @@ pub struct Started {
     /// Also the id of its process group, which it cannot leave.
     pub pid: Pid,
     pub listener: Option<OwnedFd>,
-    pub stdin: PipeWriter,
+    pub pipes: Pipes,
+}
+
+pub struct Pipes {
+    /// `None` where the input comes from a partner.
+    pub stdin: Option<PipeWriter>,
     /// The program's end of `stdin`, to see afterwards whether it read anything.
     pub unread: PipeReader,
     pub stdout: PipeReader,
     pub stderr: PipeReader,
+}
+
+impl Pipes {
+    /// Also the program's ends of its two outputs.
+    pub fn new(job: &Job) -> io::Result<(Self, [PipeWriter; 2])> {
+        let (unread, stdin) = match &job.stdin_from {
+            Some(path) => (OwnedFd::from(File::open(path)?).into(), None),
+            None => io::pipe().map(|(unread, stdin)| (unread, Some(stdin)))?,
+        };
+        let ((stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?);
+        Ok((Self { stdin, unread, stdout, stderr }, [out, err]))
+    }
 }
 
 pub struct Starter {
@@ -57,7 +74,23 @@ impl Starter {
         Ok(Self { landlock, supervision, last_ruleset: None, stack: vec![0; 8 << 10], null })
     }
 
+    pub fn supervises(&self) -> bool {
+        self.supervision.is_some()
+    }
+
     pub fn start(&mut self, job: &Job, folder: &Path) -> Result<Started> {
+        let (pipes, [out, err]) = Pipes::new(job)?;
+        let (pid, listener) =
+            self.start_with(job, folder, [pipes.unread.as_fd(), out.as_fd(), err.as_fd()])?;
+        Ok(Started { pid, listener, pipes })
+    }
+
+    pub fn start_with(
+        &mut self,
+        job: &Job,
+        folder: &Path,
+        standard_files: [BorrowedFd<'_>; 3],
+    ) -> Result<(Pid, Option<OwnedFd>)> {
         let reads_own_proc = job.role != Role::Program;
         if self.landlock {
             let paths =
@@ -86,8 +119,7 @@ impl Starter {
             failure: None,
         };
 
-        let ((unread, stdin), (stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?, io::pipe()?);
-        set_standard_files([unread.as_fd(), out.as_fd(), err.as_fd()])?;
+        set_standard_files(standard_files)?;
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_FILES | libc::SIGCHLD;
         let stack_top = self.stack.as_mut_ptr_range().end.cast();
         // SAFETY: this thread, the only one, is suspended until the child execs or exits, so the child has
@@ -102,7 +134,7 @@ impl Starter {
             process::waitpid(Some(pid), process::WaitOptions::empty())?;
             return Err(error).with_context(|| format!("cannot start {}", job.program.display()));
         }
-        Ok(Started { pid, listener, stdin, unread, stdout, stderr })
+        Ok((pid, listener))
     }
 }
 

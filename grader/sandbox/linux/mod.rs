@@ -8,7 +8,9 @@
 mod child;
 mod files;
 mod filter;
+mod fork_server;
 mod limits;
+mod reap;
 mod spawner;
 mod supervise;
 mod usage;

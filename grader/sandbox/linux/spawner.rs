@@ -12,7 +12,9 @@ use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::child::Starter;
 use super::{Reply, SPAWNER_ARGUMENT, files, filter, receive, send, watch};
+use crate::sandbox::linux::fork_server::ForkServers;
 use crate::sandbox::{Job, Protections};
+use crate::support::paths::empty_folder;
 
 /// Becomes the spawner and never returns, if the grader started this process as one.
 pub fn serve_if_spawner() {
@@ -35,13 +37,14 @@ fn serve(sandbox: bool, scratch: &Path) -> Result<()> {
         Err(error) => return send(&mut replies, &Reply::Failed(format!("{error:#}"))),
     };
 
+    let mut servers = ForkServers::default();
     let mut reader = BufReader::new(&requests);
     let mut reply = Reply::Ready(protections);
     while send(&mut replies, &reply).is_ok() && replies.flush().is_ok() {
         let Ok(job) = receive::<Job>(&mut reader) else { break };
         let working = job.folder.as_deref().unwrap_or(&folder);
-        let run = watch::run(&mut starter, &job, working, requests.as_fd(), &mut replies);
-        reply = match empty(&folder).and(run) {
+        let run = watch::run(&mut starter, &mut servers, &job, working, requests.as_fd(), &mut replies);
+        reply = match empty_folder(&folder).and(run) {
             Ok(run) => Reply::Done(run),
             Err(error) => Reply::Failed(format!("{error:#}")),
         };
@@ -101,17 +104,6 @@ fn close_inherited_files() -> Result<()> {
     for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
         // SAFETY: nothing in this process owns a descriptor above 2 yet.
         unsafe { libc::close(descriptor) };
-    }
-    Ok(())
-}
-
-fn empty(folder: &Path) -> Result<()> {
-    if fs::read_dir(folder)?.next().is_some() {
-        for entry in fs::read_dir(folder)? {
-            let entry = entry?;
-            let remove = if entry.file_type()?.is_dir() { fs::remove_dir_all } else { fs::remove_file };
-            remove(entry.path()).context("cannot empty the working folder")?;
-        }
     }
     Ok(())
 }

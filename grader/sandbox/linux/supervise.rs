@@ -11,6 +11,7 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use libc::*;
+use rustix::fd::AsFd;
 use rustix::process::Pid;
 
 use super::filter::OWNER_RIGHTS;
@@ -64,12 +65,12 @@ impl<'a> Supervisor<'a> {
 
     /// Answers one waiting call. The caller may have been killed meanwhile, so failures are ignored.
     pub fn answer(&mut self, listener: BorrowedFd<'_>) {
-        // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
-        let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
-        // SAFETY: this request takes a pointer to exactly this structure.
-        if unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_RECV, &mut call) } < 0 {
-            return;
+        if let Some(call) = receive(listener) {
+            self.answer_call(listener, &call);
         }
+    }
+
+    pub fn answer_call(&mut self, listener: BorrowedFd<'_>, call: &seccomp_notif) {
         let (val, error, flags) = match self.decide(call.pid, call.data.nr.into(), call.data.args) {
             Decision::Allow => (0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Decision::Refuse(errno) => (0, -errno, 0),
@@ -78,9 +79,7 @@ impl<'a> Supervisor<'a> {
                 .hand_over_file(listener, call.id)
                 .map_or((0, -EOPNOTSUPP, 0), |descriptor| (descriptor.into(), 0, 0)),
         };
-        let mut answer = seccomp_notif_resp { id: call.id, val, error, flags };
-        // SAFETY: as above.
-        unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
+        respond(listener, seccomp_notif_resp { id: call.id, val, error, flags });
     }
 
     #[allow(non_upper_case_globals)]
@@ -154,11 +153,7 @@ impl<'a> Supervisor<'a> {
     /// Returns the descriptor that the file has in the program.
     fn hand_over_file(&self, listener: BorrowedFd<'_>, id: u64) -> Option<c_int> {
         let file = tempfile::tempfile_in(self.folder).ok()?;
-        let mut request =
-            seccomp_notif_addfd { id, flags: 0, srcfd: file.as_raw_fd() as u32, newfd: 0, newfd_flags: 0 };
-        // SAFETY: this request takes a pointer to exactly this structure.
-        Some(unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) })
-            .filter(|&descriptor| descriptor >= 0)
+        add_file(listener, id, file.as_fd(), None).ok()
     }
 
     fn new_task(&mut self) -> Decision {
@@ -200,4 +195,52 @@ impl<'a> Supervisor<'a> {
         self.folders += 1;
         self.folders <= MAX_FOLDERS && mode as c_int & OWNER_RIGHTS == OWNER_RIGHTS
     }
+}
+
+pub fn receive(listener: BorrowedFd<'_>) -> Option<seccomp_notif> {
+    // SAFETY: the structure is plain integers, and the kernel wants it zeroed.
+    let mut call: seccomp_notif = unsafe { std::mem::zeroed() };
+    // SAFETY: this request takes a pointer to exactly this structure.
+    (unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_RECV, &mut call) } >= 0).then_some(call)
+}
+
+fn respond(listener: BorrowedFd<'_>, mut answer: seccomp_notif_resp) {
+    // SAFETY: this request takes a pointer to exactly this structure.
+    unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_SEND, &mut answer) };
+}
+
+/// Gives a file to the caller, as `number` if there is one. It needs Linux 5.9.
+fn add_file(
+    listener: BorrowedFd<'_>,
+    id: u64,
+    file: BorrowedFd<'_>,
+    number: Option<u32>,
+) -> std::io::Result<c_int> {
+    let flags = number.map_or(0, |_| SECCOMP_ADDFD_FLAG_SETFD as u32);
+    let mut request = seccomp_notif_addfd {
+        id,
+        flags,
+        srcfd: file.as_raw_fd() as u32,
+        newfd: number.unwrap_or(0),
+        newfd_flags: 0,
+    };
+    // SAFETY: this request takes a pointer to exactly this structure.
+    let descriptor = unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_ADDFD, &mut request) };
+    if descriptor < 0 { Err(std::io::Error::last_os_error()) } else { Ok(descriptor) }
+}
+
+/// Gives the caller these as its descriptors 0 to 2, and then lets its call go ahead.
+pub fn replace_standard_files(
+    listener: BorrowedFd<'_>,
+    call: &seccomp_notif,
+    files: [BorrowedFd<'_>; 3],
+) -> std::io::Result<()> {
+    for (file, number) in files.into_iter().zip(0..) {
+        add_file(listener, call.id, file, Some(number))?;
+    }
+    respond(
+        listener,
+        seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32 },
+    );
+    Ok(())
 }

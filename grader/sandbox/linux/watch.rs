@@ -14,6 +14,9 @@ use super::child::{Started, Starter};
 use super::supervise::Supervisor;
 use super::{Reply, send, usage};
 use crate::model::{Ending, Observation};
+use crate::sandbox::linux::child::Pipes;
+use crate::sandbox::linux::fork_server::{ForkServer, ForkServers};
+use crate::sandbox::linux::reap::{Reaped, reap};
 use crate::sandbox::{Job, Role, STDERR_BYTES};
 
 /// Most runs end sooner than this with all their output in the pipe, so we don't wake for each line.
@@ -21,19 +24,24 @@ const QUIET_START: Duration = Duration::from_millis(2);
 
 pub fn run(
     starter: &mut Starter,
+    servers: &mut ForkServers,
     job: &Job,
     folder: &Path,
     grader: BorrowedFd<'_>,
     replies: &mut impl Write,
 ) -> Result<Observation> {
-    let Started { pid, listener, stdin, unread, stdout, stderr } = starter.start(job, folder)?;
+    let (started, server) = match servers.fork(starter, job, folder) {
+        Some((started, server)) => (started, Some(server)),
+        None => (starter.start(job, folder)?, None),
+    };
+    let Started { pid, listener, pipes: Pipes { stdin, unread, stdout, stderr } } = started;
     let mut watch = Watch {
         job,
         folder,
         pid,
         supervisor: Supervisor::new(job, folder, pid),
         was_over_memory: false,
-        stdin: Some(stdin),
+        stdin,
         fed: 0,
         stdout: Some(stdout),
         stderr: Some(stderr),
@@ -45,7 +53,13 @@ pub fn run(
     let stopped = watch.until_end(grader, listener.as_ref().map(AsFd::as_fd));
     // The leader is not yet reaped, so this id cannot have passed to another group.
     let _ = process::kill_process_group(pid, Signal::KILL);
-    let reaped = reap(pid);
+    let served = server.map(ForkServer::reap).transpose();
+    let own = reap(pid);
+    let reaped = served?.map_or(own, |first| Reaped {
+        cpu: first.cpu + own.cpu,
+        peak_memory_bytes: first.peak_memory_bytes.max(own.peak_memory_bytes),
+        ..first
+    });
     let stopped = stopped?;
     while watch.output_bytes <= job.limits.output_bytes && watch.drain()? {}
 
@@ -123,7 +137,9 @@ impl<W: Write> Watch<'_, W> {
             // It hangs up while the program is still exiting, and polling it then would spin.
             listener = listener.filter(|_| !events[1].contains(PollFlags::HUP));
             let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-            if process::waitid(WaitId::Pid(self.pid), unreaped)?.is_some() {
+            if !events[2].is_empty()
+                || exit.is_none() && process::waitid(WaitId::Pid(self.pid), unreaped)?.is_some()
+            {
                 return Ok(None);
             }
             self.feed()?;
@@ -186,6 +202,9 @@ impl<W: Write> Watch<'_, W> {
             self.output_bytes += output as u64;
             send(self.replies, &Reply::Output(output as u32))?;
             self.replies.write_all(&buffer[..output])?;
+            if self.job.stdin_from.is_some() {
+                self.replies.flush()?;
+            }
         }
         let errors = read_some(&mut self.stderr, &mut buffer)?;
         let kept = errors.min(STDERR_BYTES - self.run.stderr.len());
@@ -211,7 +230,7 @@ fn read_some(pipe: &mut Option<PipeReader>, buffer: &mut [u8]) -> io::Result<usi
 }
 
 /// Sleeps until something is ready, and returns the events of each reader.
-fn wait<const N: usize>(
+pub fn wait<const N: usize>(
     readers: [Option<BorrowedFd<'_>>; N],
     writer: Option<BorrowedFd<'_>>,
     timeout: Duration,
@@ -225,37 +244,4 @@ fn wait<const N: usize>(
     }
     let mut events = polled.iter().map(PollFd::revents);
     Ok(readers.map(|reader| reader.and_then(|_| events.next()).unwrap_or(PollFlags::empty())))
-}
-
-#[derive(Default)]
-struct Reaped {
-    ending: Ending,
-    cpu: Duration,
-    peak_memory_bytes: u64,
-}
-
-/// Waits for the whole group. Orphans come to us, as their subreaper.
-fn reap(leader: Pid) -> Reaped {
-    let mut reaped = Reaped::default();
-    loop {
-        let mut status = 0;
-        // SAFETY: `rusage` is plain integers.
-        let mut used: libc::rusage = unsafe { std::mem::zeroed() };
-        // SAFETY: both pointers are to locals of the right types.
-        let pid = unsafe { libc::wait4(-leader.as_raw_pid(), &mut status, libc::__WALL, &mut used) };
-        if pid < 0 {
-            return reaped;
-        }
-        for time in [used.ru_utime, used.ru_stime] {
-            reaped.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-        }
-        reaped.peak_memory_bytes = reaped.peak_memory_bytes.max((used.ru_maxrss as u64) << 10);
-        if pid == leader.as_raw_pid() {
-            reaped.ending = if libc::WIFSIGNALED(status) {
-                Ending::Signalled(libc::WTERMSIG(status))
-            } else {
-                Ending::Exited(libc::WEXITSTATUS(status))
-            };
-        }
-    }
 }

@@ -11,11 +11,17 @@ import builtins
 import os
 import sys
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import CodeType
+
 MAX_TYPED = 100
 MAX_FRAMES = 30
 
-folder = sys.argv[1]
+is_edited = not sys.argv[1]
+folder = sys.argv[1] or os.path.abspath(".program")
 records: list[tuple[str, ...]] = []
+compiled: dict[str, CodeType] = {}
 separators = {code: "?" for code in (0x1D, 0x1E, 0x1F)}
 
 
@@ -78,8 +84,12 @@ def read_exactly(size: int) -> bytes:
     return data
 
 
+def read_framed() -> bytes:
+    return read_exactly(int.from_bytes(read_exactly(4), "big"))
+
+
 def read_preamble() -> list[bytes]:
-    data = read_exactly(int.from_bytes(read_exactly(4), "big"))
+    data = read_framed()
     items = []
     while data:
         end = 4 + int.from_bytes(data[:4], "big")
@@ -91,7 +101,7 @@ def read_preamble() -> list[bytes]:
 def run_as_main(source: bytes, path: str) -> None:
     module = sys.modules["__main__"] = type(sys)("__main__")
     module.__file__ = path
-    exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    exec(compiled.get(path) or compile(source, path, "exec", dont_inherit=True), vars(module))
 
 
 def check(names: list[str]) -> None:
@@ -128,7 +138,18 @@ def add_probes() -> None:
     vars(builtins).update(fairdice_at=at, fairdice_step=at)
 
 
+def place_files(items: list[bytes]) -> None:
+    """An edited program comes in the preamble, so that one fork server does for all edits."""
+    for name, text in zip(items[::2], items[1::2]):
+        path = os.path.join(folder, name.decode())
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with open(path, "wb") as file:
+            file.write(text)
+
+
 def run(mode: str, path: str) -> None:
+    if is_edited:
+        place_files(read_preamble())
     if "FAIRDICE_STEPS" in os.environ:
         add_probes()
     if "FAIRDICE_CLOCK" in os.environ:
@@ -151,20 +172,27 @@ def run(mode: str, path: str) -> None:
 
 
 def main() -> None:
+    mode, first, *_ = sys.argv[2:]
+    path = os.path.join(folder, first)
+    server = __import__("fairdice_serve") if os.environ.pop("FAIRDICE_SERVE", None) else None
+    if server:
+        server.serve(mode, path)
     atexit.register(write_trailer, os.dup(1), os.getpid(), sys.stdout)
-    mode = sys.argv[2]
     if mode == "check":
         check(sys.argv[3:])
         return
-    path = os.path.join(folder, sys.argv[3])
     sys.argv = sys.argv[3:]
     builtins.input = echoing_input
     # Our own frames must not use up the program's depth.
     sys.setrecursionlimit(sys.getrecursionlimit() + 10)
+    status = 0
     try:
         run(mode, path)
     except SystemExit:
         raise
     except BaseException as error:
         record_exception(error)
-        sys.exit(1)
+        status = 1
+    if server:
+        server.leave(status)
+    sys.exit(status)

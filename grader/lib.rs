@@ -22,6 +22,8 @@ mod classroom;
 
 mod render;
 
+mod review;
+
 mod cli;
 
 pub use cli::run_grader;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use regex::Regex;
 
-const LAYERS: [&str; 10] = [
+const LAYERS: [&str; 11] = [
     "support",
     "model",
     "sandbox",
@@ -15,6 +15,7 @@ const LAYERS: [&str; 10] = [
     "builtins",
     "classroom",
     "render",
+    "review",
     "cli",
 ];
 

@@ -1,66 +1,187 @@
-//! A student's result: their report, with the instructor's adjustments.
+//! A student's result: their report, with the instructor's marks and comments and the late policy.
 
-use super::grading::GradedSubmission;
-use crate::formats::roster::Student;
-use crate::model::{Adjustment, Change, Marks, Report, StudentResult};
-use crate::support::paths::file_name;
+use std::collections::HashSet;
 
-pub fn result(
-    student: &Student<'_>,
-    page: &str,
-    assignment: &str,
-    graded: &GradedSubmission,
-    adjustments: Option<&Vec<Adjustment>>,
-) -> StudentResult {
-    let (mut report, adjustments) = (graded.report.clone(), adjustments.cloned().unwrap_or_default());
-    report
-        .add_commands(assignment, |part| part.files.iter().map(|path| file_name(path).to_owned()).collect());
-    let held_down = apply(&adjustments, &mut report);
-    StudentResult {
-        student: student.id.clone(),
-        name: student.name.clone(),
-        late: student.late,
-        feedback: page.to_owned(),
-        graded_score: graded.report.score,
-        adjustments,
-        held_down,
+use super::StudentResult;
+use super::adjustments::Rulings;
+use crate::formats::record::Graded;
+use crate::formats::time;
+use crate::model::{
+    Adjustment, Change, GroupReport, LatePolicy, Marks, Origin, PartReport, PlacedComment, Timing, Verdict,
+    ZEROED_NOTE,
+};
+use crate::support::text::{count, one_line};
+
+pub struct Marking<'a> {
+    pub rulings: &'a Rulings,
+    pub comments: Vec<PlacedComment>,
+    pub policy: Option<&'a LatePolicy>,
+    /// The download would have said so if the student were late.
+    pub flags_late_work: bool,
+}
+
+/// In order: groups, parts, comments, lateness, and then the total. So a total that is set by hand is final.
+pub fn result(graded: &Graded, marking: Marking<'_>) -> StudentResult {
+    let mut result = StudentResult {
+        student: graded.student.id.clone(),
+        name: graded.student.name.clone(),
+        late: graded.student.late,
+        timing: Timing::default(),
+        feedback: graded.page.clone(),
+        graded_score: None,
+        adjustments: Vec::new(),
+        comments: Vec::new(),
+        look_again: None,
+        remarks: Vec::new(),
         fingerprints: graded.fingerprints.clone(),
-        from_cache: graded.from_cache,
-        report,
+        report: graded.report.clone(),
+    };
+    let (manual, others): (Vec<_>, Vec<_>) =
+        marking.rulings.adjustments.iter().cloned().partition(|one| one.origin == Origin::Manual);
+    let (of_parts, of_total): (Vec<_>, Vec<_>) = others.into_iter().partition(|one| one.part.is_some());
+    manual.into_iter().for_each(|one| apply(&mut result, one));
+    result.graded_score = result.report.score;
+    of_parts.into_iter().for_each(|one| apply(&mut result, one));
+    let days = marking.policy.and_then(|policy| days_late(&mut result, graded, &marking, policy));
+    if !of_total.iter().any(|one| one.sets(None)) {
+        let on_total =
+            |origin, change, reason| Adjustment { part: None, group: None, origin, change, reason };
+        let mut paid = HashSet::new();
+        for PlacedComment { comment, .. } in marking
+            .comments
+            .iter()
+            .filter(|one| one.comment.deduction.0 > 0.0 && paid.insert(&one.place.comment))
+        {
+            apply(
+                &mut result,
+                on_total(
+                    Origin::Comment,
+                    Change::Penalty(comment.deduction.0),
+                    one_line(&comment.text.replace('\n', " ")),
+                ),
+            );
+        }
+        if let Some((policy, days)) = marking.policy.zip(days)
+            && let Some(change) = policy.penalty(days, result.report.score.unwrap_or_default().0)
+        {
+            apply(
+                &mut result,
+                on_total(Origin::Late, change, format!("{} late", count(days as usize, "day"))),
+            );
+        }
+    }
+    of_total.into_iter().for_each(|one| apply(&mut result, one));
+    result.report.withhold_pending(|part| result.adjustments.iter().any(|one| one.sets(part)));
+    StudentResult { comments: marking.comments, ..result }
+}
+
+/// Also fills in the result's times. `None` if it cannot be known.
+fn days_late(
+    result: &mut StudentResult,
+    graded: &Graded,
+    marking: &Marking<'_>,
+    policy: &LatePolicy,
+) -> Option<u64> {
+    let deadline = marking.rulings.deadline.as_ref().map_or(policy.deadline.timestamp(), |(own, _)| *own);
+    result.timing.deadline = Some(policy.shown(deadline));
+    let written =
+        || graded.student.submitted.as_ref().map(|text| time::parse(text, policy.deadline.time_zone(), None));
+    let cause = match marking.rulings.submitted.map(Ok).or_else(written) {
+        Some(Ok(submitted)) => {
+            let days = policy.days_late(deadline, submitted);
+            (result.late, result.timing.days_late, result.timing.submitted) =
+                (days > 0, Some(days), Some(policy.shown(submitted)));
+            return Some(days);
+        }
+        Some(Err(error)) => format!("The time of handing in cannot be read ({error})"),
+        None if result.late => "The download says that this is late, but not by how much".to_owned(),
+        None if marking.flags_late_work => return None,
+        None => "Neither the download nor the gradebook says when this was handed in".to_owned(),
+    };
+    result.remarks.push(format!("{cause}, so no late penalty was taken. Give the time in the review, or under `submitted` in the adjustments."));
+    None
+}
+
+fn changed(score: Option<Marks>, change: Change) -> Option<Marks> {
+    Some(Marks(match change {
+        Change::Mark(mark) => mark,
+        Change::Penalty(marks) => (score?.0 - marks).max(0.0),
+        Change::Bonus(marks) => score?.0 + marks,
+        Change::PenaltyPercent(percent) => score?.0 * (1.0 - percent / 100.0).max(0.0),
+    }))
+}
+
+fn apply(result: &mut StudentResult, adjustment: Adjustment) {
+    result.adjustments.push(adjustment.clone());
+    let (report, change) = (&mut result.report, adjustment.change);
+    let before = match report.parts.iter_mut().find(|part| Some(&part.id) == adjustment.part.as_ref()) {
+        Some(part) => {
+            let before = match part
+                .groups
+                .iter_mut()
+                .find(|group| Some(&group.id) == adjustment.group.as_ref())
+            {
+                Some(group) => {
+                    let before = group.score;
+                    group.score = changed(before, change);
+                    group.verdict =
+                        if group.manual && group.score.is_some() { Verdict::Accepted } else { group.verdict };
+                    add_up(part, &result.adjustments);
+                    before
+                }
+                None => {
+                    let before = part.score;
+                    part.score = changed(before, change);
+                    before
+                }
+            };
+            if adjustment.origin != Origin::Manual {
+                part.notes.retain(|note| !note.starts_with(ZEROED_NOTE));
+                part.notes.extend(
+                    adjustment
+                        .group
+                        .is_none()
+                        .then(|| "Your instructor changed this part's mark.".to_owned()),
+                );
+                part.notes.dedup();
+            }
+            report.score = report.parts.iter().map(|part| part.score).sum();
+            before
+        }
+        None => {
+            let before = report.score;
+            report.score = changed(before, change);
+            report
+                .parts
+                .iter_mut()
+                .filter(|_| adjustment.sets(None))
+                .for_each(|part| part.notes.retain(|note| !note.starts_with(ZEROED_NOTE)));
+            before
+        }
+    };
+    if let (Change::Mark(mark), Some(earned)) = (change, before)
+        && Marks(mark).rounded() < earned.rounded()
+    {
+        result.remarks.push(format!(
+            "The grader gives {earned}, but an adjustment holds the mark lower. {}",
+            adjustment.words()
+        ));
     }
 }
 
-/// Returns a sentence for each mark that is set below what was earned.
-fn apply(adjustments: &[Adjustment], report: &mut Report) -> Vec<String> {
-    let changed = |score: Option<Marks>, change| match change {
-        Change::Mark(mark) => Some(Marks(mark)),
-        Change::Penalty(marks) => Some(Marks((score?.0 - marks).max(0.0))),
-        Change::Bonus(marks) => Some(Marks(score?.0 + marks)),
-        Change::PenaltyPercent(percent) => Some(Marks(score?.0 * (1.0 - percent / 100.0).max(0.0))),
+/// A part that its format has zeroed counts only marks by hand, until each group with that fault has one.
+fn add_up(part: &mut PartReport, adjustments: &[Adjustment]) {
+    let is_by_hand = |group: &GroupReport| {
+        adjustments
+            .iter()
+            .any(|one| one.part.as_ref() == Some(&part.id) && one.group.as_ref() == Some(&group.id))
     };
-    let mut held_down = Vec::new();
-    for adjustment in adjustments {
-        let part = report.parts.iter().find(|part| Some(&part.id) == adjustment.part.as_ref());
-        if let (Change::Mark(mark), Some(earned)) =
-            (adjustment.change, part.map_or(report.score, |part| part.score))
-            && Marks(mark).rounded() < earned.rounded()
-        {
-            held_down.push(format!(
-                "The grader gives {earned}, but an adjustment holds the mark lower. {}",
-                adjustment.words()
-            ));
-        }
-        match report.parts.iter_mut().find(|part| Some(&part.id) == adjustment.part.as_ref()) {
-            Some(part) => {
-                part.notes.push(format!(
-                    "Your instructor changed this part's mark from {}.",
-                    Marks::shown(part.score)
-                ));
-                part.score = changed(part.score, adjustment.change);
-                report.score = report.parts.iter().map(|part| part.score).sum();
-            }
-            None => report.score = changed(report.score, adjustment.change),
-        }
-    }
-    held_down
+    let is_zeroed = part.score_with_right_format.is_some()
+        && part.groups.iter().any(|group| group.verdict == Verdict::WrongFormat && !is_by_hand(group));
+    let counted = part
+        .groups
+        .iter()
+        .filter(|group| group.verdict != Verdict::Pending && (!is_zeroed || is_by_hand(group)));
+    part.score = counted.map(|group| group.score).sum();
+    part.score_with_right_format.take_if(|_| !is_zeroed);
 }

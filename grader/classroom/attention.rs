@@ -8,10 +8,15 @@ use crate::support::text::one_line;
 const MAX_FILES_LISTED: usize = 20;
 
 pub fn of_student(graded: &StudentResult) -> Vec<Attention> {
-    let mut texts = graded.held_down.clone();
+    let mut texts: Vec<_> = graded.look_again.iter().chain(&graded.remarks).cloned().collect();
+    let is_zero = |score| score == Some(Marks(0.0));
+    if is_zero(graded.report.score) && !graded.report.parts.iter().all(|part| is_zero(part.score)) {
+        texts.push("The total is zero after its adjustments.".into());
+    }
     for part in &graded.report.parts {
-        let tell = |text: &String| format!("{}: {}", part.id, text.lines().next().unwrap_or_default());
-        texts.extend(doubt(part).iter().chain(&part.flags).map(tell));
+        let tell = |text: &String| format!("{}: {}", part.id, first_line(text));
+        let doubt = doubt(part).filter(|_| !graded.is_set(Some(&part.id)) && !graded.is_set(None));
+        texts.extend(doubt.iter().chain(&part.flags).map(tell));
     }
     let untold: Vec<_> = graded.report.ignored.iter().filter(|ignored| !ignored.is_in_a_note).collect();
     let (shown, rest) = untold.split_at(untold.len().min(MAX_FILES_LISTED));
@@ -24,17 +29,27 @@ pub fn of_student(graded: &StudentResult) -> Vec<Attention> {
     texts.into_iter().map(|text| Attention::about(&graded.student, text)).collect()
 }
 
+/// Without the source line that may follow.
+fn first_line(text: &str) -> String {
+    let line = text.lines().next().unwrap_or_default();
+    line.strip_suffix(':').map_or(line.to_owned(), |words| format!("{words}."))
+}
+
 /// Why a part's mark may not show what its program can do.
 fn doubt(part: &PartReport) -> Option<String> {
+    let is_zero = part.score.or(part.score_so_far) == Some(Marks(0.0));
+    let start = if is_zero { "zero. " } else { "" };
     match part.verdict {
         Verdict::GraderError => part.problem.clone(),
-        Verdict::CompileError | Verdict::Missing => part.problem.as_ref().map(|note| format!("zero. {note}")),
-        _ => loss_for_format(part),
+        Verdict::CompileError | Verdict::Missing if part.problem.is_some() => {
+            part.problem.as_ref().map(|note| format!("{start}{note}"))
+        }
+        _ => loss_for_format(part, is_zero)
+            .or_else(|| Some(format!("{start}{}", part.causes().first().filter(|_| is_zero)?.words))),
     }
 }
 
-fn loss_for_format(part: &PartReport) -> Option<String> {
-    let is_zero = part.score == Some(Marks(0.0));
+fn loss_for_format(part: &PartReport, is_zero: bool) -> Option<String> {
     let misformatted = part.groups.iter().filter(|group| group.verdict == Verdict::WrongFormat);
     // Results that could not be read may be right ones.
     let failure = misformatted

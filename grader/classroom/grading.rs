@@ -7,7 +7,6 @@ use super::Progress;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{self, Feedback, ProgramLoader, sources, ungraded, without_panic};
 use crate::formats::submission::Submission;
-use crate::languages::Source;
 use crate::model::{PartReport, Report};
 use crate::sandbox::ensure_not_interrupted;
 use crate::support::cache::{Cache, Key};
@@ -25,13 +24,13 @@ pub struct GradedSubmission {
     pub submission: Option<Submission>,
     /// For each part.
     pub fingerprints: Vec<Option<String>>,
+    /// Changes whenever the report can.
+    pub digest: String,
     pub from_cache: bool,
 }
 
-struct Loaded {
-    submission: Submission,
-    sources: Vec<Source>,
-}
+/// What is cached: a report, and a fingerprint for each part.
+type Stored = (Report, Vec<Option<String>>);
 
 impl<'a> CachedGrader<'a> {
     pub fn new(assignment: &'a PreparedAssignment<'a>, loader: ProgramLoader<'a>, cache: &'a Cache) -> Self {
@@ -47,25 +46,22 @@ impl<'a> CachedGrader<'a> {
         finish: impl Fn(usize, GradedSubmission) -> Result<T> + Sync,
         progress: &dyn Progress,
     ) -> Result<Vec<T>> {
-        let load = |student: &S| {
-            without_panic(|| {
-                read(student)
-                    .map(|submission| Loaded { sources: sources(self.assignment, &submission), submission })
-            })
-        };
+        let load = |student: &S| without_panic(|| read(student));
         let look_up = |(index, student): (usize, &S)| {
             ensure_not_interrupted()?;
-            let Ok(loaded) = load(student) else { return Ok(None) };
-            let key = self.key_of(&loaded)?;
-            let stored = |feedback| self.cache.get(&with_feedback(&key, feedback));
-            if let Some(report) = stored(Feedback::Full).or_else(|| stored(self.loader.feedback)) {
-                return finish(index, loaded.with_report(report, true)).map(Some);
+            let Ok(submission) = load(student) else { return Ok(None) };
+            let key = self.key_of(&submission);
+            for key in [Feedback::Full, self.loader.feedback].map(|feedback| with_feedback(&key, feedback)) {
+                if let Some(stored) = self.cache.get(&key) {
+                    return finish(index, GradedSubmission::new(stored, submission, &key, true)).map(Some);
+                }
             }
-            for source in &loaded.sources {
+            // Grading it will meet the same bug, and tell of it.
+            for source in without_panic(|| Ok(sources(self.assignment, &submission))).unwrap_or_default() {
+                // A missing tool stops the class here, before anyone is graded or any earlier result is replaced.
                 let toolchain = self.loader.toolchains.of(source.language)?;
-                // Grading it will meet the same fault, and tell of it.
                 let _ = without_panic(|| {
-                    toolchain.announce(source);
+                    toolchain.announce(&source);
                     Ok(())
                 });
             }
@@ -79,11 +75,17 @@ impl<'a> CachedGrader<'a> {
                 return Ok(done);
             }
             let graded = match load(student) {
-                Ok(loaded) => self.grade(loaded)?,
+                Ok(submission) => self.grade(submission)?,
                 Err(error) => {
                     let (report, fingerprints) =
                         (ungraded(self.assignment, &error), vec![None; self.assignment.parts.len()]);
-                    GradedSubmission { report, submission: None, fingerprints, from_cache: false }
+                    GradedSubmission {
+                        report,
+                        submission: None,
+                        fingerprints,
+                        digest: format!("{error:#}"),
+                        from_cache: false,
+                    }
                 }
             };
             progress.advance();
@@ -92,25 +94,35 @@ impl<'a> CachedGrader<'a> {
         cached.into_par_iter().zip(students).enumerate().with_max_len(1).map(complete).collect()
     }
 
-    fn grade(&self, loaded: Loaded) -> Result<GradedSubmission> {
-        let marked = self.cache.get(&with_feedback(&self.key_of(&loaded)?, Feedback::MarksOnly));
+    fn grade(&self, submission: Submission) -> Result<GradedSubmission> {
+        let key = self.key_of(&submission);
+        let marked: Option<Stored> = self.cache.get(&with_feedback(&key, Feedback::MarksOnly));
         let from_cache = marked.is_some();
         let report = match marked {
-            Some(marked) => engine::add_feedback(self.assignment, self.loader, &loaded.submission, marked),
-            None => engine::grade(self.assignment, self.loader, &loaded.submission),
+            Some((marked, _)) => engine::add_feedback(self.assignment, self.loader, &submission, marked),
+            None => engine::grade(self.assignment, self.loader, &submission),
         };
         ensure_not_interrupted()?;
-        if report.score.is_some() {
-            self.cache.put(&with_feedback(&self.key_of(&loaded)?, self.loader.feedback), &report)?;
+        let sources = without_panic(|| Ok(sources(self.assignment, &submission))).unwrap_or_default();
+        let fingerprint = |part: &PartReport| {
+            let source = sources
+                .iter()
+                .find(|source| part.files.first() == Some(&source.main().path) && part.was_run())?;
+            Some(source.language.fingerprint(source))
+        };
+        let fingerprints = report.parts.iter().map(fingerprint).collect();
+        let (stored, key) = ((report, fingerprints), with_feedback(&key, self.loader.feedback));
+        if stored.0.score.is_some() {
+            self.cache.put(&key, &stored)?;
         }
-        Ok(loaded.with_report(report, from_cache))
+        Ok(GradedSubmission::new(stored, submission, &key, from_cache))
     }
 
-    /// A missing tool stops the class here, before anyone is graded or any earlier result is replaced.
-    fn key_of(&self, loaded: &Loaded) -> Result<Key> {
-        let with_tools =
-            |key: Key, source: &Source| Ok(key.and(self.loader.toolchains.of(source.language)?.identity()));
-        loaded.sources.iter().try_fold(loaded.submission.identify(self.key.clone()), with_tools)
+    /// No source is parsed for it, so a regrade with nothing changed parses none.
+    fn key_of(&self, submission: &Submission) -> Key {
+        let languages = submission.sources.iter().filter_map(|file| self.assignment.types.language_of(file));
+        let toolchains = languages.filter_map(|language| self.loader.toolchains.of(language).ok());
+        toolchains.fold(submission.identify(self.key.clone()), |key, toolchain| key.and(toolchain.identity()))
     }
 }
 
@@ -118,17 +130,10 @@ fn with_feedback(key: &Key, feedback: Feedback) -> Key {
     key.clone().and(format!("{feedback:?}"))
 }
 
-impl Loaded {
-    fn with_report(self, report: Report, from_cache: bool) -> GradedSubmission {
-        let fingerprint = |part: &PartReport| {
-            let source = self
-                .sources
-                .iter()
-                .find(|source| part.files.first() == Some(&source.main().path) && part.was_run())?;
-            Some(source.language.fingerprint(source))
-        };
-        let fingerprints = report.parts.iter().map(fingerprint).collect();
-        GradedSubmission { report, submission: Some(self.submission), fingerprints, from_cache }
+impl GradedSubmission {
+    fn new((report, fingerprints): Stored, submission: Submission, key: &Key, from_cache: bool) -> Self {
+        let digest = key.clone().and(serde_json::to_vec(&report).unwrap_or_default()).hex();
+        Self { report, submission: Some(submission), fingerprints, digest, from_cache }
     }
 }
 

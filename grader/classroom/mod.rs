@@ -3,33 +3,35 @@
 mod adjust;
 mod attention;
 mod grading;
+pub mod marking;
 pub mod overview;
+mod publish;
+mod similarity;
+mod sources;
 
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use self::grading::{CachedGrader, GradedSubmission};
 use self::overview::Overview;
 use crate::engine::ProgramLoader;
 use crate::engine::prepare::PreparedAssignment;
-use crate::formats::adjustments;
-use crate::formats::archive::{Entry, Tree};
-use crate::formats::gradebook::Gradebook;
+use crate::formats::gradebook::{Gradebook, GradebookFile};
 use crate::formats::output_folder::{OWN_FOLDER, OutputFolder, feedback_path, is_adjustments};
-use crate::formats::results::{self, GRADES, Previous, RESULTS};
+use crate::formats::record::{Graded, RECORD, Record, Work};
+use crate::formats::results::{GRADES, Previous, RESULTS};
 use crate::formats::roster::{self, Student};
 use crate::formats::submission::{Intake, Submission};
-use crate::languages;
-use crate::model::{Attention, StudentResult};
+use crate::formats::{adjustments, comments};
+use crate::model::{Assignment, Attention, SETTINGS_FILE, StudentResult};
 use crate::support::cache::Cache;
-use crate::support::paths::extension;
+use crate::support::paths::{extension, file_name};
+use crate::support::text::decode;
 
-const MAX_ENTRIES: usize = 200_000;
-const INDEX: &str = "index.html";
-const ADJUSTMENTS: &str = "adjustments.csv";
+pub use self::publish::{Class, INDEX};
 
 pub struct Request<'a> {
     pub submissions: &'a Path,
@@ -38,16 +40,18 @@ pub struct Request<'a> {
     pub column: Option<&'a str>,
     pub adjustments: Option<&'a Path>,
     pub executables: bool,
+    /// Work that came some other way, each with its student.
+    pub add: &'a [(String, PathBuf)],
+    pub compare_with: &'a [PathBuf],
+    pub starter: &'a [PathBuf],
+    pub similar_above: Option<f32>,
 }
 
-/// Makes the pages. Each student's is written as soon as they are graded, so that their files can be let go.
 pub trait PageWriter: Sync {
-    fn student(
-        &self,
-        file: &mut dyn io::Write,
-        result: &StudentResult,
-        submission: Option<&Submission>,
-    ) -> Result<()>;
+    fn student(&self, file: &mut dyn io::Write, result: &StudentResult, work: &Work) -> Result<()>;
+
+    /// For a platform that cannot show a page.
+    fn student_text(&self, result: &StudentResult, work: &Work) -> String;
 
     fn index(&self, file: &mut dyn io::Write, overview: &Overview<'_>) -> Result<()>;
 }
@@ -67,6 +71,9 @@ pub struct Summary {
     pub from_cache: usize,
     pub ungraded: usize,
     pub adjusted: usize,
+    /// Students who wait for a mark by hand.
+    pub pending: usize,
+    pub similar: usize,
     pub gradebook: Option<String>,
     pub marks: overview::Spread,
     pub attention: Vec<Attention>,
@@ -84,135 +91,132 @@ pub fn run(
     progress: &dyn Progress,
 ) -> Result<Summary> {
     let (assignment, out) = (prepared.assignment, request.out);
-    let tree = download(request.submissions, out)?;
-    let gradebook =
-        request.gradebook.map(|path| Gradebook::read(path, request.column, assignment)).transpose()?;
-    let roster = roster::read(&tree, &assignment.config.part_ids(), gradebook.as_ref());
+    let (tree, part_ids) = (sources::download(request.submissions, out)?, assignment.config.part_ids());
+    let gradebook_file =
+        request.gradebook.map(|path| GradebookFile::read(path, request.column)).transpose()?;
+    let gradebook = gradebook_file.as_ref().map(|file| Gradebook::parse(file, assignment)).transpose()?;
+    let added;
+    let mut roster = roster::read(&tree, &part_ids, gradebook.as_ref());
     ensure!(
         !roster.students.is_empty(),
         "{} holds no submissions: it needs a folder, a zip or a file for each student",
         request.submissions.display()
     );
-
-    let outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
-    let students: Vec<_> = roster.students.iter().zip(page_names(&roster.students)).collect();
-    let written: Vec<_> = [GRADES, RESULTS, INDEX]
-        .into_iter()
-        .chain(gradebook.as_ref().map(|book| book.file_name.as_str()))
-        .collect();
-    written
-        .iter()
-        .copied()
-        .chain(students.iter().map(|(_, page)| page.as_str()))
-        .try_for_each(|path| outputs.ensure_ours(path))?;
-
-    let previous = Previous::read(out);
-    let remembered = previous
-        .as_ref()
-        .map_or_else(|| outputs.remembered_adjustments(), |previous| previous.adjustments_file.clone());
-    let named = request.adjustments.map(std::path::absolute).transpose()?.or(remembered);
-    named.iter().try_for_each(|path| outputs.remember_adjustments(path))?;
-    let table = named.clone().or(Some(out.join(ADJUSTMENTS)).filter(|path| path.exists()));
-    let adjustments = match &table {
-        Some(path) => adjustments::read(path, assignment, &roster.students)
-            .context("cannot use the adjustments (--adjustments names another file)")?,
-        None => HashMap::new(),
-    };
-
     let intake = Intake {
         scratch: loader.sandbox.scratch(),
         types: &prepared.types,
         executables: request.executables,
     };
-    let read = |student: &Student<'_>| student.submission(&tree, intake);
+    let (earlier, starter) = (
+        sources::earlier(request.compare_with, &part_ids, intake)?,
+        sources::starter(assignment, request.starter, intake)?,
+    );
+
+    let outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
+    request.add.iter().try_for_each(|(student, path)| sources::add(out, student, path))?;
+    added = sources::added(out)?;
+    sources::merge(&mut roster, &added, gradebook.as_ref());
+    let page_names = sources::page_names(&roster.students);
+    let fixed =
+        [GRADES, RESULTS, INDEX].into_iter().chain(gradebook.as_ref().map(|book| book.file_name.as_str()));
+    fixed.chain(page_names.iter().map(String::as_str)).try_for_each(|path| outputs.ensure_ours(path))?;
+
+    let previous = Previous::read(out);
+    let remembered = previous
+        .as_ref()
+        .map_or_else(|| outputs.remembered_adjustments(), |previous| previous.adjustments_file.clone());
+    let adjustments_file = request.adjustments.map(std::path::absolute).transpose()?.or(remembered);
+    adjustments_file.iter().try_for_each(|path| outputs.remember_adjustments(path))?;
+    // A slip in either file should stop the run before the grading, and not after it.
+    publish::rulings(out, adjustments_file.as_deref(), assignment, &roster.students)?;
+    comments::read(out)?;
+
     let finish = |index: usize, graded: GradedSubmission| {
-        let (student, page) = &students[index];
-        let result = adjust::result(student, page, assignment.name(), &graded, adjustments.get(&student.id));
-        outputs.stage(page, |file| pages.student(file, &result, graded.submission.as_ref()))?;
-        Ok(result)
+        let from_cache = graded.from_cache;
+        Ok((keep(out, assignment, &roster.students[index], &page_names[index], graded)?, from_cache))
     };
-    let class =
-        CachedGrader::new(prepared, loader, cache).grade_all(&roster.students, read, finish, progress)?;
-
-    let mut attention = roster.attention.clone();
-    attention.extend(attention::of_unused_tables(outputs.adjustment_tables(), table.as_deref()));
-    attention.extend(class.iter().flat_map(attention::of_student));
-    if let Some(gradebook) = &gradebook {
-        let filled = gradebook.filled(&roster, &class, &mut attention);
-        outputs.stage(&gradebook.file_name, |file| Ok(file.write_all(&filled)?))?;
+    let graded = CachedGrader::new(prepared, loader, cache).grade_all(
+        &roster.students,
+        |student| student.submission(&tree, intake),
+        finish,
+        progress,
+    )?;
+    let (mut students, from_cache): (Vec<_>, Vec<_>) = graded.into_iter().unzip();
+    if assignment.config.late.is_some() {
+        add_times(&mut students, gradebook.as_ref().map(|book| book.times(&roster)).unwrap_or_default(), out);
     }
-    let outdated = outputs.outdated().into_iter().filter(|path| !written.contains(&path.as_str()));
-    attention.extend(outdated.map(|path| {
-        Attention::general(format!(
-            "{path} is from an earlier run. Give --gradebook again before you upload it."
-        ))
-    }));
-    attention.sort_by(|a, b| a.student.cmp(&b.student));
-
-    outputs.stage(GRADES, |file| results::write_grades(file, assignment, &class))?;
-    outputs.stage(RESULTS, |file| results::write_results(file, &class, &attention, named.as_deref()))?;
-    outputs.stage(INDEX, |file| pages.index(file, &overview::of(&class, &attention)))?;
-    crate::sandbox::ensure_not_interrupted()?;
-    outputs.commit()?;
+    let comparison = similarity::Comparison {
+        folder: out,
+        class: &students,
+        earlier: &earlier,
+        starter: &starter,
+        above: request.similar_above,
+    };
+    let record = Record {
+        similar: comparison.pairs(cache)?,
+        settings: decode(&assignment.files[SETTINGS_FILE]).into_owned(),
+        lms: roster.lms.map(|lms| lms.name().to_owned()),
+        students,
+        attention: roster.attention,
+        gradebook: gradebook_file,
+        adjustments_file,
+    };
+    outputs.stage(RECORD, |file| Ok(ciborium::into_writer(&record, file)?))?;
+    let mut class = Class::new(out, record)?;
+    let written = class.publish(outputs, pages)?;
+    class.record.tidy(out);
+    let counted = |is: fn(&StudentResult) -> bool| class.results.iter().filter(|result| is(result)).count();
     Ok(Summary {
-        students: class.len(),
-        from_cache: class.iter().filter(|graded| graded.from_cache).count(),
-        ungraded: class.iter().filter(|graded| graded.report.score.is_none()).count(),
-        adjusted: adjustments.len(),
+        students: class.results.len(),
+        from_cache: from_cache.into_iter().filter(|&is| is).count(),
+        ungraded: counted(|result| result.report.score.or(result.report.score_so_far).is_none()),
+        adjusted: counted(|result| result.changes().next().is_some()),
+        pending: counted(|result| result.report.score_so_far.is_some()),
+        similar: class.record.similar.len(),
         gradebook: gradebook.as_ref().map(Gradebook::describe),
-        marks: overview::Spread::of(&class),
-        changes: previous.map(|previous| previous.changes(&class)),
-        attention,
-        written: written.into_iter().map(str::to_owned).collect(),
+        marks: overview::Spread::of(&class.results),
+        changes: previous.map(|previous| previous.changes(&class.results)),
+        attention: class.attention,
+        written,
     })
 }
 
-/// The download's files, without any output of ours that lies inside it.
-fn download(path: &Path, out: &Path) -> Result<Tree> {
-    let mut tree = Tree::open(path, MAX_ENTRIES)?;
-    let lock = format!("/{OWN_FOLDER}/lock");
-    let mut ours: Vec<_> =
-        tree.entries.iter().filter_map(|entry| entry.path.strip_suffix(&lock)).map(PathBuf::from).collect();
-    let is_work =
-        |entry: &Entry| languages::of_path(&entry.path).is_some() || extension(&entry.path) == "zip";
-    let within = |folder: &Path| {
-        tree.entries.iter().filter(|entry| Path::new(&entry.path).starts_with(folder)).collect::<Vec<_>>()
-    };
-    ours.retain(|folder| !within(folder).into_iter().any(is_work));
-    if let (Ok(path), Ok(full)) = (path.canonicalize(), out.canonicalize())
-        && let Ok(inside) = full.strip_prefix(path)
-    {
-        ensure!(inside != Path::new(""), "--out must not be the folder of the submissions itself");
-        let is_unused =
-            within(inside).iter().all(|entry| entry.is_empty_folder() || is_adjustments(&entry.path));
-        ensure!(
-            is_unused || ours.iter().any(|folder| folder == inside),
-            "{} is among the submissions and holds what may be a student's work; choose another --out",
-            out.display()
-        );
-        ours.push(inside.to_owned());
-    }
-    tree.entries.retain(|entry| !ours.iter().any(|folder| Path::new(&entry.path).starts_with(folder)));
-    Ok(tree)
+/// Stores the student's files as soon as they are graded, so that they can be let go.
+fn keep(
+    out: &Path,
+    assignment: &Assignment,
+    student: &Student<'_>,
+    page: &str,
+    graded: GradedSubmission,
+) -> Result<Graded> {
+    let GradedSubmission { mut report, submission, fingerprints, digest, .. } = graded;
+    report.add_commands(assignment.name(), |part| {
+        part.files.iter().map(|path| file_name(path).to_owned()).collect()
+    });
+    let Submission { sources: mut files, is_renamed, project_files, .. } = submission.unwrap_or_default();
+    files.retain(|file| is_renamed || report.parts.iter().any(|part| part.files.contains(&file.path)));
+    Ok(Graded {
+        student: student.without_files(),
+        page: page.to_owned(),
+        work: Work { files, project_files }.store(out)?,
+        report,
+        fingerprints,
+        digest,
+    })
 }
 
-/// A file name for each student that is safe on any system, and differs from the others in any letter case.
-fn page_names(students: &[Student<'_>]) -> Vec<String> {
-    let mut alike: HashMap<String, usize> = HashMap::new();
-    students.iter().for_each(|student| *alike.entry(student.id.to_lowercase()).or_default() += 1);
-    let name = |student: &Student<'_>| {
-        let safe: String = student
-            .id
-            .chars()
-            .take(40)
-            .map(|c| if c.is_alphanumeric() || c == '-' { c } else { '_' })
-            .collect();
-        let hash: String = blake3::hash(student.id.as_bytes()).to_hex().chars().take(8).collect();
-        feedback_path(&if safe == student.id && alike[&student.id.to_lowercase()] == 1 {
-            safe
-        } else {
-            format!("{safe}.{hash}")
-        })
-    };
-    students.iter().map(name).collect()
+/// From the gradebook, or else from an earlier run on the same work, which may have been given one.
+fn add_times(students: &mut [Graded], mut from_gradebook: HashMap<usize, String>, out: &Path) {
+    let earlier = Record::read(out).map(|record| record.students).unwrap_or_default();
+    let earlier: HashMap<_, _> = earlier
+        .into_iter()
+        .filter_map(|old| Some(((old.student.id, old.work), old.student.submitted?)))
+        .collect();
+    for (index, Graded { student, work, .. }) in
+        students.iter_mut().enumerate().filter(|(_, graded)| graded.student.submitted.is_none())
+    {
+        student.submitted = from_gradebook
+            .remove(&index)
+            .or_else(|| earlier.get(&(student.id.clone(), work.clone())).cloned());
+    }
 }

@@ -1,12 +1,17 @@
 //! The figures of the class report.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use crate::model::{Adjustment, Attention, Marks, StudentResult, Verdict, mistake_title};
+use super::similarity;
+use crate::model::{
+    Attention, Cause, Location, Marks, Reason, SimilarPair, StudentResult, Verdict, mistake_title, news,
+};
+use crate::support::text::shorten;
 
 const LINES_SHOWN: usize = 4;
+const PAIRS_SHOWN: usize = 100;
 const BINS: usize = 10;
 const COMMONEST_MISTAKES: usize = 12;
 
@@ -45,6 +50,11 @@ pub struct Overview<'a> {
     parts: Vec<PartRates<'a>>,
     mistakes: Vec<Shared<'a>>,
     identical: Vec<Shared<'a>>,
+    /// Each with both its students, as indices of `rows`. Someone from an earlier class has none.
+    similar: Vec<(&'a SimilarPair, [Option<usize>; 2])>,
+    more_similar: usize,
+    clusters: Vec<Vec<(&'a str, Option<usize>)>>,
+    pending: usize,
     rows: Vec<Row<'a>>,
     seed: u64,
     warnings: &'a [String],
@@ -67,10 +77,10 @@ struct PartRates<'a> {
     groups: Vec<(&'a str, usize)>,
 }
 
-/// Students who have something in common in one part, as indices of `rows`.
-#[derive(Serialize)]
+/// Students who have something in common, as indices of `rows`.
+#[derive(Default, Serialize)]
 struct Shared<'a> {
-    part: &'a str,
+    parts: BTreeSet<&'a str>,
     title: String,
     example: String,
     /// A few of their lines, each with its student.
@@ -84,13 +94,18 @@ struct Row<'a> {
     name: &'a str,
     page: &'a str,
     late: bool,
+    is_pending: bool,
     adjustments: Vec<String>,
     parts: Vec<(Option<Marks>, Verdict)>,
     total: Option<Marks>,
     mistakes: Vec<String>,
 }
 
-pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overview<'a> {
+pub fn of<'a>(
+    class: &'a [StudentResult],
+    attention: &'a [Attention],
+    similar: &'a [SimilarPair],
+) -> Overview<'a> {
     let (spread, first) = (Spread::of(class), &class[0].report);
     let edge = |index: usize| Marks(spread.most.0 * index as f64 / BINS as f64);
     let mut histogram: Vec<_> =
@@ -100,7 +115,7 @@ pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overvie
             .students += 1;
     }
 
-    let (mut parts, mut mistakes, mut identical) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut parts, mut identical) = (Vec::new(), Vec::new());
     for (index, part) in first.parts.iter().enumerate() {
         let own = || class.iter().map(|graded| &graded.report.parts[index]);
         let passed =
@@ -109,6 +124,7 @@ pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overvie
             .groups
             .iter()
             .enumerate()
+            .filter(|(_, group)| !group.manual)
             .map(|(group, named)| (named.title.as_str(), passed(group)))
             .collect();
         parts.push(PartRates {
@@ -118,48 +134,20 @@ pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overvie
             groups,
         });
 
-        let shared = |title, example| Shared {
-            part: &part.id,
-            title,
-            example,
-            lines: Vec::new(),
-            students: Vec::new(),
-        };
-        let (mut by_mistake, mut by_source) = (BTreeMap::new(), BTreeMap::new());
+        let mut by_source = BTreeMap::<_, Vec<_>>::new();
         for (student, graded) in class.iter().enumerate() {
-            for cause in graded.report.parts[index].causes() {
-                let alike = by_mistake
-                    .entry(&cause.failure.mistake)
-                    .or_insert_with(|| shared(cause.title, cause.words));
-                if alike.students.last() != Some(&student) {
-                    alike.students.push(student);
-                    let line = cause
-                        .failure
-                        .location
-                        .as_ref()
-                        .and_then(|at| at.context.iter().find(|(number, _)| *number == at.line));
-                    let is_new = |line: &&str| {
-                        alike.lines.len() < LINES_SHOWN && alike.lines.iter().all(|(_, known)| known != line)
-                    };
-                    alike
-                        .lines
-                        .extend(line.map(|(_, text)| text.trim()).filter(is_new).map(|line| (student, line)));
-                }
-            }
-            if let Some(fingerprint) = &graded.fingerprints[index] {
-                by_source
-                    .entry(fingerprint)
-                    .or_insert_with(|| shared(String::new(), String::new()))
-                    .students
-                    .push(student);
-            }
+            graded.fingerprints[index]
+                .iter()
+                .for_each(|fingerprint| by_source.entry(fingerprint).or_default().push(student));
         }
-        mistakes.extend(by_mistake.into_values());
-        identical.extend(by_source.into_values().filter(|same| same.students.len() > 1));
+        let same = by_source.into_values().filter(|students| students.len() > 1);
+        identical.extend(same.map(|students| Shared {
+            parts: [part.id.as_str()].into(),
+            students,
+            ..Shared::default()
+        }));
     }
-    mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.students.len()));
-    mistakes.truncate(COMMONEST_MISTAKES);
-    identical.sort_by_key(|same| (same.students[0], same.part));
+    identical.sort_by_key(|same| same.students[0]);
     let rows: HashMap<_, _> = class.iter().map(|graded| &graded.student).zip(0..).collect();
     let row_of = |item: &Attention| rows.get(item.student.as_ref()?).copied();
     Overview {
@@ -167,27 +155,97 @@ pub fn of<'a>(class: &'a [StudentResult], attention: &'a [Attention]) -> Overvie
         histogram,
         attention: attention.iter().map(|item| (row_of(item), item.text.as_str())).collect(),
         parts,
-        mistakes,
+        mistakes: commonest_mistakes(class),
         identical,
+        similar: similar
+            .iter()
+            .take(PAIRS_SHOWN)
+            .map(|pair| (pair, [&pair.a, &pair.b].map(|id| rows.get(id).copied())))
+            .collect(),
+        more_similar: similar.len().saturating_sub(PAIRS_SHOWN),
+        clusters: similarity::clusters(similar)
+            .into_iter()
+            .map(|ids| ids.into_iter().map(|id| (id, rows.get(&id.to_owned()).copied())).collect())
+            .collect(),
+        pending: class.iter().filter(|graded| graded.report.score_so_far.is_some()).count(),
         rows: class.iter().map(row).collect(),
         seed: first.seed,
         warnings: &first.warnings,
     }
 }
 
+/// A reason for lost marks that students can have in common.
+#[derive(Serialize)]
+pub struct SharedCause<'a> {
+    /// Equal only where the same remark would do for both students.
+    pub key: String,
+    pub title: String,
+    pub part: &'a str,
+    pub words: String,
+    pub location: Option<&'a Location>,
+}
+
+/// In the order of the parts and of their own causes. A part that was not run has one.
+pub fn causes(result: &StudentResult) -> Vec<SharedCause<'_>> {
+    let mut all = Vec::new();
+    for part in &result.report.parts {
+        all.extend(part.problem.iter().filter(|_| !part.was_run()).map(|problem| {
+            let (key, title) = (part.verdict.name().to_owned(), mistake_title(&part.verdict.words()));
+            SharedCause { key, title, part: &part.id, words: problem.clone(), location: None }
+        }));
+        for Cause { title, failure, words, .. } in part.causes() {
+            // A symptom alone says nothing, so there the same thing must go wrong in the same way.
+            let detail = (failure.reason == Reason::Symptom)
+                .then(|| format!(" {:.8}", blake3::hash(news(&failure.hint).as_bytes()).to_hex()));
+            let key = failure.mistake.clone() + &detail.unwrap_or_default();
+            all.push(SharedCause { key, title, part: &part.id, words, location: failure.location.as_ref() });
+        }
+    }
+    all
+}
+
+fn commonest_mistakes(class: &[StudentResult]) -> Vec<Shared<'_>> {
+    let mut by_title = BTreeMap::new();
+    for (student, cause) in class
+        .iter()
+        .enumerate()
+        .flat_map(|(student, result)| causes(result).into_iter().map(move |cause| (student, cause)))
+    {
+        let alike = by_title.entry(cause.title.clone()).or_insert_with(|| Shared {
+            title: cause.title,
+            example: cause.words,
+            ..Shared::default()
+        });
+        alike.parts.insert(cause.part);
+        if alike.students.last() != Some(&student) {
+            alike.students.push(student);
+            let line = cause.location.and_then(|at| at.context.iter().find(|(number, _)| *number == at.line));
+            let is_new = |line: &&str| {
+                alike.lines.len() < LINES_SHOWN && alike.lines.iter().all(|(_, known)| known != line)
+            };
+            alike.lines.extend(line.map(|(_, text)| text.trim()).filter(is_new).map(|line| (student, line)));
+        }
+    }
+    let mut mistakes: Vec<_> = by_title.into_values().collect();
+    mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.students.len()));
+    mistakes.truncate(COMMONEST_MISTAKES);
+    mistakes
+}
+
 fn row(graded: &StudentResult) -> Row<'_> {
-    let parts = &graded.report.parts;
-    let not_run =
-        parts.iter().filter(|part| !part.was_run()).map(|part| mistake_title(&part.verdict.words()));
-    let mut mistakes: Vec<_> =
-        parts.iter().flat_map(|part| part.causes()).map(|cause| cause.title).chain(not_run).collect();
-    mistakes.dedup();
+    let (parts, mut seen) = (&graded.report.parts, HashSet::new());
+    let mistakes = causes(graded)
+        .into_iter()
+        .map(|cause| cause.title)
+        .filter(|title| seen.insert(title.clone()))
+        .collect();
     Row {
         student: &graded.student,
         name: &graded.name,
         page: &graded.feedback,
         late: graded.late,
-        adjustments: graded.adjustments.iter().map(Adjustment::words).collect(),
+        is_pending: graded.report.score_so_far.is_some(),
+        adjustments: graded.changes().map(|adjustment| shorten(&adjustment.words(), 60)).collect(),
         parts: parts.iter().map(|part| (part.score, part.verdict)).collect(),
         total: graded.report.score,
         mistakes,

@@ -33,6 +33,19 @@ Examples:
   grader class dice submissions.zip --out marks --gradebook export.csv --column 'Lab 1'
   grader class dice submissions.zip --out marks --adjustments appeals.csv")]
     Class(Class),
+    /// Mark a graded class by hand, in your browser
+    #[command(after_help = "Example:\n  grader review marks")]
+    Review {
+        /// The folder that `grader class` wrote
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+        /// The port on this machine; 0 picks a free one
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        port: u16,
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
 
     /// Show the built-in assignments, or the groups of one assignment
     #[command(after_help = "Examples:\n  grader list\n  grader list dice")]
@@ -198,6 +211,18 @@ pub struct Class {
     /// A CSV of student, mark or penalty, and reason; later runs remember it [default: DIR/adjustments.csv]
     #[arg(long, value_name = "FILE")]
     pub adjustments: Option<PathBuf>,
+    /// Add work that came some other way, as a file, a folder or a zip; later runs keep it
+    #[arg(long, value_name = "STUDENT=PATH", value_parser = student_and_path)]
+    pub add: Vec<(String, PathBuf)>,
+    /// Also look for similar work in another class's submissions
+    #[arg(long, value_name = "SUBMISSIONS")]
+    pub compare_with: Vec<PathBuf>,
+    /// Code that students were given, which does not count as similar [default: the assignment's starter/]
+    #[arg(long, value_name = "PATH")]
+    pub starter: Vec<PathBuf>,
+    /// List every pair above this score, from 0 to 1 [default: those that stand out from this class]
+    #[arg(long, value_name = "SCORE", value_parser = score)]
+    pub similar_above: Option<f32>,
     /// Grade executables where a student has no source
     #[arg(long)]
     pub executables: bool,
@@ -229,4 +254,14 @@ pub struct Options {
     /// Use no precompiled header or static linking, and let every timeout run on past the limit
     #[arg(long)]
     pub no_fast_paths: bool,
+}
+
+fn student_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
+    text.split_once('=')
+        .map(|(student, path)| (student.to_owned(), path.into()))
+        .ok_or("write it as in student-a=emailed.zip")
+}
+
+fn score(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|score| (0.0..=1.0).contains(score)).ok_or("a score is from 0 to 1")
 }

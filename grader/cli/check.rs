@@ -19,6 +19,7 @@ pub fn run(arguments: &Check) -> Result<Status> {
     let mut report = with_assignment(&arguments.assignment, &arguments.options, |prepared, loader, _| {
         report(prepared, loader, arguments)
     })?;
+    report.withhold_pending(|_| false);
     let graded: Vec<_> = report.parts.iter().flat_map(|part| part.files.clone()).collect();
     report.add_commands(&arguments.assignment.name.to_string_lossy(), |part| {
         program_words(arguments, part, &graded)

@@ -1,5 +1,6 @@
 //! `grader class`.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
@@ -13,10 +14,12 @@ use super::services::with_assignment;
 use super::{Status, complain, say, warn};
 use crate::classroom::{self, Progress, Request};
 use crate::engine::{Feedback, ProgramLoader};
+use crate::model::shell_word;
 use crate::render::github;
 use crate::render::pages::Pages;
 use crate::render::summary::closing_summary;
 use crate::render::terminal::{CAUTION, paint, paragraph};
+use crate::review;
 use crate::support::text::count;
 
 pub fn run(arguments: &Class) -> Result<Status> {
@@ -41,6 +44,10 @@ pub fn run(arguments: &Class) -> Result<Status> {
                 column: arguments.column.as_deref(),
                 adjustments: arguments.adjustments.as_deref(),
                 executables: arguments.executables,
+                add: &arguments.add,
+                compare_with: &arguments.compare_with,
+                starter: &arguments.starter,
+                similar_above: arguments.similar_above,
             };
             let loader = ProgramLoader {
                 feedback: if arguments.marks_only { Feedback::MarksOnly } else { Feedback::Full },
@@ -54,6 +61,10 @@ pub fn run(arguments: &Class) -> Result<Status> {
     let mut text = closing_summary(&summary, started.elapsed().as_secs_f64());
     text.extend(warnings.iter().map(|warning| paint(CAUTION, paragraph("", warning))));
     text += &format!("Wrote {} and feedback/ to {}\n", summary.written.join(", "), arguments.out.display());
+    text += &format!(
+        "To read, comment and mark by hand: grader review {}\n",
+        shell_word(&arguments.out.to_string_lossy())
+    );
     say(&github::without_commands(text))?;
     if summary.ungraded > 0 {
         complain(&format!(
@@ -63,6 +74,19 @@ pub fn run(arguments: &Class) -> Result<Status> {
         return Ok(Status::Error);
     }
     Ok(Status::Passed)
+}
+
+pub fn review(folder: &Path, port: u16, opens: bool) -> Result<()> {
+    let server = review::Server::bind(folder, port)?;
+    say(&format!("{}\n", server.url()))?;
+    let _ = writeln!(
+        anstream::stderr(),
+        "Open that address on this machine, and keep it to yourself. Ctrl-C stops the review."
+    );
+    if opens && open::that_detached(server.url()).is_err() {
+        warn("no browser could be opened");
+    }
+    server.run()
 }
 
 struct Bar(ProgressBar);

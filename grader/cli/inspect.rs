@@ -48,9 +48,13 @@ fn describe(prepared: &PreparedAssignment<'_>, with_groups: bool) -> String {
         let width = part.groups.iter().map(|group| group.id().len()).max().unwrap_or(0);
         for PreparedGroup { group, cases, .. } in prepared_groups.iter().filter(|_| with_groups) {
             let cases = count(cases.len(), "case");
-            let hidden = [(group.hidden, " (hidden)"), (group.extra_credit, " (extra credit)")]
-                .map(|(is, words)| if is { words } else { "" })
-                .concat();
+            let hidden = [
+                (group.hidden, " (hidden)"),
+                (group.extra_credit, " (extra credit)"),
+                (group.manual, " (marked by hand)"),
+            ]
+            .map(|(is, words)| if is { words } else { "" })
+            .concat();
             text += &format!(
                 "    {:width$} {:>5} {cases:>9}  {}{hidden}\n",
                 group.id(),

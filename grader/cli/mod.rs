@@ -61,6 +61,7 @@ fn run(command: Command) -> Result<Status> {
                 &options,
             );
         }
+        Command::Review { folder, port, no_open } => class::review(&folder, port, !no_open)?,
         Command::List { assignment } => inspect::list(assignment)?,
         Command::Cases { assignment, out, visible_only, options } => {
             with_assignment(&assignment, &options, |prepared, _, _| {

@@ -70,6 +70,7 @@ fn report(prepared: &PreparedAssignment<'_>, parts: Vec<PartReport>) -> Report {
         assignment: prepared.assignment.name().to_owned(),
         seed: prepared.seed,
         score: parts.iter().map(|part| part.score).sum(),
+        score_so_far: None,
         max_score: parts.iter().map(|part| part.max_score).sum(),
         parts,
         warnings: prepared.warnings.clone(),

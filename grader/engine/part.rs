@@ -12,7 +12,9 @@ use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
 use crate::engine::without_panic;
 use crate::languages::Build;
-use crate::model::{Case, CaseError, Evidence, Failure, Fault, GroupReport, Marks, PartReport, Verdict};
+use crate::model::{
+    Case, CaseError, Evidence, Failure, Fault, GroupReport, Marks, PartReport, Verdict, ZEROED_NOTE,
+};
 use crate::support::text::printable;
 
 pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice) -> PartReport {
@@ -39,8 +41,9 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
         .map(|group| GroupReport {
             id: group.id().to_owned(),
             title: group.title().to_owned(),
-            verdict,
-            score,
+            verdict: if group.manual { Verdict::Pending } else { verdict },
+            score: score.filter(|_| !group.manual),
+            manual: group.manual,
             max_score: Marks(prepared.part.points_of(group)),
             hidden: group.hidden,
             extra_credit: group.extra_credit,
@@ -53,6 +56,7 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
         verdict,
         score,
         max_score: groups.iter().filter(|group| !group.extra_credit).map(|group| group.max_score).sum(),
+        score_so_far: None,
         score_with_right_format: None,
         files: Vec::new(),
         notes: Vec::from_iter(note.clone()),
@@ -95,12 +99,11 @@ pub fn grade_program(
 
     for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
         group.verdict = outcome.verdict();
-        group.score = marked.scorer.score(outcome);
+        group.score = marked.scorer.score(outcome).filter(|_| !group.manual);
         let failed = outcome.failed.as_ref().filter(|_| outcome.error.is_none());
         group.failure = failed.map(|(case, _)| Failure { case: case.name.clone(), ..Failure::default() });
     }
-    let failed =
-        report.groups.iter().map(|group| group.verdict).find(|&verdict| verdict != Verdict::Accepted);
+    let failed = report.groups.iter().map(|group| group.verdict).find(|verdict| verdict.is_failure());
     report.verdict =
         if report.score.is_none() { Verdict::GraderError } else { failed.unwrap_or(Verdict::Accepted) };
     let is_suspect = build.is_suspect;
@@ -185,7 +188,7 @@ fn add_remarks(report: &mut PartReport, marked: &MarkedPart<'_>, build: Build) {
     {
         report.score_with_right_format = Some(otherwise);
         notes.push(format!(
-            "Output in the wrong format scores zero for the whole part. Without that rule it would have {}, and with the format right {otherwise} of {}.",
+            "{ZEROED_NOTE} Without that rule it would have {}, and with the format right {otherwise} of {}.",
             Marks::shown(marked.earned()),
             report.max_score
         ));

@@ -48,6 +48,7 @@ pub struct GroupOutcome<'a> {
 impl GroupOutcome<'_> {
     pub fn verdict(&self) -> Verdict {
         match (&self.error, &self.failed) {
+            _ if self.group.group.manual => Verdict::Pending,
             (Some(_), _) => Verdict::GraderError,
             (None, Some((_, fault))) => fault.verdict,
             (None, None) => Verdict::Accepted,
@@ -64,16 +65,12 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// The first case runs before all others, and then the groups run side by side.
     pub fn mark_part(self) -> MarkedPart<'a> {
-        let first = self
-            .part
-            .groups
-            .first()
-            .and_then(|group| Some(check_case(&self.runner, group, group.cases.first()?)));
+        let opening = self.part.groups.iter().position(|group| !group.cases.is_empty());
+        let open = |(index, group): (usize, &PreparedGroup<'_>)| {
+            (Some(index) == opening).then(|| check_case(&self.runner, group, &group.cases[0]))
+        };
+        let openings: Vec<_> = self.part.groups.iter().enumerate().map(open).collect();
         self.runner.end_opening();
-        let openings: Vec<_> = std::iter::once(first)
-            .chain(std::iter::repeat_with(|| None))
-            .take(self.part.groups.len())
-            .collect();
         let groups = self.part.groups.par_iter().zip(openings).with_max_len(1);
         let mut outcomes: Vec<_> = groups.map(|(group, first)| self.mark(group, first, false)).collect();
         let referred: Vec<_> =
@@ -192,6 +189,7 @@ impl<'a> Scorer<'a> {
 
     pub fn score(&self, outcome: &GroupOutcome<'_>) -> Option<Marks> {
         let share = match self.marks_per(outcome.group) {
+            _ if outcome.group.group.manual => 0.0,
             MarksPer::Group => f64::from(outcome.failures == 0),
             MarksPer::Case => 1.0 - outcome.failures as f64 / outcome.group.cases.len() as f64,
         };

@@ -14,18 +14,20 @@ use crate::support::sync::lock;
 /// Holds the lock, the staged files, and the list of the files that are ours to replace.
 pub const OWN_FOLDER: &str = ".fairdice";
 const REMEMBERED: &str = ".fairdice/adjustments-file";
-const FEEDBACK: &str = "feedback";
+const FEEDBACK: &str = "feedback/";
 
 pub struct OutputFolder {
     folder: PathBuf,
     /// What earlier runs wrote.
     earlier: BTreeSet<String>,
     staged: Mutex<BTreeSet<String>>,
+    /// Those of `earlier` that are still right.
+    kept: Mutex<BTreeSet<String>>,
     _lock: File,
 }
 
 pub fn feedback_path(page: &str) -> String {
-    format!("{FEEDBACK}/{page}.html")
+    format!("{FEEDBACK}{page}.html")
 }
 
 pub fn is_adjustments(path: &str) -> bool {
@@ -49,10 +51,17 @@ impl OutputFolder {
                 .filter(|path| !path.contains("..") && Path::new(path).is_relative())
                 .map(str::to_owned)
                 .collect();
-            let outputs = Self { folder: folder.to_owned(), earlier, staged: Mutex::default(), _lock: lock };
+            let outputs = Self {
+                folder: folder.to_owned(),
+                earlier,
+                staged: Mutex::default(),
+                kept: Mutex::default(),
+                _lock: lock,
+            };
             // A run that was killed may have left some.
             let _ = fs::remove_dir_all(outputs.staging(""));
             fs::create_dir_all(outputs.staging(FEEDBACK))?;
+            fs::create_dir_all(outputs.staging(OWN_FOLDER))?;
             Ok(outputs)
         };
         open().with_context(|| format!("cannot write to {}", folder.display()))
@@ -68,7 +77,6 @@ impl OutputFolder {
     }
 
     pub fn remember_adjustments(&self, path: &Path) -> Result<()> {
-        fs::create_dir_all(self.staging(OWN_FOLDER))?;
         self.stage(REMEMBERED, |file| Ok(serde_json::to_writer(file, path)?))
     }
 
@@ -90,13 +98,33 @@ impl OutputFolder {
         Ok(())
     }
 
+    pub fn path(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Leaves a file of ours as it is. False if it is not there.
+    pub fn keep(&self, path: &str) -> bool {
+        let is_there = self.earlier.contains(path) && self.folder.join(path).exists();
+        lock(&self.kept).extend(is_there.then(|| path.to_owned()));
+        is_there
+    }
+
+    /// A file as it will be after `commit`.
+    pub fn read(&self, path: &str) -> Result<Vec<u8>> {
+        Ok(fs::read(if lock(&self.staged).contains(path) {
+            self.staging(path)
+        } else {
+            self.folder.join(path)
+        })?)
+    }
+
     pub fn stage(&self, path: &str, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
         let write = || -> Result<()> {
             let mut file = BufWriter::new(File::create(self.staging(path))?);
             fill(&mut file)?;
             let file = file.into_inner()?;
             // The marks must survive a power cut; a page can be made again.
-            if !path.starts_with(FEEDBACK) {
+            if !path.starts_with(FEEDBACK) && !path.ends_with(".zip") && !path.ends_with(".html") {
                 file.sync_all()?;
             }
             Ok(())
@@ -111,24 +139,34 @@ impl OutputFolder {
         let staged = lock(&self.staged);
         self.earlier
             .difference(&staged)
-            .filter(|path| !path.starts_with(FEEDBACK) && self.folder.join(path).exists())
+            .filter(|path| {
+                !path.starts_with(FEEDBACK)
+                    && !lock(&self.kept).contains(*path)
+                    && self.folder.join(path).exists()
+            })
             .cloned()
             .collect()
     }
 
     pub fn commit(self) -> Result<()> {
         let (outdated, staged) = (self.outdated(), lock(&self.staged).clone());
+        let kept = lock(&self.kept).clone();
         let replace = || -> std::io::Result<()> {
             // Listed first, so that a kill in between leaves no file of ours that looks like someone else's.
             self.list(self.earlier.union(&staged))?;
             fs::create_dir_all(self.folder.join(FEEDBACK))?;
-            for path in &staged {
+            // Our own notes last, since they say that the rest is up to date.
+            for path in staged.iter().rev() {
                 fs::rename(self.staging(path), self.folder.join(path))?;
             }
-            for page in self.earlier.difference(&staged).filter(|path| path.starts_with(FEEDBACK)) {
+            for page in self
+                .earlier
+                .difference(&staged)
+                .filter(|path| path.starts_with(FEEDBACK) && !kept.contains(*path))
+            {
                 let _ = fs::remove_file(self.folder.join(page));
             }
-            self.list(staged.iter().chain(&outdated))
+            self.list(staged.iter().chain(&outdated).chain(&kept))
         };
         replace().with_context(|| format!("cannot write to {}", self.folder.display()))
     }

@@ -1,13 +1,14 @@
 //! `grades.csv` and `results.json`.
 
 use std::collections::HashMap;
-use std::io::{BufReader, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Assignment, Attention, FORMAT, Marks, StudentResult};
+use super::record::Record;
+use crate::model::{Assignment, Attention, FORMAT, Marks, SimilarPair, StudentResult};
 use crate::support::text::one_line;
 
 pub const GRADES: &str = "grades.csv";
@@ -15,7 +16,7 @@ pub const RESULTS: &str = "results.json";
 
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text. Where its
 /// separator is `;`, a cell starts after each of those too.
-fn as_text(cell: &str) -> String {
+pub fn as_text(cell: &str) -> String {
     let guarded = |piece: &str| {
         if piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
             format!("'{piece}")
@@ -24,6 +25,12 @@ fn as_text(cell: &str) -> String {
         }
     };
     one_line(cell).split(';').map(guarded).collect::<Vec<_>>().join(";")
+}
+
+/// The cell as it was before `as_text`.
+pub fn unguarded(cell: &str) -> String {
+    let bare = |piece| str::strip_prefix(piece, '\'').filter(|rest| as_text(rest) == piece).unwrap_or(piece);
+    cell.split(';').map(bare).collect::<Vec<_>>().join(";")
 }
 
 pub fn write_grades(file: &mut dyn Write, assignment: &Assignment, class: &[StudentResult]) -> Result<()> {
@@ -41,10 +48,9 @@ pub fn write_grades(file: &mut dyn Write, assignment: &Assignment, class: &[Stud
         let change = report
             .score
             .zip(graded.graded_score)
-            .filter(|_| !graded.adjustments.is_empty())
+            .filter(|_| graded.changes().next().is_some())
             .map(|(now, before)| Marks(now.0 - before.0));
-        let reasons: Vec<_> =
-            graded.adjustments.iter().map(|adjustment| adjustment.reason.as_str()).collect();
+        let reasons: Vec<_> = graded.changes().map(|adjustment| adjustment.reason.as_str()).collect();
         let end = [
             mark(report.score),
             if graded.late { "yes" } else { "" }.to_owned(),
@@ -63,7 +69,7 @@ pub fn write_results(
     file: &mut dyn Write,
     class: &[StudentResult],
     attention: &[Attention],
-    adjustments_file: Option<&Path>,
+    record: &Record,
 ) -> Result<()> {
     #[derive(Serialize)]
     struct Results<'a> {
@@ -71,10 +77,19 @@ pub fn write_results(
         adjustments_file: Option<&'a Path>,
         attention: &'a [Attention],
         submissions: &'a [StudentResult],
+        similar: Vec<SimilarPair>,
     }
+    let similar =
+        record.similar.iter().map(|pair| SimilarPair { passages: Vec::new(), ..pair.clone() }).collect();
     serde_json::to_writer_pretty(
         &mut *file,
-        &Results { format: FORMAT, adjustments_file, attention, submissions: class },
+        &Results {
+            format: FORMAT,
+            adjustments_file: record.adjustments_file.as_deref(),
+            attention,
+            submissions: class,
+            similar,
+        },
     )?;
     Ok(writeln!(file)?)
 }
@@ -94,7 +109,7 @@ struct PreviousMark {
 
 impl Previous {
     pub fn read(folder: &Path) -> Option<Self> {
-        serde_json::from_reader(BufReader::new(std::fs::File::open(folder.join(RESULTS)).ok()?)).ok()
+        serde_json::from_slice(&std::fs::read(folder.join(RESULTS)).ok()?).ok()
     }
 
     /// A line for each student whose total is not what it was.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 
 use super::archive::{Entry, Tree};
 use super::lms::{self, Claim, Lms};
@@ -21,17 +22,28 @@ use crate::support::text::{count, one_line, pattern, quote};
 static PART_SUFFIX: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(.+?)[ _.-]+((?:part|p|q)[ _-]?[0-9])$"));
 
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Student<'a> {
     pub id: String,
     pub name: String,
     /// Other things that a gradebook may know them by.
     pub aliases: Vec<String>,
     pub late: bool,
+    /// When they handed in, as the platform wrote it.
+    pub submitted: Option<String>,
+    /// The path under which the platform takes their feedback.
+    pub feedback_name: Option<String>,
     /// Each with its path within the submission.
+    #[serde(skip)]
     pub files: Vec<(String, &'a Entry)>,
 }
 
 impl Student<'_> {
+    pub fn without_files(&self) -> Student<'static> {
+        let Self { id, name, aliases, late, submitted, feedback_name, .. } = self.clone();
+        Student { id, name, aliases, late, submitted, feedback_name, files: Vec::new() }
+    }
+
     pub fn submission(&self, tree: &Tree, intake: Intake<'_>) -> Result<Submission> {
         let mut submission = Submission::default();
         for (path, entry) in &self.files {
@@ -143,7 +155,8 @@ pub fn read<'a>(tree: &'a Tree, part_ids: &[&str], gradebook: Option<&Gradebook>
             .into_iter()
             .for_each(|claim| by_student.entry(claim.id.clone()).or_default().push((claim, item)));
     }
-    let students = by_student.into_iter().map(|(id, claims)| student(id, claims, &mut attention)).collect();
+    let students =
+        by_student.into_iter().map(|(id, claims)| student(id, claims, lms, &mut attention)).collect();
     Roster { lms, students, attention }
 }
 
@@ -204,6 +217,7 @@ fn plain_claim(item: &Item<'_>, part_ids: &[&str]) -> Option<Claim> {
 fn student<'a>(
     id: String,
     mut claims: Vec<(Claim, &Item<'a>)>,
+    lms: Option<&dyn Lms>,
     attention: &mut Vec<Attention>,
 ) -> Student<'a> {
     let attempts: HashSet<_> = claims.iter().map(|(claim, _)| claim.attempt.clone()).collect();
@@ -225,7 +239,11 @@ fn student<'a>(
     claims.sort_by_key(|(claim, _)| std::cmp::Reverse(claim.upload));
 
     let mut student =
-        Student { id, name: String::new(), aliases: Vec::new(), late: false, files: Vec::new() };
+        Student { id, submitted: Some(latest).filter(|time| !time.is_empty()), ..Student::default() };
+    student.feedback_name = claims
+        .iter()
+        .find_map(|(claim, item)| lms?.feedback_name(claim, item.name))
+        .map(|name| name.replace('\\', "_"));
     let mut taken = HashSet::new();
     for (claim, item) in claims {
         student.late |= claim.late;

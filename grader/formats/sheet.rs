@@ -51,8 +51,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// `None` if no row, with any separator, passes for a header.
-    pub fn read(path: &Path, is_header: impl Fn(&Row) -> bool) -> Result<Option<Self>> {
+    pub fn bytes_of(path: &Path) -> Result<Vec<u8>> {
         let cannot_read = || format!("cannot read {}", path.display());
         ensure!(
             path.metadata().with_context(cannot_read)?.len() <= MAX_BYTES,
@@ -66,9 +65,13 @@ impl Sheet {
             "{} is a workbook; save it as CSV",
             path.display()
         );
-        let (marked, bytes) =
-            (Encoding::for_bom(&raw).map(|(encoding, _)| encoding), unmarked(&raw).into_owned());
+        Ok(raw)
+    }
 
+    /// `None` if no row, with any separator, passes for a header.
+    pub fn parse(raw: &[u8], is_header: impl Fn(&Row) -> bool) -> Option<Self> {
+        let (marked, bytes) =
+            (Encoding::for_bom(raw).map(|(encoding, _)| encoding), unmarked(raw).into_owned());
         let encoding = encoding_of(&bytes);
         let table = |separator| {
             let mut rows = rows(&bytes, encoding, separator).into_iter().skip_while(|row| !is_header(row));
@@ -79,34 +82,54 @@ impl Sheet {
             ))
         };
         let widest = SEPARATORS.into_iter().filter_map(table).max_by_key(|(_, header, _)| header.cells.len());
-        Ok(widest.map(|(separator, header, rows)| Self { marked, bytes, separator, header, rows }))
+        widest.map(|(separator, header, rows)| Self { marked, bytes, separator, header, rows })
     }
 
-    /// The file with `column` of these rows replaced. The new texts are numbers.
-    pub fn with_cells<'a>(&self, column: usize, changes: impl Iterator<Item = (&'a Row, String)>) -> Vec<u8> {
-        let edit = |(row, text): (&Row, String)| {
-            let last = row.cells.last().map_or(0, |cell| cell.span.end);
-            let span = row.cells.get(column).map_or(last..last, |cell| cell.span.clone());
-            let quoted =
-                self.bytes[span.clone()].starts_with(b"\"") || text.as_bytes().contains(&self.separator);
-            let text = if quoted { format!("\"{text}\"") } else { text };
-            (
-                span,
-                [vec![self.separator; (column + 1).saturating_sub(row.cells.len())], text.into_bytes()]
-                    .concat(),
-            )
-        };
-        let bytes = edited(&self.bytes, changes.map(edit).collect::<Edits>());
-        match self.marked {
-            None => bytes,
-            Some(encoding) if encoding == UTF_8 => ["\u{feff}".as_bytes(), &bytes].concat(),
-            Some(encoding) => {
-                let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-                format!("\u{feff}{}", String::from_utf8_lossy(&bytes))
-                    .encode_utf16()
-                    .flat_map(order)
-                    .collect()
+    /// The file with these cells replaced, each given by its row and its column. The new texts are ASCII, with no quotes.
+    pub fn with_cells(&self, mut changes: Vec<(&Row, usize, String)>) -> Vec<u8> {
+        changes.sort_by_key(|(row, column, _)| (row.line, *column));
+        let mut edits = Edits::new();
+        for own in changes.chunk_by(|a, b| a.0.line == b.0.line) {
+            let mut length = own[0].0.cells.len();
+            for (row, column, text) in own {
+                let last = row.cells.last().map_or(0, |cell| cell.span.end);
+                let span = row.cells.get(*column).map_or(last..last, |cell| cell.span.clone());
+                let quoted =
+                    self.bytes[span.clone()].starts_with(b"\"") || text.as_bytes().contains(&self.separator);
+                let text = if quoted { format!("\"{text}\"") } else { text.clone() };
+                edits.push((
+                    span,
+                    [vec![self.separator; (column + 1).saturating_sub(length)], text.into_bytes()].concat(),
+                ));
+                length = length.max(column + 1);
             }
+        }
+        encoded(edited(&self.bytes, edits), self.marked)
+    }
+
+    /// The file with `rows` in place of the header and all below it.
+    pub fn with_rows(&self, rows: &[Vec<String>]) -> Result<Vec<u8>> {
+        let title = &self.bytes[..self.header.cells[0].span.start];
+        let title = encoding_of(&self.bytes).decode_without_bom_handling(title).0.into_owned().into_bytes();
+        let ending =
+            if self.bytes.contains(&b'\r') { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
+        let mut table =
+            csv::WriterBuilder::new().delimiter(self.separator).terminator(ending).from_writer(title);
+        rows.iter().try_for_each(|row| table.write_record(row))?;
+        let bytes = table.into_inner()?;
+        // Without the mark, a spreadsheet would read it in the local code page.
+        let marked = self.marked.or((!bytes.is_ascii()).then_some(UTF_8));
+        Ok(encoded(bytes, marked))
+    }
+}
+
+fn encoded(bytes: Vec<u8>, marked: Option<&'static Encoding>) -> Vec<u8> {
+    match marked {
+        None => bytes,
+        Some(encoding) if encoding == UTF_8 => ["\u{feff}".as_bytes(), &bytes].concat(),
+        Some(encoding) => {
+            let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            format!("\u{feff}{}", String::from_utf8_lossy(&bytes)).encode_utf16().flat_map(order).collect()
         }
     }
 }
@@ -150,11 +173,8 @@ mod tests {
     use super::*;
 
     fn filled(file: &[u8], column: usize) -> Vec<u8> {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("a"), file).unwrap();
-        let sheet =
-            Sheet::read(&folder.path().join("a"), |row| row.column(&["id"]).is_some()).unwrap().unwrap();
-        sheet.with_cells(column, sheet.rows.iter().map(|row| (row, format!("{},5", row.line))))
+        let sheet = Sheet::parse(file, |row| row.column(&["id"]).is_some()).unwrap();
+        sheet.with_cells(sheet.rows.iter().map(|row| (row, column, format!("{},5", row.line))).collect())
     }
 
     #[test]

@@ -11,6 +11,7 @@ pub mod outline;
 mod python;
 mod source;
 pub mod syntax;
+pub mod tokens;
 mod toolchain;
 
 use std::ffi::OsString;

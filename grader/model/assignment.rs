@@ -11,6 +11,9 @@ use crate::model::File;
 
 pub const SETTINGS_FILE: &str = "assignment.toml";
 
+/// Code that students start from.
+pub const STARTER_FOLDER: &str = "starter";
+
 pub struct Assignment {
     pub config: Config,
     /// `None` for a built-in one.

@@ -29,7 +29,7 @@ pub fn mistake_title(id: &str) -> String {
 }
 
 /// What is particular in a hint: its first sentence. The rest is the rule, or the line.
-fn news(hint: &str) -> &str {
+pub fn news(hint: &str) -> &str {
     hint.find(". ")
         .filter(|&end| !hint.split_at(end).0.contains('\n'))
         .map_or(hint, |end| hint.split_at(end + 1).0)

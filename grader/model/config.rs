@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::LatePolicy;
 use super::estimate::Estimate;
 use super::input::Shape;
 use super::settings::BuildSettings;
@@ -30,6 +31,7 @@ pub struct Config {
     pub limits: StatedLimits,
     #[serde(default)]
     pub policy: Policy,
+    pub late: Option<LatePolicy>,
     #[serde(rename = "part")]
     pub parts: Vec<Part>,
 }
@@ -218,6 +220,9 @@ pub struct Group {
     pub marks: Option<MarksPer>,
     #[serde(default)]
     pub extra_credit: bool,
+    /// A person marks it.
+    #[serde(default)]
+    pub manual: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

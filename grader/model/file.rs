@@ -11,7 +11,7 @@ use crate::support::text::{decode, one_line, shorten};
 /// Contents by path, with `/` between folders.
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct File {
     pub path: String,
     pub bytes: Vec<u8>,

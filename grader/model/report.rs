@@ -10,6 +10,8 @@ use crate::model::Location;
 use crate::support::text::one_line;
 
 pub const FORMAT: u32 = 1;
+/// How the note on a zeroed part begins.
+pub const ZEROED_NOTE: &str = "Output in the wrong format scores zero for the whole part.";
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr, strum::EnumString,
@@ -28,6 +30,8 @@ pub enum Verdict {
     CompileError,
     Missing,
     GraderError,
+    /// A manual group that is not marked yet.
+    Pending,
 }
 
 impl Verdict {
@@ -39,6 +43,10 @@ impl Verdict {
     pub fn words(self) -> String {
         self.name().replace('_', " ")
     }
+
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Accepted | Self::Pending)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,8 +54,11 @@ pub struct Report {
     pub format: u32,
     pub assignment: String,
     pub seed: u64,
-    /// `None` after a fault of the grader's own.
+    /// `None` after a fault of the grader's own, and while a manual group is pending.
     pub score: Option<Marks>,
+    /// Only while one is pending: what the other groups earn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_so_far: Option<Marks>,
     pub max_score: Marks,
     pub parts: Vec<PartReport>,
     pub warnings: Vec<String>,
@@ -79,6 +90,8 @@ pub struct PartReport {
     pub verdict: Verdict,
     pub score: Option<Marks>,
     pub max_score: Marks,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_so_far: Option<Marks>,
     /// Set when wrong format has cost the whole part.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub score_with_right_format: Option<Marks>,
@@ -104,6 +117,8 @@ pub struct GroupReport {
     pub hidden: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub extra_credit: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
 }
@@ -155,23 +170,36 @@ impl Failure {
 
     /// Whether both are told as one cause.
     pub fn has_cause_of(&self, other: &Self) -> bool {
+        let is_same_case = (&self.input, &self.args, &self.call) == (&other.input, &other.args, &other.call);
         match (&self.location, &other.location) {
             (Some(own), Some(other)) => (&own.file, own.line) == (&other.file, other.line),
             (None, None) if self.reason == Reason::Symptom => {
                 // One symptom alone is no sign of one cause.
-                let is_same_case =
-                    (&self.input, &self.args, &self.call) == (&other.input, &other.args, &other.call);
                 self.mistake == other.mistake && (self.hint == other.hint || is_same_case)
             }
             (None, None) => self.mistake == other.mistake,
-            _ => self.mistake == other.mistake && self.reason != Reason::Symptom,
+            _ => self.mistake == other.mistake && (self.reason != Reason::Symptom || is_same_case),
         }
     }
 }
 
 impl Report {
     pub fn passed(&self) -> bool {
-        self.parts.iter().all(|part| part.verdict == Verdict::Accepted)
+        !self.parts.iter().any(|part| part.verdict.is_failure())
+    }
+
+    /// Empties each sum that lacks a manual mark. `is_set` says whether a part's mark, or with `None` the total, was set by hand.
+    pub fn withhold_pending(&mut self, is_set: impl Fn(Option<&str>) -> bool) {
+        let waits = |part: &&mut PartReport| {
+            part.groups.iter().any(|group| group.verdict == Verdict::Pending) && !is_set(Some(&part.id))
+        };
+        for part in self.parts.iter_mut().filter(waits) {
+            part.score_so_far = part.score.take();
+            part.verdict = if part.verdict.is_failure() { part.verdict } else { Verdict::Pending };
+        }
+        if self.parts.iter().any(|part| part.score_so_far.is_some()) && !is_set(None) {
+            self.score_so_far = self.score.take();
+        }
     }
 
     /// Fills in each failure's command. `program` gives the words that name a part's program.
@@ -229,7 +257,9 @@ impl Deref for StudentReport {
 impl PartReport {
     /// Whether its program was run at all.
     pub fn was_run(&self) -> bool {
-        self.groups.iter().any(|group| group.verdict == Verdict::Accepted || group.failure.is_some())
+        self.groups
+            .iter()
+            .any(|group| group.verdict == Verdict::Accepted && !group.manual || group.failure.is_some())
     }
 }
 

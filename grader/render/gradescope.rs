@@ -7,11 +7,12 @@ use super::text;
 use crate::model::{StudentReport, Verdict};
 
 pub fn results(report: &StudentReport) -> Value {
-    let mut tests = Vec::new();
+    let (mut tests, score) = (Vec::new(), report.score.or(report.score_so_far));
     let mut remarks = report.warnings.clone();
     for part in &report.parts {
         remarks.extend(part.notes.iter().map(|note| format!("{}: {note}", part.id)));
-        for group in &part.groups {
+        // Gradescope has its own place for marks by hand.
+        for group in part.groups.iter().filter(|group| !group.manual) {
             let why_not_run = || if part.was_run() { String::new() } else { part.notes.join("\n") };
             let mut test = json!({
                 "name": format!("{}: {}", part.id, group.title),
@@ -21,7 +22,7 @@ pub fn results(report: &StudentReport) -> Value {
                 "visibility": if group.hidden { "hidden" } else { "visible" },
             });
             // With no score anywhere, Gradescope reports a fault of the autograder and gives no mark.
-            if report.score.is_some() {
+            if score.is_some() {
                 test["score"] =
                     if part.score_with_right_format.is_some() { json!(0) } else { json!(group.score) };
                 test["max_score"] = if group.extra_credit { json!(0) } else { json!(group.max_score) };
@@ -31,7 +32,7 @@ pub fn results(report: &StudentReport) -> Value {
     }
     // The default format of this field renders HTML.
     let mut results = json!({ "output": remarks.join("\n"), "output_format": "text", "stdout_visibility": "hidden", "tests": tests });
-    if let Some(score) = report.score {
+    if let Some(score) = score {
         results["score"] = json!(score);
     }
     results

@@ -28,6 +28,7 @@ pub fn render(report: &StudentReport) -> Result<String> {
 fn test_case(report: &StudentReport, part: &PartReport, group: &GroupReport) -> TestCase {
     let mut status = match group.verdict {
         Verdict::Accepted => TestCaseStatus::success(),
+        Verdict::Pending => TestCaseStatus::skipped(),
         Verdict::GraderError => TestCaseStatus::non_success(NonSuccessKind::Error),
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };

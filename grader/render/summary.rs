@@ -17,10 +17,21 @@ pub fn closing_summary(summary: &Summary, seconds: f64) -> String {
     let mut text =
         heading(format!("Graded {} in {seconds:.1} s{unchanged}", count(summary.students, "student")));
     let [mean, median] = [marks.mean, marks.median].map(Marks::shown);
-    text += &format!(
-        "  Mean {mean}, median {median}, out of {}; {} with full marks, {} with zero\n",
-        marks.most, marks.full, marks.zero
-    );
+    if marks.mean.is_some() {
+        text += &format!(
+            "  Mean {mean}, median {median}, out of {}; {} with full marks, {} with zero\n",
+            marks.most, marks.full, marks.zero
+        );
+    }
+    if summary.pending > 0 {
+        text += &format!(
+            "  {} still to be marked by hand, with no total until then\n",
+            count(summary.pending, "student")
+        );
+    }
+    if summary.similar > 0 {
+        text += &format!("  Similar work: {}, in index.html\n", count(summary.similar, "pair"));
+    }
     if summary.adjusted > 0 {
         text += &format!("  Adjustments apply to {}\n", count(summary.adjusted, "student"));
     }

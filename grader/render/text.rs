@@ -13,18 +13,22 @@ const CAUSES_IN_FULL: usize = 3;
 const QUOTED_LINES: usize = 14;
 
 pub fn report(report: &StudentReport) -> String {
+    report_with(report, |_| true)
+}
+
+pub fn report_with(report: &StudentReport, shows_costs: impl Fn(&PartReport) -> bool) -> String {
     let id_width = report.parts.iter().map(|part| part.id.len()).max().unwrap_or(0).max("Total".len());
     let mut text = String::new();
     for part in &report.parts {
-        let style = if part.verdict == Verdict::Accepted { GOOD } else { BAD };
+        let style = if part.verdict.is_failure() { BAD } else { GOOD };
         let file = part.files.first().map(|path| shorten(&one_line(file_name(path)), 40)).unwrap_or_default();
-        let marks = format!("{}/{}", Marks::shown(part.score), part.max_score);
+        let marks = format!("{}/{}", Marks::shown(part.score.or(part.score_so_far)), part.max_score);
         let heading = format!(
             "{}  {marks:>7}  {}  {file}",
             paint(STRONG, format!("{:id_width$}", part.id)),
             paint(style, part.verdict.words())
         );
-        text += &format!("{}\n{}", heading.trim_end(), body(part));
+        text += &format!("{}\n{}", heading.trim_end(), body(part, shows_costs(part)));
     }
     let is_program = |path: &str| languages::of_path(path).is_some() || extension(path) == "zip";
     for ignored in report.ignored.iter().filter(|ignored| is_program(&ignored.file)).take(10) {
@@ -33,30 +37,38 @@ pub fn report(report: &StudentReport) -> String {
     for warning in &report.warnings {
         text += &paint(CAUTION, paragraph("", warning));
     }
-    let marks = format!("{}/{}", Marks::shown(report.score), report.max_score);
-    text + &paint(STRONG, format!("{:id_width$}  {marks:>7}", "Total")) + "\n"
+    let marks = format!("{}/{}", Marks::shown(report.score.or(report.score_so_far)), report.max_score);
+    text + &paint(STRONG, format!("{:id_width$}  {marks:>7}", "Total"))
+        + if report.score_so_far.is_some() { "  so far\n" } else { "\n" }
 }
 
-fn body(part: &PartReport) -> String {
+fn body(part: &PartReport, shows_costs: bool) -> String {
     let mut text = String::new();
     for (index, cause) in part.causes().iter().enumerate() {
-        text += &format!("\n{}", self::cause(cause, index < CAUSES_IN_FULL));
+        text += &format!("\n{}", self::cause(cause, index < CAUSES_IN_FULL, shows_costs));
     }
     let flags = part.flags.iter().filter(|flag| !part.notes.contains(flag));
     for note in part.notes.iter().chain(flags) {
         text += if text.is_empty() { "" } else { "\n" };
         text += &paragraph("  ", &if part.was_run() { format!("Note: {note}") } else { note.clone() });
     }
-    if part.verdict == Verdict::Accepted { text } else { text + "\n" }
+    for group in part.groups.iter().filter(|group| group.verdict == Verdict::Pending) {
+        text += &paragraph(
+            "  ",
+            &format!("Still to be marked by hand: {} (up to {}).", group.title, group.max_score),
+        );
+    }
+    if part.verdict.is_failure() { text + "\n" } else { text }
 }
 
-fn cause(cause: &Cause<'_>, in_full: bool) -> String {
+fn cause(cause: &Cause<'_>, in_full: bool, shows_cost: bool) -> String {
     let cost = match cause.cost.rounded() {
         _ if cause.costs_the_part => "the whole part".to_owned(),
         1.0 => "1 mark".to_owned(),
         marks => format!("{marks} marks"),
     };
-    let mut text = format!("  {}\n", paint(BAD.bold(), format!("{}: costs {cost}", cause.title)));
+    let heading = if shows_cost { format!("{}: costs {cost}", cause.title) } else { cause.title.clone() };
+    let mut text = format!("  {}\n", paint(BAD.bold(), heading));
     text += &if in_full {
         failure(cause.failure)
     } else {

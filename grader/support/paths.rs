@@ -1,5 +1,6 @@
 //! The parts of a path that has `/` between its folders, and writing a file.
 
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -31,4 +32,28 @@ pub fn folder_of(path: &str) -> &str {
 /// The path of `name` beside `path`.
 pub fn in_folder_of(path: &str, name: &str) -> String {
     path.rsplit_once('/').map_or(name.to_owned(), |(folder, _)| format!("{folder}/{name}"))
+}
+
+pub fn empty_folder(folder: &Path) -> Result<()> {
+    if std::fs::read_dir(folder)?.next().is_some() {
+        for entry in std::fs::read_dir(folder)? {
+            let entry = entry?;
+            let remove =
+                if entry.file_type()?.is_dir() { std::fs::remove_dir_all } else { std::fs::remove_file };
+            remove(entry.path()).context("cannot empty the working folder")?;
+        }
+    }
+    Ok(())
+}
+
+/// After a kill or a power cut the file is whole, old or new.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let path = path.canonicalize().unwrap_or(path.to_owned());
+    let draft = path.with_file_name(format!(".{}.new", path.file_name().unwrap_or_default().display()));
+    let write = || {
+        let mut file = std::fs::File::create(&draft)?;
+        file.write_all(bytes).and_then(|()| file.sync_all())?;
+        std::fs::rename(&draft, &path)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
 }

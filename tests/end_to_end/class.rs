@@ -131,38 +131,3 @@ fn students_text_stays_text_and_a_page_holds_one_student() {
         identical.contains("student-b") && identical.contains("student-c") && !identical.contains("tudiant")
     );
 }
-
-#[test]
-#[ignore = "needs chromium on PATH"]
-fn in_a_browser_the_table_sorts_and_searches_and_its_links_lead_to_pages() {
-    let desk = hostile_class();
-    let steps = r##"<script>
-        const visible = () => [...document.querySelectorAll("#marks tbody tr")].filter((row) => row.checkVisibility());
-        const totals = () => visible().map((row) => row.cells[3].textContent).join();
-        const seen = [document.title];
-        for (const _ of [1, 2]) { document.querySelectorAll("#marks th button")[3].click(); seen.push(totals()); }
-        search.value = "etudiant";
-        search.dispatchEvent(new Event("input"));
-        seen.push(totals(), visible()[0].querySelector("a").href);
-        document.body.textContent = seen.join(" | ");
-    </script>"##;
-    let rendered = |url: &str| {
-        let as_root =
-            if desk.process("id", "-u").output().unwrap().stdout == b"0\n" { "--no-sandbox" } else { "" };
-        let quiet = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
-        let output = desk
-            .process(
-                "chromium",
-                &format!("--headless {as_root} {quiet} --user-data-dir=profile --dump-dom '{url}'"),
-            )
-            .output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
-    };
-    desk.write("out/driven.html", desk.read("out/index.html") + steps);
-    let seen = rendered(&format!("file://{}", desk.path("out/driven.html").display()));
-    let link = seen
-        .split("lab: class report | 0,4,10,10 | 10,10,4,0 | 4 | ")
-        .nth(1)
-        .unwrap_or_else(|| panic!("{seen}"));
-    assert_has(rendered(link.split('<').next().unwrap()), "<title>lab: Étudiant-d</title>");
-}

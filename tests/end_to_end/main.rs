@@ -14,6 +14,7 @@ mod gradebooks;
 mod host_faults;
 mod languages;
 mod lines;
+mod marking;
 mod messages;
 mod misread_programs;
 #[cfg(target_os = "linux")]
@@ -22,8 +23,10 @@ mod platforms;
 mod reference;
 mod regrading;
 mod release;
+mod review;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod similarity;
 mod source_checks;
 #[cfg(target_os = "linux")]
 mod speed;

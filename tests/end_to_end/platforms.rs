@@ -32,7 +32,11 @@ fn moodle() {
         ("__MACOSX/Lab-77/._x", "\0".into()),
     ]);
     assert_eq!(desk.totals(), ["2001=10", "2002=4", "2003=0"]);
-    assert_eq!(desk.attention(), "2001: onlinetext.html was not graded: it is a web page or a text entry.\n");
+    assert_eq!(
+        desk.attention(),
+        "2001: onlinetext.html was not graded: it is a web page or a text entry.\n\
+2003: main: zero. The first difference is in line 1: your program prints \"-1\" where it should print \"987654\".\n"
+    );
 }
 
 #[test]

@@ -75,12 +75,14 @@ fn a_kill_in_the_middle_of_a_run_leaves_the_earlier_results_and_the_next_run_res
             .map(|name| desk.read(&format!("out/{name}")))
     };
     let before = earlier();
+    let stored = || std::fs::read_dir(desk.path("out/.fairdice/work")).unwrap().count();
+    let stored_before = stored();
     let sleeper = format!("#include <unistd.h>\n{}", echo(10).replace("int n;", "int n; sleep(1);"));
     desk.write("class/student-b/main.c", echo(0)).write("class/student-c/main.c", sleeper);
     let mut grader = desk.process(GRADER, &format!("{GRADE} --jobs 1"));
     let mut grader =
         grader.env("GRADER_CACHE_DIR", desk.path("cache")).stdout(Stdio::null()).spawn().unwrap();
-    wait_until(|| desk.path("out/.fairdice/staged/feedback/student-b.html").exists());
+    wait_until(|| stored() > stored_before);
     grader.kill().and_then(|()| grader.wait()).unwrap();
     assert_eq!(earlier(), before);
     desk.grader_alone(GRADE).assert().success().stdout(contains("(2 from the cache)"));

@@ -75,7 +75,11 @@ fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<S
             && case.invocation == Invocation::of_input(*input)
             && case.expected.is_whole_output()
             && group.check.is_none()
-            && part.groups[0].group.driver.is_none()
+            && part
+                .groups
+                .iter()
+                .find(|first| !first.group.manual)
+                .is_some_and(|first| first.group.driver.is_none())
             && part.batches.iter().any(|batch| batch[0] == Start::Main)
             && !part.maker.is_random()
             && part.maker.answer(group, &case.invocation).is_ok()

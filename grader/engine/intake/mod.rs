@@ -259,7 +259,8 @@ fn match_by_samples(
 /// How well a program does on a part's samples, from 0 to 3, or -1 if it does not compile.
 fn fit(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, program: &Program) -> Result<f64> {
     let Some(runner) = loader.load(program, part, None)?.0 else { return Ok(-1.0) };
-    let group = part.groups.iter().find(|group| group.group.samples).unwrap_or(&part.groups[0]);
+    let with_cases = part.groups.iter().filter(|group| !group.cases.is_empty());
+    let Some(group) = with_cases.min_by_key(|group| !group.group.samples) else { return Ok(0.0) };
     let cases = &group.cases[..group.cases.len().min(5)];
     let mut sum = 0.0;
     for case in cases {

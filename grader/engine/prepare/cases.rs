@@ -25,6 +25,10 @@ pub fn of_group(
     seed: u64,
 ) -> Result<Vec<Case>> {
     let (folder, start) = (cases::folder(part, group), cases::start(assignment, group)?);
+    if group.manual {
+        ensure!(all.is_empty(), "it is `manual`, so the cases in {folder} would never run");
+        return Ok(Vec::new());
+    }
     if let Some(unknown) =
         group.timeout_is_note.iter().find(|&name| all.iter().all(|known| known.case.name != *name))
     {

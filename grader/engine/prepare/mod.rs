@@ -92,7 +92,8 @@ impl<'a> PreparedAssignment<'a> {
             if !prepared.is_graded || group.is_none() && input.is_none() {
                 continue;
             }
-            let wanted = group.unwrap_or(part.groups[0].id());
+            let wanted = group
+                .unwrap_or(part.groups.iter().find(|group| !group.manual).unwrap_or(&part.groups[0]).id());
             prepared.groups.retain(|group| group.group.id() == wanted);
             let Some(group) = prepared.groups.first_mut() else {
                 let ids: Vec<_> = part.groups.iter().map(Group::id).collect();

@@ -161,7 +161,7 @@ fn examples(
                 .map(|(_, (report, _))| report)
         };
         for (index, group) in part.groups.iter().enumerate() {
-            if reports().all(|report| report.groups[index].failure.is_none()) {
+            if !group.group.manual && reports().all(|report| report.groups[index].failure.is_none()) {
                 proof.warn(&format!("{}/{} catches no wrong solution", part.part.id(), group.group.id()));
             }
         }

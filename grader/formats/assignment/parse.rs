@@ -159,7 +159,16 @@ fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static
         FileTypes::of(&config.build)
             .is_ok_and(|types| types.languages.iter().any(|language| language.manages_memory()))
     };
-    if group.check.is_some() && (has_own_cases || group.suite.is_some()) {
+    if group.manual
+        && (has_own_cases
+            || group.suite.is_some()
+            || group.check.is_some()
+            || group.rules.is_some()
+            || group.estimate.is_some()
+            || group.samples)
+    {
+        Some("a `manual` group has no cases, rules or checks")
+    } else if group.check.is_some() && (has_own_cases || group.suite.is_some()) {
         Some("a group with a `check` has no cases of its own")
     } else if group.check == Some(Check::Memory) && !manages_memory() {
         Some("`check = \"memory\"` is for C and C++")

@@ -1,24 +1,28 @@
 //! Filling in the instructor's own gradebook export.
 
 mod columns;
+mod feedback;
 mod matching;
 mod scale;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
 
 use self::columns::Column;
-use self::matching::name_key;
+use self::matching::Matches;
 use super::lms::Lms;
 use super::roster::Roster;
 use super::sheet::{Row, Sheet};
-use crate::formats::gradebook::matching::Matches;
+
 use crate::formats::lms::Export;
 use crate::formats::number::Number;
 use crate::model::{Assignment, Attention, Marks, StudentResult};
 use crate::support::text::{letters, one_line, quote};
+
+pub use self::matching::name_key;
 
 const OWN_ID: [&str; 4] = ["ID", "Identifier", "Username", "OrgDefinedId"];
 const EXCUSED: [&str; 5] = ["ex", "excused", "exempt", "exempted", "na"];
@@ -32,10 +36,31 @@ pub struct Gradebook {
     pub file_name: String,
 }
 
+/// An export as it was given, with the title of the column that was asked for.
+#[derive(Serialize, Deserialize)]
+pub struct GradebookFile {
+    path: PathBuf,
+    bytes: Vec<u8>,
+    column: Option<String>,
+}
+
+impl GradebookFile {
+    pub fn read(path: &Path, column: Option<&str>) -> Result<Self> {
+        let bytes =
+            Sheet::bytes_of(path).with_context(|| format!("cannot use the gradebook {}", path.display()))?;
+        Ok(Self {
+            path: path.to_string_lossy().into_owned().into(),
+            bytes,
+            column: column.map(str::to_owned),
+        })
+    }
+}
+
 impl Gradebook {
-    pub fn read(path: &Path, column: Option<&str>, assignment: &Assignment) -> Result<Self> {
+    pub fn parse(file: &GradebookFile, assignment: &Assignment) -> Result<Self> {
+        let (path, column) = (&file.path, file.column.as_deref());
         let read = || -> Result<Self> {
-            let found = Sheet::read(path, |row| columns::platform(row).is_some())?;
+            let found = Sheet::parse(&file.bytes, |row| columns::platform(row).is_some());
             let ((lms, export), sheet) = found.and_then(|sheet| Some((columns::platform(&sheet.header)?, sheet))).context(
                 "it has no header row, in English, of a Canvas (Student, ID, Section), Moodle (Identifier, Grade), \
                  Blackboard (Username) or Brightspace (OrgDefinedId) export",
@@ -113,6 +138,17 @@ impl Gradebook {
         self.people().map(|row| (self.own_id(row), self.name(row))).collect()
     }
 
+    /// When each student handed in, as written, by their place in the roster.
+    pub fn times(&self, roster: &Roster<'_>) -> HashMap<usize, String> {
+        let matched = self.match_rows(roster).rows;
+        let time = |row: &Row| {
+            let text = self.cell(row, &["Last modified (submission)"]);
+            Some((*matched.get(&row.line)?, text.to_owned()))
+                .filter(|_| text.contains(|c: char| c.is_ascii_digit()))
+        };
+        self.people().filter_map(time).collect()
+    }
+
     fn people(&self) -> impl Iterator<Item = &Row> {
         let has_id = |row: &Row| OWN_ID.iter().any(|name| !self.cell(row, &[name]).is_empty());
         self.sheet.rows.iter().filter(move |row| has_id(row) && !columns::is_points_row(row))
@@ -139,7 +175,7 @@ impl Gradebook {
         if let Some(why) = self.why_no_points() {
             let title = quote(&self.column.title);
             attention.push(Attention::general(format!("No mark was filled in, because the gradebook's column {title} cannot take one: {why}. Make it a column of points, and export again.")));
-            return self.sheet.with_cells(self.column.index, std::iter::empty());
+            return self.sheet.with_cells(Vec::new());
         }
         let Matches { rows: matched, remarks } = self.match_rows(roster);
         if self.people().any(|row| self.most(row).is_none()) {
@@ -171,8 +207,15 @@ impl Gradebook {
             } else if let Some(score) = report.score {
                 let scale =
                     self.points(row).map_or(1.0, |most| most / report.max_score.0.max(f64::MIN_POSITIVE));
+                let comment = self
+                    .sheet
+                    .header
+                    .column(&feedback::COLUMNS)
+                    .filter(|&column| feedback::may_replace(row.get(column)));
+                changes.extend(comment.map(|column| (row, column, feedback::text(&graded[index]))));
                 changes.push((
                     row,
+                    self.column.index,
                     Marks(score.0 * scale).to_string().replace('.', &self.decimal_mark.to_string()),
                 ));
             }
@@ -191,6 +234,6 @@ impl Gradebook {
                     .map(|text| Attention::about(&student.student, text)),
             );
         }
-        self.sheet.with_cells(self.column.index, changes.into_iter())
+        self.sheet.with_cells(changes)
     }
 }

@@ -69,6 +69,14 @@ impl Lms for Brightspace {
         names.iter().map(|claim| claim.iter().map(&mut dated).collect()).collect()
     }
 
+    /// It finds the student by the start of the name that it gave.
+    fn feedback_name(&self, claim: &Claim, item: &str) -> Option<String> {
+        match claim.file.as_deref()? {
+            "" => Some(format!("{item}/feedback.html")),
+            file => Some(format!("{}feedback.html", item.strip_suffix(file)?)),
+        }
+    }
+
     fn ids(&self) -> IdScope {
         IdScope::Download
     }

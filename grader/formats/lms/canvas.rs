@@ -60,6 +60,16 @@ impl Lms for Canvas {
         download.items.iter().zip(readings).map(choose).collect()
     }
 
+    /// Canvas reads the first two numbers, and shows the file under the student's own file's name. So it is text.
+    fn feedback_name(&self, claim: &Claim, _: &str) -> Option<String> {
+        let name = if claim.name.is_empty() { "anon".to_owned() } else { claim.name.replace('_', "") };
+        (claim.upload > 0).then(|| format!("{name}_{}_{}_feedback.txt", claim.id, claim.upload))
+    }
+
+    fn flags_late_work(&self) -> bool {
+        true
+    }
+
     fn ids(&self) -> IdScope {
         IdScope::Platform
     }

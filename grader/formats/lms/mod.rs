@@ -37,6 +37,16 @@ pub trait Lms: Sync {
     /// For each item, the students whose it is: none, one, or a team.
     fn claims(&self, download: &Download<'_>, attention: &mut Vec<Attention>) -> Vec<Vec<Claim>>;
 
+    /// The path in a zip for bulk upload, for the student who handed in the item with this name.
+    fn feedback_name(&self, _claim: &Claim, _item: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether a download says who was late.
+    fn flags_late_work(&self) -> bool {
+        false
+    }
+
     /// A file that it adds to every download.
     fn own_file(&self) -> Option<&'static str> {
         None

@@ -34,6 +34,14 @@ impl Lms for Moodle {
         download.items.iter().map(|item| Vec::from_iter(claim(item.name))).collect()
     }
 
+    /// Releases differ in whether the folder's name ends in `_`, and each reads its own.
+    fn feedback_name(&self, claim: &Claim, item: &str) -> Option<String> {
+        let end = if item.ends_with('_') { "_" } else { "" };
+        let start = format!("{}_{}_assignsubmission_file", claim.name, claim.id);
+        let is_flat = claim.file.as_ref().is_some_and(|file| !file.is_empty());
+        Some(if is_flat { format!("{start}_feedback.html") } else { format!("{start}{end}/feedback.html") })
+    }
+
     fn ids(&self) -> IdScope {
         IdScope::Platform
     }

@@ -231,7 +231,7 @@ impl Toolchain for CToolchain<'_> {
         let narrow = flavour.narrow_rand.then(|| "its 15-bit rand() with RAND_MAX 32767".to_owned());
         let bridged: Vec<_> = findings.bridged.into_iter().chain(narrow).collect();
         if !bridged.is_empty() {
-            build.notes.push(format!("Bridged from Visual Studio: {}.", bridged.join(", ")));
+            build.notes.push(format!("Bridged from Visual Studio, so that it builds here as it does there, at no cost in marks: {}.", bridged.join(", ")));
         }
         build.error_lines = findings.error_lines;
         build.is_suspect = findings.may_read_unset;

@@ -22,10 +22,10 @@ function folded(text) {
 
 /**
  * @param {HTMLTableCellElement} heading
+ * @param {number} direction
  * @returns {void}
  */
-function sortBy(heading) {
-  const direction = heading.ariaSort === "ascending" ? -1 : 1;
+function sortBy(heading, direction) {
   /** @type {(row: HTMLTableRowElement) => string} */
   const text = (row) => row.cells[heading.cellIndex].textContent ?? "";
   // An empty mark sorts below zero.
@@ -34,8 +34,8 @@ function sortBy(heading) {
   const numeric = heading.classList.contains("number");
   rows.sort((a, b) => direction * (numeric ? mark(a) - mark(b) : collator.compare(text(a), text(b))));
   table.tBodies[0].append(...rows);
-  headings.forEach((other) => (other.ariaSort = null));
-  heading.ariaSort = direction > 0 ? "ascending" : "descending";
+  headings.forEach((other) => other.removeAttribute("aria-sort"));
+  heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
 }
 
 /** @returns {void} */
@@ -45,5 +45,28 @@ function filter() {
   shown.textContent = String(rows.filter((row) => !row.hidden).length);
 }
 
-headings.forEach((heading) => heading.addEventListener("click", () => sortBy(heading)));
-search.addEventListener("input", filter);
+/** @typedef {{ search: string, column: number, direction: number }} View */
+
+/** @type {View} */
+let view = { search: "", column: -1, direction: 1 };
+
+/**
+ * The view is kept in this page's entry in the history, so that Back finds the list as it was left.
+ * @param {Partial<View>} change
+ * @returns {void}
+ */
+function show(change) {
+  view = { ...view, ...change };
+  search.value = view.search;
+  if (change.column !== undefined && headings[view.column]) sortBy(headings[view.column], view.direction);
+  filter();
+  history.replaceState(view, "");
+}
+
+headings.forEach((heading, column) =>
+  heading.addEventListener("click", () => show({ column, direction: view.column === column ? -view.direction : 1 })),
+);
+search.addEventListener("input", () => show({ search: search.value }));
+// A link within the page makes a new entry.
+addEventListener("hashchange", () => show({}));
+show(history.state ?? {});

@@ -1,0 +1,266 @@
+//! The instructor's table of marks by hand, penalties and deadlines.
+
+mod edit;
+
+pub use self::edit::Entry;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+
+use crate::formats::number::Number;
+use crate::formats::results::unguarded;
+use crate::formats::roster::Student;
+use crate::formats::sheet::{Row, Sheet};
+use crate::formats::time;
+use crate::model::{Adjustment, Assignment, Change, Group, Marks, Origin, Part};
+use crate::support::text::{letters, nearest, one_line, quote};
+
+const STUDENT: [&str; 4] = ["student", "student id", "id", "username"];
+const MARK: [&str; 7] = ["mark", "marks", "new mark", "changed mark", "score", "grade", "total"];
+const PENALTY: [&str; 2] = ["penalty", "deduction"];
+const DEADLINE: [&str; 4] = ["deadline", "extension", "due", "due date"];
+const SUBMITTED: [&str; 2] = ["submitted", "handed in"];
+const VALUES: [&[&str]; 5] = [&MARK, &PENALTY, &BONUS, &DEADLINE, &SUBMITTED];
+const EMPTY: &str = "student,part,group,mark,penalty,deadline,reason\n";
+const BONUS: [&str; 1] = ["bonus"];
+const REASON: [&str; 3] = ["reason", "comment", "note"];
+
+/// All that the table says of one student.
+#[derive(Default)]
+pub struct Rulings {
+    /// Groups, then parts, then the total; and a new mark before the penalties on it.
+    pub adjustments: Vec<Adjustment>,
+    /// With its reason.
+    pub deadline: Option<(Timestamp, String)>,
+    pub submitted: Option<Timestamp>,
+}
+
+pub struct Table<'a> {
+    path: &'a Path,
+    sheet: Sheet,
+    assignment: &'a Assignment,
+    students: &'a [Student<'a>],
+    /// So that a large class's rows are not each a search.
+    ids: HashSet<&'a str>,
+}
+
+impl<'a> Table<'a> {
+    /// Unless it `must_exist`, a file that is not there is an empty table.
+    pub fn read(
+        path: &'a Path,
+        must_exist: bool,
+        assignment: &'a Assignment,
+        students: &'a [Student<'a>],
+    ) -> Result<Self> {
+        let bytes = if must_exist || path.exists() { Sheet::bytes_of(path)? } else { EMPTY.into() };
+        Ok(Self {
+            path,
+            sheet: sheet(path, &bytes)?,
+            assignment,
+            students,
+            ids: students.iter().map(|student| student.id.as_str()).collect(),
+        })
+    }
+
+    fn cell<'r>(&self, row: &'r Row, names: &[&str]) -> &'r str {
+        self.sheet.header.column(names).map_or("", |column| row.get(column))
+    }
+
+    fn student(&self, row: &Row) -> Result<String> {
+        let text = self.cell(row, &STUDENT);
+        if self.ids.contains(text) { Ok(text.to_owned()) } else { find_student(text, self.students) }
+    }
+
+    /// By student id.
+    pub fn rulings(&self) -> Result<HashMap<String, Rulings>> {
+        let mut all: HashMap<String, Rulings> = HashMap::new();
+        for row in &self.sheet.rows {
+            let added = self.student(row).and_then(|student| self.add(row, all.entry(student).or_default()));
+            added.with_context(|| format!("{}, line {}", self.path.display(), row.line))?;
+        }
+        for own in all.values_mut() {
+            own.adjustments.sort_by_key(|one| {
+                (one.part.is_none(), one.group.is_none(), !matches!(one.change, Change::Mark(_)))
+            });
+        }
+        Ok(all)
+    }
+
+    fn target(&self, row: &Row) -> Result<(Option<&'a Part>, Option<&'a Group>)> {
+        let (named, all) = (self.cell(row, &["part"]).replace(' ', ""), &self.assignment.config.parts);
+        let part = (!named.is_empty()).then(|| self.assignment.part(&named)).transpose()?;
+        let name = self.cell(row, &["group"]);
+        if name.is_empty() {
+            return Ok((part, None));
+        }
+        let groups = || {
+            part.map_or(&all[..], std::slice::from_ref)
+                .iter()
+                .flat_map(|part| part.groups.iter().map(move |group| (part, group)))
+        };
+        let mut found: Vec<_> = groups().filter(|(_, group)| group.id() == name).collect();
+        if found.is_empty() {
+            found.extend(
+                groups()
+                    .filter(|(_, group)| [group.id(), group.title()].map(letters).contains(&letters(name))),
+            );
+        }
+        match found[..] {
+            [(part, group)] => Ok((Some(part), Some(group))),
+            [] => bail!(
+                "there is no group {}; did you mean `{}`?",
+                quote(name),
+                nearest(name, groups().map(|(_, group)| group.id())).unwrap_or_default()
+            ),
+            _ => bail!("several parts have a group {}; say which under `part`", quote(name)),
+        }
+    }
+
+    fn add(&self, row: &Row, own: &mut Rulings) -> Result<()> {
+        let cell = |names: &[&str]| self.cell(row, names);
+        // A spreadsheet may drop empty cells at the end, but more cells than headings is a stray separator.
+        ensure!(
+            row.cells.iter().skip(self.sheet.header.cells.len()).all(|cell| cell.text.is_empty()),
+            "it has more cells than the header; put quotes around a cell that holds the separator"
+        );
+        let (part, group) = self.target(row)?;
+        let is_manual = group.is_some_and(|group| group.manual);
+        // A manual group's row may wait for its mark.
+        ensure!(
+            is_manual || VALUES.iter().any(|names| !cell(names).is_empty()),
+            "it has neither a mark nor a penalty"
+        );
+        let reason = one_line(&unguarded(cell(&REASON)).split_whitespace().collect::<Vec<_>>().join(" "));
+        self.add_times(row, own, &reason)?;
+        let parts = part.map_or(&self.assignment.config.parts[..], std::slice::from_ref);
+        let of_parts = [Part::points, Part::most_points].map(|points| parts.iter().map(points).sum());
+        let [full, most] = part.zip(group).map_or(of_parts, |(part, group)| [part.points_of(group); 2]);
+        let (part, group) = (part.map(|part| part.id().to_owned()), group.map(|group| group.id().to_owned()));
+        for change in
+            changes(cell(&MARK), cell(&PENALTY), cell(&BONUS), full, Marks(most).rounded().max(most))?
+        {
+            let is_mark = |change| matches!(change, Change::Mark(_));
+            let sets_again = |earlier: &Adjustment| {
+                is_mark(earlier.change)
+                    && is_mark(change)
+                    && (&earlier.part, &earlier.group) == (&part, &group)
+            };
+            ensure!(!own.adjustments.iter().any(sets_again), "an earlier row already sets this mark");
+            let origin = if is_manual && is_mark(change) { Origin::Manual } else { Origin::Table };
+            own.adjustments.push(Adjustment {
+                part: part.clone(),
+                group: group.clone(),
+                origin,
+                change,
+                reason: reason.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    fn add_times(&self, row: &Row, own: &mut Rulings, reason: &str) -> Result<()> {
+        let [deadline, submitted] = [&DEADLINE[..], &SUBMITTED].map(|names| self.cell(row, names));
+        let Some(usual) = self.assignment.config.late.as_ref().map(|late| &late.deadline) else {
+            // Beside a penalty, such a column is the instructor's own note.
+            ensure!(
+                deadline.is_empty() && submitted.is_empty()
+                    || VALUES[..3].iter().any(|names| !self.cell(row, names).is_empty()),
+                "a deadline or a time needs a [late] table in assignment.toml"
+            );
+            return Ok(());
+        };
+        if !deadline.is_empty() {
+            let time = time::parse(deadline, usual.time_zone(), Some(usual.time()))?;
+            ensure!(
+                own.deadline.replace((time, reason.to_owned())).is_none(),
+                "an earlier row already sets this deadline"
+            );
+        }
+        if !submitted.is_empty() {
+            ensure!(
+                own.submitted.replace(time::parse(submitted, usual.time_zone(), None)?).is_none(),
+                "an earlier row already gives this time"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn sheet(path: &Path, bytes: &[u8]) -> Result<Sheet> {
+    let sheet =
+        Sheet::parse(bytes, |row| row.column(&STUDENT).is_some() && row.column(&VALUES.concat()).is_some());
+    sheet.with_context(|| {
+        format!("{} needs a header row with `student`, `mark` or `penalty`, and `reason`", path.display())
+    })
+}
+
+fn changes(mark: &str, penalty: &str, bonus: &str, full: f64, most: f64) -> Result<Vec<Change>> {
+    let of_most = |(amount, in_percent): (f64, bool)| if in_percent { amount * full / 100.0 } else { amount };
+    let mark = amount("mark", mark, most)?.map(of_most);
+    if let Some(mark) = mark {
+        ensure!(mark <= most, "the mark {mark} is not from 0 to {most}");
+    }
+    let as_penalty = |(amount, in_percent)| {
+        if in_percent { Change::PenaltyPercent(amount) } else { Change::Penalty(amount) }
+    };
+    let changes = [
+        mark.map(Change::Mark),
+        amount("penalty", penalty, most)?.map(as_penalty),
+        amount("bonus", bonus.trim_start_matches('+'), most)?.map(of_most).map(Change::Bonus),
+    ];
+
+    Ok(changes.into_iter().flatten().collect())
+}
+
+/// The number in a cell, and whether it is a percentage.
+fn amount(column: &str, text: &str, most: f64) -> Result<Option<(f64, bool)>> {
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let percent = text.strip_suffix(['%', '％']);
+    let value = match Number::parse(percent.unwrap_or(text))
+        .with_context(|| format!("{} is not a number", quote(text)))?
+    {
+        Number::Ambiguous(_, value) if value * 1000.0 <= most => {
+            bail!(
+                "{} could be {value} or {}; write it without the separator",
+                quote(text),
+                (value * 1000.0).round()
+            )
+        }
+        Number::Clear(value, _) | Number::Ambiguous(_, value) => value,
+    };
+    ensure!(
+        value.is_sign_positive() && !text.starts_with(['+', '＋']),
+        "the {column} {} has a sign, so it could mean two things. Write the new mark under `mark`, marks to take off under `penalty` and marks to add under `bonus`, each without a sign",
+        quote(text)
+    );
+    Ok(Some((value, percent.is_some())))
+}
+
+/// By id as `grades.csv` has it, by id as a spreadsheet may have changed it, or by name.
+pub fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
+    let loosely = |id: &str| letters(id.strip_suffix(".0").unwrap_or(id)).trim_start_matches('0').to_owned();
+    let tests: [&dyn Fn(&Student<'_>) -> bool; 3] = [
+        &|student| student.id == text || Some(student.id.as_str()) == text.strip_prefix('\''),
+        &|student| {
+            std::iter::once(&student.id)
+                .chain(&student.aliases)
+                .any(|id| loosely(id) == loosely(text) && !loosely(id).is_empty())
+        },
+        &|student| letters(&student.name) == letters(text) && !letters(text).is_empty(),
+    ];
+    ensure!(!text.is_empty(), "it names no student");
+    for test in tests {
+        match students.iter().filter(|student| test(student)).collect::<Vec<_>>()[..] {
+            [] => {}
+            [student] => return Ok(student.id.clone()),
+            _ => bail!("{} could be several students; use the `student` column of grades.csv", quote(text)),
+        }
+    }
+    let nearest = nearest(text, students.iter().map(|student| student.id.as_str())).unwrap_or_default();
+    bail!("{} has no submission; the nearest student is {}", quote(text), quote(nearest))
+}

@@ -1,0 +1,23 @@
+//! Two submissions that are more alike than the class explains.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SimilarPair {
+    pub a: String,
+    pub b: String,
+    /// From 0 to 1.
+    pub score: f64,
+    /// The part in which they are most alike.
+    pub part: String,
+    /// Only for the pairs that the report shows in full.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<[Passage; 2]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Passage {
+    pub file: String,
+    pub line: usize,
+    pub lines: Vec<String>,
+}

@@ -1,0 +1,101 @@
+//! The review's server. `tests/browser` drives its pages.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+struct Review {
+    server: Child,
+    host: String,
+    path: String,
+}
+
+impl Review {
+    fn start(desk: &Desk) -> Self {
+        let mut server =
+            desk.process(GRADER, "review out --no-open --port 0").stdout(Stdio::piped()).spawn().unwrap();
+        let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (host, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
+        Self { server, host: host.into(), path: format!("/{path}") }
+    }
+
+    fn ask(&self, request: &str, headers: &str, body: &str) -> String {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.host).unwrap(), String::new());
+        let fixed =
+            format!("Connection: close\r\nContent-Type: application/json\r\nContent-Length: {}", body.len());
+        write!(stream, "{request} HTTP/1.1\r\n{headers}\r\n{fixed}\r\n\r\n{body}").unwrap();
+        stream.read_to_string(&mut answer).unwrap();
+        answer
+    }
+
+    fn change(&self, actions: Value) -> String {
+        self.ask(&format!("POST {}change", self.path), &format!("Host: {}", self.host), &actions.to_string())
+    }
+}
+
+impl Drop for Review {
+    fn drop(&mut self) {
+        self.server.kill().unwrap();
+        self.server.wait().unwrap();
+    }
+}
+
+fn graded() -> Desk {
+    let desk = Desk::with_sum("");
+    desk.write("class/a/main.c", RIGHT).write("class/b/main.c", WRONG);
+    desk.grader("class lab class --out out --marks-only").assert().success();
+    desk
+}
+
+#[test]
+fn it_answers_only_its_own_address_with_the_secret() {
+    let desk = graded();
+    let review = Review::start(&desk);
+    let (host, path) = (format!("Host: {}", review.host), &review.path);
+    assert!(review.host.starts_with("127.0.0.1:"));
+    for (target, headers, status) in [
+        (format!("{path}class"), host.clone(), "200"),
+        ("/class".into(), host.clone(), "403"),
+        (format!("/{}/class", "0".repeat(32)), host.clone(), "403"),
+        (format!("{path}class"), "Host: other.example".into(), "403"),
+        (format!("{path}class"), format!("{host}\r\nOrigin: http://other.example"), "403"),
+        (format!("{path}report/results.json"), host.clone(), "422"),
+    ] {
+        assert_has(review.ask(&format!("GET {target}"), &headers, ""), &format!("HTTP/1.1 {status}"));
+    }
+    desk.grader("review class --no-open").assert().code(2).stderr(contains("run `grader class`"));
+}
+
+#[test]
+fn a_change_keeps_the_table_as_it_was_typed_and_survives_a_kill_and_a_regrade() {
+    let desk = graded();
+    let review = Review::start(&desk);
+    desk.write("out/adjustments.csv", "Appeals\r\nStudent;Penalty;Note;By\r\na;1;\"Late; a little\";me\r\n");
+    let set = |value: &str| json!([{ "action": "set", "student": "b", "column": "mark", "value": value, "reason": "=1+1" }]);
+    assert_has(review.change(set("11")), "not from 0 to 10");
+    assert_has(review.change(set("6")), "200 OK");
+    let place = json!({ "action": "place", "student": "a", "comment": "x", "file": "main.c", "line": 2 });
+    assert_has(review.change(json!([place])), "not in the list");
+    assert_has(review.change(json!([{ "action": "define", "id": "x", "comment": { "text": "One line?", "deduction": 2 } }, place])), "200 OK");
+    drop(review);
+    assert_eq!(desk.totals(), ["a=7", "b=6"]);
+    assert_eq!(
+        desk.read("out/adjustments.csv"),
+        "Appeals\r\nStudent;Penalty;Note;By;mark\r\na;1;\"Late; a little\";me;\r\nb;;'=1+1;;6\r\n"
+    );
+
+    desk.write("class/a/main.c", format!("// New\n{RIGHT}"))
+        .grader("class lab class --out out --marks-only")
+        .assert()
+        .success();
+    assert_eq!(desk.totals(), ["a=7", "b=6"]);
+    assert_has(desk.read("out/feedback/a.html"), "Line 3</a>");
+    assert_has(desk.attention(), "a: This work was handed in again");
+    Review::start(&desk).change(json!([{ "action": "tick", "student": "a", "done": true }]));
+    assert_eq!(desk.attention(), "");
+}

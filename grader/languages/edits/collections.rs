@@ -1,19 +1,36 @@
 //! Edits for the mistakes that beginners make with lists, where a language has no braces and no declared types.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use tree_sitter::Node;
 
 use super::Catalogue;
 use super::EditKind::{Conversion, Operator, Structure};
+use super::expressions::is_variable;
 use crate::languages::syntax::{children, descendants, field, field_text};
 
 const MAX_PARAMETERS: usize = 3;
+const MAX_NAMES: usize = 10;
 
 impl Catalogue<'_> {
     pub fn collection(&mut self, node: Node<'_>) {
         let (text, own) = (self.file.text(node), |name| field_text(node, name, &self.file.bytes));
         let (kind, texts) = match node.kind() {
-            "function_definition" => return self.guards(node),
-            "comparison_operator" => (Operator, self.emptiness(node)),
+            "function_definition" => {
+                self.guards(node);
+                return self.renamings(node);
+            }
+            "comparison_operator" => {
+                // A record where its field was meant.
+                for side in children(node).into_iter().filter(|side| side.kind() == "identifier") {
+                    self.replace(
+                        Conversion,
+                        side,
+                        [0, 1].map(|index| format!("{}[{index}]", self.file.text(side))),
+                    );
+                }
+                (Operator, self.emptiness(node))
+            }
             // A list that changes while it is walked.
             "for_statement" => {
                 let walked = field(node, "right").filter(|walked| walked.kind() == "identifier");
@@ -78,6 +95,35 @@ impl Catalogue<'_> {
         let is_empty = ["()", "[]", "None", "False", "\"\"", "''"].contains(&self.file.text(right).as_str());
         let value = self.file.text(left);
         if is_empty { vec![format!("not {value}"), value] } else { Vec::new() }
+    }
+
+    /// A name that the function never sets, taken for one that it does, wherever it stands.
+    fn renamings(&mut self, function: Node<'_>) {
+        let names: Vec<_> = descendants(function).0.into_iter().filter(|node| is_variable(*node)).collect();
+        let is_set = |name: &Node<'_>| {
+            name.parent().is_some_and(|parent| {
+                parent.kind() == "parameters"
+                    || parent.kind().contains("pattern")
+                    || field(parent, "left") == Some(*name) && !parent.kind().ends_with("operator")
+            })
+        };
+        let set: BTreeSet<_> =
+            names.iter().filter(|name| is_set(name)).map(|name| self.file.text(*name)).collect();
+        let mut unset = BTreeMap::<_, Vec<_>>::new();
+        names
+            .iter()
+            .filter(|name| !set.contains(&self.file.text(**name)))
+            .for_each(|name| unset.entry(self.file.text(*name)).or_default().push(*name));
+        for places in unset.into_values().filter(|places| places.len() > 1).take(MAX_PARAMETERS) {
+            let span = places[0].start_byte()..places[places.len() - 1].end_byte();
+            let between: Vec<_> = places
+                .windows(2)
+                .map(|pair| self.file.between(pair[0].end_byte()..pair[1].start_byte()))
+                .collect();
+            for name in set.iter().take(MAX_NAMES) {
+                self.add(Structure, places[0], span.clone(), format!("{name}{}{name}", between.join(name)));
+            }
+        }
     }
 
     /// A way out for an empty parameter, before the first statement that takes an item of it.

@@ -36,7 +36,7 @@ fn is_field_of(node: Node<'_>, names: &[&str]) -> bool {
     node.parent().is_some_and(|parent| names.iter().any(|name| field(parent, name) == Some(node)))
 }
 
-fn is_variable(node: Node<'_>) -> bool {
+pub fn is_variable(node: Node<'_>) -> bool {
     let is_name = node.parent().is_some_and(|parent| {
         matches!(
             parent.kind(),

@@ -85,6 +85,28 @@ Examples:
         language: Option<String>,
     },
 
+    /// Make an assignment from a Kattis package, a GitHub Classroom autograding.json, or pairs of input and output
+    #[command(
+        after_help = "Examples:\n  grader import hello.zip --out hello\n  grader import .github/classroom/autograding.json --out lab2"
+    )]
+    Import {
+        /// A folder, a zip, or an autograding.json
+        source: PathBuf,
+        /// The folder to write to
+        #[arg(long, value_name = "DIR")]
+        out: PathBuf,
+    },
+    /// Write one zip that students check their work with, without anything hidden
+    #[command(after_help = "Example:\n  grader bundle lab2 --out lab2.zip")]
+    Bundle {
+        #[command(flatten)]
+        assignment: AssignmentChoice,
+        /// The zip to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Prove an assignment's reference, example solutions and snapshot
     #[command(
         after_help = "Examples:\n  grader verify lab2\n  grader verify lab2 --accept\n  grader verify lab2 --mutants --add-to edges"
@@ -155,7 +177,7 @@ pub enum CacheAction {
 
 #[derive(Args)]
 pub struct AssignmentChoice {
-    /// A built-in name (dice, rolling-dice, tug-of-war), or a folder that holds assignment.toml
+    /// A built-in name (dice, rolling-dice, tug-of-war), a folder that holds assignment.toml, or a bundle
     #[arg(value_name = "ASSIGNMENT")]
     pub name: PathBuf,
     /// The seed of the generated cases and of random programs' clocks [default: the assignment's]
@@ -185,6 +207,9 @@ pub struct Check {
     /// Show the inputs and outputs of hidden groups
     #[arg(long)]
     pub show_hidden: bool,
+    /// Check again whenever a file is saved, until Ctrl-C
+    #[arg(long, conflicts_with = "command")]
+    pub watch: bool,
     /// A command to grade in place of files
     #[arg(last = true)]
     pub command: Vec<OsString>,
@@ -251,7 +276,7 @@ pub struct Options {
     /// As root on a machine without Landlock, become this user once the assignment is read
     #[arg(long, value_name = "UID")]
     pub fallback_user: Option<u32>,
-    /// Use no precompiled header or static linking, and let every timeout run on past the limit
+    /// Use no precompiled header, static linking or shared interpreter, and let every timeout run on past the limit
     #[arg(long)]
     pub no_fast_paths: bool,
 }

@@ -1,17 +1,20 @@
-//! The commands for those who write assignments: `init`, `verify` and `gradescope`.
+//! The commands for those who write assignments: `init`, `import`, `verify`, `bundle` and `gradescope`.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::arguments::{AssignmentChoice, Options};
+use super::author::import::Imported;
 use super::services::{load_assignment, with_assignment};
-use super::{Status, init, say};
+use super::{CAUTION, Status, init, paint, say, warn};
 use crate::engine;
+use crate::engine::prepare::PreparedAssignment;
 use crate::engine::verify::holes;
 use crate::formats::assignment::cases::files_of;
-use crate::formats::autograder;
-use crate::model::{Assignment, Case, Proof};
+use crate::formats::{assignment, autograder, bundle, import};
+use crate::model::{Assignment, Case, Marks, Proof, SETTINGS_FILE, shell_word};
+use crate::render::terminal::paragraph;
 use crate::render::{self, github};
 use crate::support::paths::write_file;
 use crate::support::text::count;
@@ -25,6 +28,49 @@ pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result
         count(files.len(), "file"),
         folder = folder.display()
     ))
+}
+
+pub fn import(source: &Path, out: &Path) -> Result<()> {
+    let name = std::path::absolute(out)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let Imported { kind, files, cases, left_behind } =
+        import::import(source, &name).with_context(|| format!("cannot import {}", source.display()))?;
+    init::write_new(out, &files)?;
+    let mut text = format!("Read {kind}, and wrote {} to {}.\n", count(cases, "case"), out.display());
+    if !left_behind.is_empty() {
+        text += &(paint(CAUTION, "Not carried over:") + "\n");
+        text.extend(left_behind.iter().map(|remark| paragraph("    ", remark).replacen("    ", "  - ", 1)));
+    }
+    say(&github::without_commands(
+        text + &format!(
+            "Now run: grader verify {}\n",
+            shell_word(&Path::new(".").join(out).to_string_lossy())
+        ),
+    ))
+}
+
+pub fn bundle(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
+    let files = bundle::files(prepared.assignment, &prepared.cases())?;
+    let (zip, parts) = (bundle::zip(&files)?, assignment::of_files(files.clone())?.config.parts);
+    write_file(out, &zip)?;
+    let shown: Marks = parts.iter().map(|part| Marks(part.points())).sum();
+    let withheld: Marks =
+        parts.iter().flat_map(|part| &part.withheld).map(|group| Marks(group.points.0)).sum();
+    let others: Vec<_> = files
+        .keys()
+        .filter(|path| !path.starts_with("data/") && *path != SETTINGS_FILE)
+        .map(String::as_str)
+        .collect();
+    let mut text =
+        format!("Wrote {}. {shown} marks can be checked at home, and {withheld} cannot.\n", out.display());
+    if !others.is_empty() {
+        text +=
+            &paragraph("", &format!("Beside the visible cases, students can read: {}.", others.join(", ")));
+    }
+    say(&(text
+        + &format!(
+            "They run: grader check {} FILE...\n",
+            shell_word(&out.file_name().unwrap_or_default().to_string_lossy())
+        )))
 }
 
 pub fn verify(
@@ -83,5 +129,10 @@ fn add_cases(assignment: &Assignment, group: &str, cases: &[(&str, Case)], proof
 pub fn gradescope(assignment: &AssignmentChoice, out: &Path, grader: Option<PathBuf>) -> Result<()> {
     let grader = grader.map_or_else(std::env::current_exe, Ok)?;
     write_file(out, &autograder::zip(&load_assignment(&assignment.name)?, assignment.seed, &grader)?)?;
+    if autograder::needs_c_library(&grader)? {
+        warn(
+            "this grader needs a C library as new as this machine's. The one from the wheel runs on any base image",
+        );
+    }
     say(&format!("Wrote {}. Upload it under Configure Autograder.\n", out.display()))
 }

@@ -9,7 +9,7 @@ use super::services::with_assignment;
 use crate::builtins;
 use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::snapshot;
-use crate::model::SETTINGS_FILE;
+use crate::model::{Files, SETTINGS_FILE};
 use crate::support::paths::write_file;
 
 /// Writes the starter, or a copy of a built-in assignment, and returns the files' paths.
@@ -28,12 +28,7 @@ pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result
             .replace("name = \"starter\"", &format!("name = \"{name}\""))
             .into_bytes();
     }
-    for path in files.keys().map(String::as_str).chain([SNAPSHOT_FILE]).map(|path| folder.join(path)) {
-        ensure!(!path.exists(), "{} exists already, so nothing was written", path.display());
-    }
-    for (path, bytes) in &files {
-        write_file(&folder.join(path), bytes)?;
-    }
+    write_new(folder, &files)?;
     // The starter brings its snapshot, since making one would need a compiler.
     if from.is_some() {
         let copy = AssignmentChoice { name: folder.join(SETTINGS_FILE), seed: None };
@@ -43,4 +38,11 @@ pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result
         files.insert(SNAPSHOT_FILE.to_owned(), Vec::new());
     }
     Ok(files.into_keys().collect())
+}
+
+pub fn write_new(folder: &Path, files: &Files) -> Result<()> {
+    for path in files.keys().map(String::as_str).chain([SNAPSHOT_FILE]).map(|path| folder.join(path)) {
+        ensure!(!path.exists(), "{} exists already, so nothing was written", path.display());
+    }
+    files.iter().try_for_each(|(path, bytes)| write_file(&folder.join(path), bytes))
 }

@@ -7,6 +7,7 @@ mod class;
 mod init;
 mod inspect;
 mod services;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ pub fn run_grader() -> ExitCode {
 
 fn run(command: Command) -> Result<Status> {
     match command {
+        Command::Check(arguments) if arguments.watch => watch::run(&arguments)?,
         Command::Check(arguments) => return check::run(&arguments),
         Command::Class(arguments) => return class::run(&arguments),
         Command::Verify { assignment, accept, mutants, add_to, options } => {
@@ -62,6 +64,10 @@ fn run(command: Command) -> Result<Status> {
             );
         }
         Command::Review { folder, port, no_open } => class::review(&folder, port, !no_open)?,
+        Command::Import { source, out } => author::import(&source, &out)?,
+        Command::Bundle { assignment, out, options } => {
+            with_assignment(&assignment, &options, |prepared, _, _| author::bundle(prepared, &out))?
+        }
         Command::List { assignment } => inspect::list(assignment)?,
         Command::Cases { assignment, out, visible_only, options } => {
             with_assignment(&assignment, &options, |prepared, _, _| {

@@ -9,11 +9,12 @@ use super::warn;
 use crate::builtins;
 use crate::engine::prepare::{BuiltIn, PreparedAssignment};
 use crate::engine::{Feedback, ProgramLoader};
-use crate::formats::assignment;
-use crate::languages::{BuildEnvironment, Toolchains};
+use crate::formats::{assignment, bundle};
+use crate::languages::{self, BuildEnvironment, Toolchains};
 use crate::model::{Assignment, SETTINGS_FILE};
 use crate::sandbox::{Sandbox, SystemSandbox};
 use crate::support::cache::{self, Cache};
+use crate::support::paths::write_file;
 use crate::support::text::nearest;
 
 /// A built-in name always means the built-in assignment; `./dice` means the folder.
@@ -21,9 +22,15 @@ pub fn load_assignment(name: &Path) -> Result<Assignment> {
     if let Some(built_in) = name.to_str().and_then(builtins::named) {
         return assignment::of_files(builtins::files(built_in.name()));
     }
+    if name.is_file()
+        && !name.ends_with(SETTINGS_FILE)
+        && languages::of_path(&name.to_string_lossy()).is_none()
+    {
+        return bundle::read(name);
+    }
     ensure!(
         name.is_dir() || assignment::settings_path(name).is_file(),
-        "`{}` is not a built-in assignment ({}) or a folder with {SETTINGS_FILE}; did you mean `{}`?",
+        "`{}` is not a built-in assignment ({}) or a folder with {SETTINGS_FILE}, nor a bundle; did you mean `{}`?",
         name.display(),
         builtins::names().join(", "),
         nearest(&name.to_string_lossy(), builtins::names()).unwrap_or_default()
@@ -74,11 +81,19 @@ pub fn with_assignment<T: Send>(
         (built_in_of(&assignment)?, &assignment.config, !options.no_fast_paths);
     options.fallback_user.map_or(Ok(()), crate::sandbox::become_user_if_unprotected)?;
     let (sandbox, cache) = start(options)?;
+    // A bundle has no folder, and a compiler needs its libraries on disk.
+    let unpacked = sandbox.scratch().join("bundle");
+    for path in config.build.list("classpath").into_iter().flatten().filter(|_| assignment.folder.is_none()) {
+        assignment
+            .files
+            .get_key_value(path.trim_start_matches("./"))
+            .map_or(Ok(()), |(path, bytes)| write_file(&unpacked.join(path), bytes))?;
+    }
     let environment = BuildEnvironment {
         sandbox: &sandbox,
         cache: &cache,
         settings: &config.build,
-        folder: assignment.folder.as_deref().unwrap_or(Path::new(".")),
+        folder: assignment.folder.as_deref().unwrap_or(&unpacked),
         limits: &config.limits,
         fast_paths,
     };

@@ -26,6 +26,16 @@ pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice
         }),
     };
     report.notes.extend(choice.notes.iter().cloned());
+    if !part.part.withheld.is_empty() {
+        let groups: Vec<_> = part
+            .part
+            .withheld
+            .iter()
+            .map(|group| format!("{} ({})", group.title, Marks(group.points.0)))
+            .collect();
+        let marks: Marks = part.part.withheld.iter().map(|group| Marks(group.points.0)).sum();
+        report.notes.push(format!("Another {marks} marks cannot be checked at home: {}.", groups.join(", ")));
+    }
     report.flags.extend(choice.flags.iter().cloned());
     report
 }

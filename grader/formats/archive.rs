@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use crate::formats::file_names::FileNames;
+use crate::model::Files;
 use crate::support::paths::file_name;
 use crate::support::sync::lock;
 use crate::support::text::thousands;
@@ -195,6 +196,29 @@ impl Tree {
             }
             _ => Ok(0),
         }
+    }
+
+    /// Every plain file, without a folder that wraps them all.
+    pub fn read_all(&self, most_bytes: u64) -> Result<Files> {
+        let (mut files, mut room) = (Files::new(), most_bytes);
+        for entry in self.entries.iter().filter(|entry| !entry.is_empty_folder() && entry.refusal().is_none())
+        {
+            let bytes = self.read(entry, room + 1).with_context(|| format!("cannot read {}", entry.path))?;
+            room = room
+                .checked_sub(bytes.len() as u64)
+                .with_context(|| format!("it holds more than {} MiB", most_bytes >> 20))?;
+            files.insert(entry.path.clone(), bytes);
+        }
+        let wrapper = files
+            .keys()
+            .next()
+            .and_then(|first| first.split_inclusive('/').next())
+            .filter(|top| top.ends_with('/') && self.archive.is_some());
+        let wrapper = wrapper
+            .filter(|top| files.keys().all(|path| path.starts_with(top)))
+            .unwrap_or_default()
+            .to_owned();
+        Ok(files.into_iter().map(|(path, bytes)| (path.replacen(&wrapper, "", 1), bytes)).collect())
     }
 
     pub fn read(&self, entry: &Entry, most: u64) -> io::Result<Vec<u8>> {

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use super::submission::{Intake, Submission};
 use crate::model::names::named_part;
-use crate::model::{Config, Verdict};
+use crate::model::{Config, PartReport, Verdict};
 
 const FOLDER: &str = "solutions";
 
@@ -16,7 +16,7 @@ pub struct Solution {
     pub name: String,
     /// The index of its part.
     pub part: usize,
-    pub filed_under: Verdict,
+    pub filed_under: Promise,
     pub submission: Submission,
 }
 
@@ -49,7 +49,7 @@ pub fn find(config: &Config, assignment_folder: &Path, intake: Intake<'_>) -> Re
 
     let mut solutions = Vec::new();
     for (part, folder) in folders {
-        let filed_under = verdict(&name(&folder)).filter(|_| folder.is_dir()).with_context(|| {
+        let filed_under = Promise::of_folder(&name(&folder)).filter(|_| folder.is_dir()).with_context(|| {
             format!("{} is not a folder named for a part or a verdict, such as accepted, wrong_answer or time_limit", folder.display())
         })?;
         for path in entries(&folder)? {
@@ -65,11 +65,51 @@ pub fn find(config: &Config, assignment_folder: &Path, intake: Intake<'_>) -> Re
     Ok(solutions)
 }
 
-/// By our name or by Kattis's.
-fn verdict(name: &str) -> Option<Verdict> {
-    match name.to_lowercase().replace('-', "_").as_str() {
-        "time_limit_exceeded" => Some(Verdict::TimeLimit),
-        "run_time_error" => Some(Verdict::RuntimeError),
-        ours => ours.parse().ok(),
+/// What a folder's name says of the examples in it.
+#[derive(Clone, Copy)]
+pub enum Promise {
+    Verdict(Verdict),
+    /// Kattis has no verdicts of its own for memory and output.
+    RunTimeError,
+    PartiallyAccepted,
+    Rejected,
+    BruteForce,
+}
+
+impl Promise {
+    /// By our name or by Kattis's.
+    pub fn of_folder(name: &str) -> Option<Self> {
+        Some(match name.to_lowercase().replace('-', "_").as_str() {
+            "time_limit_exceeded" => Self::Verdict(Verdict::TimeLimit),
+            "run_time_error" => Self::RunTimeError,
+            "partially_accepted" => Self::PartiallyAccepted,
+            "rejected" => Self::Rejected,
+            "brute_force" => Self::BruteForce,
+            ours => Self::Verdict(ours.parse().ok()?),
+        })
+    }
+
+    pub fn is_kept_by(self, report: &PartReport) -> bool {
+        let is_crash =
+            matches!(report.verdict, Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::OutputLimit);
+        match self {
+            Self::Verdict(verdict) => report.verdict == verdict,
+            Self::RunTimeError => is_crash,
+            Self::PartiallyAccepted => {
+                report.verdict.is_failure() && report.score.is_some_and(|score| score.0 > 0.0)
+            }
+            Self::Rejected => report.verdict.is_failure() && report.was_run(),
+            Self::BruteForce => is_crash || report.verdict == Verdict::TimeLimit,
+        }
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Verdict(verdict) => verdict.name(),
+            Self::RunTimeError => Verdict::RuntimeError.name(),
+            Self::PartiallyAccepted => "some of the marks",
+            Self::Rejected => "a failure",
+            Self::BruteForce => "a timeout or a crash",
+        }
     }
 }

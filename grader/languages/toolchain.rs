@@ -93,6 +93,8 @@ pub struct Variant {
     pub as_library: bool,
     /// It is an edited source with probes, whose errors nobody is told of.
     pub is_trial: bool,
+    /// What it prints leaves at once, as on a terminal.
+    pub unbuffered: bool,
     /// The `Retry` that it is for.
     pub retry: Option<&'static str>,
 }
@@ -174,3 +176,12 @@ pub fn preamble<'a>(items: impl IntoIterator<Item = &'a [u8]>) -> Arc<[u8]> {
 
 /// What a harness says when a test has passed. Nothing that a program prints or exits with can stand for it.
 pub static PASS_TOKEN: LazyLock<String> = LazyLock::new(|| format!("{:032x}", rand::random::<u128>()));
+
+/// The command that gets a tool on this system, from its package in Debian, its command on macOS and its id in winget.
+pub fn installer(debian: &str, macos: &str, winget: &str) -> String {
+    match std::env::consts::OS {
+        "macos" => macos.to_owned(),
+        "windows" => format!("winget install {winget}"),
+        _ => format!("sudo apt install {debian}"),
+    }
+}

@@ -56,7 +56,7 @@ impl Config {
     pub fn programs(&self) -> impl Iterator<Item = &Words> {
         self.parts.iter().flat_map(|part| {
             let generators = part.groups.iter().map(|group| &group.generator);
-            [&part.reference, &part.checker].into_iter().chain(generators).flatten()
+            [&part.reference, &part.checker, &part.interactor].into_iter().chain(generators).flatten()
         })
     }
 }
@@ -98,6 +98,8 @@ pub struct Policy {
     pub wrong_format_zeroes: FormatRule,
     pub exit_status: ExitRule,
     pub hints: Hints,
+    /// A program that talks to an interactor must flush its own output.
+    pub must_flush: bool,
 }
 
 /// How much a student is told of where a mistake is.
@@ -118,6 +120,8 @@ pub enum Comparison {
     Visible,
     Tokens,
     Numbers,
+    /// As the default validator of a Kattis package, with a group's `validator_flags`.
+    Kattis,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -155,13 +159,24 @@ pub struct Part {
     pub seconds: Option<Seconds>,
     pub reference: Option<Words>,
     pub checker: Option<Words>,
+    pub interactor: Option<Words>,
+    /// In a bundle: the groups that it leaves out.
+    #[serde(default)]
+    pub withheld: Vec<Withheld>,
     /// The names that a student must hand in.
     #[serde(default)]
     pub files: Vec<String>,
     pub supplied: Option<Spanned<String>>,
     pub input: Option<Shape>,
-    #[serde(rename = "group")]
+    #[serde(rename = "group", default)]
     pub groups: Vec<Group>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Withheld {
+    pub title: String,
+    pub points: Points,
 }
 
 impl Part {
@@ -188,7 +203,7 @@ impl Part {
 
     /// The groups share the part's points in proportion to their own.
     pub fn points_of(&self, group: &Group) -> f64 {
-        group.points.0 * self.points() / self.weight()
+        if self.weight() == 0.0 { group.points.0 } else { group.points.0 * self.points() / self.weight() }
     }
 }
 
@@ -218,6 +233,9 @@ pub struct Group {
     /// The compiler's flags for `Check::Warnings`.
     pub warnings: Option<Vec<String>>,
     pub marks: Option<MarksPer>,
+    /// For the Kattis comparison, a checker or an interactor.
+    #[serde(default)]
+    pub validator_flags: Vec<String>,
     #[serde(default)]
     pub extra_credit: bool,
     /// A person marks it.

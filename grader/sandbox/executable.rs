@@ -19,6 +19,7 @@ pub struct Executable {
     pub env: Vec<(String, OsString)>,
     pub readable: Vec<PathBuf>,
     pub listable: Vec<PathBuf>,
+    pub writable: Vec<PathBuf>,
     pub role: Role,
     /// What its runtime takes, which does not count against the program.
     pub extra_memory_bytes: u64,
@@ -41,6 +42,7 @@ impl Executable {
             env: Vec::new(),
             readable: Vec::new(),
             listable: Vec::new(),
+            writable: Vec::new(),
             role,
             has_fake_clock: false,
             can_fork: false,
@@ -102,6 +104,7 @@ impl Executable {
             folder: None,
             readable: self.readable.clone(),
             listable: self.listable.clone(),
+            writable: self.writable.clone(),
             role: self.role,
             limits: Limits { memory_bytes: limits.memory_bytes + self.extra_memory_bytes, ..limits },
         }

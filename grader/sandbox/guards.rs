@@ -35,7 +35,7 @@ pub fn guards(protections: Protections) -> [Guard; 4] {
             holds: protections.resources,
             what: "filling the memory or the disk",
             means: "rlimits",
-            remedy: "needs Linux",
+            remedy: "needs Linux; elsewhere only the limits on time, memory and output hold",
         },
     ]
 }

@@ -1,7 +1,8 @@
 //! The one seam to the operating system: start a program under limits and measure it.
 //!
-//! Linux has the sandbox. Other systems get time and output limits only.
+//! Linux has the sandbox. Other systems get limits only.
 
+mod conversation;
 mod executable;
 mod extras;
 #[cfg(test)]
@@ -11,6 +12,7 @@ pub mod guards;
 #[allow(unsafe_code)]
 mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
+#[allow(unsafe_code)]
 mod portable;
 mod system;
 
@@ -23,6 +25,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+pub use self::conversation::Conversation;
 pub use self::executable::{Executable, installation};
 pub use self::extras::Extras;
 #[cfg(target_os = "linux")]
@@ -40,6 +43,11 @@ pub trait Sandbox: Sync {
 
     /// Runs `job` while the grader runs nothing else.
     fn run_alone(&self, job: &Job) -> Result<Observation>;
+
+    /// Runs both at once, each reading what the other prints.
+    fn converse(&self, _program: &Job, _partner: &Job) -> Result<Conversation> {
+        anyhow::bail!("this sandbox runs one program at a time")
+    }
 
     /// A folder that lasts as long as the sandbox.
     fn scratch(&self) -> &Path;
@@ -70,12 +78,14 @@ pub struct Job {
     pub stdin_from: Option<PathBuf>,
     /// For a program that can be a fork server: how many of `args` it is started with.
     pub fixed_args: Option<usize>,
-    /// The only writable place. `None` is a fresh folder, emptied afterwards.
+    /// The place that it may write to. `None` is a fresh folder, emptied afterwards.
     pub folder: Option<PathBuf>,
     /// What may be read beside `program` and the system's libraries.
     pub readable: Vec<PathBuf>,
     /// Folders in which it may see the names.
     pub listable: Vec<PathBuf>,
+    /// A tool's own cache, which it may change too.
+    pub writable: Vec<PathBuf>,
     pub role: Role,
     pub limits: Limits,
     #[serde(skip)]

@@ -1,5 +1,6 @@
 //! The real sandbox: the launchers that all threads share, and the temporary folder that they work in.
 
+use super::conversation::{self, Conversation, Talk};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 
@@ -42,7 +43,7 @@ impl SystemSandbox {
         })
     }
 
-    fn launch(&self, job: &Job) -> Result<Observation> {
+    fn launch(&self, job: &Job, talk: Option<Talk<'_>>) -> Result<Observation> {
         crate::sandbox::ensure_not_interrupted()?;
         let idle = lock(&self.idle).pop();
         let (mut launcher, spare) = match idle {
@@ -50,7 +51,7 @@ impl SystemSandbox {
             None => (Launcher::start(self.scratch(), self.sandbox)?, self.folder()?.keep()),
         };
         let job = Job { readable: [&job.readable[..], &self.also_readable].concat(), ..job.clone() };
-        let run = super::extras::around(job, &spare, |job| launcher.run(job));
+        let run = super::extras::around(job, &spare, |job| launcher.run(job, talk));
         // A spawner that the kernel killed for memory fails one run, not all that follow.
         if run.is_ok() || launcher.is_alive() {
             lock(&self.idle).push((launcher, spare));
@@ -62,12 +63,17 @@ impl SystemSandbox {
 impl Sandbox for SystemSandbox {
     fn run(&self, job: &Job) -> Result<Observation> {
         let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
-        self.launch(job)
+        self.launch(job, None)
     }
 
     fn run_alone(&self, job: &Job) -> Result<Observation> {
         let _turn = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-        self.launch(job)
+        self.launch(job, None)
+    }
+
+    fn converse(&self, program: &Job, partner: &Job) -> Result<Conversation> {
+        let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
+        conversation::hold(program, partner, |job, talk| self.launch(job, Some(talk)))
     }
 
     fn scratch(&self) -> &Path {

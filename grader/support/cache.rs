@@ -92,6 +92,13 @@ impl Cache {
         open().with_context(|| format!("cannot use the cache in {}", folder.display()))
     }
 
+    /// For a tool that keeps a cache of its own.
+    pub fn tool_folder(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.entries.with_extension("tools").join(name);
+        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        Ok(folder)
+    }
+
     pub fn path(&self, key: &Key, extension: &str) -> PathBuf {
         self.entries.join(format!("{}.{extension}", key.hex()))
     }
@@ -199,7 +206,12 @@ impl Cache {
     }
 
     pub fn clear(&self) -> Result<()> {
-        self.trim(0)
+        self.trim(0)?;
+        let tools = self.entries.with_extension("tools");
+        if tools.exists() {
+            fs::remove_dir_all(tools)?;
+        }
+        Ok(())
     }
 
     /// Removes the least recently used entries. Results go last: they are small and save the most.

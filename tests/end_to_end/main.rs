@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod authoring;
+mod bundles;
 mod bytes;
 mod cases;
 mod check;
@@ -12,6 +13,8 @@ mod function_tests;
 mod gradebooks;
 #[cfg(target_os = "linux")]
 mod host_faults;
+mod imports;
+mod interactive;
 mod languages;
 mod lines;
 mod marking;

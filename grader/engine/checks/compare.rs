@@ -31,7 +31,9 @@ pub fn matches(policy: &Policy, expected: &[u8], actual: &[u8]) -> bool {
     let [expected, actual] = [expected, actual].map(encoding_rs::mem::decode_latin1);
     match policy.comparison {
         Comparison::Exact | Comparison::Visible => seen(policy, &expected) == seen(policy, &actual),
-        Comparison::Tokens | Comparison::Numbers => first_other_token(policy, &expected, &actual).is_none(),
+        Comparison::Tokens | Comparison::Numbers | Comparison::Kattis => {
+            first_other_token(policy, &expected, &actual).is_none()
+        }
     }
 }
 

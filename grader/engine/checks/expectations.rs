@@ -11,16 +11,20 @@ pub struct ExpectationChecker<'a> {
     pub policy: &'a Policy,
     /// It judges the whole output in place of the comparison.
     pub program: Option<AuthorProgram<'a>>,
+    pub flags: Option<super::kattis::Flags>,
 }
 
 impl Checker for ExpectationChecker<'_> {
-    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
+    fn check(&self, run: &CaseRun<'_>, group: &Group, case: &Case) -> CheckResult {
         let (observed, expected) = (run.observe(&case.invocation, 0)?, &case.expected);
         let braces_make_sets = run.runner.source.is_some_and(|source| source.language.braces_make_sets());
         let mut fault = value::mismatch(self.policy, case, &observed, braces_make_sets);
         if fault.is_none() && !expected.ignores_stdout {
             fault = match &self.program {
-                Some(program) => checker_program::rejection(program, case, &observed.stdout)?,
+                Some(program) => checker_program::rejection(program, group, case, &observed.stdout)?,
+                None if let Some(flags) = &self.flags => {
+                    flags.mismatch(&expected.for_output(&observed.stdout), &observed.stdout)
+                }
                 None => {
                     output::mismatch(self.policy, &expected.for_output(&observed.stdout), &observed.stdout)
                 }

@@ -6,6 +6,8 @@ pub mod difference;
 mod estimate;
 mod expectations;
 mod files;
+mod interaction;
+mod kattis;
 mod memory;
 mod output;
 mod phrases;
@@ -19,7 +21,7 @@ use anyhow::Result;
 use self::estimate::EstimateChecker;
 use super::author_program::AuthorPrograms;
 use super::execute::CaseRun;
-use crate::model::{Case, Check, CheckResult, Group, Part, Policy};
+use crate::model::{Case, Check, CheckResult, Comparison, Group, Part, Policy};
 
 pub trait Checker: Send + Sync {
     /// Runs the program as often as the case needs.
@@ -47,7 +49,18 @@ pub(super) fn for_group<'a>(
         Arc::new(EstimateChecker(estimate))
     } else {
         let program = part.checker.as_ref().map(|words| programs.prepare("checker", words)).transpose()?;
-        Arc::new(expectations::ExpectationChecker { policy, program })
+        let is_kattis =
+            policy.comparison == Comparison::Kattis && program.is_none() && part.interactor.is_none();
+        let flags = is_kattis.then(|| kattis::Flags::parse(&group.validator_flags)).transpose()?;
+        let of_others = expectations::ExpectationChecker { policy, program, flags };
+        match &part.interactor {
+            Some(words) => Arc::new(interaction::InteractionChecker {
+                interactor: programs.prepare("interactor", words)?,
+                must_flush: policy.must_flush,
+                of_others,
+            }),
+            None => Arc::new(of_others),
+        }
     };
     Ok(Arc::new(source::SourceChecker { of_runs }))
 }

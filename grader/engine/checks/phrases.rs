@@ -1,7 +1,13 @@
 //! Text that must appear in an output whose wording is otherwise free.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::model::{Expected, Fault, Mistake, Observation, Pattern, Reason, Verdict};
-use crate::support::text::{one_line, quote, shorten, without_crlf};
+use crate::support::text::{one_line, pattern, quote, shorten, without_crlf};
+
+static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
 
 pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
     let stderr = String::from_utf8_lossy(&observed.stderr);
@@ -59,6 +65,14 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
         .matches
         .as_ref()
         .filter(|Pattern(pattern)| !pattern.is_match(&output) && !pattern.is_match(&broken))?;
+    let literal = ESCAPE.replace_all(pattern.as_str(), "$1");
+    if regex::escape(&literal) == pattern.as_str() {
+        return fault(
+            Verdict::WrongAnswer,
+            "text-missing",
+            format!("Your output should contain {}, and does not.", quote(&literal)),
+        );
+    }
     fault(
         Verdict::WrongAnswer,
         "text-missing",

@@ -75,6 +75,7 @@ impl<'a> Diagnoser<'a> {
         }
         let locates = loader.feedback == Feedback::Full
             && part.policy.hints != Hints::None
+            && part.part.interactor.is_none()
             && groups.iter().any(|group| group.failure.is_some());
         let locator = locates.then(|| Locator::new(loader, part, runner, passed)).flatten();
         let (shrinker, inspection) = (Shrinker::new(runner, &*part.maker), Inspection::new(runner));
@@ -177,14 +178,17 @@ impl<'a> Diagnoser<'a> {
             .iter()
             .map(|(input, [expected, actual])| kinds::Texts::new(input, expected, actual))
             .collect();
-        let has_texts = fault.compared.is_some() || !known[0].0.expected.ignores_stdout;
+        let has_texts = fault.compared.is_some()
+            || !known[0].0.expected.ignores_stdout && self.part.part.interactor.is_none();
         let boundary = ("boundary-value", "It goes wrong at a boundary, where two values are equal.");
         let is_a_value = matches!(known[0].0.invocation.start, Start::Call(_)) && fault.compared.is_some();
         has_texts.then(|| kinds::of(&all, is_a_value)).flatten().or(is_boundary.then_some(boundary))
     }
 
     fn inspects(&self) -> bool {
-        (self.feedback == Feedback::Full || self.is_suspect) && self.part.policy.hints != Hints::None
+        (self.feedback == Feedback::Full || self.is_suspect)
+            && self.part.policy.hints != Hints::None
+            && self.part.part.interactor.is_none()
     }
 
     /// Undefined behaviour in groups that were passed, unless a failure has shown some already.

@@ -14,7 +14,7 @@ use crate::model::{
 /// Runs a program for one case, and keeps what that gave cause to remark.
 pub struct CaseRun<'a> {
     pub runner: &'a ProgramRunner<'a>,
-    purpose: Purpose,
+    pub purpose: Purpose,
     pub exit_status: Cell<i32>,
     pub ending: Cell<Ending>,
     /// For the student.
@@ -90,7 +90,7 @@ impl<'a> CaseRun<'a> {
         Err(Fault { stderr: last.stderr, trailer: last.trailer, ..*fault }.into())
     }
 
-    fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
+    pub fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
         let stdout = std::mem::take(&mut observed.stdout);
         self.last.replace(observed.clone());
         self.ending.set(observed.ending);

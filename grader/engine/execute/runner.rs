@@ -130,6 +130,11 @@ impl<'a> ProgramRunner<'a> {
         *lock(&self.slowest)
     }
 
+    pub fn note_time(&self, cpu: Duration) {
+        let mut slowest = lock(&self.slowest);
+        *slowest = slowest.max(cpu);
+    }
+
     pub fn job(
         &self,
         executable: &Executable,
@@ -245,8 +250,7 @@ impl<'a> ProgramRunner<'a> {
             observed = self.sandbox.run_alone(&job)?;
         }
 
-        let mut slowest = lock(&self.slowest);
-        *slowest = slowest.max(observed.cpu);
+        self.note_time(observed.cpu);
         if observed.cpu > self.conditions.time_limit || observed.ending == Ending::WallLimit {
             observed.stdout = shortened(observed.stdout);
             if purpose == Purpose::Marks {

@@ -83,7 +83,10 @@ impl CaseMaker for AuthoredCases<'_> {
 
     fn answer(&self, group: &Group, invocation: &Invocation) -> Result<Expected> {
         // A random reference has no one answer, and a checker may need none.
-        if group.estimate.is_some() || self.part.checker.is_some() && self.reference.is_none() {
+        if group.estimate.is_some()
+            || self.part.interactor.is_some()
+            || self.part.checker.is_some() && self.reference.is_none()
+        {
             return Ok(Expected::default());
         }
         let reference = self.reference.as_ref().context(
@@ -105,7 +108,9 @@ impl CaseMaker for AuthoredCases<'_> {
     fn simpler<'s>(&'s self, group: &'s Group, input: &str, mistake: &Mistake) -> Steps<'s, String> {
         let shape = group.input.as_ref().or(self.part.input.as_ref());
         // A statistic needs its sample size, and near a time limit a smaller input would fail by luck.
-        let shape = shape.filter(|_| group.estimate.is_none() && self.reference.is_some());
+        let shape = shape.filter(|_| {
+            group.estimate.is_none() && (self.reference.is_some() || self.part.interactor.is_some())
+        });
         let steps = shape.map(|shape| shape.simpler(input)).into_iter().flatten();
         Box::new(steps.take(if mistake.reason == Reason::OutOfTime { 1 } else { usize::MAX }))
     }

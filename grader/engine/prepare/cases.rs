@@ -88,7 +88,7 @@ pub fn of_group(
         ensure_possible(
             &case,
             &assignment.config.limits,
-            part.checker.is_none() && group.estimate.is_none(),
+            part.checker.is_none() && part.interactor.is_none() && group.estimate.is_none(),
         )?;
         Ok(case)
     };

@@ -93,7 +93,8 @@ impl<'a> PreparedAssignment<'a> {
                 continue;
             }
             let wanted = group
-                .unwrap_or(part.groups.iter().find(|group| !group.manual).unwrap_or(&part.groups[0]).id());
+                .or(part.groups.iter().find(|group| !group.manual).map(Group::id))
+                .context("this part has no group with cases")?;
             prepared.groups.retain(|group| group.group.id() == wanted);
             let Some(group) = prepared.groups.first_mut() else {
                 let ids: Vec<_> = part.groups.iter().map(Group::id).collect();

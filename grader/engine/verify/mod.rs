@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use rayon::prelude::*;
 
+use self::solutions::Promise;
 use super::part::grade_program;
 use super::prepare::{PreparedAssignment, PreparedPart, Reference};
 use super::program::{Program, ProgramLoader};
@@ -30,8 +31,8 @@ pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, ac
         reference(part, loader, &mut proof)?;
     }
     match &assignment.assignment.folder {
-        None if accept => bail!("a built-in assignment has no snapshot to update; give the assignment's folder"),
-        None => proof.detail("A built-in assignment comes without example solutions or a snapshot. Give a folder to check those."),
+        None if accept => bail!("a built-in assignment or a bundle has no snapshot to update; give the assignment's folder"),
+        None => proof.detail("A built-in assignment or a bundle comes without example solutions or a snapshot. Give a folder to check those."),
         Some(folder) => {
             proof.heading("Example solutions");
             let intake = Intake { scratch: loader.sandbox.scratch(), types: &assignment.types, executables: false };
@@ -114,14 +115,15 @@ fn examples(
         if report.verdict == Verdict::GraderError {
             bail!("{}: {}", solution.name, report.notes.join(" "));
         }
-        let by_a_margin =
-            report.verdict != Verdict::TimeLimit || is_slow_by_a_margin(part, loader, &program, &report)?;
+        let by_a_margin = !matches!(solution.filed_under, Promise::Verdict(Verdict::TimeLimit))
+            || report.verdict != Verdict::TimeLimit
+            || is_slow_by_a_margin(part, loader, &program, &report)?;
         Ok((report, by_a_margin))
     };
     proof.programs += solutions.len();
     let results: Vec<_> = solutions.par_iter().with_max_len(1).map(examine).collect::<Result<_>>()?;
     for (solution, (report, by_a_margin)) in solutions.iter().zip(&results) {
-        let as_filed = report.verdict == solution.filed_under;
+        let as_filed = solution.filed_under.is_kept_by(report);
         proof.check(as_filed && *by_a_margin, &solution.name);
         let catchers: Vec<_> = report
             .groups
@@ -138,7 +140,7 @@ fn examples(
             proof.detail(&format!(
                 "It gets {}, not {}. {}",
                 report.verdict.name(),
-                solution.filed_under.name(),
+                solution.filed_under.words(),
                 hint.map_or("", String::as_str)
             ));
         } else if !by_a_margin {

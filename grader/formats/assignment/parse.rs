@@ -140,7 +140,9 @@ fn check_build(settings: &BuildSettings) -> Result<(), Problem> {
 fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
     if RESERVED_IDS.contains(&part.id()) {
         Some("grades.csv has a column of this name; choose another id")
-    } else if part.weight() == 0.0 {
+    } else if part.interactor.is_some() && (part.checker.is_some() || config.builtin.is_some()) {
+        Some("an `interactor` judges by itself, so it goes with no `checker` and no `builtin`")
+    } else if part.weight() == 0.0 && part.withheld.is_empty() {
         Some("it needs a [[part.group]] with points that are not extra credit")
     } else if part.files.len() > 100 || part.files.iter().any(|name| name.is_empty()) {
         Some("`files` is a list of up to 100 names")
@@ -172,6 +174,14 @@ fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static
         Some("a group with a `check` has no cases of its own")
     } else if group.check == Some(Check::Memory) && !manages_memory() {
         Some("`check = \"memory\"` is for C and C++")
+    } else if part.interactor.is_some() && (group.check == Some(Check::Memory) || group.estimate.is_some()) {
+        Some("a part with an `interactor` has no memory check and no `estimate`")
+    } else if !group.validator_flags.is_empty()
+        && part.checker.is_none()
+        && part.interactor.is_none()
+        && config.policy.comparison != Comparison::Kattis
+    {
+        Some("`validator_flags` needs `comparison = \"kattis\"`, a `checker` or an `interactor`")
     } else if group.warnings.is_some() && group.check != Some(Check::Warnings) {
         Some("`warnings` needs `check = \"warnings\"`")
     } else if group.suite.is_some() && has_own_cases {

@@ -1,7 +1,7 @@
 //! An autograder zip for Gradescope: two scripts, the grader itself and the assignment.
 
 use std::collections::BTreeSet;
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -66,4 +66,11 @@ fn packages(assignment: &Assignment) -> Result<String> {
     let packages: BTreeSet<_> =
         FileTypes::of(&config.build)?.languages.into_iter().chain(authors).flat_map(of).collect();
     Ok(Vec::from_iter(packages).join(" "))
+}
+
+/// Whether it names a loader, as every program does that is not static.
+pub fn needs_c_library(grader: &Path) -> Result<bool> {
+    let mut start = Vec::new();
+    std::fs::File::open(grader)?.take(4096).read_to_end(&mut start)?;
+    Ok(start.windows(9).any(|window| window == b"/ld-linux"))
 }

@@ -47,7 +47,12 @@ impl Compilation<'_, '_> {
     }
 
     pub fn run(&self) -> Result<Findings> {
-        let fast = self.toolchain.environment.fast_paths;
+        let (compiler, flags) = (&self.toolchain.compiler, self.toolchain.flags.of(self.flavour));
+        // Building its libraries for these flags must not count against a student's time.
+        if compiler.is_zig {
+            self.prove(&flags)?;
+        }
+        let fast = self.toolchain.environment.fast_paths && !compiler.is_zig;
         let (mut input, mut outcome) = self.compile_somehow(fast)?;
         // Only a plain build may fail a student: a damaged header can put errors on any line.
         if fast && !self.flavour.trial && matches!(outcome, Outcome::Rejected(..)) {
@@ -69,14 +74,17 @@ impl Compilation<'_, '_> {
             }
         };
         // Before the student is blamed, the compiler must show that it takes these flags at all.
-        let flags = self.toolchain.flags.of(self.flavour);
-        self.toolchain.proofs.get(flags.clone(), || {
-            self.toolchain.compiler.prove_library(&flags)?;
+        self.prove(&flags)?;
+        Ok(Findings { error: Some(error), ..Findings::default() })
+    }
+
+    fn prove(&self, flags: &[String]) -> Result<()> {
+        self.toolchain.proofs.get(flags.to_vec(), || {
+            self.toolchain.compiler.prove_library(flags)?;
             self.toolchain
                 .compiler
-                .prove(if self.flavour.sanitized { &[] } else { &flags }, &Linking::default())
-        })?;
-        Ok(Findings { error: Some(error), ..Findings::default() })
+                .prove(if self.flavour.sanitized { &[] } else { flags }, &Linking::default())
+        })
     }
 
     fn compile_somehow(&self, fast: bool) -> Result<(CompilerInput, Outcome)> {
@@ -196,7 +204,7 @@ impl Compilation<'_, '_> {
         let helpers = source.helpers.iter().filter(|_| with_helpers);
         args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
         if self.flavour.library {
-            args.push("-fsyntax-only".into());
+            args.extend(toolchain.compiler.check_only().iter().map(Into::into));
         } else {
             let archives =
                 source.supplied.iter().filter(|file| ["a", "o"].contains(&extension(&file.path).as_str()));

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Dialect;
 use super::link::Linking;
+use super::{Dialect, zig};
 use crate::languages::c::diagnostics;
+use crate::languages::installer;
 use crate::languages::toolchain::OWN_LIMITS;
 use crate::model::{Ending, Observation};
 use crate::sandbox::{Executable, Limits, Role, Sandbox};
@@ -28,6 +29,7 @@ pub struct Compiler<'a> {
     pub sandbox: &'a dyn Sandbox,
     program: Executable,
     pub dialect: Dialect,
+    pub is_zig: bool,
     /// The first line of `--version`.
     pub version: String,
     /// Changes whenever the compiler does.
@@ -47,9 +49,13 @@ impl<'a> Compiler<'a> {
             None => Executable::command(&command(dialect)?, Path::new("."))?,
         };
         program.role = Role::Compiler;
+        let is_zig = zig::is_zig(&program);
+        if is_zig {
+            zig::adapt(&mut program, cache)?;
+        }
         let file = fs::metadata(&program.path)?;
         let mut compiler =
-            Self { sandbox, program, dialect, version: String::new(), identity: String::new() };
+            Self { sandbox, program, dialect, is_zig, version: String::new(), identity: String::new() };
         let run = compiler.run(sandbox.folder()?.path(), &["--version".into()], &[], OWN_LIMITS)?;
         let version = String::from_utf8_lossy(&run.stdout);
         compiler.version = version.lines().next().unwrap_or_default().to_owned();
@@ -76,6 +82,11 @@ impl<'a> Compiler<'a> {
         self.version.contains("clang")
     }
 
+    /// The flags with which it only says whether a source compiles.
+    pub fn check_only(&self) -> &'static [&'static str] {
+        if self.is_zig { &["-c", "-o", "checked.o"] } else { &["-fsyntax-only"] }
+    }
+
     /// Whether it is told to use another C++ library than its own.
     pub fn has_other_library(&self, flags: &[String]) -> bool {
         let own = self.program.args.iter().filter_map(|arg| arg.to_str());
@@ -99,7 +110,9 @@ impl<'a> Compiler<'a> {
             .map(Into::into)
             .chain(linking.args())
             .collect();
-        let mut run = self.run(folder.path(), &args, &linking.objects, OWN_LIMITS)?;
+        // One compiler builds its libraries here.
+        let limits = Limits { cpu: OWN_LIMITS.cpu * 10, wall: OWN_LIMITS.wall * 5, ..OWN_LIMITS };
+        let mut run = self.run(folder.path(), &args, &linking.objects, limits)?;
         if run.ending == Ending::Exited(0) {
             let path = folder.path().join(output);
             crate::sandbox::make_executable(&path)
@@ -137,7 +150,8 @@ impl<'a> Compiler<'a> {
         let args: Vec<OsString> = flags
             .iter()
             .map(String::as_str)
-            .chain(["-w", "-fsyntax-only", "proof.cpp"])
+            .chain(["-w", "proof.cpp"])
+            .chain(self.check_only().iter().copied())
             .map(Into::into)
             .collect();
         self.make(folder.path(), &args, &[])
@@ -152,8 +166,12 @@ impl<'a> Compiler<'a> {
         let mut accepted = Vec::new();
         for &flag in flags {
             // gcc passes over an unknown `-Wno-` flag in silence, and that does no harm.
-            let args: Vec<OsString> =
-                flag.split(' ').chain(["-fsyntax-only", name]).map(Into::into).collect();
+            let args: Vec<OsString> = flag
+                .split(' ')
+                .chain([name])
+                .chain(self.check_only().iter().copied())
+                .map(Into::into)
+                .collect();
             let run = self.run(folder.path(), &args, &[], OWN_LIMITS)?;
             ensure!(
                 matches!(run.ending, Ending::Exited(_))
@@ -200,14 +218,18 @@ fn command(dialect: Dialect) -> Result<Vec<OsString>> {
     };
     let missing = |cause: String| {
         anyhow!(
-            "{cause}. Install g++ or clang++ (Debian, Ubuntu: `sudo apt install g++`; Fedora: `sudo dnf install \
-             gcc-c++`; macOS: `xcode-select --install`; Windows: MinGW-w64), or set {variable} to a compiler"
+            "{cause}. Install one with `{}`, or with `pip install ziglang` where the grader is installed; or set {variable} to a compiler",
+            installer("g++", "xcode-select --install", "BrechtSanders.WinLibs.POSIX.UCRT")
         )
     };
     let chosen = std::env::var(variable).unwrap_or_default();
     if chosen.trim().is_empty() {
-        let found = usual.into_iter().find(|name| which::which(name).is_ok());
-        return Ok(vec![found.ok_or_else(|| missing(format!("no {name} compiler was found")))?.into()]);
+        let found = usual.into_iter().find(|name| which::which(name).is_ok_and(|path| !is_stand_in(&path)));
+        let zig = || Some(vec![zig::find()?.into(), usual[2].into()]);
+        return found
+            .map(|name| vec![name.into()])
+            .or_else(zig)
+            .ok_or_else(|| missing(format!("no {name} compiler was found")));
     }
     // It may be a path with spaces, or a command with flags.
     let words = if which::which(&chosen).is_ok() {
@@ -234,3 +256,17 @@ pub fn with_sanitizer(path: PathBuf) -> Executable {
 
 /// For a sanitizer's own bookkeeping.
 pub const SANITIZER_BYTES: u64 = 512 << 20;
+
+/// macOS has these even without its developer tools, and they only offer to install them.
+fn is_stand_in(path: &Path) -> bool {
+    let has_tools = || {
+        [
+            "/Library/Developer/CommandLineTools/usr/bin",
+            "/Applications/Xcode.app",
+            "/var/db/xcode_select_link",
+        ]
+        .iter()
+        .any(|folder| Path::new(folder).exists())
+    };
+    cfg!(target_os = "macos") && path.starts_with("/usr/bin") && !has_tools()
+}

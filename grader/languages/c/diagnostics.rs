@@ -50,17 +50,33 @@ pub fn first_error(messages: &str, source: &Unit<'_>) -> Option<String> {
     Some(format!("{place}: {}\n    {}", plain(message, source), place.text))
 }
 
-/// What the linker could not find or found twice.
+/// What the linker could not find or found twice: in the words of GNU's, LLVM's and Apple's.
 pub fn link_error(messages: &str, source: &Unit<'_>) -> Option<String> {
-    let name = |marker: &str| {
-        let rest = messages.split_once(marker)?.1.trim_start_matches([' ', '`', '\'']);
-        Some(plain(rest.split(['\'', '\n']).next()?, source))
-    };
-    match name("undefined reference to").or_else(|| name("undefined symbol:")) {
-        Some(missing) if missing == "main" => Some("the program has no `main` function.".into()),
-        Some(missing) => Some(format!("`{missing}` is used but never defined.")),
-        None => Some(format!("`{}` is defined more than once.", name("multiple definition of")?)),
-    }
+    let (is_missing, name) = linker_complaint(messages)?;
+    Some(match plain(name, source) {
+        name if !is_missing => format!("`{name}` is defined more than once."),
+        // Without a `main`, MinGW looks for a windowed program's.
+        name if ["main", "WinMain", "wWinMain"].contains(&name.split('@').next().unwrap_or_default()) => {
+            "the program has no `main` function.".into()
+        }
+        name => format!("`{name}` is used but never defined."),
+    })
+}
+
+/// Whether a name is missing, as opposed to repeated, and that name.
+fn linker_complaint(messages: &str) -> Option<(bool, &str)> {
+    static MISSING: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r#"undefined reference to [`']([^'\n]+)|undefined symbol: ([^\r\n]+)|(?m)^\s+"?_?([^"\n]+)"?, referenced from:"#,
+        )
+    });
+    static REPEATED: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"multiple definition of [`']([^'\n]+)|duplicate symbol: ([^\r\n]+)|duplicate symbol '_?([^'\n]+)",
+        )
+    });
+    let name = |pattern: &Regex| Some(pattern.captures(messages)?.iter().skip(1).flatten().next()?.as_str());
+    name(&MISSING).map(|name| (true, name)).or_else(|| Some((false, name(&REPEATED)?)))
 }
 
 /// Where a function can end without the value that it promises.
@@ -133,4 +149,29 @@ pub fn error_lines(messages: &str, source: &Unit<'_>) -> Vec<(String, usize)> {
         Some((source.with_own_names(&found[1]), found[2].parse().ok()?))
     };
     messages.lines().filter_map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_linker_is_understood() {
+        for (messages, complaint) in [
+            ("ld.exe: a.o:(.text+0x9): undefined reference to `WinMain@16'\r\n", (true, "WinMain@16")),
+            ("lld-link: error: undefined symbol: mean(int)\r\n", (true, "mean(int)")),
+            (
+                "Undefined symbols for architecture arm64:\n  \"_mean\", referenced from:\n      _main in a.o\n",
+                (true, "mean"),
+            ),
+            (
+                "ld: Undefined symbols:\n  _main, referenced from:\n      <initial-undefines>\n",
+                (true, "main"),
+            ),
+            ("duplicate symbol '_total' in:\n    a.o\n", (false, "total")),
+            ("ld: b.o: multiple definition of `total'; a.o: first defined here\n", (false, "total")),
+        ] {
+            assert_eq!(linker_complaint(messages), Some(complaint));
+        }
+    }
 }

@@ -21,6 +21,7 @@ const CLOCK: &str = include_str!("runtime/clock.c");
 const NARROW_RAND: &str = include_str!("runtime/rand15.c");
 const FILL: &str = concat!(include_str!("runtime/fill.c"), include_str!("runtime/leaks.c"));
 const PROBES: &str = include_str!("runtime/probes.c");
+const UNBUFFER: &str = include_str!("runtime/unbuffer.c");
 const STAND_INS: &str = include_str!("runtime/prelink.c");
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
 const STATIC: [&str; 3] = ["-static", "-s", "-Wl,--build-id=none"];
@@ -75,13 +76,18 @@ impl Linker<'_> {
             (self.flavour.narrow_rand, NARROW_RAND),
             (self.flavour.sanitized, FILL),
             (self.flavour.trial, PROBES),
+            (self.flavour.unbuffered, UNBUFFER),
         ];
         let objects = wanted.into_iter().filter(|(wanted, _)| *wanted).map(|(_, text)| self.object(text));
         Ok(Linking {
             objects: objects.collect::<Result<_>>()?,
-            flags: Vec::from_iter(
-                (self.flavour.sanitized && cfg!(target_os = "linux")).then_some("-Wl,--wrap=exit"),
-            ),
+            flags: match std::env::consts::OS {
+                "linux" if self.flavour.sanitized => vec!["-Wl,--wrap=exit"],
+                // Its compiler's own libraries may not be on the path, and its stack is 1 MiB.
+                "windows" => vec!["-static", "-Wl,--stack,134217728"],
+                "macos" => vec!["-Wl,-stack_size,0x8000000"],
+                _ => Vec::new(),
+            },
         })
     }
 
@@ -111,13 +117,13 @@ impl Linker<'_> {
         let kind = format!(
             "{:?} {:?}",
             self.compiler.dialect,
-            (self.flavour.fake_clock, self.flavour.narrow_rand, self.flavour.trial)
+            (self.flavour.fake_clock, self.flavour.narrow_rand, self.flavour.trial, self.flavour.unbuffered)
         );
         Key::new("runtime").and(&self.compiler.identity).and_all(self.flags).and(kind)
     }
 
     fn find_mode(&self) -> LinkMode {
-        if !cfg!(target_os = "linux") {
+        if !cfg!(target_os = "linux") || self.compiler.is_zig {
             return LinkMode::Dynamic;
         }
         let works = |mode: &LinkMode| {
@@ -165,8 +171,19 @@ impl Linker<'_> {
         self.runtimes.objects.get(key.hex(), || {
             let folder = self.compiler.sandbox.folder()?.keep();
             fs::write(folder.join("runtime.c"), text)?;
-            let args = ["-x", "c", "-O1", "-fPIC", "-fno-omit-frame-pointer", "-w", "-c", "runtime.c"]
-                .map(Into::into);
+            let args = [
+                "-x",
+                "c",
+                "-O1",
+                "-fPIC",
+                "-fno-omit-frame-pointer",
+                "-w",
+                "-c",
+                "runtime.c",
+                "-o",
+                "runtime.o",
+            ]
+            .map(Into::into);
             self.compiler.make(&folder, &args, &[])?;
             Ok(folder.join("runtime.o"))
         })

@@ -18,6 +18,7 @@ mod toolchain;
 pub mod tree;
 mod unset;
 mod visual_studio;
+mod zig;
 
 use anyhow::Result;
 

@@ -42,6 +42,7 @@ pub struct Flavour {
     pub unzeroed: bool,
     pub harness: bool,
     pub trial: bool,
+    pub unbuffered: bool,
     /// It is only checked, and no program comes of it.
     pub library: bool,
 }
@@ -55,6 +56,7 @@ impl Flavour {
             sanitized: false,
             harness: false,
             trial: variant.is_trial,
+            unbuffered: variant.unbuffered,
             library: variant.as_library,
             unoptimised: variant.retry == Some(UNOPTIMISED) || variant.is_trial,
             unzeroed: variant.retry == Some(UNZEROED),
@@ -273,6 +275,9 @@ impl Toolchain for CToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Option<Arc<dyn Inspector>>>> {
+        if self.compiler.is_zig {
+            return Ok(vec![None; starts.len()]);
+        }
         let (flavour, dialect) = (Flavour { sanitized: true, ..Flavour::of(variant) }, self.compiler.dialect);
         let (marked, mut spots) = unset::marked(source, dialect);
         let mut built = self.harnessed(&marked, starts, flavour)?;

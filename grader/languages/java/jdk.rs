@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use crate::languages::installer;
 use crate::sandbox::{Executable, Extras, Role};
 
-const INSTALL: &str = "Install a JDK, 11 or later (Debian, Ubuntu: `sudo apt install default-jdk-headless`)";
 /// They keep the machine's own threads and memory few, and the same on every host.
 const MACHINE: [&str; 9] = [
     "-XX:+UseSerialGC",
@@ -48,7 +48,17 @@ impl Jdk {
                     .filter(|home| home.join("release").exists());
                 on_path
                     .or(std::env::var_os("JAVA_HOME").map(PathBuf::from).filter(has_compiler))
-                    .with_context(|| format!("no `javac` was found. {INSTALL}"))?
+                    .or_else(|| reported_home().filter(has_compiler))
+                    .with_context(|| {
+                        format!(
+                            "no `javac` was found. Install a JDK, 11 or later, with `{}`",
+                            installer(
+                                "default-jdk-headless",
+                                "brew install --cask temurin",
+                                "Microsoft.OpenJDK.21"
+                            )
+                        )
+                    })?
             }
         };
         let release = fs::read_to_string(home.join("release")).unwrap_or_default();
@@ -94,8 +104,22 @@ impl Jdk {
     }
 }
 
+/// On macOS and Windows, the `java` on the path is often only a launcher.
+fn reported_home() -> Option<PathBuf> {
+    let said = std::process::Command::new("java")
+        .args(["-XshowSettings:properties", "-version"])
+        .output()
+        .ok()?
+        .stderr;
+    String::from_utf8_lossy(&said)
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("java.home = ").map(PathBuf::from))
+}
+
 fn home_of(tool: &Path) -> Option<PathBuf> {
-    Some(tool.canonicalize().ok()?.parent()?.parent()?.to_owned())
+    // On Windows a canonical path has a prefix that Java does not take.
+    let tool = if cfg!(windows) { tool.to_owned() } else { tool.canonicalize().ok()? };
+    Some(tool.parent()?.parent()?.to_owned())
 }
 
 /// The JDK, and where its links lead: distributions keep its settings in /etc.

@@ -7,11 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
+use crate::languages::installer;
 use crate::sandbox::{Executable, Extras, Role, installation};
 use crate::support::text::excerpt;
 
 const PROBE: &str = include_str!("runtime/probe.py");
-const INSTALL: &str = "Install Python 3.8 or later (Debian, Ubuntu: `sudo apt install python3`)";
+/// On Windows, `python3` is often only the way to a shop.
+const NAMES: &[&str] = if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
 /// For the interpreter itself.
 const OWN_MEMORY_BYTES: u64 = 32 << 20;
 const OWN_CPU: Duration = Duration::from_millis(100);
@@ -30,6 +32,10 @@ pub struct Interpreter {
 impl Interpreter {
     /// `chosen` is a command, or the folder of a virtual environment.
     pub fn find(chosen: Option<&str>, base: &Path) -> Result<Self> {
+        let install = format!(
+            "Install Python 3.8 or later with `{}`",
+            installer("python3", "brew install python", "Python.Python.3.13")
+        );
         let search = |name: &str| which::which_in(name, std::env::var_os("PATH"), base).ok();
         let path = match chosen {
             Some(name) => {
@@ -39,10 +45,11 @@ impl Interpreter {
                     format!("the assignment's `python` is `{name}`, which is neither a command nor a virtual environment here")
                 })?
             }
-            None => ["python3", "python"]
-                .into_iter()
+            None => NAMES
+                .iter()
+                .copied()
                 .find_map(search)
-                .with_context(|| format!("no `python3` was found. {INSTALL}"))?,
+                .with_context(|| format!("no `python3` was found. {install}"))?,
         };
         // Outside the sandbox, since it may be a version manager's script that needs the user's settings.
         let probe = std::process::Command::new(&path)
@@ -51,7 +58,7 @@ impl Interpreter {
             .output();
         let probe = probe.with_context(|| format!("cannot run {}", path.display()))?;
         serde_json::from_slice(&probe.stdout).ok().with_context(|| {
-            format!("{} does not work: {}. {INSTALL}", path.display(), excerpt(&probe.stderr, 300).trim())
+            format!("{} does not work: {}. {install}", path.display(), excerpt(&probe.stderr, 300).trim())
         })
     }
 

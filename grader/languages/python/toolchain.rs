@@ -102,6 +102,7 @@ impl<'a> PythonToolchain<'a> {
             can_fork: self.environment.fast_paths && !looks_at_itself,
             ..placed.clone()
         };
+        executable.env.extend(variant.unbuffered.then(|| ("PYTHONUNBUFFERED".to_owned(), "1".into())));
         let first =
             if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
         executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);

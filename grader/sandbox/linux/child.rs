@@ -3,6 +3,7 @@
 //! The child shares the spawner's memory and descriptors until it calls `exec`, while the spawner
 //! waits. That copies no page tables, and leaves the child's seccomp listener in the spawner's hands.
 
+use rustix::fs::OFlags;
 use std::ffi::{CString, OsStr, c_char, c_int, c_void};
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter};
@@ -38,12 +39,23 @@ impl Pipes {
     /// Also the program's ends of its two outputs.
     pub fn new(job: &Job) -> io::Result<(Self, [PipeWriter; 2])> {
         let (unread, stdin) = match &job.stdin_from {
-            Some(path) => (OwnedFd::from(File::open(path)?).into(), None),
+            Some(path) => (open_to_read(path)?.into(), None),
             None => io::pipe().map(|(unread, stdin)| (unread, Some(stdin)))?,
         };
         let ((stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?);
         Ok((Self { stdin, unread, stdout, stderr }, [out, err]))
     }
+}
+
+/// A named pipe, without waiting for a writer.
+pub fn open_to_read(path: &Path) -> io::Result<OwnedFd> {
+    let pipe = rustix::fs::open(
+        path,
+        OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC,
+        rustix::fs::Mode::empty(),
+    )?;
+    rustix::io::ioctl_fionbio(&pipe, false)?;
+    Ok(pipe)
 }
 
 pub struct Starter {
@@ -191,7 +203,7 @@ fn allow_own_proc(ruleset: BorrowedFd<'_>) -> io::Result<()> {
         parent_fd: c_int,
     }
     const RULE_PATH_BENEATH: c_int = 1;
-    let flags = rustix::fs::OFlags::PATH | rustix::fs::OFlags::CLOEXEC;
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
     let folder = rustix::fs::open(c"/proc/self", flags, rustix::fs::Mode::empty())?;
     let rule = PathBeneath { allowed_access: files::read_rights().bits(), parent_fd: folder.as_raw_fd() };
     // SAFETY: `rule` is laid out as the kernel's `landlock_path_beneath_attr`, and is only read.

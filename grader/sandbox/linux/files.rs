@@ -70,6 +70,7 @@ pub fn ruleset(job: &Job, folder: &Path) -> Result<OwnedFd> {
         .add_rules(path_beneath_rules(SYSTEM.iter().chain(runtimes), read_rights()))?
         .add_rules(path_beneath_rules(job.readable.iter().chain([&job.program]), read_rights()))?
         .add_rules(path_beneath_rules(&job.listable, AccessFs::ReadDir))?
+        .add_rules(path_beneath_rules(&job.writable, write))?
         .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], write))?;
     Option::from(ruleset).context("Landlock stopped working")
 }

@@ -18,14 +18,16 @@ mod watch;
 
 use std::io::{self, BufReader, Read, Write};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 
 use anyhow::{Context, Result, bail, ensure};
+use rustix::fs::Mode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::conversation::Talk;
 use super::{Job, Protections};
 use crate::model::Observation;
 use crate::support::sync::lock;
@@ -68,6 +70,7 @@ pub fn hang_up_on_all() {
 /// The grader's end of one spawner.
 pub struct Launcher {
     spawner: Child,
+    scratch: PathBuf,
     requests: Arc<Requests>,
     replies: BufReader<ChildStdout>,
     pub protections: Protections,
@@ -88,7 +91,9 @@ impl Launcher {
         lock(&ALL_REQUESTS).push(Arc::downgrade(&requests));
         let mut replies = BufReader::new(spawner.stdout.take().context("the spawner has no pipe")?);
         match receive(&mut replies).context("the spawner did not start")? {
-            Reply::Ready(protections) => Ok(Self { spawner, requests, replies, protections }),
+            Reply::Ready(protections) => {
+                Ok(Self { spawner, scratch: scratch.to_owned(), requests, replies, protections })
+            }
             Reply::Failed(cause) => bail!("cannot set up the sandbox: {cause}"),
             Reply::Output(_) | Reply::Done(_) => bail!("the spawner answered out of turn"),
         }
@@ -98,14 +103,30 @@ impl Launcher {
         matches!(self.spawner.try_wait(), Ok(None))
     }
 
-    pub fn run(&mut self, job: &Job) -> Result<Observation> {
+    pub fn run(&mut self, job: &Job, talk: Option<Talk<'_>>) -> Result<Observation> {
+        let Some(Talk { hears, says }) = talk else { return self.exchange(job, &mut |_| ()) };
+        let path = self.scratch.join(format!("input-{}", self.spawner.id()));
+        rustix::fs::mkfifoat(rustix::fs::CWD, &path, Mode::RUSR | Mode::WUSR)?;
+        // Our own reading end keeps what is written before the program starts. Closing it then ends a blocked write.
+        let reader = child::open_to_read(&path)?;
+        let mut writer = std::fs::File::options().write(true).open(&path)?;
+        std::thread::spawn(move || hears.into_iter().try_for_each(|bytes| writer.write_all(&bytes)));
+        let observed = self.exchange(&Job { stdin_from: Some(path.clone()), ..job.clone() }, says);
+        drop(reader);
+        std::fs::remove_file(path)?;
+        observed
+    }
+
+    fn exchange(&mut self, job: &Job, says: &mut dyn FnMut(&[u8])) -> Result<Observation> {
         super::ensure_not_interrupted()?;
         send(lock(&self.requests).as_mut().context("interrupted")?, job).context("the spawner is gone")?;
         let mut stdout = Vec::new();
         loop {
             match receive(&mut self.replies).context("the spawner is gone")? {
                 Reply::Output(length) => {
+                    let start = stdout.len();
                     io::copy(&mut (&mut self.replies).take(length.into()), &mut stdout)?;
+                    says(&stdout[start..]);
                 }
                 Reply::Done(run) => return Ok(Observation { stdout, ..run }),
                 Reply::Failed(cause) => bail!(cause),

@@ -125,7 +125,7 @@ impl<W: Write> Watch<'_, W> {
         }
         self.feed()?;
         loop {
-            let quiet = started.elapsed() < QUIET_START;
+            let quiet = started.elapsed() < QUIET_START && self.job.stdin_from.is_none();
             let [stdin, stdout, stderr] = if quiet { [None; 3] } else { self.pipes() };
             let timeout = if quiet { QUIET_START } else { next_look }.saturating_sub(started.elapsed());
             let readers = [Some(grader), listener, exit.as_ref().map(AsFd::as_fd), stdout, stderr];

@@ -1,0 +1,255 @@
+//! GitHub Classroom's `autograding.json`. Its commands are read for the program and its arguments, and never run.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Draft, all_languages, id, unique, value};
+use crate::model::{CaseKeys, Marks, Pattern, Word};
+use crate::support::paths::{extension, file_name, in_folder_of, stem};
+use crate::support::text::{decode, one_line, quote};
+
+pub const SETTINGS: &str = "autograding.json";
+/// Its timeouts are minutes on the clock, and cover the build too.
+const MAX_SECONDS: f64 = 10.0;
+const BUILDERS: [&str; 11] =
+    ["gcc", "g++", "cc", "c++", "clang", "clang++", "make", "cmake", "javac", "chmod", "rm"];
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Test {
+    name: String,
+    setup: Option<String>,
+    run: String,
+    input: Option<String>,
+    output: Option<String>,
+    comparison: Option<String>,
+    timeout: Value,
+    points: Value,
+    #[serde(flatten)]
+    others: BTreeMap<String, Value>,
+}
+
+/// What a test's commands come to.
+#[derive(Default)]
+struct Run {
+    /// The script, class or executable.
+    program: String,
+    language: Option<&'static str>,
+    keys: CaseKeys,
+    suite: Option<String>,
+}
+
+fn number(value: &Value) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+}
+
+pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Tests {
+        tests: Vec<Test>,
+    }
+    let text = draft.source.remove(path).unwrap_or_default();
+    let tests =
+        serde_json::from_str::<Tests>(&decode(&text)).with_context(|| format!("cannot read {path}"))?.tests;
+    let (has_points, mut runs) =
+        (tests.iter().any(|test| number(&test.points).is_some_and(|points| points > 0.0)), Vec::new());
+    for test in &tests {
+        let points = number(&test.points).unwrap_or_default().max(f64::from(!has_points));
+        match run_of(draft, test) {
+            Ok(run) => runs.push((test, points, run)),
+            Err(why) => draft.remarks.push(format!(
+                "The test {} ({} points): {why}.",
+                quote(&test.name),
+                Marks(points)
+            )),
+        }
+    }
+    ensure!(
+        runs.iter().any(|(_, points, _)| *points > 0.0),
+        "no test with points could be carried over. {}",
+        draft.remarks.join(" ")
+    );
+    let named: Option<BTreeSet<_>> = runs.iter().map(|(.., run)| run.language).collect();
+    let seconds = runs
+        .iter()
+        .filter_map(|(test, ..)| number(&test.timeout))
+        .reduce(f64::max)
+        .map_or(MAX_SECONDS, |minutes| (minutes * 60.0).max(0.1));
+    draft.remarks.extend((seconds > MAX_SECONDS).then(|| {
+        format!("Timeouts of up to {seconds} s on the clock: each case gets {MAX_SECONDS} s of CPU time.")
+    }));
+    draft.settings = format!(
+        "\n[build]\nlanguage = {}\n\n[limits]\nseconds = {}\n\n[policy]\nexit_status = \"fail\"\n",
+        named.map_or_else(all_languages, |named| value(Vec::from_iter(
+            named.iter().flat_map(|names| names.split(' ')).collect::<BTreeSet<_>>()
+        ))),
+        seconds.min(MAX_SECONDS)
+    );
+    // Each program that earns points is a part.
+    let mut programs: Vec<_> = runs
+        .iter()
+        .filter(|(_, points, run)| *points > 0.0 && run.suite.is_none())
+        .map(|(.., run)| run.program.clone())
+        .collect();
+    let mut seen = HashSet::new();
+    programs.retain(|program| seen.insert(program.clone()));
+    let mut part_ids =
+        HashSet::from(["student", "name", "total", "late", "adjustment", "reason"].map(str::to_owned));
+    for index in 0..programs.len().max(1) {
+        let (part, mut taken) = (
+            if programs.len() > 1 { unique(id(&programs[index]), &mut part_ids) } else { "main".into() },
+            HashSet::new(),
+        );
+        draft.settings += &format!("\n[[part]]\nid = {}\n", value(part));
+        for (test, points, run) in runs
+            .iter()
+            .filter(|(.., run)| programs.iter().position(|own| *own == run.program).unwrap_or(0) == index)
+        {
+            let group = unique(id(&test.name.to_lowercase()), &mut taken);
+            draft.settings += &format!(
+                "\n[[part.group]]\nid = {}\ntitle = {}\npoints = {points}\n",
+                value(group),
+                value(one_line(&test.name))
+            );
+            draft.settings += &match &run.suite {
+                Some(suite) => format!("suite = {}\n", value(&**suite)),
+                None => format!(
+                    "\n[[part.group.case]]\n{}",
+                    run.keys.text().replace("\n[files]", "\n[part.group.case.files]")
+                ),
+            };
+        }
+    }
+    Ok(())
+}
+
+fn run_of(draft: &mut Draft, test: &Test) -> Result<Run> {
+    let line = test.run.replace("&&", " && ").replace("; ", " ; ").replace('\n', " ; ");
+    let (words, setup) =
+        (shlex::split(&line).context("its quotes do not close")?, test.setup.as_deref().unwrap_or_default());
+    let builds = |command: &&[String]| command.first().is_none_or(|first| BUILDERS.contains(&first.as_str()));
+    let commands: Vec<_> =
+        words.split(|word| word == "&&" || word == ";").filter(|command| !builds(command)).collect();
+    let unclear = || format!("its command {} is not one run of a program or of a suite", quote(&test.run));
+    let [command] = commands[..] else { bail!(unclear()) };
+    let mut run = Run {
+        keys: CaseKeys { stdin: test.input.clone().filter(|input| !input.is_empty()), ..CaseKeys::default() },
+        ..Run::default()
+    };
+    let text_of = |draft: &Draft, path: &str| {
+        draft.source.get(path.trim_start_matches("./")).map(|bytes| decode(bytes).into_owned())
+    };
+    let mut words: Vec<_> = command.iter().map(String::as_str).collect();
+    if let ["echo", text, "|", ..] = words[..] {
+        run.keys.stdin = Some(format!("{text}\n"));
+        words.drain(..3);
+    }
+    if let [.., "<", path] = words[..] {
+        run.keys.stdin =
+            Some(text_of(draft, path).with_context(|| format!("its input {path} is not in the source"))?);
+        words.truncate(words.len() - 2);
+    }
+    ensure!(
+        !words.iter().any(|word| word.starts_with(['|', '<', '>', '&'])
+            || word.starts_with("2>")
+            || word.contains(['$', '`'])),
+        unclear()
+    );
+    let commands = format!("{setup} {line}");
+    let arguments = match words[..] {
+        ["pytest" | "py.test", ref rest @ ..] | [_, "-m", "pytest" | "unittest", ref rest @ ..] => {
+            return suite(draft, rest);
+        }
+        [python, script, ref rest @ ..] if python.starts_with("python") && extension(script) == "py" => {
+            (run.program, run.language) = (stem(script).into(), Some("python"));
+            rest
+        }
+        ["java", "-cp" | "-classpath", _, class, ref rest @ ..] | ["java", class, ref rest @ ..]
+            if !class.starts_with('-') && !class.contains("junit") =>
+        {
+            (run.program, run.language) = (file_name(class.trim_end_matches(".java")).into(), Some("java"));
+            rest
+        }
+        [path, ref rest @ ..]
+            if path.starts_with("./")
+                && ["", "out", "exe"].contains(&extension(path).as_str())
+                && text_of(draft, path).is_none_or(|text| !text.starts_with("#!"))
+                && !path.ends_with("gradlew") =>
+        {
+            (run.program, run.language) =
+                (stem(path).into(), Some(if commands.contains("++") { "c++" } else { "c c++" }));
+            rest
+        }
+        _ => bail!(unclear()),
+    };
+    run.keys.args = arguments.iter().map(|&word| Word(word.into())).collect();
+    run.keys.files = arguments
+        .iter()
+        .filter_map(|path| Some((path.trim_start_matches("./").to_owned(), text_of(draft, path)?)))
+        .collect();
+    expect(&mut run.keys, test)?;
+    let mut remark = |text: String| draft.remarks.extend((!draft.remarks.contains(&text)).then_some(text));
+    if !setup.trim().is_empty() {
+        remark(format!(
+            "The setup {}: the grader builds programs itself, with the flags in [build].",
+            quote(setup)
+        ));
+    }
+    test.others
+        .keys()
+        .for_each(|key| remark(format!("The key {} of a test: it has no counterpart.", quote(key))));
+    Ok(run)
+}
+
+/// Classroom trims both sides, and a test with no output asks only for success.
+fn expect(keys: &mut CaseKeys, test: &Test) -> Result<()> {
+    let output = test.output.as_deref().unwrap_or_default().replace("\r\n", "\n");
+    let pattern = |text: String| Pattern::try_from(text).map_err(|why| anyhow!(why));
+    match (test.comparison.as_deref().unwrap_or("included").to_lowercase().as_str(), output.trim()) {
+        (_, "") => keys.exit_status = Some(0),
+        ("exact", text) if output.starts_with(text) => keys.stdout = Some(format!("{text}\n")),
+        ("exact", text) => keys.matches = Some(pattern(format!(r"\A\s*{}\s*\z", regex::escape(text)))?),
+        ("regex", text) => {
+            // There the anchors are for the whole output, and here for a line.
+            let text = text.strip_prefix('^').map_or(text.to_owned(), |rest| format!(r"\A\s*{rest}"));
+            keys.matches = Some(pattern(
+                text.strip_suffix('$')
+                    .filter(|rest| !rest.ends_with('\\'))
+                    .map_or(text.clone(), |rest| format!(r"{rest}\s*\z")),
+            )?);
+        }
+        ("included" | "contains" | "", text) => keys.matches = Some(pattern(regex::escape(text))?),
+        (other, _) => bail!("its comparison {} is not known", quote(other)),
+    }
+    Ok(())
+}
+
+/// The one file of tests that `arguments` name, or that the repository has.
+fn suite(draft: &mut Draft, arguments: &[&str]) -> Result<Run> {
+    let named: Vec<_> = arguments.iter().filter(|word| !["-v", "-q", "-vv", "-s"].contains(word)).collect();
+    let fits = |path: &&String| match named[..] {
+        [] => extension(path) == "py" && (stem(path).starts_with("test") || stem(path).ends_with("_test")),
+        [name] => [name.trim_start_matches("./").to_owned(), name.replace('.', "/") + ".py"].contains(path),
+        _ => false,
+    };
+    let found: Vec<_> = draft.source.keys().filter(fits).cloned().collect();
+    let known = |path: &&String| {
+        named.len() == 1
+            && path.starts_with("suites/")
+            && stem(path) == stem(&named[0].replace(".py", "").replace('.', "/"))
+    };
+    let path = match (&found[..], draft.files.keys().find(known)) {
+        ([found], _) => {
+            let path = format!("suites/{}", file_name(found));
+            draft.carry(found, &path);
+            draft.carry(&in_folder_of(found, "conftest.py"), "suites/conftest.py");
+            path
+        }
+        (_, Some(known)) => known.clone(),
+        _ => bail!("it does not run one whole file of tests that is in the source"),
+    };
+    Ok(Run { language: Some("python"), suite: Some(path), ..Run::default() })
+}

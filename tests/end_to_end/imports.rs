@@ -1,0 +1,120 @@
+//! Other systems' assignments.
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const SUM: &str = "print(sum(map(int, input().split())))\n";
+
+fn imported(desk: &Desk, source: &str) -> String {
+    let said =
+        desk.grader(&format!("import {source} --out lab")).assert().success().get_output().stdout.clone();
+    desk.grader("verify lab").assert().success();
+    String::from_utf8(said).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn score(desk: &Desk, source: &str) -> Value {
+    desk.part("a.py", source)["score"].clone()
+}
+
+#[test]
+fn a_scored_package_keeps_its_groups_flags_and_examples() {
+    for (problem, name, easy, hard) in [
+        (
+            "type: scoring\nvalidator_flags: float_tolerance 0.1",
+            "testdata.yaml",
+            "accept_score: 30\ngrader_flags: min",
+            "accept_score: 35",
+        ),
+        (
+            "problem_format_version: 2025-09\ntype: [scoring]\nlimits: {time_limit: 1.5}",
+            "test_group.yaml",
+            "max_score: 30\noutput_validator_args: [float_tolerance, 0.1]",
+            "max_score: 70\nscore_aggregation: sum",
+        ),
+    ] {
+        let desk = Desk::new();
+        desk.write("p/problem.yaml", problem)
+            .write(&format!("p/data/secret/easy/{name}"), easy)
+            .write(&format!("p/data/secret/hard/{name}"), hard);
+        for (case, input, answer) in
+            [("easy/1", "1 1", "2.01"), ("hard/1", "1 -1", "0"), ("hard/2", "1 2 3", "6")]
+        {
+            desk.write(&format!("p/data/secret/{case}.in"), input)
+                .write(&format!("p/data/secret/{case}.ans"), answer);
+        }
+        let two_only = SUM.replace("split()", "split()[:2]");
+        desk.write("p/submissions/accepted/a.py", SUM)
+            .write("p/submissions/partially_accepted/b.py", &two_only)
+            .write("p/submissions/run_time_error/c.py", "exit(3)");
+        desk.write("p/submissions/accepted/a.hs", "").write("p/input_validators/v.py", "open('ran', 'w')");
+        let said = imported(&desk, "p");
+        assert!(
+            said.contains("a.hs: not in C")
+                && said.contains("input_validators: inputs are not validated")
+                && !desk.path("ran").exists(),
+            "{said}"
+        );
+        assert_eq!([score(&desk, SUM), score(&desk, &two_only)], [100, 65]);
+    }
+}
+
+#[test]
+fn a_custom_validator_gets_its_flags() {
+    let desk = Desk::new();
+    let judge = "import sys\nsys.exit(42 if int(input()) % int(sys.argv[4]) == 0 else 43)\n";
+    let files = [
+        ("p/problem.yaml", "validation: custom\nvalidator_flags: 3"),
+        ("p/output_validators/v/v.py", judge),
+        ("p/data/secret/1.in", ""),
+        ("p/data/secret/1.ans", "3"),
+    ];
+    imported(desk.write("p.zip", zip(&files)), "p.zip");
+    assert_eq!([score(&desk, "print(9)"), score(&desk, "print(8)")], [100, 0]);
+}
+
+#[test]
+fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
+    let desk = Desk::new();
+    let test = |name, run, output, comparison, points| json!({ "name": name, "setup": "touch ran", "run": run, "input": "2 3", "output": output, "comparison": comparison, "timeout": 10, "points": points });
+    let tests = [
+        test("Exact", "python3 a.py", "5", "exact", 1),
+        test("Within", "python3 a.py --verbose", "5", "included", 2),
+        test("Shape", "echo '4 4' | python a.py", "^[0-9]$", "regex", 4),
+        test("Script", "bash test.sh", "", "included", 8),
+    ];
+    desk.write("repo/.github/classroom/autograding.json", json!({ "tests": tests }).to_string());
+    let said = imported(&desk, "repo/.github/classroom/autograding.json");
+    assert!(
+        said.contains("\"Script\" (8 points)") && said.contains("touch ran") && !desk.path("ran").exists(),
+        "{said}"
+    );
+    assert_eq!(
+        [
+            score(&desk, SUM),
+            score(&desk, "print(55)"),
+            score(&desk, "print(5)\nprint(1)"),
+            score(&desk, "print(5)\nexit(1)")
+        ],
+        [7, 2, 2, 0]
+    );
+}
+
+#[test]
+fn pairs_become_cases_and_a_stray_file_is_listed() {
+    let desk = Desk::new();
+    desk.write("t/input/1.txt", "1 2\r\n")
+        .write("t/expected/1.txt", utf16("3\r\n"))
+        .write("t/input/2.txt", "2 2\n")
+        .write("t/expected/2.txt", "4")
+        .write("t/input/3.txt", "");
+    assert_has(imported(&desk, "t"), "input/3.txt: it has no output");
+    assert_eq!([score(&desk, SUM), score(&desk, "print(4)")], [100, 50]);
+    desk.grader("import t --out lab").assert().code(2).stderr(contains("exists already"));
+    desk.write("none/notes.txt", "")
+        .grader("import none --out other")
+        .assert()
+        .code(2)
+        .stderr(contains("no pairs"));
+}

@@ -1,0 +1,38 @@
+//! Cases in which the author's program talks to the student's.
+
+use crate::support::*;
+
+const JUDGE: &str = "import sys\nsecret = int(open(sys.argv[1]).read())\nfor _ in range(7):\n    words = sys.stdin.readline().split()\n    if not words:\n        break\n    guess = int(words[-1])\n    print('right' if guess == secret else 'higher' if guess < secret else 'lower', flush=True)\n    if guess == secret:\n        sys.exit(42)\nopen(sys.argv[3] + 'teammessage.txt', 'w').write('Seven guesses are enough.')\nsys.exit(43)\n";
+const IN_C: &str = "#include <stdio.h>\nint main(void) { int low = 1, high = 100; char said[9] = \"\"; while (*said != 'r') { int guess = (low + high) / 2; printf(\"%d\\n\", guess); if (scanf(\"%8s\", said) < 1) return *(volatile int *)0; if (*said == 'h') low = guess + 1; else high = guess - 1; } }\n";
+
+fn game(policy: &str) -> Desk {
+    let rest = "interactor = 'judge.py'\nseconds = 0.5\n[[part.group]]\nid = 'g'\npoints = 1\n[[part.group.case]]\nstdin = '83'\n";
+    let desk = Desk::with_part(&format!("language = ['c', 'python', 'java']\n[policy]\n{policy}"), rest);
+    desk.write("lab/judge.py", JUDGE);
+    desk
+}
+
+#[test]
+fn a_program_that_never_flushes_can_play_in_any_language() {
+    let desk = game("");
+    let python = "import sys\nlow, high, said = 1, 100, ''\nwhile said != 'right':\n    guess = (low + high) // 2\n    print(guess)\n    said = sys.stdin.readline().strip()\n    low, high = (guess + 1, high) if said == 'higher' else (low, guess - 1)\n";
+    let java = "class G { public static void main(String[] a) { var in = new java.util.Scanner(System.in); int low = 1, high = 100; for (String said = \"\"; !said.equals(\"right\");) { int guess = (low + high) / 2; System.out.println(guess); said = in.next(); if (said.equals(\"higher\")) low = guess + 1; else high = guess - 1; } } }";
+    for (name, source) in [("a.c", IN_C), ("a.py", python), ("G.java", java)] {
+        assert_hints(&desk.part(name, source), &["ok"]);
+    }
+    assert_hints(&game("must_flush = true").part("a.c", IN_C), &["Flush your output"]);
+}
+
+#[test]
+fn whichever_side_goes_wrong_first_gives_the_verdict() {
+    let desk = game("");
+    let slow = desk.part("a.c", IN_C.replace("(low + high) / 2", "low"));
+    assert_eq!(slow["verdict"], "wrong_answer");
+    assert_hints(&slow, &["Seven guesses are enough."]);
+    assert_eq!(
+        slow["groups"][0]["failure"]["details"].as_array().unwrap()[..3],
+        ["printed  1", "read     higher", "printed  2"]
+    );
+    assert_eq!(desk.part("a.py", "print(50)\ninput()\n1 / 0\n")["verdict"], "runtime_error");
+    assert_eq!(desk.part("a.py", "print('fifty')\ninput()\n")["verdict"], "grader_error");
+}

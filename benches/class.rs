@@ -1,4 +1,4 @@
-//! Made-up classes, from the example solutions of `dice`.
+//! Made-up classes. The task is part 2 of `dice`, set up as anyone's own assignment would be.
 
 use std::fs;
 use std::path::Path;
@@ -18,55 +18,70 @@ const EXTRA_INCLUDES: [(&[&str], u32); 6] = [
     (&["cstdlib", "cmath"], 8),
     (&["sstream", "cstring"], 5),
 ];
-const WRONG: [[&str; 4]; 2] = [
-    [
-        "wrong_format/no-alignment",
-        "wrong_format/ordinal-11st",
-        "wrong_answer/overflow",
-        "runtime_error/vector-too-short",
-    ],
-    [
-        "wrong_answer/not-reduced",
-        "wrong_answer/ties-outward",
-        "wrong_answer/only-one-retry",
-        "wrong_answer/fraction-accepted",
-    ],
-];
+const WRONG: [&str; 3] =
+    ["wrong_answer/not-reduced", "wrong_answer/ties-outward", "wrong_answer/ties-descending"];
+/// Each group's dice: how many at most, and their most faces.
+const GROUPS: [(u32, u32); 4] = [(2, 12), (4, 6), (6, 12), (10, 4)];
 
-fn example(part: usize, name: &str) -> String {
-    fs::read_to_string(repository(&format!("cases/dice/solutions/part{}/{name}.cpp", part + 1))).unwrap()
+fn example(name: &str) -> String {
+    fs::read_to_string(repository(&format!("cases/dice/solutions/part2/{name}.cpp"))).unwrap()
 }
 
-/// Of every 20 students, `wrong` have a mistake in one part, and `endless` loop for ever after the input.
-pub fn dice(folder: &Path, students: usize, wrong: usize, endless: usize) {
+fn right(extension: &str) -> String {
+    match extension {
+        "cpp" => example("accepted/selection"),
+        _ => fs::read_to_string(repository(&format!("benches/solutions/Main.{extension}"))).unwrap(),
+    }
+}
+
+/// 100 cases in four groups, a second for each, and a reference in the students' language.
+pub fn assignment(folder: &Path, extension: &str) {
+    let mut settings = format!(
+        "format = 1\nname = 'lab'\n[build]\nlanguage = '{extension}'\n[limits]\nseconds = 1\n[[part]]\nid = 'main'\nreference = 'Main.{extension}'\n"
+    );
+    for (dice, faces) in GROUPS {
+        settings += &format!(
+            "[[part.group]]\nid = 'up-to-{dice}'\npoints = 25\ngenerate = 25\ninput = [{{ count = [1, {dice}], of = {{ int = [1, {faces}] }} }}]\n"
+        );
+    }
+    write(folder.join("assignment.toml"), &settings);
+    write(folder.join(format!("Main.{extension}")), &right(extension));
+}
+
+/// No two sources are alike, so nothing is shared through the cache. With `is_mixed`, every third is wrong: a
+/// quarter of those crash, and one never ends after reading its input.
+pub fn students(folder: &Path, extension: &str, students: usize, is_mixed: bool) {
     let mut generator = ChaCha8Rng::seed_from_u64(1);
     for student in 0..students {
-        let faulty_part = (student + student / 20) % 2;
-        for part in 0..2 {
-            let right = [
-                "accepted/convolution",
-                if generator.random_bool(0.25) { "accepted/containers" } else { "accepted/selection" },
-            ];
-            let mut source = match student % 20 {
-                place if part == faulty_part && place < wrong => {
-                    example(part, WRONG[part].choose(&mut generator).unwrap())
-                }
-                place if part == faulty_part && place < wrong + endless => {
-                    let spin = "for (volatile int spin = 0; spin >= 0; spin = 1) {}\n    return 0;";
-                    example(part, ["accepted/convolution", "accepted/selection"][part])
-                        .replace("return 0;", spin)
-                }
-                _ => example(part, right[part]),
-            };
-            let extra = EXTRA_INCLUDES.choose_weighted(&mut generator, |(_, share)| *share).unwrap().0;
-            let includes: String = extra.iter().map(|header| format!("#include <{header}>\n")).collect();
-            let after_includes = source.find("using ").unwrap();
-            source.insert_str(after_includes, &includes);
-            // No two sources are alike, so nothing is shared through the cache.
-            source += &format!("\nint student_{student}() {{ return {student}; }}\n");
-            write(folder.join(format!("student-{student:04}/part{}.cpp", part + 1)), &source);
-        }
+        let source = match extension {
+            "cpp" => {
+                in_cxx(student, is_mixed && student % 3 == 0, &mut generator)
+                    + &format!("\nint student_{student}() {{ return {student}; }}\n")
+            }
+            _ => right(extension).replace("ways", &format!("ways{student}")),
+        };
+        write(folder.join(format!("student-{student:04}/Main.{extension}")), &source);
     }
+}
+
+fn in_cxx(student: usize, is_wrong: bool, generator: &mut ChaCha8Rng) -> String {
+    let usual =
+        example(if generator.random_bool(0.25) { "accepted/containers" } else { "accepted/selection" });
+    let mut source = match student {
+        _ if !is_wrong => usual,
+        30 => right("cpp")
+            .replace("return 0;", "for (volatile int spin = 0; spin >= 0; spin = 1) {}\n    return 0;"),
+        _ if student.is_multiple_of(4) => {
+            right("cpp").replace("all = 1,", "all = 0,").replace("gcd(ways[best], all)", "gcd(all, all)")
+        }
+        _ => example(WRONG.choose(generator).unwrap()),
+    };
+    let extra = EXTRA_INCLUDES.choose_weighted(generator, |(_, share)| *share).unwrap().0;
+    source.insert_str(
+        source.find("using ").unwrap(),
+        &String::from_iter(extra.iter().map(|header| format!("#include <{header}>\n"))),
+    );
+    source
 }
 
 /// Small C programs for the starter assignment, so that thousands build in minutes. One in 20 floods its output.

@@ -1,10 +1,11 @@
 //! The measurements of `docs/performance.md` and `docs/random-programs.md`, on the real binaries.
 //!
-//! `cargo bench` runs them all; `cargo bench -- NAME...` runs some. They need Linux, bash and g++.
+//! `cargo bench` runs them all; `cargo bench -- NAME...` runs some. They need Linux, bash, g++, Python and a JDK.
 
 mod class;
 mod fairness;
 mod speed;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -12,11 +13,13 @@ use std::time::Instant;
 
 type Benchmark = fn(&Path);
 
-const BENCHMARKS: [(&str, Benchmark); 7] = [
+const BENCHMARKS: [(&str, Benchmark); 9] = [
     ("case", speed::one_case),
     ("recheck", speed::recheck),
-    ("class", speed::right_class),
-    ("mixed", speed::mixed_class),
+    ("class", table::cxx),
+    ("mixed", table::mixed),
+    ("python", table::python),
+    ("java", table::java),
     ("scale", speed::scale),
     ("busy", fairness::busy_machine),
     ("seeds", fairness::many_seeds),
@@ -27,7 +30,11 @@ fn main() {
     for (name, benchmark) in BENCHMARKS {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {
             println!("== {name}");
-            benchmark(tempfile::tempdir().unwrap().path());
+            // BENCH_DIR keeps the classes, for a profiler.
+            let (temporary, kept) = (tempfile::tempdir().unwrap(), std::env::var_os("BENCH_DIR"));
+            let folder = kept.map_or(temporary.path().to_owned(), |kept| Path::new(&kept).join(name));
+            std::fs::create_dir_all(&folder).unwrap();
+            benchmark(&folder);
         }
     }
 }

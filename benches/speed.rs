@@ -1,78 +1,14 @@
-//! The grader beside a shell script, `oj test`, a bare spawn and a plain build.
+//! The cost of a case and of a recheck, and a very large class.
 
+use crate::table::full_marks;
 use std::fs;
 use std::io::Write;
-use std::ops::Range;
+
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crate::{class, command, median, repository, seconds, write};
-
-const STUDENTS: usize = 40;
-const OJ_STUDENTS: usize = 20;
-const GRADE_CLASS: [&str; 7] = ["grader", "class", "dice", "class", "--out", "marks", "--marks-only"];
-
-fn baseline(folder: &Path, tool: &str, students: Range<usize>) -> f64 {
-    let (script, cores) = (repository("benches/baseline.sh"), std::thread::available_parallelism().unwrap());
-    let (first, last) = (2 * students.start + 1, 2 * students.end);
-    let line = format!(
-        "ls class/*/*.cpp | sed -n {first},{last}p | xargs -P {cores} -n 1 bash '{}' {tool} cases",
-        script.display()
-    );
-    seconds(folder, &["bash", "-c", &line])
-}
-
-fn grade_afresh(folder: &Path) -> f64 {
-    seconds(folder, &["grader", "cache", "clear"]);
-    seconds(folder, &GRADE_CLASS)
-}
-
-/// From an empty cache.
-fn print_with_feedback(folder: &Path, script: f64) {
-    seconds(folder, &["grader", "cache", "clear"]);
-    let time = seconds(folder, &GRADE_CLASS[..GRADE_CLASS.len() - 1]);
-    println!("grader, with all feedback: {time:.1} s; the script takes {:.2} times that", script / time);
-}
-
-fn full_marks(folder: &Path) -> usize {
-    fs::read_to_string(folder.join("marks/grades.csv")).unwrap().matches(",100,").count()
-}
-
-pub fn right_class(folder: &Path) {
-    class::dice(&folder.join("class"), STUDENTS, 0, 0);
-    seconds(folder, &["grader", "cases", "dice", "--out", "cases"]);
-    // A shared machine's speed drifts, so the two take turns: the script does half the class at a time.
-    let (mut runs, mut script) = (vec![grade_afresh(folder)], 0.0);
-    for half in [0..STUDENTS / 2, STUDENTS / 2..STUDENTS] {
-        script += baseline(folder, "diff", half);
-        runs.push(grade_afresh(folder));
-    }
-    let (first, again) = (runs.iter().sum::<f64>() / runs.len() as f64, seconds(folder, &GRADE_CLASS));
-    assert_eq!(full_marks(folder), STUDENTS);
-    println!("grader, empty cache: {first:.1} s, the mean of {runs:.1?}");
-    println!("grader, again: {again:.2} s, {:.0} times as fast", first / again);
-    println!("script: {script:.1} s, {:.2} times the grader's", script / first);
-    print_with_feedback(folder, script);
-
-    if which::which("oj").is_err() {
-        return println!("oj: not measured; `pip install online-judge-tools` provides it");
-    }
-    let flatten = r#"for f in cases/part?/*/*; do IFS=/ read -r _ part group name <<<"$f"
-        mkdir -p "cases/$part.flat"; cp "$f" "cases/$part.flat/$group-${name/%.ans/.out}"; done"#;
-    seconds(folder, &["bash", "-c", flatten]);
-    let oj = baseline(folder, "oj", 0..OJ_STUDENTS) * (STUDENTS / OJ_STUDENTS) as f64;
-    println!("oj, scaled from {OJ_STUDENTS} students: {oj:.0} s, {:.1} times the grader's", oj / first);
-}
-
-pub fn mixed_class(folder: &Path) {
-    class::dice(&folder.join("class"), STUDENTS, 6, 1);
-    seconds(folder, &["grader", "cases", "dice", "--out", "cases"]);
-    let (grader, script) = (seconds(folder, &GRADE_CLASS), baseline(folder, "diff", 0..STUDENTS));
-    assert_eq!(full_marks(folder), STUDENTS * 13 / 20);
-    println!("grader: {grader:.1} s; script: {script:.1} s, {:.2} times the grader's", script / grader);
-    print_with_feedback(folder, script);
-}
 
 /// The cost of a case is the slope between a run with few cases and a run with many.
 pub fn one_case(folder: &Path) {

@@ -51,6 +51,7 @@ pub fn run(arguments: &Class) -> Result<Status> {
             };
             let loader = ProgramLoader {
                 feedback: if arguments.marks_only { Feedback::MarksOnly } else { Feedback::Full },
+                is_thorough: false,
                 ..loader
             };
             let pages = Pages::new(prepared.assignment.title())?;

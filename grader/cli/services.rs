@@ -100,8 +100,10 @@ pub fn with_assignment<T: Send>(
     let loader = ProgramLoader {
         sandbox: &sandbox,
         toolchains: &Toolchains::new(environment),
+        cache: &cache,
         fast_paths,
         feedback: Feedback::Full,
+        is_thorough: true,
         on_marked: &|_| (),
     };
     // A thread that waits for another takes on more work meanwhile, which can nest deeply.

@@ -1,7 +1,9 @@
 //! An assignment's own programs: its reference, checker and generators. They run in the sandbox too.
 
 use std::ffi::OsString;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -13,6 +15,7 @@ use crate::languages::{self, Crash, FileTypes, Language, OWN_LIMITS, Source, Too
 use crate::model::values::Words;
 use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation, Start};
 use crate::sandbox::{Executable, Job, Limits, Sandbox, make_executable};
+use crate::support::cache::{Cache, Key};
 use crate::support::paths::{extension, file_name, folder_of, in_folder_of, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{excerpt, without_crlf};
@@ -32,6 +35,8 @@ pub struct AuthorPrograms<'a> {
     loader: ProgramLoader<'a>,
     /// A copy of the assignment's declared files, which is all that its programs see of its folder.
     copy: TryMemo<(), PathBuf>,
+    /// Of those files.
+    key: OnceLock<Key>,
 }
 
 pub struct AuthorProgram<'a> {
@@ -43,11 +48,13 @@ pub struct AuthorProgram<'a> {
     pub own_arguments: usize,
     /// Unless it is a command.
     pub source: Option<Source>,
+    /// Where its answers are kept, and under what. What a command depends on is not known, so it has none.
+    remembered: Option<(&'a Cache, Key)>,
 }
 
 impl<'a> AuthorPrograms<'a> {
     pub fn new(assignment: &'a Assignment, loader: ProgramLoader<'a>) -> Self {
-        Self { assignment, loader, copy: TryMemo::default() }
+        Self { assignment, loader, copy: TryMemo::default(), key: OnceLock::new() }
     }
 
     pub fn toolchains(&self) -> &'a dyn ToolchainFinder {
@@ -118,7 +125,33 @@ impl<'a> AuthorPrograms<'a> {
         executable.readable.extend(
             executable.args[own_arguments..].iter().map(PathBuf::from).filter(|path| path.is_absolute()),
         );
-        Ok(AuthorProgram { sandbox: self.loader.sandbox, job, executable, own_arguments, source })
+        let remembered = source.as_ref().filter(|_| self.loader.fast_paths).map(|source| {
+            let mut key = self
+                .key
+                .get_or_init(|| {
+                    Key::new("answer").and_all(
+                        files.iter().chain(outside).flat_map(|(path, bytes)| [path.as_bytes(), bytes]),
+                    )
+                })
+                .clone();
+            (
+                words,
+                &source.files,
+                as_library,
+                self.loader.toolchains.of(source.language)?.identity(),
+                self.loader.sandbox.identity(),
+            )
+                .hash(&mut key);
+            anyhow::Ok((self.loader.cache, key))
+        });
+        Ok(AuthorProgram {
+            sandbox: self.loader.sandbox,
+            job,
+            remembered: remembered.transpose()?,
+            executable,
+            own_arguments,
+            source,
+        })
     }
 
     fn source(
@@ -208,11 +241,25 @@ impl AuthorProgram<'_> {
     }
 
     pub fn output(&self, invocation: &Invocation) -> Result<Vec<u8>> {
-        Ok(self.answer(&self.executable, invocation, &Files::new())?.stdout)
+        Ok(self.answer(|| Ok(self.executable.clone()), invocation, &Files::new())?.stdout)
     }
 
-    /// What `executable`, which is a build of this program, does.
-    pub fn answer(&self, executable: &Executable, invocation: &Invocation, data: &Files) -> Result<Expected> {
+    /// What a build of this program does.
+    pub fn answer(
+        &self,
+        executable: impl FnOnce() -> Result<Executable>,
+        invocation: &Invocation,
+        data: &Files,
+    ) -> Result<Expected> {
+        let run = || self.run(&executable()?, invocation, data);
+        let Some((cache, mut key)) = self.remembered.clone().filter(|(cache, _)| cache.has_room()) else {
+            return run();
+        };
+        (invocation, data).hash(&mut key);
+        cache.get_or_make(&key, run)
+    }
+
+    fn run(&self, executable: &Executable, invocation: &Invocation, data: &Files) -> Result<Expected> {
         let job = for_invocation(executable.job(&invocation.stdin, LIMITS), invocation, data);
         let mut observed = self.sandbox.run(&job)?;
         let crashed = self

@@ -8,6 +8,7 @@ use crate::engine::Feedback;
 use crate::languages::{Build, Source, ToolchainFinder, Variant};
 use crate::model::{PartReport, Start};
 use crate::sandbox::{Executable, Sandbox};
+use crate::support::cache::Cache;
 
 #[derive(Clone)]
 pub enum Program {
@@ -34,8 +35,11 @@ impl Program {
 pub struct ProgramLoader<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub toolchains: &'a dyn ToolchainFinder,
+    pub cache: &'a Cache,
     pub fast_paths: bool,
     pub feedback: Feedback,
+    /// Whether to look for undefined behaviour in a program that passes all, even where that takes a slow build.
+    pub is_thorough: bool,
     /// Hears of a part's mark before its failures are looked into.
     pub on_marked: &'a (dyn Fn(&PartReport) + Sync),
 }

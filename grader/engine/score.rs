@@ -22,8 +22,19 @@ struct CaseOutcome {
 
 fn check_case(runner: &ProgramRunner<'_>, group: &PreparedGroup<'_>, case: &Case) -> CaseOutcome {
     let is_untimed = group.group.timeout_is_note.contains(&case.name);
-    let run = CaseRun::new(runner, if is_untimed { Purpose::Untimed } else { Purpose::Marks });
-    let (mut result, mut notes) = (group.check(&run, case), run.notes.take());
+    let attempt = || {
+        let run = CaseRun::new(runner, if is_untimed { Purpose::Untimed } else { Purpose::Marks });
+        (group.check(&run, case), run)
+    };
+    // Only a plain run may fail a student.
+    let (was_foreseen, first) = (runner.has_foreseen(&case.invocation), attempt());
+    let (mut result, run) = if was_foreseen && first.0.is_err() {
+        runner.forget(&case.invocation);
+        attempt()
+    } else {
+        first
+    };
+    let mut notes = run.notes.take();
     if is_untimed && matches!(&result, Err(CaseError::Student(fault)) if fault.verdict == Verdict::TimeLimit)
     {
         notes.push(format!("The large case `{}` ran out of time. That costs no marks.", case.name));
@@ -65,6 +76,10 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     /// The first case runs before all others, and then the groups run side by side.
     pub fn mark_part(self) -> MarkedPart<'a> {
+        if self.part.part.interactor.is_none() && !self.part.maker.is_random() {
+            self.runner
+                .foresee(self.part.groups.iter().flat_map(|group| &group.cases).map(|case| &case.invocation));
+        }
         let opening = self.part.groups.iter().position(|group| !group.cases.is_empty());
         let open = |(index, group): (usize, &PreparedGroup<'_>)| {
             (Some(index) == opening).then(|| check_case(&self.runner, group, &group.cases[0]))

@@ -93,6 +93,8 @@ impl Bench {
             toolchains: &Toolchains::new(environment),
             fast_paths: true,
             feedback: Feedback::Full,
+            cache: &self.cache,
+            is_thorough: true,
             on_marked: &|_| (),
         };
         let mut prepared = PreparedAssignment::new(assignment, None, loader, None).unwrap();

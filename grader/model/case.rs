@@ -57,6 +57,10 @@ impl Invocation {
         Self { stdin: stdin.into(), ..Self::default() }
     }
 
+    pub fn is_only_input(&self) -> bool {
+        self.start == Start::Main && self.args.is_empty() && self.files.is_empty() && !self.keeps_files
+    }
+
     /// Whether it is worth remembering what came of it.
     pub fn is_small(&self) -> bool {
         self.stdin.len() <= 1 << 10 && self.files.is_empty()
@@ -69,7 +73,7 @@ impl Invocation {
 }
 
 /// What a right program does.
-#[derive(Clone, Debug, Default, Hash)]
+#[derive(Clone, Debug, Default, Hash, Serialize, Deserialize)]
 pub struct Expected {
     pub stdout: Vec<u8>,
     /// Only the other fields count.

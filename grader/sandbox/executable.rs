@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::{Job, Limits, Role};
+use super::{Job, Limits, Observation, Role, Sandbox};
 use crate::sandbox::Extras;
 
 const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
@@ -28,10 +29,25 @@ pub struct Executable {
     pub preamble: Arc<[u8]>,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
-    /// It can be started once and fork for each case, as `linux/fork_server.rs` describes.
-    pub can_fork: bool,
+    pub forking: Forking,
+    pub batch: Option<Arc<dyn Batch>>,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
     pub _folder: Option<Arc<TempDir>>,
+}
+
+/// Whether it can be started once and fork for each case, as `linux/fork_server.rs` describes.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Forking {
+    Never,
+    WithoutArguments,
+    /// Those after so many may differ from case to case.
+    AfterArguments(usize),
+}
+
+/// A quicker way to run many inputs, for a program that cannot tell it from being started for each.
+pub trait Batch: std::fmt::Debug + Send + Sync {
+    /// What the first so many of `inputs` gave. Each of those ended well, far within `limits`.
+    fn run(&self, sandbox: &dyn Sandbox, inputs: &[&[u8]], limits: Limits) -> Result<Vec<Observation>>;
 }
 
 impl Executable {
@@ -45,7 +61,8 @@ impl Executable {
             writable: Vec::new(),
             role,
             has_fake_clock: false,
-            can_fork: false,
+            forking: Forking::Never,
+            batch: None,
             extra_memory_bytes: 0,
             extras: Extras::default(),
             preamble: Arc::default(),
@@ -100,7 +117,7 @@ impl Executable {
             stdin: [&self.preamble, stdin].concat(),
             extras: self.extras.clone(),
             stdin_from: None,
-            fixed_args: self.can_fork.then_some(self.args.len()),
+            forking: self.forking,
             folder: None,
             readable: self.readable.clone(),
             listable: self.listable.clone(),

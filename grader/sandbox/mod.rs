@@ -26,7 +26,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub use self::conversation::Conversation;
-pub use self::executable::{Executable, installation};
+pub use self::executable::{Batch, Executable, Forking, installation};
 pub use self::extras::Extras;
 #[cfg(target_os = "linux")]
 use self::linux::Launcher;
@@ -76,8 +76,7 @@ pub struct Job {
     pub stdin: Vec<u8>,
     /// A named pipe to read in place of `stdin`. The output is then passed on as it comes.
     pub stdin_from: Option<PathBuf>,
-    /// For a program that can be a fork server: how many of `args` it is started with.
-    pub fixed_args: Option<usize>,
+    pub forking: Forking,
     /// The place that it may write to. `None` is a fresh folder, emptied afterwards.
     pub folder: Option<PathBuf>,
     /// What may be read beside `program` and the system's libraries.

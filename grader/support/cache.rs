@@ -122,6 +122,14 @@ impl Cache {
         (blake3::hash(value) == *checksum).then(|| ciborium::from_reader(value).ok())?
     }
 
+    pub fn get_or_make<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &Key,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        self.get(key).map_or_else(|| make().and_then(|made| self.put(key, &made).map(|()| made)), Ok)
+    }
+
     pub fn put(&self, key: &Key, value: &impl Serialize) -> Result<()> {
         let mut encoded = Vec::new();
         ciborium::into_writer(value, &mut encoded)?;

@@ -8,6 +8,8 @@ mod bytes;
 mod cases;
 mod check;
 mod class;
+#[cfg(target_os = "linux")]
+mod clean_state;
 mod examples;
 mod function_tests;
 mod gradebooks;

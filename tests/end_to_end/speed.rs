@@ -62,7 +62,7 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
     desk.grader_alone("class lab class --out plain --no-fast-paths").assert().success();
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [0, 0]);
     desk.grader_alone("class lab class --out out").assert().success();
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [2, 1]);
+    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
     assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
     assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
 }

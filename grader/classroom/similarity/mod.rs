@@ -42,12 +42,7 @@ impl Comparison<'_> {
                 .hash(&mut key);
         }
         (self.earlier, self.starter).hash(&mut key);
-        if let Some(pairs) = cache.get(&key) {
-            return Ok(pairs);
-        }
-        let pairs = self.compare()?;
-        cache.put(&key, &pairs)?;
-        Ok(pairs)
+        cache.get_or_make(&key, || self.compare())
     }
 
     /// The files of one program: a student's for `part`, or all that someone in an earlier class handed in.

@@ -24,7 +24,7 @@ const RARE: usize = 50;
 const SAMPLED_PAIRS: usize = 2000;
 /// A pair stands out this many median deviations above the class's median, within these bounds.
 const DEVIATIONS: f32 = 4.0;
-const THRESHOLDS: [f32; 2] = [0.4, 0.75];
+const THRESHOLDS: [f32; 2] = [0.4, 0.6];
 
 pub fn hash_of(tokens: &[Token]) -> u64 {
     tokens.iter().fold(tokens.len() as u64, |hash, token| mixed(hash ^ token.hash))

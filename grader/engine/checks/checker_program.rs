@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use super::Group;
 use crate::engine::author_program::AuthorProgram;
 use crate::model::{Case, Ending, Fault, Mistake, Observation, Verdict};
-use crate::sandbox::Job;
+use crate::sandbox::{Forking, Job};
 use crate::support::text::excerpt;
 
 const ACCEPTED: i32 = 42;
@@ -41,7 +41,7 @@ impl<'a> Validation<'a> {
         );
         job.args.extend(group.validator_flags.iter().map(OsString::from));
         // Each run has a folder of its own, and a fork server is for one folder.
-        job.fixed_args = None;
+        job.forking = Forking::Never;
         Ok((Self { program, folder }, job))
     }
 

@@ -30,6 +30,8 @@ use crate::support::text::{excerpt, one_line, printable, shorten};
 const MAX_STDERR_BYTES: usize = 2 << 10;
 /// How many more cases are run to tell the kind of a mistake.
 const KIND_CASES: usize = 5;
+/// In the units of `Editing::build_cost`.
+const QUICK_BUILD: usize = 100;
 
 /// How much is done to explain a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +50,8 @@ pub struct Diagnoser<'a> {
     locator: Option<Locator<'a>>,
     /// Worth a look whatever the feedback.
     is_suspect: bool,
+    /// It passes all, and a second build would cost more than all the rest.
+    is_spared: bool,
     has_clue: bool,
 }
 
@@ -78,6 +82,12 @@ impl<'a> Diagnoser<'a> {
             && part.part.interactor.is_none()
             && groups.iter().any(|group| group.failure.is_some());
         let locator = locates.then(|| Locator::new(loader, part, runner, passed)).flatten();
+        let is_slow_to_build = runner
+            .source
+            .and_then(|source| source.language.editing())
+            .is_some_and(|editing| editing.build_cost > QUICK_BUILD);
+        let is_spared =
+            !loader.is_thorough && is_slow_to_build && groups.iter().all(|group| !group.verdict.is_failure());
         let (shrinker, inspection) = (Shrinker::new(runner, &*part.maker), Inspection::new(runner));
         Self {
             part,
@@ -87,6 +97,7 @@ impl<'a> Diagnoser<'a> {
             feedback: loader.feedback,
             locator,
             is_suspect,
+            is_spared,
             has_clue: false,
         }
     }
@@ -186,7 +197,7 @@ impl<'a> Diagnoser<'a> {
     }
 
     fn inspects(&self) -> bool {
-        (self.feedback == Feedback::Full || self.is_suspect)
+        (self.feedback == Feedback::Full && !self.is_spared || self.is_suspect)
             && self.part.policy.hints != Hints::None
             && self.part.part.interactor.is_none()
     }

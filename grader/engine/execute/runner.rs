@@ -25,6 +25,7 @@ const BRIEF_TIME: Duration = Duration::from_millis(250);
 const BRIEF_OUTPUT_BYTES: u64 = 16 << 10;
 /// What is kept of the output of a run that was stopped.
 const STOPPED_OUTPUT_BYTES: usize = 16 << 10;
+const BATCH_BYTES: usize = 2 << 20;
 const SIGKILL: i32 = 9;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +77,8 @@ pub struct ProgramRunner<'a> {
     /// What a checker has found out about this program, by a name of its own choosing.
     pub habits: TryMemo<&'static str, Option<&'static str>>,
     fast_paths: bool,
+    /// What a batch gave, by input.
+    foreseen: Mutex<HashMap<Vec<u8>, Observation>>,
     brief_runs: TryMemo<(Invocation, u32), Observation>,
     brief_time_spent: Mutex<Duration>,
     slowest: Mutex<Duration>,
@@ -106,11 +109,44 @@ impl<'a> ProgramRunner<'a> {
             fast_paths: loader.fast_paths,
             brief_runs: TryMemo::default(),
             habits: TryMemo::default(),
+            foreseen: Mutex::default(),
             brief_time_spent: Mutex::default(),
             slowest: Mutex::default(),
             timeouts: Mutex::default(),
             opening_timeout: OnceLock::new(),
         }
+    }
+
+    /// Runs those of `invocations` that are only an input in one batch, if the program has that way.
+    pub fn foresee<'i>(&self, invocations: impl Iterator<Item = &'i Invocation>) {
+        let Some(batch) = self
+            .executable
+            .batch
+            .as_ref()
+            .filter(|_| self.data.is_empty() && !self.builds.variant.as_library)
+        else {
+            return;
+        };
+        let mut room = BATCH_BYTES;
+        let fits = |own: &&Invocation| {
+            own.is_only_input() && room.checked_sub(own.stdin.len()).map(|left| room = left).is_some()
+        };
+        let inputs: Vec<_> = invocations.filter(fits).map(|own| &own.stdin[..]).collect();
+        if inputs.len() > 2 {
+            let limits = self.job(&self.executable, &Invocation::default(), 0, Purpose::Marks).limits;
+            // Failing here costs only time.
+            let observed = batch.run(self.sandbox, &inputs, limits).unwrap_or_default();
+            lock(&self.foreseen).extend(inputs.into_iter().map(<[u8]>::to_vec).zip(observed));
+        }
+    }
+
+    /// So that it is run plainly from now on.
+    pub fn forget(&self, invocation: &Invocation) {
+        lock(&self.foreseen).remove(&invocation.stdin);
+    }
+
+    pub fn has_foreseen(&self, invocation: &Invocation) -> bool {
+        invocation.is_only_input() && lock(&self.foreseen).contains_key(&invocation.stdin)
     }
 
     /// To be called once the part's first case is checked, and before any other is.
@@ -226,6 +262,13 @@ impl<'a> ProgramRunner<'a> {
         }
         if let Purpose::Trial(_) = purpose {
             return self.sandbox.run(&self.job(executable, invocation, sample, purpose));
+        }
+        if purpose == Purpose::Marks
+            && invocation.is_only_input()
+            && let Some(observed) = lock(&self.foreseen).get(&invocation.stdin).cloned()
+        {
+            self.note_time(observed.cpu);
+            return Ok(observed);
         }
         if let Some(known) = self.known_timeout(invocation, sample) {
             return Ok(known);

@@ -92,16 +92,14 @@ impl CaseMaker for AuthoredCases<'_> {
         let reference = self.reference.as_ref().context(
             "it has no .ans file or other expectation, and the part has no `reference` to make one",
         )?;
-        let answer = || {
-            let executable = match reference.source.as_ref().filter(|_| self.builds.variant.as_library) {
-                Some(source) => self
-                    .builds
-                    .executable(source, &invocation.start)?
-                    .map_err(|error| anyhow!("the reference does not fit this case: {error}"))?,
-                None => reference.executable.clone(),
-            };
-            reference.answer(&executable, invocation, &self.data)
+        let executable = || match reference.source.as_ref().filter(|_| self.builds.variant.as_library) {
+            Some(source) => self
+                .builds
+                .executable(source, &invocation.start)?
+                .map_err(|error| anyhow!("the reference does not fit this case: {error}")),
+            None => Ok(reference.executable.clone()),
         };
+        let answer = || reference.answer(executable, invocation, &self.data);
         if invocation.is_small() { self.answers.get(invocation.clone(), answer) } else { answer() }
     }
 

@@ -231,6 +231,7 @@ impl Compilation<'_, '_> {
                 has_large_frame: messages.contains("[-Wframe-larger-than") || messages.contains("[-Wvla"),
                 may_read_unset: messages.contains("uninitialized]"),
                 linked_helpers: with_helpers,
+                serves: linking.serves,
                 ..Findings::default()
             }));
         }

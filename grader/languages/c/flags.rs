@@ -64,14 +64,7 @@ impl Flags {
         let old_c: &[&str] = if compiler.dialect == Dialect::C { &OLD_C } else { &[] };
         let optional = [&FORGIVING[..], &FALLING_OFF, &ZEROING, old_c, &WARNINGS].concat();
         let key = Key::new("flags").and(&compiler.identity).and_all(&optional);
-        let accepted = match cache.get(&key) {
-            Some(accepted) => accepted,
-            None => {
-                let accepted = compiler.accepted(&optional)?;
-                cache.put(&key, &accepted)?;
-                accepted
-            }
-        };
+        let accepted = cache.get_or_make(&key, || compiler.accepted(&optional))?;
         Ok(Self { dialect: compiler.dialect, authors, accepted })
     }
 

@@ -42,8 +42,8 @@ const STANDARD: [(&str, u32); 59] = [
 ];
 /// Loading a precompiled header costs about this much.
 const LOADING_COST: u32 = 15;
-/// Making one costs this many times as much as parsing its text.
-const MAKING_FACTOR: u32 = 3;
+/// Making one costs this many times as much as parsing its text, with the builds that go without it meanwhile.
+const MAKING_FACTOR: u32 = 7;
 /// Bounds the search in a large class.
 const COMMONEST_SETS: usize = 48;
 

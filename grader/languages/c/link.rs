@@ -22,6 +22,7 @@ const NARROW_RAND: &str = include_str!("runtime/rand15.c");
 const FILL: &str = concat!(include_str!("runtime/fill.c"), include_str!("runtime/leaks.c"));
 const PROBES: &str = include_str!("runtime/probes.c");
 const UNBUFFER: &str = include_str!("runtime/unbuffer.c");
+const SERVER: &str = include_str!("runtime/serve.c");
 const STAND_INS: &str = include_str!("runtime/prelink.c");
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
 const STATIC: [&str; 3] = ["-static", "-s", "-Wl,--build-id=none"];
@@ -34,6 +35,8 @@ const CXX_ROOT: &str = "_ZNSt8ios_base4InitC1Ev";
 pub struct Linking {
     pub objects: Vec<PathBuf>,
     flags: Vec<&'static str>,
+    /// The program has the fork server in it.
+    pub serves: bool,
 }
 
 impl Linking {
@@ -81,6 +84,7 @@ impl Linker<'_> {
         let objects = wanted.into_iter().filter(|(wanted, _)| *wanted).map(|(_, text)| self.object(text));
         Ok(Linking {
             objects: objects.collect::<Result<_>>()?,
+            serves: false,
             flags: match std::env::consts::OS {
                 "linux" if self.flavour.sanitized => vec!["-Wl,--wrap=exit"],
                 // Its compiler's own libraries may not be on the path, and its stack is 1 MiB.
@@ -138,7 +142,9 @@ impl Linker<'_> {
         // gcc would have the linker load its plug-in for link-time optimisation, which is not in use.
         flags.extend((!self.compiler.is_clang()).then_some("-fno-use-linker-plugin"));
         Ok(match mode {
-            LinkMode::Prelinked(object) => Linking { objects: vec![self.cache.checked_path(object)], flags },
+            LinkMode::Prelinked(object) => {
+                Linking { objects: vec![self.cache.checked_path(object)], flags, serves: true }
+            }
             LinkMode::Static => Linking { flags, ..self.plain()? },
             LinkMode::Dynamic => self.plain()?,
         })
@@ -150,7 +156,7 @@ impl Linker<'_> {
         fs::write(folder.path().join("prelink.ld"), SCRIPT)?;
         // Ours come first, so that the clock and `rand` are ours and not the C library's.
         let mut objects = self.plain()?.objects;
-        objects.push(self.object(STAND_INS)?);
+        objects.push(self.object(&[SERVER, STAND_INS].concat())?);
 
         let is_cxx = self.compiler.dialect == Dialect::Cxx;
         let roots = C_ROOTS.into_iter().chain(is_cxx.then_some(CXX_ROOT));

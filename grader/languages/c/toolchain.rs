@@ -20,7 +20,7 @@ use crate::languages::c::{harness, unset};
 use crate::languages::source::Source;
 use crate::languages::toolchain::{Build, BuildEnvironment, Inspector, Retry, Toolchain, Variant};
 use crate::model::{Clue, Start, Verdict};
-use crate::sandbox::{Executable, Role, make_executable};
+use crate::sandbox::{Executable, Forking, Role, make_executable};
 use crate::support::cache::{Checked, Key};
 use crate::support::paths::file_name;
 use crate::support::sync::TryMemo;
@@ -72,6 +72,7 @@ pub struct Findings {
     pub bridged: Vec<String>,
     pub missing_return: Option<String>,
     pub linked_helpers: bool,
+    pub serves: bool,
     pub has_large_frame: bool,
     pub may_read_unset: bool,
     pub error_lines: Vec<(String, usize)>,
@@ -142,7 +143,7 @@ impl<'a> CToolchain<'a> {
                     .flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]),
             );
 
-        let executable = |path: PathBuf| {
+        let executable = |path: PathBuf, serves: bool| {
             let plain = match flavour.sanitized {
                 true => Executable {
                     extra_memory_bytes: SANITIZER_BYTES,
@@ -154,12 +155,13 @@ impl<'a> CToolchain<'a> {
                     if self.unit(source).has_threads() { Role::Command } else { Role::Program },
                 ),
             };
-            Executable { has_fake_clock: flavour.fake_clock, ..plain }
+            let forking = if serves { Forking::WithoutArguments } else { Forking::Never };
+            Executable { has_fake_clock: flavour.fake_clock, forking, ..plain }
         };
         let stored = |findings: Findings| {
             let path = findings.program.as_ref().map(|program| cache.checked_path(program));
             path.iter().try_for_each(|path| make_executable(path))?;
-            Ok((executable(path.unwrap_or_default()), findings))
+            Ok((executable(path.unwrap_or_default(), findings.serves), findings))
         };
         let is_whole =
             |findings: &Findings| findings.program.as_ref().is_none_or(|program| cache.is_whole(program));
@@ -173,7 +175,10 @@ impl<'a> CToolchain<'a> {
         if findings.error.is_none() && !flavour.library {
             make_executable(&path)?;
             if !cache.has_room() {
-                return Ok((Executable { _folder: Some(Arc::new(folder)), ..executable(path) }, findings));
+                return Ok((
+                    Executable { _folder: Some(Arc::new(folder)), ..executable(path, findings.serves) },
+                    findings,
+                ));
             }
             findings.program = Some(cache.put_checked(&path, EXECUTABLE)?);
         }

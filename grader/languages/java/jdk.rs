@@ -76,14 +76,16 @@ impl Jdk {
     }
 
     pub fn compiler(&self, memory_mib: u64) -> Executable {
+        let machine = self.tool_machine(memory_mib);
+        let args = machine.args.iter().map(|flag| format!("-J{}", flag.display()).into()).collect();
+        Executable { args, path: self.tool("javac", Role::Command).path, ..machine }
+    }
+
+    /// For tools, which start often and run briefly.
+    pub fn tool_machine(&self, memory_mib: u64) -> Executable {
         let own = ["-XX:TieredStopAtLevel=1".into(), "-Xms32m".into(), format!("-Xmx{memory_mib}m")];
-        let args = MACHINE
-            .map(str::to_owned)
-            .into_iter()
-            .chain(own)
-            .map(|flag| format!("-J{flag}").into())
-            .collect();
-        Executable { args, extra_memory_bytes: OWN_MEMORY_BYTES, ..self.tool("javac", Role::Command) }
+        let args = MACHINE.map(str::to_owned).into_iter().chain(own).map(Into::into).collect();
+        Executable { args, extra_memory_bytes: OWN_MEMORY_BYTES, ..self.tool("java", Role::Command) }
     }
 
     pub fn machine(&self, memory_mib: u64) -> Executable {

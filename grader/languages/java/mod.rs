@@ -1,8 +1,11 @@
 //! Java.
 
+mod batch;
+mod compiler;
 mod constructs;
 mod harness;
 mod jdk;
+mod stateless;
 mod toolchain;
 mod unit;
 

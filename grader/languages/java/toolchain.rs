@@ -1,74 +1,39 @@
 //! From Java sources to something that runs. Classes reach the launcher in the preamble, and are never on disk.
 
-use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use regex::Regex;
-use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
 
+use super::batch::JavaBatch;
+use super::compiler::{Announced, Compiled, Message};
+use super::stateless;
 use crate::languages::java::harness;
 use crate::languages::java::jdk::Jdk;
 use crate::languages::java::unit::Unit;
-use crate::languages::{
-    Build, BuildEnvironment, OWN_LIMITS, Source, Toolchain, Variant, extension, preamble,
-};
-use crate::model::values::bytes;
-use crate::model::{Clue, Ending, Evidence, File, Files, Start};
-use crate::sandbox::{Executable, Limits};
-use crate::support::cache::Key;
+use crate::languages::{Build, BuildEnvironment, Source, Toolchain, Variant, extension, preamble};
+use crate::model::{Clue, Evidence, File, Start};
+use crate::sandbox::Executable;
 use crate::support::paths::{file_name, write_file};
-use crate::support::sync::TryMemo;
-use crate::support::text::{excerpt, one_line, pattern, shorten};
+use crate::support::sync::{TryMemo, lock};
 
-const LAUNCHER: &str = include_str!("runtime/FairdiceLauncher.java");
-
-static MESSAGE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?m)^s([0-9]+)[/\\][^\n:]*:([0-9]+): (error|warning): (.*)((?:\n[ \t].*|\n\S.*\n\s*\^)*)")
-});
-
-/// One of the compiler's.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Message {
-    pub is_error: bool,
-    pub file: usize,
-    pub line: usize,
-    pub text: String,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-pub struct Compiled {
-    /// By class name.
-    pub classes: Files,
-    pub messages: Vec<Message>,
-}
+const RUNTIME: [&str; 3] = [
+    include_str!("runtime/FairdiceLauncher.java"),
+    include_str!("runtime/FairdiceBatch.java"),
+    include_str!("runtime/FairdiceCompiler.java"),
+];
 
 pub struct JavaToolchain<'a> {
-    environment: BuildEnvironment<'a>,
-    jdk: Jdk,
+    pub environment: BuildEnvironment<'a>,
+    pub jdk: Jdk,
+    pub announced: Announced,
     /// The author's.
     pub jars: Vec<PathBuf>,
-    identity: String,
+    pub identity: String,
     launcher: TryMemo<(), PathBuf>,
     /// Where each supplied jar was put, by its checksum.
     supplied: TryMemo<blake3::Hash, PathBuf>,
-}
-
-impl Message {
-    pub fn words(&self, source: &Source) -> String {
-        source
-            .place(self.file, self.line)
-            .map_or(self.text.clone(), |place| format!("{place}: {}\n    {}", self.text, place.text))
-    }
-}
-
-impl Compiled {
-    pub fn errors(&self) -> impl Iterator<Item = &Message> {
-        self.messages.iter().filter(|message| message.is_error)
-    }
 }
 
 impl<'a> JavaToolchain<'a> {
@@ -89,15 +54,16 @@ impl<'a> JavaToolchain<'a> {
             jars,
             identity,
             launcher: TryMemo::default(),
+            announced: Announced::default(),
             supplied: TryMemo::default(),
         })
     }
 
-    /// The folder of our own class. Compiling it also proves that javac works, and takes the author's flags.
-    fn launcher(&self) -> Result<PathBuf> {
+    /// The folder of our own classes. Compiling them also proves that javac works, and takes the author's flags.
+    pub fn launcher(&self) -> Result<PathBuf> {
         self.launcher.get((), || {
             let compiled = self.compile(
-                &[File { path: "FairdiceLauncher.java".into(), bytes: LAUNCHER.into() }],
+                &RUNTIME.map(|text| File { path: "ours.java".into(), bytes: text.into() }),
                 &[],
                 &["-nowarn", "-Xlint:none"],
             )?;
@@ -126,87 +92,6 @@ impl<'a> JavaToolchain<'a> {
         [self.launcher()].into_iter().chain(supplied).chain(self.jars.iter().cloned().map(Ok)).collect()
     }
 
-    pub fn compile(&self, files: &[File], classpath: &[PathBuf], flags: &[&str]) -> Result<Compiled> {
-        let BuildEnvironment { sandbox, cache, settings, limits, .. } = self.environment;
-        // The paths of the launcher and the supplied jars change from run to run.
-        let libraries = classpath
-            .iter()
-            .map(|path| fs::read(path).map_or(String::new(), |bytes| blake3::hash(&bytes).to_string()));
-        let key = Key::new("java")
-            .and_all([&self.identity, &settings.identity(), &sandbox.identity(), &format!("{limits:?}")])
-            .and_all(flags)
-            .and_all(libraries);
-        let key = key.and_all(files.iter().flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]));
-        if let Some(compiled) = cache.get(&key) {
-            return Ok(compiled);
-        }
-        let (folder, cpu) = (sandbox.folder()?, limits.compile_seconds.duration());
-        let memory_mib = limits.compile_memory_mib.0;
-        let mut job = self
-            .jdk
-            .compiler(memory_mib as u64)
-            .job(b"", Limits { cpu, wall: cpu * 2, memory_bytes: bytes(memory_mib), ..OWN_LIMITS });
-        let own = [
-            "-g",
-            "-encoding",
-            "UTF-8",
-            "-proc:none",
-            "-implicit:none",
-            "-Xmaxerrs",
-            "400",
-            "-XDstringConcat=inline",
-            "-d",
-            "classes",
-            "-cp",
-        ];
-        job.args.extend(
-            own.map(OsString::from)
-                .into_iter()
-                .chain([std::env::join_paths(classpath.iter().chain([&"classes".into()]))?]),
-        );
-        let authors = settings
-            .list("java_flags")
-            .unwrap_or_default()
-            .into_iter()
-            .filter(|flag| flag != "-Werror" || flags.is_empty());
-        job.args.extend(authors.map(OsString::from).chain(flags.iter().map(Into::into)));
-        fs::create_dir(folder.path().join("classes"))?;
-        for (index, unit) in files.iter().map(Unit::of).enumerate() {
-            let path = format!("s{index}/{}", unit.file_name);
-            write_file(&folder.path().join(&path), unit.text.as_bytes())?;
-            job.args.push(path.into());
-        }
-        job.readable.extend(readable(classpath));
-        job.folder = Some(folder.path().to_owned());
-        let run = sandbox.run(&job)?;
-        let mut compiled =
-            Compiled { messages: messages(&String::from_utf8_lossy(&run.stderr)), ..Compiled::default() };
-        if run.ending == Ending::Exited(0) {
-            let classes = folder.path().join("classes");
-            for entry in
-                WalkDir::new(&classes).into_iter().flatten().filter(|entry| entry.file_type().is_file())
-            {
-                let name = entry
-                    .path()
-                    .strip_prefix(&classes)?
-                    .with_extension("")
-                    .to_string_lossy()
-                    .replace(['/', '\\'], ".");
-                compiled.classes.insert(name, fs::read(entry.path())?);
-            }
-        } else {
-            let is_students =
-                run.ending == Ending::Exited(1) && run.host_fault.is_none() && !compiled.messages.is_empty();
-            let said = run.host_fault.unwrap_or_else(|| excerpt(&[run.stdout, run.stderr].concat(), 400));
-            ensure!(is_students, "javac failed: {}", said.trim());
-            // With -Werror, a warning is what failed it.
-            let has_error = compiled.errors().next().is_some();
-            compiled.messages[0].is_error |= !has_error;
-        }
-        cache.put(&key, &compiled)?;
-        Ok(compiled)
-    }
-
     /// Runs the `main` of `class`, which gets `secrets` from the launcher.
     pub fn executable(
         &self,
@@ -233,31 +118,22 @@ impl<'a> JavaToolchain<'a> {
         Ok(match (compiled.errors().next(), unit.main_class.or((!needs_main).then(String::new))) {
             (Some(error), _) => Err(error.words(source)),
             (None, None) => Err("the program has no `public static void main(String[] args)`.".into()),
-            (None, Some(class)) => Ok(self.executable(&compiled, &classpath, &class, &[])?),
+            (None, Some(class)) => {
+                let plain = self.executable(&compiled, &classpath, &class, &[])?;
+                let can_batch = self.environment.fast_paths && stateless::holds_for(&compiled.classes);
+                let mut batch = plain.clone();
+                batch.args.splice(
+                    batch.args.len() - 1..,
+                    ["-XX:TieredStopAtLevel=1", "FairdiceBatch"].map(Into::into),
+                );
+                Ok(Executable { batch: can_batch.then(|| Arc::new(JavaBatch(batch)) as _), ..plain })
+            }
         })
     }
 }
 
-fn readable(classpath: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
+pub fn readable(classpath: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     classpath.iter().filter_map(|path| path.canonicalize().ok())
-}
-
-fn messages(stderr: &str) -> Vec<Message> {
-    let message = |found: regex::Captures<'_>| {
-        // After the quoted line and its caret come details, such as which symbol is missing.
-        let details = found[5].lines().skip_while(|line| line.trim() != "^").skip(1).take(3);
-        let details: String = details
-            .map(|line| format!("; {}", line.split_whitespace().collect::<Vec<_>>().join(" ")))
-            .collect();
-        let text = one_line(&shorten(&format!("{}{details}", found[4].trim_end_matches([';', '\r'])), 300));
-        Some(Message {
-            is_error: &found[3] == "error",
-            file: found[1].parse().ok()?,
-            line: found[2].parse().ok()?,
-            text,
-        })
-    };
-    MESSAGE.captures_iter(stderr).filter_map(message).collect()
 }
 
 impl Toolchain for JavaToolchain<'_> {
@@ -267,6 +143,15 @@ impl Toolchain for JavaToolchain<'_> {
 
     fn describe(&self) -> [String; 2] {
         [format!("JDK {}", self.jdk.version), self.jdk.home.display().to_string()]
+    }
+
+    fn announce(&self, source: &Source) {
+        if let Some(classpath) = self.classpath(source).ok().filter(|_| self.environment.fast_paths) {
+            let key = self.key(source.needed(), &classpath, &[]);
+            if self.environment.cache.get::<Compiled>(&key).is_none() {
+                lock(&self.announced).insert(key.hex(), (source.needed().to_vec(), None));
+            }
+        }
     }
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {

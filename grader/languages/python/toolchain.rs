@@ -1,6 +1,6 @@
 //! From Python files to something that runs.
 
-use std::fs;
+use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,8 +12,9 @@ use crate::languages::python::{Python, index_of, placed_path, suite};
 use crate::languages::{
     Build, BuildEnvironment, Language, OWN_LIMITS, PASS_TOKEN, Source, Toolchain, Variant, preamble,
 };
-use crate::model::{AuthorCode, Clue, Ending, Evidence, File, Place, Start};
-use crate::sandbox::{Executable, Limits};
+use crate::model::{AuthorCode, Clue, Ending, Evidence, File, Files, Place, Start, Trailer};
+use crate::sandbox::{Executable, Forking, Limits};
+use crate::support::cache::Key;
 use crate::support::paths::{file_name, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{decode, excerpt, one_line, shorten, unmarked};
@@ -46,24 +47,31 @@ impl<'a> PythonToolchain<'a> {
     /// Compiling our modules also proves that the interpreter works in the sandbox.
     fn runtime(&self) -> Result<PathBuf> {
         self.runtime.get((), || {
-            let folder = self.environment.sandbox.folder()?.keep();
-            RUNTIME.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text))?;
-            let mut job = self.interpreter.executable().job(b"", OWN_LIMITS);
-            job.args = ["-m", "py_compile"]
-                .into_iter()
-                .chain(RUNTIME.map(|(name, _)| name))
-                .map(Into::into)
-                .collect();
-            job.folder = Some(folder.clone());
-            let run = self.environment.sandbox.run(&job)?;
-            let cause = run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 600));
-            ensure!(
-                run.ending == Ending::Exited(0),
-                "{} cannot run in the sandbox: {cause}",
-                self.interpreter.executable.display()
-            );
+            let BuildEnvironment { sandbox, cache, .. } = self.environment;
+            let sources = RUNTIME.map(|(name, text)| (name.to_owned(), text.into()));
+            let files: Files = cache.get_or_make(&self.key("python runtime"), || {
+                let mut job = self.interpreter.executable().job(b"", OWN_LIMITS);
+                job.args = ["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "."]
+                    .map(Into::into)
+                    .into();
+                (job.extras.files, job.extras.keeps_files) = (sources.into(), true);
+                let run = sandbox.run(&job)?;
+                let cause = run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 600));
+                ensure!(
+                    run.ending == Ending::Exited(0),
+                    "{} cannot run in the sandbox: {cause}",
+                    self.interpreter.executable.display()
+                );
+                Ok(run.files)
+            })?;
+            let folder = sandbox.folder()?.keep();
+            files.iter().try_for_each(|(path, bytes)| write_file(&folder.join(path), bytes))?;
             Ok(folder)
         })
+    }
+
+    fn key(&self, kind: &str) -> Key {
+        Key::new(kind).and(&self.identity).and(self.environment.sandbox.identity())
     }
 
     /// The files in a folder of their own, and the start of a command that runs them. See `fairdice_run.py`.
@@ -97,15 +105,14 @@ impl<'a> PythonToolchain<'a> {
             .files
             .iter()
             .any(|file| ["/proc", "psutil"].iter().any(|word| decode(&file.bytes).contains(word)));
-        let mut executable = Executable {
-            has_fake_clock: variant.fake_clock,
-            can_fork: self.environment.fast_paths && !looks_at_itself,
-            ..placed.clone()
-        };
+        let mut executable = Executable { has_fake_clock: variant.fake_clock, ..placed.clone() };
         executable.env.extend(variant.unbuffered.then(|| ("PYTHONUNBUFFERED".to_owned(), "1".into())));
         let first =
             if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
         executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);
+        if self.environment.fast_paths && !looks_at_itself {
+            executable.forking = Forking::AfterArguments(executable.args.len());
+        }
         executable
     }
 
@@ -120,23 +127,28 @@ impl<'a> PythonToolchain<'a> {
         let mut job = placed.job(b"", limits);
         job.args.push("check".into());
         job.args.extend(files.iter().map(|file| placed_path(&file.path, source.main()).into()));
-        let run = self.environment.sandbox.run(&job)?;
-        ensure!(
-            run.ending == Ending::Exited(0),
-            "Python could not check the source: {}",
-            run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 400))
-        );
+        let mut key = self.key("python problems");
+        (&job.args[job.args.len() - files.len()..], Vec::from_iter(files.iter().map(|file| &file.bytes)))
+            .hash(&mut key);
+        let trailer: Trailer = self.environment.cache.get_or_make(&key, || {
+            let run = self.environment.sandbox.run(&job)?;
+            ensure!(
+                run.ending == Ending::Exited(0),
+                "Python could not check the source: {}",
+                run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 400))
+            );
+            Ok(run.trailer)
+        })?;
         let problem = |is_error, [place, message]: [&str; 2]| {
             let place = place
                 .rsplit_once(':')
                 .and_then(|(name, line)| source.place(index_of(source, name)?, line.parse().ok()?));
             (is_error, place, one_line(&shorten(message, 240)))
         };
-        Ok(run
-            .trailer
+        Ok(trailer
             .all("error")
             .map(|fields| problem(true, fields))
-            .chain(run.trailer.all("warning").map(|fields| problem(false, fields)))
+            .chain(trailer.all("warning").map(|fields| problem(false, fields)))
             .collect())
     }
 }

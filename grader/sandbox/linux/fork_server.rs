@@ -25,12 +25,11 @@ use super::child::{Pipes, Started, Starter};
 use super::reap::{Reaped, ending_of, reap};
 use super::supervise::{self, Supervisor};
 use super::watch::wait;
-use crate::sandbox::{Job, PathBuf};
+use crate::sandbox::{Forking, Job, PathBuf, Role};
 
 /// Variables that start so may differ from case to case.
 const OWN_VARIABLES: &str = "FAIRDICE_";
 const KEPT_SERVERS: usize = 4;
-/// The server's own CPU time has the limit of one case.
 const MAX_FORKS: usize = 500;
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -61,7 +60,13 @@ impl ForkServers {
         job: &Job,
         folder: &Path,
     ) -> Option<(Started, &mut ForkServer)> {
-        let (fixed, own_args) = job.args.split_at_checked(job.fixed_args?)?;
+        let (fixed, own_args) = match job.forking {
+            Forking::AfterArguments(fixed) => job.args.split_at_checked(fixed)?,
+            Forking::WithoutArguments if job.args.is_empty() && job.role == Role::Program => {
+                (&[][..], &[][..])
+            }
+            _ => return None,
+        };
         let (own_env, env): (Vec<_>, Vec<_>) =
             job.env.iter().cloned().partition(|(name, _)| name.starts_with(OWN_VARIABLES));
         let assigned = |(name, value): &(String, OsString)| {
@@ -72,7 +77,7 @@ impl ForkServers {
             paths: [&[job.program.clone(), folder.to_owned()], &job.readable[..], &job.listable].concat(),
             rlimits: super::limits::rlimits(job),
         };
-        self.0.retain(|(_, server)| server.as_ref().is_none_or(|server| server.forks < MAX_FORKS));
+        self.0.retain(|(_, server)| server.as_ref().is_none_or(ForkServer::is_fit));
         let server = match self.0.iter().position(|(known, _)| *known == identity) {
             Some(at) => self.0.remove(at).1,
             None => {
@@ -91,6 +96,11 @@ impl ForkServers {
 }
 
 impl ForkServer {
+    /// Its own CPU time has the limit of one case, so it is replaced long before that.
+    fn is_fit(&self) -> bool {
+        self.forks < MAX_FORKS
+    }
+
     fn start(starter: &mut Starter, job: &Job, folder: &Path) -> Result<Self> {
         ensure!(starter.supervises(), "there is no way to hand a child its files");
         let ((control, theirs), null) = (UnixStream::pair()?, File::options().write(true).open("/dev/null")?);

@@ -140,7 +140,7 @@ mod tests {
         let job = Job {
             extras: Default::default(),
             stdin_from: None,
-            fixed_args: None,
+            forking: crate::sandbox::Forking::Never,
             listable: Vec::new(),
             writable: Vec::new(),
             program: "/bin/sh".into(),

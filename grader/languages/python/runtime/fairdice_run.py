@@ -38,8 +38,9 @@ def write_trailer(descriptor: int, process: int, stream: object) -> None:
         except (AttributeError, OSError, ValueError):
             pass
     text = "\x1e".join("\x1f".join(field.translate(separators) for field in record) for record in records)
-    with open(descriptor, "wb") as trailer:
-        trailer.write(f"\0fairdice\x1e{text}\x1d".encode(errors="replace"))
+    left = f"\0fairdice\x1e{text}\x1d".encode(errors="replace")
+    while left:
+        left = left[os.write(descriptor, left) :]
 
 
 def record_exception(error: BaseException) -> None:
@@ -98,10 +99,15 @@ def read_preamble() -> list[bytes]:
     return items
 
 
-def run_as_main(source: bytes, path: str) -> None:
+def run_as_main(source: bytes | CodeType, path: str) -> None:
     module = sys.modules["__main__"] = type(sys)("__main__")
     module.__file__ = path
-    exec(compiled.get(path) or compile(source, path, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, path, "exec", dont_inherit=True) if isinstance(source, bytes) else source, vars(module))
+
+
+def read_file(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def check(names: list[str]) -> None:
@@ -158,9 +164,7 @@ def run(mode: str, path: str) -> None:
         random.seed(int(os.environ["FAIRDICE_CLOCK"]))
     if mode == "main":
         sys.path[0] = folder
-        with open(path, "rb") as file:
-            source = file.read()
-        run_as_main(source, path)
+        run_as_main(compiled.get(path) or read_file(path), path)
     elif mode in ("call", "driver"):
         import fairdice_call
 

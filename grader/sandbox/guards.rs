@@ -42,6 +42,9 @@ pub fn guards(protections: Protections) -> [Guard; 4] {
 
 /// The sentence that every report carries when a protection is missing.
 pub fn sandbox_warning(protections: Protections) -> Option<String> {
+    if !cfg!(target_os = "linux") {
+        return Some("This system has no sandbox, so run only programs that you trust.".into());
+    }
     let missing: Vec<_> =
         guards(protections).into_iter().filter(|guard| !guard.holds).map(|guard| guard.what).collect();
     let state = if protections.files || protections.network {

@@ -193,7 +193,9 @@ impl<'a> Supervisor<'a> {
 
     fn new_folder(&mut self, mode: u64) -> bool {
         self.folders += 1;
-        self.folders <= MAX_FOLDERS && mode as c_int & OWNER_RIGHTS == OWNER_RIGHTS
+        // A compiler with a cache of its own makes a folder for each object.
+        (self.folders <= MAX_FOLDERS || !self.job.writable.is_empty())
+            && mode as c_int & OWNER_RIGHTS == OWNER_RIGHTS
     }
 }
 

@@ -96,6 +96,10 @@ impl Launcher {
                 _ if run.cpu > limits.cpu => break Ending::CpuLimit,
                 Some(ending) => break ending,
                 None if run.stdout.len() as u64 > limits.output_bytes => break Ending::OutputLimit,
+                // Wine keeps no account of time, so there nothing says that it slept.
+                None if started.elapsed() > limits.wall && cfg!(windows) && run.cpu.is_zero() => {
+                    break Ending::CpuLimit;
+                }
                 None if started.elapsed() > limits.wall || super::interrupted() => break Ending::WallLimit,
                 None => {}
             }

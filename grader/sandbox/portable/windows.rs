@@ -7,7 +7,7 @@ use std::process::{Child, Command};
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
-use windows_sys::Win32::Foundation::{FILETIME, HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{HANDLE, INVALID_HANDLE_VALUE};
 use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
 };
@@ -17,7 +17,7 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
 use windows_sys::Win32::System::JobObjects::*;
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
-    CREATE_SUSPENDED, GetProcessTimes, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME, WaitForSingleObject,
+    CREATE_SUSPENDED, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME, WaitForSingleObject,
 };
 
 use super::Usage;
@@ -112,25 +112,18 @@ impl Family {
     /// How the leader ended, if it has, and what the family has used.
     pub fn look(&mut self) -> io::Result<(Option<Ending>, Usage)> {
         let status = self.leader.try_wait()?.map(|status| status.code().unwrap_or_default() as u32);
-        let (mut memory, mut times) = (PROCESS_MEMORY_COUNTERS::default(), [FILETIME::default(); 4]);
-        let [created, exited, kernel, user] = &mut times;
-        // SAFETY: the handle is open, and the pointers are to locals of the right types.
+        let mut memory = PROCESS_MEMORY_COUNTERS::default();
+        // SAFETY: the handle is open, and the pointer is to a local of that size.
         unsafe {
             K32GetProcessMemoryInfo(
                 self.leader.as_raw_handle(),
                 &mut memory,
                 size_of::<PROCESS_MEMORY_COUNTERS>() as u32,
             );
-            GetProcessTimes(self.leader.as_raw_handle(), created, exited, kernel, user);
         }
-        // In units of 100 ns. Wine keeps no accounts for a job, only for a process.
-        let own: u64 = times[2..]
-            .iter()
-            .map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime))
-            .sum();
+
         let all: JOBOBJECT_BASIC_ACCOUNTING_INFORMATION = self.query(JobObjectBasicAccountingInformation);
-        let cpu =
-            Duration::from_nanos(100 * own.max((all.TotalUserTime + all.TotalKernelTime).unsigned_abs()));
+        let cpu = Duration::from_nanos(100 * (all.TotalUserTime + all.TotalKernelTime).unsigned_abs());
         let committed = self
             .query::<JOBOBJECT_EXTENDED_LIMIT_INFORMATION>(JobObjectExtendedLimitInformation)
             .PeakJobMemoryUsed as u64;

@@ -103,7 +103,7 @@ impl<'a> AuthorPrograms<'a> {
                     .loader
                     .toolchains
                     .of(language)?
-                    .build(&source, Variant { as_library, ..Variant::default() })?;
+                    .build(&source, Variant { as_library, is_settled: true, ..Variant::default() })?;
                 let mut executable =
                     build.executable.map_err(|error| anyhow!("the {job} does not compile: {error}"))?;
                 let own_arguments = executable.args.len();

@@ -84,6 +84,7 @@ pub fn variant(part: &PreparedPart<'_>, retry: Option<&'static str>) -> Variant 
         fake_clock: part.maker.is_random(),
         as_library: needs_no_main(&part.batches),
         is_trial: false,
+        is_settled: false,
         unbuffered: part.part.interactor.is_some() && !part.policy.must_flush,
         retry,
     }

@@ -95,6 +95,8 @@ pub struct Variant {
     pub is_trial: bool,
     /// What it prints leaves at once, as on a terminal.
     pub unbuffered: bool,
+    /// It is the author's, and is not about to be edited, so nothing is prepared for its next build.
+    pub is_settled: bool,
     /// The `Retry` that it is for.
     pub retry: Option<&'static str>,
 }

@@ -159,3 +159,19 @@ fn a_hang_before_any_input_is_paid_for_once() {
     let report = desk.check("lab main.c --no-sandbox --jobs 1");
     assert_eq!((&report["score"], desk.read("runs").as_str()), (&0.into(), "x"));
 }
+
+#[test]
+fn a_reference_that_is_built_first_does_not_spoil_the_plan_for_headers() {
+    let desk = Desk::with_part(
+        "",
+        &format!("reference = 'right.cpp'\n{}", groups_of(&["[[part.group.case]]\nstdin = '1'"])),
+    );
+    let source = |header: &str| {
+        format!("#include <iostream>\n#include <{header}>\nint main() {{ std::cout << 1; }}\n")
+    };
+    for header in ["map", "set", "list"] {
+        desk.write(&format!("class/{header}.cpp"), source(header));
+    }
+    desk.write("lab/right.cpp", source("deque")).grader_alone("class lab class --out out").assert().success();
+    assert_eq!((desk.totals().len(), cached(&desk, "gch").len()), (3, 0));
+}

@@ -52,7 +52,7 @@ impl<'a> AuthoredCases<'a> {
                 .transpose()?,
             builds: Builds::new(
                 programs.toolchains(),
-                Variant { as_library, ..Variant::default() },
+                Variant { as_library, is_settled: true, ..Variant::default() },
                 batches.clone(),
             ),
             data: supplies.data.clone(),

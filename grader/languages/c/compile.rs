@@ -164,7 +164,8 @@ impl Compilation<'_, '_> {
         let linker = toolchain.linker(&flags, self.flavour);
         // Before glibc 2.34, a static program with threads crashes.
         let has_threads = source.has_threads();
-        let includes = if fast { input.includes(source.dialect) } else { Includes::default() };
+        let includes =
+            if fast && !self.flavour.settled { input.includes(source.dialect) } else { Includes::default() };
         let has_sanitizer = self.flavour.sanitized || toolchain.flags.has_sanitizer();
         let linking = if fast && !has_threads && !has_sanitizer { linker.fast() } else { linker.plain() }?;
         let mut readable = linking.objects.clone();

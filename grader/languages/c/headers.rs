@@ -18,7 +18,7 @@ use crate::support::sync::lock;
 pub struct Headers {
     announced: Mutex<Vec<Includes>>,
     /// The sets to precompile for a class. Without a plan each source gets its own, for its next edit.
-    plan: OnceLock<Option<Vec<Includes>>>,
+    plan: OnceLock<Vec<Includes>>,
     /// Those that a thread has begun to make. Meanwhile the others take the next best, and do not wait.
     begun: Mutex<HashSet<PathBuf>>,
 }
@@ -37,11 +37,11 @@ impl Headers {
         flags: &[String],
         own: Includes,
     ) -> Option<PathBuf> {
-        let plan = self.plan.get_or_init(|| {
-            let announced = std::mem::take(&mut *lock(&self.announced));
-            (!announced.is_empty()).then(|| worth_precompiling(announced))
-        });
-        let mut sets = plan.clone().unwrap_or_else(|| vec![own]);
+        let announced = lock(&self.announced);
+        let plan = (!announced.is_empty())
+            .then(|| self.plan.get_or_init(|| worth_precompiling(announced.iter().copied())));
+        drop(announced);
+        let mut sets = plan.cloned().unwrap_or_else(|| vec![own]);
         sets.retain(|set| set.is_within(own) && set.saving() > 0);
         sets.sort_by_key(|set| Reverse(set.saving()));
         let best = sets.first().copied();

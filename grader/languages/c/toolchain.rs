@@ -43,6 +43,7 @@ pub struct Flavour {
     pub harness: bool,
     pub trial: bool,
     pub unbuffered: bool,
+    pub settled: bool,
     /// It is only checked, and no program comes of it.
     pub library: bool,
 }
@@ -57,6 +58,7 @@ impl Flavour {
             harness: false,
             trial: variant.is_trial,
             unbuffered: variant.unbuffered,
+            settled: variant.is_settled,
             library: variant.as_library,
             unoptimised: variant.retry == Some(UNOPTIMISED) || variant.is_trial,
             unzeroed: variant.retry == Some(UNZEROED),

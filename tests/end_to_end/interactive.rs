@@ -36,3 +36,10 @@ fn whichever_side_goes_wrong_first_gives_the_verdict() {
     assert_eq!(desk.part("a.py", "print(50)\ninput()\n1 / 0\n")["verdict"], "runtime_error");
     assert_eq!(desk.part("a.py", "print('fifty')\ninput()\n")["verdict"], "grader_error");
 }
+
+#[test]
+fn a_slow_interactor_costs_the_student_nothing() {
+    let desk = game("");
+    desk.write("lab/judge.py", format!("import time\nwhile time.process_time() < 2.3:\n    pass\n{JUDGE}"));
+    assert_hints(&desk.part("a.c", IN_C), &["ok"]);
+}

@@ -1,10 +1,12 @@
 //! A case in which the author's program talks to the student's, as a Kattis interactive validator does.
 
+use std::time::Duration;
+
 use super::checker_program::Validation;
 use super::expectations::ExpectationChecker;
 use super::{Case, CheckResult, Checker};
 use crate::engine::author_program::AuthorProgram;
-use crate::engine::execute::CaseRun;
+use crate::engine::execute::{CaseRun, Purpose};
 use crate::model::{CaseError, Ending, Fault, Group, Invocation, Start};
 use crate::sandbox::Conversation;
 use crate::support::text::{count, excerpt, shorten};
@@ -26,11 +28,20 @@ impl Checker for InteractionChecker<'_> {
         }
         // The case's input is the interactor's secret.
         let (runner, invocation) = (run.runner, Invocation { stdin: Vec::new(), ..case.invocation.clone() });
-        let job = runner.job(&runner.executable_for(&Start::Main)?, &invocation, 0, run.purpose);
-        let (validation, mut partner) = Validation::new(&self.interactor, group, case, b"")?;
-        partner.limits.wall += job.limits.wall;
-        let Conversation { program, partner, partner_ended_first, transcript } =
-            runner.sandbox.converse(&job, &partner)?;
+        let mut job = runner.job(&runner.executable_for(&Start::Main)?, &invocation, 0, run.purpose);
+        let (own_wall, mut credit) = (job.limits.wall, Duration::ZERO);
+        // The student does not pay for the time that the interactor takes to think.
+        let (validation, Conversation { program, partner, partner_ended_first, transcript }) = loop {
+            let (validation, mut partner) = Validation::new(&self.interactor, group, case, b"")?;
+            job.limits.wall = own_wall + credit;
+            partner.limits.wall += job.limits.wall;
+            let held = runner.sandbox.converse(&job, &partner)?;
+            let was_kept_waiting = held.program.ending == Ending::WallLimit && held.partner.cpu * 2 > credit;
+            if !was_kept_waiting || held.partner.ending == Ending::CpuLimit || run.purpose != Purpose::Marks {
+                break (validation, held);
+            }
+            credit = held.partner.cpu * 4;
+        };
         runner.note_time(program.cpu);
         let told = |fault: Fault| Fault { stdout: Vec::new(), details: lines(&transcript), ..fault };
         let ending = run.judge(program, 0);

@@ -118,3 +118,33 @@ fn pairs_become_cases_and_a_stray_file_is_listed() {
         .code(2)
         .stderr(contains("no pairs"));
 }
+
+#[test]
+fn quoted_separators_are_arguments_and_suites_of_one_name_stay_apart() {
+    let desk = Desk::new();
+    let tests = json!([
+    { "name": "Quoted", "run": "rm -f x;python3 a.py 'a; b&&c' ';'", "output": "a; b&&c ;", "comparison": "exact", "points": 1 },
+    { "name": "One", "run": "python3 -m unittest one/test_a.py", "points": 2 },
+    { "name": "Two", "run": "python3 -m unittest two/test_a.py", "points": 4 },
+    ]);
+    desk.write("repo/autograding.json", json!({ "tests": tests }).to_string());
+    for (folder, value) in [("one", 1), ("two", 2)] {
+        desk.write(&format!("repo/{folder}/test_a.py"), format!("import unittest, a\nclass T(unittest.TestCase):\n    def test(self):\n        self.assertEqual(a.N, {value})\n"));
+    }
+    desk.grader("import repo --out lab").assert().success();
+    assert_eq!(score(&desk, "import sys\nN = 1\nif __name__ == '__main__':\n    print(*sys.argv[1:])\n"), 3);
+}
+
+#[test]
+fn a_folders_name_hides_cases_only_if_it_sets_them_apart() {
+    let desk = Desk::new();
+    desk.write("t/private-course/a/1.in", "1").write("t/private-course/a/1.out", "1");
+    assert_has(imported(&desk, "t"), "students will see these cases");
+    assert!(!desk.read("lab/assignment.toml").contains("hidden"));
+    desk.write("t/open/1.in", "1")
+        .write("t/open/1.out", "1")
+        .grader("import t --out other")
+        .assert()
+        .success();
+    assert_eq!(desk.read("other/assignment.toml").matches("hidden = true").count(), 1);
+}

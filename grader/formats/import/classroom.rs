@@ -1,19 +1,23 @@
 //! GitHub Classroom's `autograding.json`. Its commands are read for the program and its arguments, and never run.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Draft, all_languages, id, unique, value};
 use crate::model::{CaseKeys, Marks, Pattern, Word};
 use crate::support::paths::{extension, file_name, in_folder_of, stem};
-use crate::support::text::{decode, one_line, quote};
+use crate::support::text::{decode, one_line, pattern, quote};
 
 pub const SETTINGS: &str = "autograding.json";
 /// Its timeouts are minutes on the clock, and cover the build too.
 const MAX_SECONDS: f64 = 10.0;
+/// No argument can hold it.
+const SEPARATOR: &str = "\0";
 const BUILDERS: [&str; 11] =
     ["gcc", "g++", "cc", "c++", "clang", "clang++", "make", "cmake", "javac", "chmod", "rm"];
 
@@ -126,13 +130,21 @@ pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
     Ok(())
 }
 
+/// `line` with `SEPARATOR` as a word between its commands.
+fn with_separators_apart(line: &str) -> String {
+    static PIECE: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#"(?s)'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(&&|;|\r?\n)"#));
+    let apart =
+        |piece: &Captures<'_>| piece.get(1).map_or_else(|| piece[0].to_owned(), |_| format!(" {SEPARATOR} "));
+    PIECE.replace_all(line, apart).into_owned()
+}
+
 fn run_of(draft: &mut Draft, test: &Test) -> Result<Run> {
-    let line = test.run.replace("&&", " && ").replace("; ", " ; ").replace('\n', " ; ");
+    let line = with_separators_apart(&test.run);
     let (words, setup) =
         (shlex::split(&line).context("its quotes do not close")?, test.setup.as_deref().unwrap_or_default());
     let builds = |command: &&[String]| command.first().is_none_or(|first| BUILDERS.contains(&first.as_str()));
-    let commands: Vec<_> =
-        words.split(|word| word == "&&" || word == ";").filter(|command| !builds(command)).collect();
+    let commands: Vec<_> = words.split(|word| word == SEPARATOR).filter(|command| !builds(command)).collect();
     let unclear = || format!("its command {} is not one run of a program or of a suite", quote(&test.run));
     let [command] = commands[..] else { bail!(unclear()) };
     let mut run = Run {
@@ -235,21 +247,12 @@ fn suite(draft: &mut Draft, arguments: &[&str]) -> Result<Run> {
         [name] => [name.trim_start_matches("./").to_owned(), name.replace('.', "/") + ".py"].contains(path),
         _ => false,
     };
-    let found: Vec<_> = draft.source.keys().filter(fits).cloned().collect();
-    let known = |path: &&String| {
-        named.len() == 1
-            && path.starts_with("suites/")
-            && stem(path) == stem(&named[0].replace(".py", "").replace('.', "/"))
-    };
-    let path = match (&found[..], draft.files.keys().find(known)) {
-        ([found], _) => {
-            let path = format!("suites/{}", file_name(found));
-            draft.carry(found, &path);
-            draft.carry(&in_folder_of(found, "conftest.py"), "suites/conftest.py");
-            path
-        }
-        (_, Some(known)) => known.clone(),
-        _ => bail!("it does not run one whole file of tests that is in the source"),
-    };
-    Ok(Run { language: Some("python"), suite: Some(path), ..Run::default() })
+    let carried =
+        Vec::from_iter(draft.files.keys().filter_map(|path| Some(path.strip_prefix("suites/")?.to_owned())));
+    let found: Vec<_> = draft.source.keys().chain(&carried).filter(fits).cloned().collect();
+    let [found] = &found[..] else { bail!("it does not run one whole file of tests that is in the source") };
+    for path in [found, &in_folder_of(found, "conftest.py")] {
+        draft.carry(path, &format!("suites/{path}"));
+    }
+    Ok(Run { language: Some("python"), suite: Some(format!("suites/{found}")), ..Run::default() })
 }

@@ -104,7 +104,7 @@ pub fn convert(draft: &mut Draft) -> Result<()> {
             is("score").then(|| "The validator's own scores: a case is passed or failed.".to_owned()),
         );
     }
-    for language in ["default", "c", "cpp", "python3", "java"] {
+    for language in ["c", "cpp", "python3", "java", "default"] {
         draft.carry_folder(&format!("include/{language}/"), "supplied/");
     }
     if draft.files.keys().any(|path| path.starts_with("supplied/")) {

@@ -189,7 +189,17 @@ impl Draft {
 
     fn carry_folder(&mut self, from: &str, to: &str) {
         for path in self.below(from) {
-            self.carry(&path, &path.replacen(from, to, 1));
+            let target = path.replacen(from, to, 1);
+            if self.files.get(&target).is_some_and(|taken| *taken != self.source[&path]) {
+                self.source.remove(&path);
+                self.remarks.push(format!(
+                    "{}: another file is already {}.",
+                    one_line(&path),
+                    one_line(&target)
+                ));
+            } else {
+                self.carry(&path, &target);
+            }
         }
     }
 

@@ -72,13 +72,19 @@ pub fn convert(draft: &mut Draft) -> Result<()> {
         all_languages()
     );
     let (mut taken, is_alone) = (HashSet::new(), groups.len() == 1);
+    let is_secret = |folder: &str| {
+        folder.split(['/', '-', '_']).any(|word| ["hidden", "secret", "private"].contains(&word))
+    };
+    // Then the name is the download's, and sets no case apart.
+    let are_all_secret = groups.keys().all(|folder| is_secret(folder));
+    draft.remarks.extend(are_all_secret.then(|| "The folder's name, which every case shares: students will see these cases, unless you give their group `hidden = true`.".to_owned()));
     for (folder, cases) in groups {
         let (group, mut names) = (
             unique(if folder.is_empty() || is_alone { "cases".into() } else { id(folder) }, &mut taken),
             HashSet::new(),
         );
         draft.settings += &format!("\n[[part.group]]\nid = {}\npoints = {}\n", value(&*group), cases.len());
-        if folder.split(['/', '-', '_']).any(|word| ["hidden", "secret", "private"].contains(&word)) {
+        if is_secret(folder) && !are_all_secret {
             draft.settings += "hidden = true\n";
         }
         for (name, input, output) in cases {

@@ -21,7 +21,7 @@ pub struct Marking<'a> {
 }
 
 /// In order: groups, parts, comments, lateness, and then the total. So a total that is set by hand is final.
-pub fn result(graded: &Graded, marking: Marking<'_>) -> StudentResult {
+pub fn result(graded: &Graded, mut marking: Marking<'_>) -> StudentResult {
     let mut result = StudentResult {
         student: graded.student.id.clone(),
         name: graded.student.name.clone(),
@@ -43,7 +43,9 @@ pub fn result(graded: &Graded, marking: Marking<'_>) -> StudentResult {
     result.graded_score = result.report.score;
     of_parts.into_iter().for_each(|one| apply(&mut result, one));
     let days = marking.policy.and_then(|policy| days_late(&mut result, graded, &marking, policy));
-    if !of_total.iter().any(|one| one.sets(None)) {
+    if of_total.iter().any(|one| one.sets(None)) {
+        marking.comments.iter_mut().for_each(|one| one.comment.deduction = Marks(0.0));
+    } else {
         let on_total =
             |origin, change, reason| Adjustment { part: None, group: None, origin, change, reason };
         let mut paid = HashSet::new();
@@ -84,6 +86,12 @@ fn days_late(
 ) -> Option<u64> {
     let deadline = marking.rulings.deadline.as_ref().map_or(policy.deadline.timestamp(), |(own, _)| *own);
     result.timing.deadline = Some(policy.shown(deadline));
+    if deadline < policy.deadline.timestamp() {
+        result.remarks.push(format!(
+            "Their own deadline, {}, is before the assignment's. Check its date.",
+            policy.shown(deadline)
+        ));
+    }
     let written =
         || graded.student.submitted.as_ref().map(|text| time::parse(text, policy.deadline.time_zone(), None));
     let cause = match marking.rulings.submitted.map(Ok).or_else(written) {
@@ -174,6 +182,7 @@ fn add_up(part: &mut PartReport, adjustments: &[Adjustment]) {
     let is_by_hand = |group: &GroupReport| {
         adjustments
             .iter()
+            .filter(|one| matches!(one.change, Change::Mark(_)))
             .any(|one| one.part.as_ref() == Some(&part.id) && one.group.as_ref() == Some(&group.id))
     };
     let is_zeroed = part.score_with_right_format.is_some()

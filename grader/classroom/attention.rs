@@ -1,7 +1,9 @@
 //! What the instructor should look at before uploading the marks.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use crate::formats::comments::COMMENTS;
 use crate::model::{Attention, Ignored, Marks, PartReport, Reason, StudentResult, Verdict};
 use crate::support::text::one_line;
 
@@ -76,4 +78,15 @@ pub fn of_unused_tables(tables: Vec<PathBuf>, used: Option<&Path>) -> Vec<Attent
         ))
     };
     tables.into_iter().filter(is_unused).map(tell).collect()
+}
+
+/// For comments on `students`, who are not in this class.
+pub fn of_stray_comments<'a>(students: impl Iterator<Item = &'a String>) -> Vec<Attention> {
+    let tell = |student: &String| {
+        Attention::general(format!(
+            "{COMMENTS} has comments for {}, who has no submission. They are kept, and count for nobody.",
+            one_line(student)
+        ))
+    };
+    BTreeSet::from_iter(students).into_iter().map(tell).collect()
 }

@@ -1,5 +1,6 @@
 //! Grading a whole class: from a download to the marks, the gradebook and the pages to hand back.
 
+mod added;
 mod adjust;
 mod attention;
 mod grading;
@@ -13,7 +14,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use self::grading::{CachedGrader, GradedSubmission};
 use self::overview::Overview;
@@ -113,9 +114,12 @@ pub fn run(
     );
 
     let outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
-    request.add.iter().try_for_each(|(student, path)| sources::add(out, student, path))?;
-    added = sources::added(out)?;
-    sources::merge(&mut roster, &added, gradebook.as_ref());
+    for (given, path) in request.add {
+        let (student, _) = added::identify(given.trim(), &roster, gradebook.as_ref()).context("--add")?;
+        added::add(out, &student, path)?;
+    }
+    added = added::read(out)?;
+    added::merge(&mut roster, &added, gradebook.as_ref())?;
     let page_names = sources::page_names(&roster.students);
     let fixed =
         [GRADES, RESULTS, INDEX].into_iter().chain(gradebook.as_ref().map(|book| book.file_name.as_str()));

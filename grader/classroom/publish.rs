@@ -115,6 +115,9 @@ impl Class {
             .iter()
             .cloned()
             .chain(self.results.iter().flat_map(attention::of_student))
+            .chain(attention::of_stray_comments(
+                comments.keys().copied().filter(|id| !self.seen.contains_key(*id)),
+            ))
             .collect();
         Ok(())
     }

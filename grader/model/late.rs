@@ -105,7 +105,8 @@ impl LatePolicy {
 
     /// In the deadline's zone.
     pub fn shown(&self, time: Timestamp) -> String {
-        time.to_zoned_datetime(self.deadline.time_zone().clone()).strftime("%F %R %:z").to_string()
+        let format = if time.as_second() % 60 == 0 { "%F %R %:z" } else { "%F %T %:z" };
+        time.to_zoned_datetime(self.deadline.time_zone().clone()).strftime(format).to_string()
     }
 }
 
@@ -125,6 +126,7 @@ mod tests {
             .map(|seconds| policy.days_late(deadline, deadline + SignedDuration::from_secs(seconds)));
         assert_eq!(days, [0, 0, 0, 1, 1, 2]);
         assert_eq!(policy.shown(deadline), "2026-10-05 23:59 +08:00");
+        assert_eq!(policy.shown(deadline + SignedDuration::from_secs(30)), "2026-10-05 23:59:30 +08:00");
     }
 
     #[test]

@@ -84,7 +84,7 @@ fn a_worksheet_gives_the_times_and_takes_the_comments() {
     grade(&desk, "--gradebook book.csv");
     assert_has(
         desk.read("out/gradebook.csv"),
-        "9:05 PM\",Graded: 9/10. Total less 10%: 1 day late.\nParticipant 2,Student B,0,10,-,My own words\n",
+        "9:05 PM\",Graded: 9/10. Total less 10%: 1 day late. (End of the marking.)\nParticipant 2,Student B,0,10,-,My own words\n",
     );
     assert_eq!(
         zipped(&desk),
@@ -112,5 +112,65 @@ fn marks_by_hand_are_kept_and_flagged_after_a_resubmission() {
         grade(&desk, "");
         assert_eq!(desk.totals(), ["a=7", "b=10"]);
         assert_has(desk.attention(), "a: This work was handed in again");
+    }
+}
+
+#[test]
+fn words_beside_an_earlier_runs_comment_stay() {
+    let desk = Desk::with_sum("");
+    desk.write("class/Student A_1_assignsubmission_file/main.c", RIGHT);
+    desk.write(
+        "book.csv",
+        format!(
+            "{WORKSHEET}Participant 1,Student A,,10,-,Hello. Graded: 2/10. (End of the marking.) See me.\n"
+        ),
+    );
+    grade(&desk, "--gradebook book.csv");
+    assert_has(desk.read("out/gradebook.csv"), "Hello. Graded: 10/10. (End of the marking.) See me.\n");
+}
+
+#[test]
+fn added_work_needs_one_student_and_is_kept_under_their_id() {
+    let desk = Desk::with_sum("");
+    for folder in ["Twin_1", "Twin_2", "Single_3"] {
+        desk.write(&format!("class/{folder}_assignsubmission_file/main.c"), WRONG);
+    }
+    desk.write("mail.c", RIGHT);
+    desk.grader("class lab class --out out --add Twin=mail.c")
+        .assert()
+        .code(2)
+        .stderr(contains("could be several students"));
+    grade(&desk, "--add Single=mail.c");
+    assert!(desk.path("out/added/3/mail.c").exists());
+    assert_eq!(desk.totals(), ["1=0", "2=0", "3=10"]);
+}
+
+#[test]
+fn rulings_that_may_be_slips_are_listed_and_a_set_total_takes_no_deduction() {
+    let desk = Desk::with_sum(LATE);
+    desk.write("class/a/main.c", RIGHT);
+    desk.write("out/adjustments.csv", "student,mark,deadline,reason\na,8,2025-10-07,Ill\n");
+    let uses = json!([{ "student": "a", "comment": "1" }, { "student": "gone", "comment": "1" }]);
+    desk.write(
+        "out/comments.json",
+        json!({ "format": 1, "comments": { "1": { "text": "Indent", "deduction": 3 } }, "uses": uses })
+            .to_string(),
+    );
+    grade(&desk, "");
+    assert_has(desk.attention(), "is before the assignment's");
+    assert_has(desk.attention(), "has comments for gone");
+    let page = desk.read("out/feedback/a.html");
+    assert!(page.contains("Indent") && !page.contains("−3"), "{page}");
+}
+
+#[test]
+fn a_penalty_on_a_group_does_not_lift_the_zero_for_format() {
+    let desk = Desk::with_sum("[policy]\nwrong_format_zeroes = 'anywhere'");
+    desk.edit("lab/assignment.toml", "[[part.group]]", "[[part.group]]\nid = 'ends'\npoints = 5\n[[part.group.case]]\nstdin = '1 1'\nexit_status = 0\n[[part.group]]");
+    desk.write("class/a/main.c", RIGHT.replace("%d\\n", " %d\\n"));
+    for (column, total) in [("penalty", "a=0"), ("mark", "a=6")] {
+        desk.write("out/adjustments.csv", format!("student,group,{column},reason\na,g,1,Appeal\n"));
+        grade(&desk, "");
+        assert_eq!(desk.totals(), [total]);
     }
 }

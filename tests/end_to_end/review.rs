@@ -99,3 +99,13 @@ fn a_change_keeps_the_table_as_it_was_typed_and_survives_a_kill_and_a_regrade() 
     Review::start(&desk).change(json!([{ "action": "tick", "student": "a", "done": true }]));
     assert_eq!(desk.attention(), "");
 }
+
+#[test]
+fn a_changed_mark_keeps_its_row_and_the_owners_own_columns() {
+    let desk = graded();
+    desk.write("out/adjustments.csv", "student,mark,reason,By\nb,3,First,me\na,9,Other,you\n");
+    Review::start(&desk).change(
+        json!([{ "action": "set", "student": "b", "column": "mark", "value": "6", "reason": "Second" }]),
+    );
+    assert_eq!(desk.read("out/adjustments.csv"), "student,mark,reason,By\nb,6,Second,me\na,9,Other,you\n");
+}

@@ -44,6 +44,8 @@ impl Table<'_> {
             |row: &Row| Vec::from_iter((0..header.cells.len()).map(|column| row.get(column).to_owned()));
         let (mut rows, mut old) =
             (vec![texts(header)], Entry { value: String::new(), reason: String::new(), ..entry.clone() });
+        // A row that held only this value is reused, for the sake of any columns of the owner's own.
+        let mut emptied = None;
         for row in &self.sheet.rows {
             let mut cells = texts(row);
             if let Some(column) = header.column(names).filter(|&column| !row.get(column).is_empty())
@@ -56,6 +58,7 @@ impl Table<'_> {
                     .filter_map(|names| header.column(names))
                     .all(|column| cells[column].is_empty())
                 {
+                    emptied = Some((rows.len(), cells));
                     continue;
                 }
             }
@@ -70,7 +73,8 @@ impl Table<'_> {
                 (names, value),
                 (&REASON, &reason),
             ];
-            let mut cells = vec![String::new(); header.cells.len()];
+            let (place, mut cells) = emptied.unwrap_or((rows.len(), vec![String::new(); header.cells.len()]));
+            header.column(&REASON).into_iter().for_each(|column| cells[column].clear());
             for (names, text) in new.into_iter().filter(|(_, text)| !text.is_empty()) {
                 match header.column(names) {
                     Some(column) => cells[column] = text.to_owned(),
@@ -82,7 +86,7 @@ impl Table<'_> {
                     }
                 }
             }
-            rows.push(cells);
+            rows.insert(place, cells);
         }
         self.sheet = sheet(self.path, &self.sheet.with_rows(&rows)?)?;
         // The row is ours, so its line number would mean nothing to the user.

@@ -241,8 +241,15 @@ fn amount(column: &str, text: &str, most: f64) -> Result<Option<(f64, bool)>> {
     Ok(Some((value, percent.is_some())))
 }
 
+fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
+    matching_student(text, students)?.with_context(|| {
+        let nearest = nearest(text, students.iter().map(|student| student.id.as_str())).unwrap_or_default();
+        format!("{} has no submission; the nearest student is {}", quote(text), quote(nearest))
+    })
+}
+
 /// By id as `grades.csv` has it, by id as a spreadsheet may have changed it, or by name.
-pub fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
+pub fn matching_student(text: &str, students: &[Student<'_>]) -> Result<Option<String>> {
     let loosely = |id: &str| letters(id.strip_suffix(".0").unwrap_or(id)).trim_start_matches('0').to_owned();
     let tests: [&dyn Fn(&Student<'_>) -> bool; 3] = [
         &|student| student.id == text || Some(student.id.as_str()) == text.strip_prefix('\''),
@@ -257,10 +264,9 @@ pub fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
     for test in tests {
         match students.iter().filter(|student| test(student)).collect::<Vec<_>>()[..] {
             [] => {}
-            [student] => return Ok(student.id.clone()),
+            [student] => return Ok(Some(student.id.clone())),
             _ => bail!("{} could be several students; use the `student` column of grades.csv", quote(text)),
         }
     }
-    let nearest = nearest(text, students.iter().map(|student| student.id.as_str())).unwrap_or_default();
-    bail!("{} has no submission; the nearest student is {}", quote(text), quote(nearest))
+    Ok(None)
 }

@@ -5,14 +5,20 @@ use crate::support::text::shorten;
 
 pub const COLUMNS: [&str; 2] = ["Feedback comments", "Feedback to Learner"];
 const START: &str = "Graded: ";
+const END: &str = "(End of the marking.)";
 const MAX_CHARACTERS: usize = 1500;
 
-/// What an instructor wrote there stays.
-pub fn may_replace(cell: &str) -> bool {
-    cell.is_empty() || cell.starts_with(START)
+/// `cell` with our text in it. What an instructor wrote before, after or in place of an earlier one stays.
+pub fn written_into(cell: &str, result: &StudentResult) -> Option<String> {
+    let around = || {
+        let (start, after) = cell.split_once(END)?;
+        Some((start.split_once(START)?.0, after))
+    };
+    let (before, after) = if cell.is_empty() { ("", "") } else { around()? };
+    Some(format!("{before}{} {END}{after}", text(result)))
 }
 
-pub fn text(result: &StudentResult) -> String {
+fn text(result: &StudentResult) -> String {
     let report = result.report.clone().for_student();
     let mut sentences = vec![format!("{START}{}/{}.", Marks::shown(report.score), report.max_score)];
     for part in report.parts.iter().filter(|part| part.verdict.is_failure()) {

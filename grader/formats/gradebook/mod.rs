@@ -207,12 +207,9 @@ impl Gradebook {
             } else if let Some(score) = report.score {
                 let scale =
                     self.points(row).map_or(1.0, |most| most / report.max_score.0.max(f64::MIN_POSITIVE));
-                let comment = self
-                    .sheet
-                    .header
-                    .column(&feedback::COLUMNS)
-                    .filter(|&column| feedback::may_replace(row.get(column)));
-                changes.extend(comment.map(|column| (row, column, feedback::text(&graded[index]))));
+                let comment =
+                    |column| Some((row, column, feedback::written_into(row.get(column), &graded[index])?));
+                changes.extend(self.sheet.header.column(&feedback::COLUMNS).and_then(comment));
                 changes.push((
                     row,
                     self.column.index,

@@ -115,6 +115,25 @@ fn each_kind_of_evidence_gives_its_line_in_each_language() {
 }
 
 #[test]
+fn a_recursive_program_is_repaired_though_many_of_its_edits_never_return() {
+    let cases = r#"case = [{ stdin = "1", stdout = "1" }, { stdin = "5", stdout = "120" }]"#;
+    let desk = Desk::with_part("language = 'c'", &groups_of(&[cases]));
+    let source = r#"#include <stdio.h>
+long factorial(int n) {
+    if (n < 2) return 1;
+    return n + factorial(n - 1);
+}
+int main(void) {
+    int n;
+    scanf("%d", &n);
+    printf("%ld\n", factorial(n));
+}
+"#;
+    let location = &first_failure(&desk, "a.c", source, &[])["location"];
+    assert_eq!((&location["line"], &location["evidence"]), (&4.into(), &"repair".into()));
+}
+
+#[test]
 fn the_author_chooses_how_much_is_told_and_weak_evidence_tells_nothing() {
     let slip = [("> 10", ">= 10")];
     assert_eq!(first_failure(&lab("fix", ""), "a.c", C, &slip)["fix"], "        if (number > 10) above++;");

@@ -28,7 +28,11 @@ int fairdice_at(int probe) {
     return 1;
 }
 
+/* A call that goes deeper than any before is a step too.
+   So an edit that recurses for ever is stopped long before it fills the stack. */
 int fairdice_edit(void) {
-    if (most < 0) start();
+    static size_t deepest = (size_t)-1;
+    size_t here = (size_t)__builtin_frame_address(0);
+    if (here < deepest) deepest = here, fairdice_step();
     return (int)edit;
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
-use crate::engine::diagnose::{Case, Invocation, Start};
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::trials::{Edited, Trials};
 use crate::languages::edits::Edit;
 use crate::model::input::Shape;
+use crate::model::{Case, Start};
 use crate::support::random::seeded;
 
 /// For all of a part's searches, in the units of `Editing::run_cost`.
@@ -54,10 +54,8 @@ impl<'a> Repairer<'a> {
             .or(self.part.part.input.as_ref())
             .filter(|shape| shape.mean_bytes() < 1e4 && case.expected.is_whole_output());
         let mut fresh = |shape: &Shape| {
-            let invocation =
-                Invocation { stdin: shape.generate(&mut generator).into(), ..case.invocation.clone() };
-            let expected = self.part.maker.answer(group.group, &invocation).ok()?;
-            Some((group, Cow::Owned(Case { invocation, expected, ..case.clone() })))
+            let new = self.part.maker.with_input(group.group, case, shape.generate(&mut generator))?;
+            Some((group, Cow::Owned(new)))
         };
         let own =
             group.cases.iter().filter(|case| can_run(group, case)).map(|case| (group, Cow::Borrowed(case)));

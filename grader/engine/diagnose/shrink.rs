@@ -59,12 +59,10 @@ impl<'a> Shrinker<'a> {
                 {
                     break 'smaller;
                 }
-                let (invocation, started) =
-                    (Invocation { stdin: input.into_bytes(), ..case.invocation.clone() }, Instant::now());
-                let expected = self.maker.answer(group.group, &invocation);
+                let started = Instant::now();
+                let simpler = self.maker.with_input(group.group, case, input);
                 self.reference_time += started.elapsed().saturating_sub(QUICK_ANSWER);
-                let Ok(expected) = expected else { continue };
-                let case = Case { name: case.name.clone(), invocation, expected, is_hidden: case.is_hidden };
+                let Some(case) = simpler else { continue };
                 if let Some(again) = self.same_fault(group, &case, fault, purpose) {
                     smallest = Some((case, again));
                     continue 'smaller;

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::engine::checks::Checker;
 use crate::model::input::Steps;
-use crate::model::{Expected, Group, Invocation, Mistake, Part, Policy};
+use crate::model::{Case, Expected, Group, Invocation, Mistake, Part, Policy};
 
 /// Where a part's generated inputs and expected outputs come from.
 pub trait CaseMaker: Send + Sync {
@@ -16,6 +16,13 @@ pub trait CaseMaker: Send + Sync {
 
     /// What the reference does.
     fn answer(&self, group: &Group, invocation: &Invocation) -> Result<Expected>;
+
+    /// `like` on another input, if the reference can answer that.
+    fn with_input(&self, group: &Group, like: &Case, input: String) -> Option<Case> {
+        let invocation = Invocation { stdin: input.into(), ..like.invocation.clone() };
+        let expected = self.answer(group, &invocation).ok()?;
+        Some(Case { name: like.name.clone(), invocation, expected, is_hidden: like.is_hidden })
+    }
 
     /// Valid inputs that are one step simpler, the boldest step first.
     fn simpler<'s>(&'s self, _group: &'s Group, _input: &str, _mistake: &Mistake) -> Steps<'s, String> {

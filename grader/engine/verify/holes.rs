@@ -15,7 +15,7 @@ use crate::engine::prepare::PreparedGroup;
 use crate::engine::trials::{Edited, Trials};
 use crate::engine::verify::{PreparedAssignment, PreparedPart, Proof, Reference, count};
 use crate::languages::edits::Edit;
-use crate::model::{Case, CaseError, Invocation, Start};
+use crate::model::{Case, CaseError, Start};
 use crate::support::random::seeded;
 use crate::support::text::{pattern, shorten};
 
@@ -142,11 +142,6 @@ fn of_part<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>, proof: &mut Proo
     cases
 }
 
-fn answered(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, like: &Case, input: String) -> Option<Case> {
-    let invocation = Invocation { stdin: input.into(), ..like.invocation.clone() };
-    Some(Case { expected: part.maker.answer(group.group, &invocation).ok()?, invocation, ..like.clone() })
-}
-
 /// Described inputs: random ones, small ones, and ones with equal values or with the source's own numbers in them.
 fn inputs<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>, most: usize) -> Vec<Judged<'a>> {
     let mut shapes = Vec::new();
@@ -198,7 +193,7 @@ fn inputs<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>, most: usize) -> V
     }
     inputs
         .into_par_iter()
-        .filter_map(|(group, like, input)| Some((group, answered(part, group, like, input)?)))
+        .filter_map(|(group, like, input)| Some((group, part.maker.with_input(group.group, like, input)?)))
         .collect()
 }
 
@@ -216,7 +211,7 @@ fn smallest(
             runs += 1;
             runs <= MAX_SHRINKING_RUNS
         });
-        match steps.filter_map(|input| answered(part, group, &case, input)).find(&fails) {
+        match steps.filter_map(|input| part.maker.with_input(group.group, &case, input)).find(&fails) {
             Some(smaller) => case = smaller,
             None => return case,
         }

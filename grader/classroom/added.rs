@@ -9,10 +9,11 @@ use walkdir::WalkDir;
 
 use super::adjustments::matching_student;
 use super::sources::MAX_ENTRIES;
-use super::{Attention, Gradebook, OWN_FOLDER};
 use crate::formats::archive::Tree;
-use crate::formats::gradebook::name_key;
+use crate::formats::gradebook::{Gradebook, name_key};
+use crate::formats::output_folder::OWN_FOLDER;
 use crate::formats::roster::{Roster, Student};
+use crate::model::Attention;
 use crate::support::paths::write_file;
 use crate::support::text::{one_line, quote};
 

@@ -2,13 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::StudentResult;
 use super::adjustments::Rulings;
 use crate::formats::record::Graded;
 use crate::formats::time;
 use crate::model::{
-    Adjustment, Change, GroupReport, LatePolicy, Marks, Origin, PartReport, PlacedComment, Timing, Verdict,
-    ZEROED_NOTE,
+    Adjustment, Change, GroupReport, LatePolicy, Marks, Origin, PartReport, PlacedComment, StudentResult,
+    Timing, Verdict, ZEROED_NOTE,
 };
 use crate::support::text::{count, one_line};
 

@@ -7,9 +7,10 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Class, OutputFolder, PageWriter, overview};
+use super::{Class, PageWriter, overview};
 use crate::formats::adjustments::{Entry, Table};
 use crate::formats::comments::{self, COMMENTS};
+use crate::formats::output_folder::OutputFolder;
 use crate::formats::record::{RECORD, Record, SEEN, Work};
 use crate::model::{Assignment, Comment, CommentUse, Comments};
 

@@ -21,7 +21,7 @@ use self::overview::Overview;
 use crate::engine::ProgramLoader;
 use crate::engine::prepare::PreparedAssignment;
 use crate::formats::gradebook::{Gradebook, GradebookFile};
-use crate::formats::output_folder::{OWN_FOLDER, OutputFolder, feedback_path, is_adjustments};
+use crate::formats::output_folder::OutputFolder;
 use crate::formats::record::{Graded, RECORD, Record, Work};
 use crate::formats::results::{GRADES, Previous, RESULTS};
 use crate::formats::roster::{self, Student};
@@ -29,7 +29,7 @@ use crate::formats::submission::{Intake, Submission};
 use crate::formats::{adjustments, comments};
 use crate::model::{Assignment, Attention, SETTINGS_FILE, StudentResult};
 use crate::support::cache::Cache;
-use crate::support::paths::{extension, file_name};
+use crate::support::paths::file_name;
 use crate::support::text::decode;
 
 pub use self::publish::{Class, INDEX};

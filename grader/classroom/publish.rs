@@ -13,17 +13,18 @@ use zip::{CompressionMethod, ZipWriter};
 use super::adjust::{self, Marking};
 use super::adjustments::Rulings;
 use super::roster::Roster;
-use super::{
-    Attention, Gradebook, OWN_FOLDER, OutputFolder, PageWriter, Student, StudentResult, attention, extension,
-    overview,
-};
+use super::{PageWriter, attention, overview};
 use crate::formats::adjustments::Table;
 use crate::formats::comments;
+use crate::formats::gradebook::Gradebook;
 use crate::formats::lms::Lms;
+use crate::formats::output_folder::{OWN_FOLDER, OutputFolder};
 use crate::formats::record::{Graded, Record, SEEN, Seen, Work, read_seen};
 use crate::formats::results::{self, GRADES, RESULTS};
-use crate::model::{Assignment, Comments, Marks, Origin, PlacedComment};
+use crate::formats::roster::Student;
+use crate::model::{Assignment, Attention, Comments, Marks, Origin, PlacedComment, StudentResult};
 use crate::support::cache::Key;
+use crate::support::paths::extension;
 
 pub const INDEX: &str = "index.html";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";

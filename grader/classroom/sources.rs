@@ -7,11 +7,13 @@ use anyhow::{Result, ensure};
 
 use super::added::ADDED;
 use super::publish::FEEDBACK_ZIP;
-use super::{Intake, OWN_FOLDER, Submission, extension, feedback_path, is_adjustments};
 use crate::formats::archive::{Entry, Tree};
+use crate::formats::output_folder::{OWN_FOLDER, feedback_path, is_adjustments};
 use crate::formats::roster::{self, Student};
+use crate::formats::submission::{Intake, Submission};
 use crate::languages;
 use crate::model::{Assignment, File, STARTER_FOLDER};
+use crate::support::paths::extension;
 
 pub const MAX_ENTRIES: usize = 200_000;
 const MAX_STARTER_BYTES: u64 = 1 << 20;

@@ -7,12 +7,11 @@ use anyhow::{Result, ensure};
 use super::arguments::Check;
 use super::services::with_assignment;
 use super::{Status, complain, say};
-use crate::cli::paint;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{ProgramLoader, grade};
 use crate::formats::submission::{Intake, Submission};
 use crate::model::{Marks, PartReport, Report, Verdict};
-use crate::render::terminal::FAINT;
+use crate::render::terminal::{FAINT, paint};
 use crate::render::{Format, github, render};
 
 pub fn run(arguments: &Check) -> Result<Status> {

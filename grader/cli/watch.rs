@@ -9,9 +9,9 @@ use anyhow::Result;
 use walkdir::WalkDir;
 
 use super::arguments::Check;
-use super::{check, complain, paint, say};
+use super::{check, complain, say};
 use crate::languages;
-use crate::render::terminal::FAINT;
+use crate::render::terminal::{FAINT, paint};
 use crate::sandbox::ensure_not_interrupted;
 
 /// Looking, as opposed to being told, also works on network drives and for editors that save by renaming.

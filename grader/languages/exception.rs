@@ -1,7 +1,7 @@
 //! An exception, as a harness reports it.
 
-use crate::languages::{Crash, Mistake, Observation, Source};
-use crate::model::{Clue, Evidence};
+use crate::languages::{Crash, Source};
+use crate::model::{Clue, Evidence, Mistake, Observation};
 use crate::support::text::{one_line, shorten};
 
 /// `file_of` finds a file by the name in a frame. `meanings` explain types to a beginner.

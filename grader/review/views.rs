@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::Pages;
 use crate::classroom::{Class, overview};
 use crate::formats::record::Work;
 use crate::languages::tokens;
 use crate::model::{Comment, StudentResult};
+use crate::render::pages::Pages;
 use crate::support::text::one_line;
 
 pub const STUDENT: &str = "review.html";

@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 
-use crate::builtins::rolling::{CaseError, CaseRun, Invocation, MAX_ROLLS, Verdict, table};
-use crate::model::{Ending, File};
+use crate::builtins::rolling::table;
+use crate::engine::execute::CaseRun;
+use crate::model::{CaseError, Ending, File, Invocation, Verdict};
+use crate::reference::rolling::MAX_ROLLS;
 use crate::support::text::decode;
 
 /// In place of an answer that stops it.

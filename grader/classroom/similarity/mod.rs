@@ -11,10 +11,9 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use crate::classroom::Cache;
 use crate::formats::record::{Graded, Work};
 use crate::model::{File, SimilarPair};
-use crate::support::cache::Key;
+use crate::support::cache::{Cache, Key};
 
 const MAX_PAIRS: usize = 10_000;
 const PAIRS_WITH_PASSAGES: usize = 40;

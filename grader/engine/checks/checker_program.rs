@@ -6,9 +6,8 @@ use std::fs;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::Group;
 use crate::engine::author_program::AuthorProgram;
-use crate::model::{Case, Ending, Fault, Mistake, Observation, Verdict};
+use crate::model::{Case, Ending, Fault, Group, Mistake, Observation, Verdict};
 use crate::sandbox::{Forking, Job};
 use crate::support::text::excerpt;
 

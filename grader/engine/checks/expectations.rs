@@ -1,11 +1,9 @@
 //! One run against all that its case expects.
 
 use crate::engine::author_program::AuthorProgram;
-use crate::engine::checks::{
-    Case, CheckResult, Checker, Policy, checker_program, files, output, phrases, value,
-};
+use crate::engine::checks::{Checker, checker_program, files, output, phrases, value};
 use crate::engine::execute::CaseRun;
-use crate::model::{Ending, Expected, Fault, Group, Mistake, Verdict};
+use crate::model::{Case, CheckResult, Ending, Expected, Fault, Group, Mistake, Policy, Verdict};
 
 pub struct ExpectationChecker<'a> {
     pub policy: &'a Policy,

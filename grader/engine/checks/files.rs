@@ -1,7 +1,7 @@
 //! The files that a program must leave.
 
-use crate::engine::checks::{Policy, compare, output};
-use crate::model::{Fault, Files, Mistake, Reason, Verdict};
+use crate::engine::checks::{compare, output};
+use crate::model::{Fault, Files, Mistake, Policy, Reason, Verdict};
 use crate::support::text::{count, excerpt, nearest, one_line, thousands};
 
 const ROW_BYTES: usize = 16;

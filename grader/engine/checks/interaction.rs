@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use super::Checker;
 use super::checker_program::Validation;
 use super::expectations::ExpectationChecker;
-use super::{Case, CheckResult, Checker};
 use crate::engine::author_program::AuthorProgram;
 use crate::engine::execute::{CaseRun, Purpose};
-use crate::model::{CaseError, Ending, Fault, Group, Invocation, Start};
+use crate::model::{Case, CaseError, CheckResult, Ending, Fault, Group, Invocation, Start};
 use crate::sandbox::Conversation;
 use crate::support::text::{count, excerpt, shorten};
 

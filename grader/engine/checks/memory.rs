@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 
 use anyhow::{Context, ensure};
 
-use crate::engine::checks::{Case, CheckResult, Checker};
+use crate::engine::checks::Checker;
 use crate::engine::execute::{CaseRun, Purpose, needs_source};
-use crate::model::{CaseError, Ending, Fault, Group, Mistake, Reason, Verdict};
+use crate::model::{Case, CaseError, CheckResult, Ending, Fault, Group, Mistake, Reason, Verdict};
 use crate::sandbox::Limits;
 
 /// A build that checks itself is this much slower at most.

@@ -3,10 +3,12 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::engine::checks::{Case, CheckResult, Checker};
+use crate::engine::checks::Checker;
 use crate::engine::execute::{CaseRun, needs_source};
 use crate::languages::{Source, outline};
-use crate::model::{Check, Clue, Construct, Evidence, Fault, Group, Mistake, Rules, Start, Verdict};
+use crate::model::{
+    Case, Check, CheckResult, Clue, Construct, Evidence, Fault, Group, Mistake, Rules, Start, Verdict,
+};
 use crate::support::text::count;
 
 const MAX_WARNINGS_SHOWN: usize = 5;

@@ -1,8 +1,10 @@
 //! What came of a call, or of a test.
 
-use crate::engine::checks::{Case, Policy, compare};
+use crate::engine::checks::compare;
 use crate::languages::PASS_TOKEN;
-use crate::model::{Comparison, Ending, Fault, Literal, Mistake, Observation, Reason, Start, Verdict};
+use crate::model::{
+    Case, Comparison, Ending, Fault, Literal, Mistake, Observation, Policy, Reason, Start, Verdict,
+};
 use crate::support::text::{one_line, shorten};
 
 /// Enough for the rounding of a few operations.

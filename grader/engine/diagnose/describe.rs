@@ -1,10 +1,10 @@
 //! A fault as a report has it: texts cut to size, a diff, and the flags that show it again.
 
-use crate::engine::diagnose::{
-    Call, Case, Failure, Fault, Invocation, Start, Verdict, compare, diff, excerpt, one_line, printable,
-};
+use crate::engine::checks::compare;
+use crate::engine::diagnose::diff;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
-use crate::model::Group;
+use crate::model::{Call, Case, Failure, Fault, Group, Invocation, Start, Verdict};
+use crate::support::text::{excerpt, one_line, printable};
 
 /// The most of an input or an output that a report holds.
 pub const MAX_TEXT_BYTES: usize = 16 << 10;

@@ -4,10 +4,9 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::engine::diagnose::{Fault, Invocation, Verdict};
 use crate::engine::execute::{ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
-use crate::model::{Ending, Mistake, Reason};
+use crate::model::{Ending, Fault, Invocation, Mistake, Reason, Verdict};
 use crate::sandbox::Limits;
 
 const TIME: Duration = Duration::from_secs(2);

@@ -6,13 +6,12 @@ use std::collections::{BTreeSet, HashSet};
 use crate::engine::ProgramLoader;
 use crate::engine::diagnose::kinds::Texts;
 use crate::engine::diagnose::repair::{Judged, Repairer, can_run};
-use crate::engine::diagnose::{Case, Clue, Fault, Verdict};
 use crate::engine::execute::ProgramRunner;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::trials::Trials;
 use crate::languages::edits::probes::{Probe, Site, Trace};
 use crate::languages::edits::{Edit, EditKind};
-use crate::model::{Comparison, Evidence, Policy, Reason};
+use crate::model::{Case, Clue, Comparison, Evidence, Fault, Policy, Reason, Verdict};
 
 /// Passed cases whose paths are set against the failing one's.
 const TRACED_PASSES: usize = 6;

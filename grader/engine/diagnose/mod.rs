@@ -12,7 +12,6 @@ use std::borrow::Cow;
 
 use self::inspection::Inspection;
 use self::shrink::Shrinker;
-use super::checks::compare;
 use super::execute::ProgramRunner;
 use super::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::ProgramLoader;
@@ -22,10 +21,9 @@ use crate::engine::execute::{CaseRun, Purpose};
 use crate::engine::prepare::Reference;
 use crate::languages::edits::EditKind;
 use crate::model::{
-    Call, Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Invocation, Mistake, Reason, Start,
-    Verdict,
+    Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Mistake, Reason, Start, Verdict,
 };
-use crate::support::text::{excerpt, one_line, printable, shorten};
+use crate::support::text::{excerpt, printable, shorten};
 
 const MAX_STDERR_BYTES: usize = 2 << 10;
 /// How many more cases are run to tell the kind of a mistake.

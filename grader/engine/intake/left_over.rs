@@ -1,7 +1,11 @@
 //! What a report says of the files that were not graded.
 
-use crate::engine::intake::{FileTypes, Ignored, Submission, file_name, one_line};
+use crate::formats::submission::Submission;
 use crate::languages;
+use crate::languages::FileTypes;
+use crate::model::Ignored;
+use crate::support::paths::file_name;
+use crate::support::text::one_line;
 
 const NOT_NEEDED: &str = "no graded part needs it";
 

@@ -11,7 +11,7 @@ use super::program::{Program, ProgramLoader};
 use crate::engine::intake::left_over::missing_note;
 use crate::engine::program::needs_no_main;
 use crate::formats::submission::Submission;
-use crate::languages::{self, FileTypes, Source};
+use crate::languages::{self, Source};
 use crate::model::names::{first_name, named_part, resubmission, supersedes};
 use crate::model::{CaseError, File, Ignored, Verdict};
 use crate::support::paths::{file_name, folder_of, stem};

@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 
-use crate::engine::intake::{FileTypes, Submission, file_name, first_name, one_line, resubmission, stem};
 use crate::engine::prepare::PreparedPart;
 use crate::engine::program::{Program, needs_no_main};
+use crate::formats::submission::Submission;
 use crate::languages;
+use crate::languages::FileTypes;
 use crate::model::File;
-use crate::support::paths::{extension, in_folder_of};
-use crate::support::text::nearest;
+use crate::model::names::{first_name, resubmission};
+use crate::support::paths::{extension, file_name, in_folder_of, stem};
+use crate::support::text::{nearest, one_line};
 
 /// A number that a platform added does not count against it.
 pub fn is_named(path: &str, name: &str) -> bool {

@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
-use crate::engine::prepare::{Assignment, Case, CaseMaker, Invocation};
+use crate::engine::prepare::CaseMaker;
 use crate::formats::assignment::cases::{self, WrittenCase};
 use crate::model::values::bytes;
-use crate::model::{Call, Check, Expected, Group, MAX_CASE_BYTES, Part, Start, StatedLimits};
+use crate::model::{
+    Assignment, Call, Case, Check, Expected, Group, Invocation, MAX_CASE_BYTES, Part, Start, StatedLimits,
+};
 use crate::support::random::seeded;
 use crate::support::text::thousands;
 

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::engine::prepare::Assignment;
 use crate::languages::{self, Language, Source};
 use crate::model::names::first_name;
-use crate::model::{File, Files, Part};
+use crate::model::{Assignment, File, Files, Part};
 use crate::support::paths::{extension, file_name, in_folder_of};
 
 #[derive(Clone, Default)]

@@ -11,13 +11,12 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use crate::engine::ProgramLoader;
-use crate::engine::prepare::PreparedGroup;
+use crate::engine::prepare::{PreparedAssignment, PreparedGroup, PreparedPart, Reference};
 use crate::engine::trials::{Edited, Trials};
-use crate::engine::verify::{PreparedAssignment, PreparedPart, Proof, Reference, count};
 use crate::languages::edits::Edit;
-use crate::model::{Case, CaseError, Start};
+use crate::model::{Case, CaseError, Proof, Start};
 use crate::support::random::seeded;
-use crate::support::text::{pattern, shorten};
+use crate::support::text::{count, pattern, shorten};
 
 /// For one part, in the units of `Editing::run_cost` for one run of each edit.
 const MAX_WORK: usize = 6000;

@@ -3,10 +3,10 @@
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{DEADLINE, Group, MARK, REASON, STUDENT, SUBMITTED, Table, VALUES, sheet};
+use super::{DEADLINE, MARK, REASON, STUDENT, SUBMITTED, Table, VALUES, sheet};
 use crate::formats::results::{as_text, unguarded};
 use crate::formats::sheet::Row;
-use crate::model::Part;
+use crate::model::{Group, Part};
 use crate::support::paths::replace_file;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::formats::assignment::{Assignment, Files, decode, parse};
+use crate::formats::assignment::parse;
 use crate::languages;
-use crate::model::{AuthorCode, Call, Case, CaseKeys, Expected, File, Group, Invocation, Part, Start, Word};
+use crate::model::{
+    Assignment, AuthorCode, Call, Case, CaseKeys, Expected, File, Files, Group, Invocation, Part, Start, Word,
+};
 use crate::support::paths::{extension, folder_of, stem};
-use crate::support::text::{nearest, normalised, thousands, without_crlf};
+use crate::support::text::{decode, nearest, normalised, thousands, without_crlf};
 
 const MAX_CASES: usize = 10_000;
 const MAX_FILES: usize = 1000;

@@ -1,6 +1,6 @@
 //! What goes into a gradebook's column for comments.
 
-use super::{Marks, StudentResult};
+use crate::model::{Marks, StudentResult};
 use crate::support::text::shorten;
 
 pub const COLUMNS: [&str; 2] = ["Feedback comments", "Feedback to Learner"];

@@ -3,11 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Gradebook;
-use crate::formats::gradebook::quote;
 use crate::formats::lms::{IdScope, Lms};
 use crate::formats::roster::{Roster, Student};
 use crate::formats::sheet::Row;
-use crate::support::text::letters;
+use crate::support::text::{letters, quote};
 
 const OTHER_IDS: [&str; 8] = [
     "Username",

@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail};
 
-use crate::formats::gradebook::quote;
 use crate::formats::lms::Export;
 use crate::formats::number::{Number, other_mark};
+use crate::support::text::quote;
 
 /// The decimal mark of a sheet that has these `maxima` and, in the same column, these `marks`.
 pub fn decimal_mark(maxima: &[&str], marks: &[&str], separator: u8, export: &Export) -> Result<char> {

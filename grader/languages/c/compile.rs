@@ -13,12 +13,12 @@ use super::input::CompilerInput;
 use super::link::Linking;
 use super::source::Unit;
 use super::toolchain::{CToolchain, Findings, Flavour};
+use crate::languages::is_companion;
 use crate::languages::toolchain::OWN_LIMITS;
-use crate::languages::{extension, is_companion};
 use crate::model::values::bytes;
 use crate::model::{Clue, Ending};
 use crate::sandbox::Limits;
-use crate::support::paths::{file_name, write_file};
+use crate::support::paths::{extension, file_name, write_file};
 use crate::support::text::{decode, excerpt};
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::source::Unit;
-use crate::languages::Mistake;
-use crate::model::{Clue, Evidence, Place};
+use crate::model::{Clue, Evidence, Mistake, Place};
 use crate::support::text::{one_line, pattern, shorten};
 
 static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(student\d+\.c(?:pp)?):(\d+)"));

@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use anyhow::Result;
 
 use crate::languages::c::lexer::{self, Kind, Token};
-use crate::languages::c::{Dialect, Unit, source, unmarked};
+use crate::languages::c::source::Unit;
+use crate::languages::c::{Dialect, source};
 use crate::languages::{Language, Source, is_companion};
 use crate::model::{Call, File, Start};
 use crate::sandbox::{Executable, Extras};
 use crate::support::paths::{file_name, in_folder_of};
-use crate::support::text::{Edits, edited};
+use crate::support::text::{Edits, edited, unmarked};
 
 const FOR_C: &str = include_str!("runtime/calls.h");
 const FOR_CXX: &str = include_str!("runtime/calls.hpp");

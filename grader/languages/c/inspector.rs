@@ -6,10 +6,9 @@ use super::source::Unit;
 use super::{Dialect, diagnostics};
 use crate::languages::Runner;
 use crate::languages::c::unset::Spot;
-use crate::languages::c::{Ending, Reason};
 use crate::languages::source::Source;
 use crate::languages::toolchain::Inspector;
-use crate::model::{Clue, Evidence, Mistake, Observation};
+use crate::model::{Clue, Ending, Evidence, Mistake, Observation, Reason};
 use crate::sandbox::Executable;
 
 /// What a sanitizer's report says, our id for it, and our words.

@@ -3,10 +3,10 @@
 use tree_sitter::Node;
 
 use crate::languages::Source;
-use crate::languages::c::{Dialect, lexer, tree, unmarked};
+use crate::languages::c::{Dialect, lexer, tree};
 use crate::languages::syntax::{self, descendants, field};
 use crate::model::{Clue, Evidence};
-use crate::support::text::{Edits, edited};
+use crate::support::text::{Edits, edited, unmarked};
 
 /// A variable with no value, or a call of `malloc`.
 #[derive(Clone)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::languages::Executable;
+use crate::sandbox::Executable;
 use crate::support::cache::Cache;
 
 /// Its own defaults would trap on undefined behaviour, and drop assertions when optimising.

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::languages::{Executable, Observation, preamble};
-use crate::model::Ending;
-use crate::sandbox::{Batch, Limits, Sandbox};
+use crate::languages::preamble;
+use crate::model::{Ending, Observation};
+use crate::sandbox::{Batch, Executable, Limits, Sandbox};
 
 /// A case that takes longer ends the batch, and it and the rest are run plainly.
 const CASE_TIME: Duration = Duration::from_millis(400);

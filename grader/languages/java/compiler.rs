@@ -11,15 +11,14 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::file_name;
 use super::toolchain::{JavaToolchain, readable};
 use super::unit::Unit;
-use crate::languages::{BuildEnvironment, Executable, OWN_LIMITS, Source};
+use crate::languages::{BuildEnvironment, OWN_LIMITS, Source};
 use crate::model::values::bytes;
 use crate::model::{Ending, File, Files};
-use crate::sandbox::{Job, Limits};
+use crate::sandbox::{Executable, Job, Limits};
 use crate::support::cache::Key;
-use crate::support::paths::write_file;
+use crate::support::paths::{file_name, write_file};
 use crate::support::sync::lock;
 use crate::support::text::{excerpt, one_line, pattern, shorten};
 

@@ -17,13 +17,11 @@ use anyhow::Result;
 use crate::languages::edits::Editing;
 use crate::languages::java::unit::Unit;
 use crate::languages::syntax::{self, Syntax};
-use crate::languages::{
-    BuildEnvironment, Crash, Language, Observation, SettingKind, Source, Toolchain, exception, extension,
-};
-use crate::model::File;
+use crate::languages::{BuildEnvironment, Crash, Language, Source, Toolchain, exception};
 use crate::model::names::resubmission;
+use crate::model::{File, Observation, SettingKind};
 use crate::sandbox::Executable;
-use crate::support::paths::{file_name, folder_of};
+use crate::support::paths::{extension, file_name, folder_of};
 
 pub struct Java;
 

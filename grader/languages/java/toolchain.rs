@@ -12,10 +12,10 @@ use super::stateless;
 use crate::languages::java::harness;
 use crate::languages::java::jdk::Jdk;
 use crate::languages::java::unit::Unit;
-use crate::languages::{Build, BuildEnvironment, Source, Toolchain, Variant, extension, preamble};
+use crate::languages::{Build, BuildEnvironment, Source, Toolchain, Variant, preamble};
 use crate::model::{Clue, Evidence, File, Start};
 use crate::sandbox::Executable;
-use crate::support::paths::{file_name, write_file};
+use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::{TryMemo, lock};
 
 const RUNTIME: [&str; 3] = [

@@ -14,13 +14,11 @@ use tree_sitter::Node;
 
 use crate::languages::edits::Editing;
 use crate::languages::syntax::{self, Syntax, children, descendants};
-use crate::languages::{
-    BuildEnvironment, Crash, Language, Observation, SettingKind, Source, Toolchain, exception, extension,
-};
-use crate::model::File;
+use crate::languages::{BuildEnvironment, Crash, Language, Source, Toolchain, exception};
 use crate::model::names::{first_name, supersedes};
+use crate::model::{File, Observation, SettingKind};
 use crate::sandbox::Executable;
-use crate::support::paths::{file_name, folder_of, stem};
+use crate::support::paths::{extension, file_name, folder_of, stem};
 use crate::support::text::unmarked;
 
 pub struct Python;

@@ -1,21 +1,18 @@
 //! The class report and the students' pages. The templates escape everything that they are given.
 
-use crate::model::Origin;
+use super::terminal::{paragraph, plain};
+use super::text;
+use crate::classroom::PageWriter;
+use crate::classroom::overview::Overview;
+use crate::formats::record::Work;
+use crate::model::{Adjustment, Cause, Origin, PartReport, PlacedComment, StudentReport, StudentResult};
+use crate::support::text::{decode, printable};
 use std::io::Write;
 
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
-
-use super::terminal::{paragraph, plain};
-use super::text;
-use crate::classroom::PageWriter;
-use crate::classroom::overview::Overview;
-use crate::formats::record::Work;
-use crate::model::{Adjustment, Cause, PartReport, PlacedComment, StudentResult};
-use crate::render::StudentReport;
-use crate::support::text::{decode, printable};
 
 pub const STYLE: &str = include_str!("style.css");
 

@@ -7,9 +7,9 @@ mod layouts;
 
 use self::layouts::{Layout, Number, Row, by_line};
 use super::fairness::{Counts, is_close};
-use crate::builtins::rolling::count;
 use crate::builtins::rolling::fairness::fair;
 use crate::model::{Mistake, Reason, Verdict};
+use crate::support::text::count;
 
 /// Where a program prints its table.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! Where Visual Studio's C++ library differs from the one here.
 
 use crate::languages::c::lexer;
-use crate::languages::c::visual_studio::{Bridged, Edits, declares, edited, ends_with, starts_with};
+use crate::languages::c::visual_studio::{Bridged, declares, ends_with, starts_with};
+use crate::support::text::{Edits, edited};
 
 const FLOAT_FUNCTIONS: [&str; 17] = [
     "sqrtf", "powf", "fabsf", "floorf", "ceilf", "sinf", "cosf", "tanf", "asinf", "acosf", "atanf", "atan2f",

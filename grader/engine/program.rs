@@ -14,7 +14,7 @@ use crate::support::cache::Cache;
 pub enum Program {
     Source(Source),
     /// With the path or the command that it was given as.
-    Ready(String, Executable),
+    Ready(String, Box<Executable>),
 }
 
 impl Program {
@@ -62,7 +62,7 @@ impl<'a> ProgramLoader<'a> {
         variant: Variant,
     ) -> Result<(Option<ProgramRunner<'a>>, Build)> {
         let mut build = match program {
-            Program::Ready(path, executable) => Build::new(Ok(executable.clone()), vec![path.clone()]),
+            Program::Ready(path, executable) => Build::new(Ok(*executable.clone()), vec![path.clone()]),
             Program::Source(source) => self.toolchains.of(source.language)?.build(source, variant)?,
         };
         let variant = Variant { as_library: variant.as_library && program.source().is_some(), ..variant };

@@ -92,7 +92,9 @@ pub fn assign(
     let has_sources = !programs.is_empty();
     let executables =
         submission.executables.iter().filter(|ready| ready.chosen || !has_sources).take(MAX_PROGRAMS);
-    programs.extend(executables.map(|ready| Program::Ready(ready.path.clone(), ready.executable.clone())));
+    programs.extend(
+        executables.map(|ready| Program::Ready(ready.path.clone(), Box::new(ready.executable.clone()))),
+    );
 
     let named = |program: &Program| match &submission.for_part {
         _ if ids.len() == 1 => Some(0),
@@ -119,7 +121,7 @@ pub fn assign(
                 .executables
                 .iter()
                 .find(|ready| ready.chosen)
-                .map(|ready| Program::Ready(ready.path.clone(), ready.executable.clone()));
+                .map(|ready| Program::Ready(ready.path.clone(), Box::new(ready.executable.clone())));
             Choice { program: command.map_or(program, Ok), notes: Vec::new(), flags: Vec::new() }
         });
     }

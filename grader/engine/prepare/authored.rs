@@ -66,7 +66,7 @@ impl<'a> AuthoredCases<'a> {
         let has_arguments = reference.executable.args.len() > reference.own_arguments;
         let source = reference.source.clone().filter(|_| !has_arguments || self.builds.variant.as_library);
         Some(source.map_or_else(
-            || Program::Ready("the reference".into(), reference.executable.clone()),
+            || Program::Ready("the reference".into(), Box::new(reference.executable.clone())),
             Program::Source,
         ))
     }

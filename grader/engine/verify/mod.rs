@@ -53,7 +53,7 @@ fn reference_program(reference: &Reference<'_>) -> Result<Option<Program>> {
                 std::env::current_exe()?.with_file_name(format!("reference{}", std::env::consts::EXE_SUFFIX));
             let executable = Executable::command(&[binary.into(), argument.into()], Path::new("."));
             executable
-                .map(|executable| Some(Program::Ready("the reference".into(), executable)))
+                .map(|executable| Some(Program::Ready("the reference".into(), Box::new(executable))))
                 .context("the `reference` binary must be installed beside `grader`")
         }
     }

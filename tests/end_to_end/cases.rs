@@ -126,10 +126,8 @@ fn a_required_name_is_checked_and_a_near_miss_is_explained() {
             .grader("class lab class --out out")
             .assert()
             .success();
-        assert_eq!(
-            (desk.totals(), desk.attention()),
-            (vec!["student-a=1".into(), "student-b=0".into()], String::new())
-        );
+        assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
+        assert_eq!(desk.attention(), "student-b: main: zero. Your program printed nothing.\n");
     }
 }
 

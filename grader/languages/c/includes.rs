@@ -175,10 +175,10 @@ mod tests {
     fn only_what_repays_its_making_is_precompiled() {
         assert_eq!(worth_precompiling([set("iostream"); 2]), []);
         assert_eq!(worth_precompiling([set("stdio.h stdlib.h"); 500]), []);
-        let all_different =
-            ["map", "vector", "cmath", "set", "list", "array"].map(|own| set(&format!("{own} iostream")));
+        let all_different = ["map", "vector", "cmath", "set", "list", "array", "deque", "stack", "queue"]
+            .map(|own| set(&format!("{own} iostream")));
         assert_eq!(worth_precompiling(all_different), [set("iostream")]);
         let two_kinds = [[set("iostream"); 40], [set("iostream random"); 40]].concat();
-        assert_eq!(worth_precompiling(two_kinds), [set("iostream random"), set("iostream")]);
+        assert_eq!(worth_precompiling(two_kinds), [set("iostream"), set("iostream random")]);
     }
 }

@@ -53,6 +53,10 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
         ("c", "#include <map>\n#include <vector>\n#include <iostream>", in_a_vector),
         ("d", &format!("#define _CRT_SECURE_NO_WARNINGS\n{both}"), in_a_vector),
         ("e", &format!("{both}\n#include <set>"), in_a_vector),
+        ("f", &format!("{both}\n#include <list>"), in_a_vector),
+        ("g", &format!("{both}\n#include <deque>"), in_a_vector),
+        ("h", &format!("{both}\n#include <array>"), in_a_vector),
+        ("i", &format!("{both}\n#include <cmath>"), in_a_vector),
         ("forgets", "#include <iostream>", in_a_vector),
         // The macro makes `<vector>` check its indices, but only if it comes first.
         ("macro", &format!("#define _GLIBCXX_ASSERTIONS\n{both}"), &format!("{in_a_vector} (void)n[1];")),
@@ -63,7 +67,10 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [0, 0]);
     desk.grader_alone("class lab class --out out").assert().success();
     assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
-    assert_eq!(desk.totals(), ["a=10", "b=10", "c=10", "d=10", "e=10", "forgets=0", "macro=0"]);
+    assert_eq!(
+        desk.totals(),
+        ["a=10", "b=10", "c=10", "d=10", "e=10", "f=10", "forgets=0", "g=10", "h=10", "i=10", "macro=0"]
+    );
     assert_eq!(desk.read("out/results.json"), desk.read("plain/results.json"));
 }
 
@@ -71,7 +78,8 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
 fn a_damaged_header_is_no_compile_error() {
     let desk = Desk::with_echo();
     let source = "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << n; }\n";
-    for student in ["a", "b", "c", "d", "e"] {
+    // Enough of them to repay the making of a header.
+    for student in 'a'..='j' {
         desk.write(&format!("class/{student}/main.cpp"), source);
     }
     desk.grader_alone("class lab class --out out --marks-only").assert().success();

@@ -29,6 +29,6 @@ case $tool in
         printf '    "%s":\n      - run: %s\n        exit: 0\n' "case $((++number))" "${run[*]} <$input | diff -q - ${input%.in}.out"
       done
     } >../checks/.cs50.yml
-    check50 --dev ../checks -o json | grep -q '"passed": true' || exit 1
+    [ "$(check50 --dev ../checks -o json | grep -c '"passed": true')" = "$number" ] || exit 1
     ;;
 esac

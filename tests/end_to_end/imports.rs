@@ -102,6 +102,21 @@ fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
 }
 
 #[test]
+fn points_that_cannot_be_read_are_listed() {
+    for points in [json!("2,5"), json!("inf"), json!(-1)] {
+        let desk = Desk::new();
+        let test =
+            |name, points| json!({ "name": name, "run": "python3 a.py", "output": "5", "points": points });
+        let tests = [test("Odd", points.clone()), test("Plain", json!("3")), test("Free", json!(null))];
+        desk.write("autograding.json", json!({ "tests": tests }).to_string());
+        let said = imported(&desk, "autograding.json");
+        assert_has(&said, &format!("\"Odd\": {points} is not a number of points, so it has 0."));
+        assert!(!said.contains("Free"), "{said}");
+        assert_eq!(score(&desk, "print(5)"), 3);
+    }
+}
+
+#[test]
 fn pairs_become_cases_and_a_stray_file_is_listed() {
     let desk = Desk::new();
     desk.write("t/input/1.txt", "1 2\r\n")

@@ -47,7 +47,10 @@ struct Run {
 }
 
 fn number(value: &Value) -> Option<f64> {
-    value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())
+    value
+        .as_f64()
+        .or_else(|| value.as_str()?.trim().parse().ok())
+        .filter(|number| number.is_finite() && *number >= 0.0)
 }
 
 pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
@@ -62,6 +65,14 @@ pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
         (tests.iter().any(|test| number(&test.points).is_some_and(|points| points > 0.0)), Vec::new());
     for test in &tests {
         let points = number(&test.points).unwrap_or_default().max(f64::from(!has_points));
+        if number(&test.points).is_none() && !test.points.is_null() && test.points != "" {
+            draft.remarks.push(format!(
+                "The points of the test {}: {} is not a number of points, so it has {}.",
+                quote(&test.name),
+                test.points,
+                Marks(points)
+            ));
+        }
         match run_of(draft, test) {
             Ok(run) => runs.push((test, points, run)),
             Err(why) => draft.remarks.push(format!(

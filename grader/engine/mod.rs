@@ -4,6 +4,7 @@
 
 mod author_program;
 pub mod checks;
+mod costs;
 mod diagnose;
 pub mod execute;
 mod grade;

@@ -1,20 +1,22 @@
 //! Running many edits of one source on cases, with as few builds as the language allows.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 use crate::engine::ProgramLoader;
-use crate::engine::execute::{CaseRun, ProgramRunner, Purpose, Trial};
+use crate::engine::costs::Costs;
+use crate::engine::execute::{CaseRun, ProgramRunner, Purpose, Sweeps, Trial, Wanted};
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::program::Program;
 use crate::languages::edits::probes::{self, Probe, Trace};
 use crate::languages::edits::switch::{self, Switched};
 use crate::languages::edits::{Edit, EditKind, Editing, Parsed};
 use crate::languages::{Source, Variant};
-use crate::model::{Case, CheckResult, Ending, Fault, Mistake, Verdict};
+use crate::model::{Case, CheckResult, Ending, Fault, Invocation, Mistake, Verdict};
 use crate::support::paths::file_name;
 
 /// Each drops the edits that do not compile, which may hide others.
@@ -28,8 +30,10 @@ pub struct Trials<'a> {
     pub source: &'a Source,
     pub files: Vec<Parsed>,
     pub editing: &'static Editing,
+    pub costs: Costs,
     variant: Variant,
-    /// The cost of the runs that had to be stopped, in the units of `Editing::run_cost`.
+    sweeps: Option<Arc<Sweeps>>,
+    /// The cost of the runs that had to be stopped, in the units of `Costs`.
     pub overrun: AtomicUsize,
 }
 
@@ -59,15 +63,38 @@ impl<'a> Trials<'a> {
         let source = runner.source?;
         let (files, variant) =
             (Parsed::all(source, &runner.files), Variant { is_trial: true, ..runner.builds.variant });
+        let editing = files.first()?.editing;
+        let costs = Costs::of(editing, part);
+        let sweeps = (editing.sweep_gain.is_some() && part.part.interactor.is_none()).then(Arc::default);
         Some(Self {
             loader,
             part,
             source,
-            editing: files.first()?.editing,
+            editing,
+            costs,
             files,
             variant,
+            sweeps,
             overrun: AtomicUsize::new(0),
         })
+    }
+
+    pub fn source_after(&self, edit: &Edit) -> Source {
+        let mut source = self.source.clone();
+        source.files[edit.file].bytes = self.file(edit).bytes_after(edit);
+        source
+    }
+
+    /// For another version of the same files.
+    pub fn of<'s>(&'s self, source: &'s Source) -> Trials<'s> {
+        let paths = Vec::from_iter(self.files.iter().map(|file| source.files[file.index].path.clone()));
+        Trials {
+            source,
+            files: Parsed::all(source, &paths),
+            overrun: AtomicUsize::new(0),
+            sweeps: self.sweeps.clone(),
+            ..*self
+        }
     }
 
     pub fn file(&self, edit: &Edit) -> &Parsed {
@@ -75,7 +102,9 @@ impl<'a> Trials<'a> {
     }
 
     pub fn load<'p>(&'p self, program: &'p Program) -> Option<ProgramRunner<'p>> {
-        self.loader.load_as(program, self.part, self.variant).ok()?.0
+        let mut runner = self.loader.load_as(program, self.part, self.variant).ok()?.0?;
+        runner.sweeps.clone_from(&self.sweeps);
+        Some(runner)
     }
 
     /// One build for as many of `edits` as can share it.
@@ -124,22 +153,38 @@ impl<'a> Trials<'a> {
         edit: &Edit,
         work: impl FnOnce(Edited<'_>) -> T,
     ) -> Option<T> {
-        if let Some(index) = shared.edits.iter().position(|own| own == edit) {
-            return Some(work(Edited { runner: runner?, number: index + 1, overrun: &self.overrun }));
+        if let Some(number) = shared.number(edit) {
+            return Some(work(Edited { runner: runner?, number, overrun: &self.overrun }));
         }
         let program = Program::Source(switch::alone(self.source, self.file(edit), edit));
         let runner = self.load(&program)?;
         Some(work(Edited { runner: &runner, number: 0, overrun: &self.overrun }))
     }
 
-    /// What the program executes on each case: at most `steps`, and from step `quiet` on.
-    pub fn traces(&self, cases: &[&Case], steps: u64, quiet: u64) -> Option<(Vec<Probe>, Vec<Trace>)> {
+    /// Makes trials on cases like `case` ahead of their checks. Returns what that cost.
+    pub fn sweep(&self, case: &Case, wanted: Vec<Wanted>) -> usize {
+        let Some(sweeps) = self.sweeps.as_ref().filter(|_| wanted.len() > 1) else { return 0 };
+        let runs = wanted.len();
+        let starts = sweeps.make(self.loader.sandbox, wanted);
+        self.costs.sweep(case, starts, runs)
+    }
+
+    pub fn sweeps(&self) -> bool {
+        self.sweeps.is_some()
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.part.part.interactor.is_some()
+    }
+
+    /// What the program executes in each run: at most `steps`, and from step `quiet` on.
+    pub fn traces(&self, runs: &[&Invocation], steps: u64, quiet: u64) -> Option<(Vec<Probe>, Vec<Trace>)> {
         let (source, probes) = probes::traced(self.source, &self.files);
         let (program, trial) =
             (Program::Source(source), Trial { edit: 0, steps, quiet, output_bytes: TRACE_BYTES });
         let runner = self.load(&program)?;
-        let trace = |case: &&Case| {
-            let observed = runner.run(&case.invocation, 0, Purpose::Trial(trial)).ok()?;
+        let trace = |invocation: &&Invocation| {
+            let observed = runner.run(invocation, 0, Purpose::Trial(trial)).ok()?;
             // Its time goes where steps do not count it, so no search could be bounded.
             let is_slow =
                 matches!(observed.ending, Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit)
@@ -148,7 +193,7 @@ impl<'a> Trials<'a> {
             trace.steps.retain(|(probe, _)| *probe < probes.len());
             Some(trace)
         };
-        let traces = cases.par_iter().map(trace).collect::<Option<_>>()?;
+        let traces = runs.par_iter().map(trace).collect::<Option<_>>()?;
         Some((probes, traces))
     }
 }
@@ -161,24 +206,32 @@ impl Shared {
     pub fn has(&self, edit: &Edit) -> bool {
         self.edits.contains(edit)
     }
+
+    fn number(&self, edit: &Edit) -> Option<usize> {
+        Some(self.edits.iter().position(|own| own == edit)? + 1)
+    }
+}
+
+fn trial(edit: usize, case: &Case, steps: u64) -> Trial {
+    // On a large input, a bound on steps would stop a right program too.
+    let steps = if case.invocation.is_small() { steps } else { u64::MAX >> 1 };
+    Trial { edit, steps, quiet: 0, output_bytes: 2 * case.expected.stdout.len() as u64 + (32 << 10) }
 }
 
 impl Edited<'_> {
-    pub fn purpose(&self, case: &Case, steps: u64) -> Purpose {
-        Purpose::Trial(Trial {
-            edit: self.number,
-            steps,
-            quiet: 0,
-            output_bytes: 2 * case.expected.stdout.len() as u64 + (32 << 10),
-        })
+    pub fn is_swept(&self, case: &Case, steps: u64) -> bool {
+        self.runner.swept(&case.invocation, trial(self.number, case, steps)).is_some()
+    }
+
+    pub fn wanted(&self, case: &Case, steps: u64) -> Option<Wanted> {
+        // A sweep keeps no files.
+        self.runner
+            .wanted(&case.invocation, trial(self.number, case, steps))
+            .filter(|_| case.expected.files.is_empty())
     }
 
     pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
-        // On a large input, a bound on steps would stop a right program too.
-        let run = CaseRun::new(
-            self.runner,
-            self.purpose(case, if case.invocation.is_small() { steps } else { u64::MAX >> 1 }),
-        );
+        let run = CaseRun::new(self.runner, Purpose::Trial(trial(self.number, case, steps)));
         let result = group.check(&run, case);
         // A program that was stopped for its steps may have printed all that it should.
         let was_stopped = matches!(run.ending.get(), Ending::Exited(STOPPED_STATUS) | Ending::Signalled(6));

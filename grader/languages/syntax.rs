@@ -48,6 +48,10 @@ pub fn line(node: Node<'_>) -> usize {
     node.start_position().row + 1
 }
 
+pub fn last_line(node: Node<'_>) -> usize {
+    node.end_position().row + 1
+}
+
 pub fn ancestors(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     std::iter::successors(node.parent(), Node::parent)
 }

@@ -62,8 +62,8 @@ pub trait Toolchain: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// The flags for those of its warnings that nearly always show a mistake.
-    fn telling_warnings(&self) -> &'static [&'static str] {
+    /// The flags for those of its warnings that nearly always show a mistake, if `source` could get one.
+    fn telling_warnings(&self, _source: &Source) -> &'static [&'static str] {
         &[]
     }
 

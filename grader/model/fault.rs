@@ -71,6 +71,8 @@ pub struct Fault {
     pub compared: Option<[String; 2]>,
     /// The id of the group that is about this mistake. Where there is one, it pays in place of the case's own.
     pub concerns: Option<&'static str>,
+    /// What the program read in a conversation. Given as its input, this makes it do the same again.
+    pub heard: Option<Vec<u8>>,
 }
 
 impl Fault {
@@ -85,6 +87,7 @@ impl Fault {
             trailer: Trailer::default(),
             compared: None,
             concerns: None,
+            heard: None,
         }
     }
 

@@ -64,8 +64,11 @@ pub enum Evidence {
     Sanitizer,
     Unset,
     Repair,
+    /// The first of a few edits that repair it together.
+    PartialRepair,
     Output,
     Loop,
+    Return,
 }
 
 /// A line, and what goes wrong there.
@@ -116,7 +119,14 @@ impl Clue {
         let shown = |(number, text): &(usize, String)| {
             (*number, one_line(&shorten(text.get(indent..).unwrap_or_default().trim_end(), 100)))
         };
-        let is_inferred = matches!(self.evidence, Evidence::Repair | Evidence::Warning | Evidence::Loop);
+        let is_inferred = matches!(
+            self.evidence,
+            Evidence::Repair
+                | Evidence::PartialRepair
+                | Evidence::Warning
+                | Evidence::Loop
+                | Evidence::Return
+        );
         let certainty = if is_inferred { Certainty::Likely } else { Certainty::Certain };
         Location {
             file: self.place.file.clone(),

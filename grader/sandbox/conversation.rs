@@ -28,6 +28,8 @@ pub struct Conversation {
     pub partner_ended_first: bool,
     /// What was said in turn, with whether the program said it.
     pub transcript: Vec<(bool, Vec<u8>)>,
+    /// The transcript was not cut for its length.
+    pub is_whole: bool,
 }
 
 /// Each job's own `stdin` comes before what the other says.
@@ -73,11 +75,8 @@ pub(super) fn hold(
             has_ended.recv_timeout(if ended_well { Duration::ZERO } else { LAST_WORD }).is_ok();
         drop(to_partner);
         let partner = other.join().map_err(|_| anyhow!("the conversation broke off"))??;
-        Ok(Conversation {
-            program: own?,
-            partner,
-            partner_ended_first,
-            transcript: std::mem::take(&mut lock(&transcript).1),
-        })
+        let (length, transcript) = std::mem::take(&mut *lock(&transcript));
+        let is_whole = length <= MAX_TRANSCRIPT_BYTES;
+        Ok(Conversation { program: own?, partner, partner_ended_first, transcript, is_whole })
     })
 }

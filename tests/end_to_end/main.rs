@@ -28,6 +28,7 @@ mod platforms;
 mod reference;
 mod regrading;
 mod release;
+mod repairs;
 mod review;
 #[cfg(target_os = "linux")]
 mod sandbox;

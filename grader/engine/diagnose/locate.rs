@@ -1,23 +1,21 @@
 //! The line of a mistake that no crash or sanitizer has shown. With weak evidence there is none.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use crate::engine::ProgramLoader;
+use crate::engine::diagnose::coverage::Coverage;
 use crate::engine::diagnose::kinds::Texts;
-use crate::engine::diagnose::repair::{Judged, Repairer, can_run};
+use crate::engine::diagnose::repair::{Repairer, can_run};
+use crate::engine::diagnose::search::Judged;
+use crate::engine::diagnose::{replay, returns};
 use crate::engine::execute::ProgramRunner;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::trials::Trials;
-use crate::languages::edits::probes::{Probe, Site, Trace};
+use crate::languages::edits::probes::Site;
 use crate::languages::edits::{Edit, EditKind};
-use crate::model::{Case, Clue, Comparison, Evidence, Fault, Policy, Reason, Verdict};
+use crate::model::{Case, Clue, Comparison, Evidence, Fault, Hints, Invocation, Policy, Reason, Verdict};
 
-/// Passed cases whose paths are set against the failing one's.
-const TRACED_PASSES: usize = 6;
-const TRACED_STEPS: u64 = 50_000;
-/// For an edit of a program that never ends, on its smallest input.
-const ENDLESS_STEPS: u64 = 20_000;
 /// How much of an endless run is looked at.
 const TAIL_STEPS: u64 = 5000;
 
@@ -53,76 +51,46 @@ impl<'a> Locator<'a> {
         if !is_about_a_run || !can_run(group, case) || fault.trailer.get("missing").is_some() {
             return None;
         }
-        if let Some(edit) = self.repairer.known(group, case) {
-            return self.of_repair(&edit);
+        let demands = self.repairer.demands(group, case);
+        if let Some(edit) = self.repairer.known(&demands) {
+            return self.of_repair(&edit, Evidence::Repair);
         }
-        let passed = &self.repairer.passed;
-        let spread =
-            passed.iter().step_by(passed.len().div_ceil(TRACED_PASSES).max(1)).map(|(_, case)| &**case);
-        let (probes, traces) = self.repairer.trials.traces(
-            &Vec::from_iter(std::iter::once(case).chain(spread)),
-            TRACED_STEPS,
-            0,
-        )?;
-        let reached: Vec<HashSet<_>> =
-            traces.iter().map(|trace| trace.steps.iter().map(|(probe, _)| *probe).collect()).collect();
-        let is_cut = traces[0].steps.len() as u64 >= TRACED_STEPS;
+        let passed = self.repairer.passed.iter().map(|(_, case)| &**case);
+        let replay = replay(self.part, case, fault)?;
+        let coverage = Coverage::of(&self.repairer.trials, &replay, passed)?;
         let is_endless =
             matches!(fault.verdict, Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit);
-        // Code that only the failing case runs comes first (Ochiai's measure).
-        let suspicion = |edit: &Edit| {
-            let around = probes.iter().rposition(|probe| {
-                probe.file == edit.file
-                    && probe.span.contains(&edit.span.start)
-                    && !matches!(probe.site, Site::Pass(_))
-            });
-            let Some(probe) = around else { return 0.5 };
-            // An indented loop has only the probe of its passes.
-            let runs = |reached: &&HashSet<usize>| {
-                reached.contains(&probe) || probes[probe].site == Site::Loop && reached.contains(&(probe + 1))
-            };
-            let is_beside = edit.kind == EditKind::Structure || probes[probe].site == Site::Loop || is_cut;
-            if runs(&&reached[0]) {
-                1.0 / (reached.iter().filter(runs).count() as f64).sqrt()
-            } else if is_beside {
-                0.2
-            } else {
-                0.0
-            }
+        let leads = match self.repairer.one_edit(&demands, &coverage, &fault.stdout, is_endless).transpose() {
+            Ok(Some(edit)) => return self.of_repair(&edit, Evidence::Repair),
+            outcome => outcome.err(),
         };
-        let steps = if is_cut && !is_endless {
-            self.repairer.trials.editing.many_steps
-        } else {
-            (5000 + 20 * traces[0].steps.len() as u64).min(if is_endless { ENDLESS_STEPS } else { u64::MAX })
-        };
-        if !self.repairer.is_spent()
-            && let Some(edit) = self.repairer.search(group, case, &fault.stdout, steps, suspicion)
-        {
-            return self.of_repair(&edit);
-        }
-        let clue =
-            if is_endless { self.stuck_loop(case) } else { self.printer(case, fault, &probes, &traces[0]) };
-        clue.or_else(|| self.warning(&probes, &reached[0])).map(|clue| Located { clue, repair: None })
+        let clue = if is_endless { self.stuck_loop(&replay) } else { self.printer(case, fault, &coverage) };
+        let clue = clue.or_else(|| returns::clue(&self.repairer.trials, self.part, case, fault, &coverage));
+        let plain = clue.or_else(|| self.warning(&coverage)).map(|clue| Located { clue, repair: None });
+        let leads = leads.filter(|_| plain.is_none() || self.part.policy.hints == Hints::Fix);
+        let repair = leads.and_then(|leads| self.repairer.several_edits(&demands, leads));
+        repair.and_then(|edit| self.of_repair(&edit, Evidence::PartialRepair)).or(plain)
     }
 
     fn clue(&self, file: usize, line: usize, evidence: Evidence, what: &str) -> Option<Clue> {
         Some(Clue { place: self.repairer.trials.source.place(file, line)?, evidence, what: what.into() })
     }
 
-    fn of_repair(&self, edit: &Edit) -> Option<Located> {
-        let clue = self.clue(
-            edit.file,
-            edit.line,
-            Evidence::Repair,
-            "one small change makes the failing cases pass, so the mistake is probably here",
-        )?;
+    fn of_repair(&self, edit: &Edit, evidence: Evidence) -> Option<Located> {
+        let what = match evidence {
+            Evidence::Repair => {
+                "one small change makes the failing cases pass, so the mistake is probably here"
+            }
+            _ => "one small change mends this case, so a mistake is probably here, though not the only one",
+        };
+        let clue = self.clue(edit.file, edit.line, evidence, what)?;
         Some(Located { clue, repair: Some((edit.kind, self.repairer.trials.file(edit).lines_after(edit))) })
     }
 
     /// The outermost loop that goes on, and does not begin, at the end of a long run.
-    fn stuck_loop(&self, case: &Case) -> Option<Clue> {
+    fn stuck_loop(&self, invocation: &Invocation) -> Option<Clue> {
         let steps = self.repairer.trials.editing.many_steps;
-        let (probes, traces) = self.repairer.trials.traces(&[case], steps, steps - TAIL_STEPS)?;
+        let (probes, traces) = self.repairer.trials.traces(&[invocation], steps, steps - TAIL_STEPS)?;
         let tail: Vec<_> = traces[0].steps.iter().map(|(probe, _)| *probe).collect();
         let goes_on = |&&probe: &&usize| {
             let last_half = &tail[tail.len() / 2..];
@@ -135,9 +103,13 @@ impl<'a> Locator<'a> {
     }
 
     /// The statement that printed the first wrong character, if what is wrong is its wording or its layout.
-    fn printer(&self, case: &Case, fault: &Fault, probes: &[Probe], trace: &Trace) -> Option<Clue> {
+    fn printer(&self, case: &Case, fault: &Fault, Coverage { probes, trace, .. }: &Coverage) -> Option<Clue> {
         let (expected, actual) = (&case.expected.stdout, &fault.stdout);
-        if case.expected.ignores_stdout || fault.compared.is_some() || trace.output != *actual {
+        if case.expected.ignores_stdout
+            || fault.compared.is_some()
+            || fault.heard.is_some()
+            || trace.output != *actual
+        {
             return None;
         }
         let at = first_difference(self.part.policy, expected, actual)?;
@@ -171,12 +143,12 @@ impl<'a> Locator<'a> {
     }
 
     /// One that nearly always shows a mistake, in a line that the failing case runs.
-    fn warning(&self, probes: &[Probe], reached: &HashSet<usize>) -> Option<Clue> {
+    fn warning(&self, coverage: &Coverage) -> Option<Clue> {
         let source = self.repairer.trials.source;
         let toolchain = self.runner.builds.toolchains.of(source.language).ok()?;
-        let flags: Vec<_> = toolchain.telling_warnings().iter().map(|&flag| flag.to_owned()).collect();
+        let flags: Vec<_> = toolchain.telling_warnings(source).iter().map(|&flag| flag.to_owned()).collect();
         let was_run = |clue: &Clue| {
-            reached.iter().map(|&probe| &probes[probe]).any(|probe| {
+            coverage.reached().any(|probe| {
                 source.files[probe.file].path == clue.place.file && probe.line == clue.place.line
             })
         };

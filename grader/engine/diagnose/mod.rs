@@ -1,11 +1,15 @@
 //! From a fault to what the student reads. A diagnoser may run more programs, and has no way to reach a mark.
 
+mod attempts;
+mod coverage;
 pub mod describe;
 mod diff;
 mod inspection;
 mod kinds;
 mod locate;
 mod repair;
+mod returns;
+mod search;
 mod shrink;
 
 use std::borrow::Cow;
@@ -21,7 +25,7 @@ use crate::engine::execute::{CaseRun, Purpose};
 use crate::engine::prepare::Reference;
 use crate::languages::edits::EditKind;
 use crate::model::{
-    Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Mistake, Reason, Start, Verdict,
+    Case, CaseError, Clue, Failure, Fault, GroupReport, Hints, Invocation, Mistake, Reason, Start, Verdict,
 };
 use crate::support::text::{excerpt, printable, shorten};
 
@@ -29,7 +33,7 @@ const MAX_STDERR_BYTES: usize = 2 << 10;
 /// How many more cases are run to tell the kind of a mistake.
 const KIND_CASES: usize = 5;
 /// In the units of `Editing::build_cost`.
-const QUICK_BUILD: usize = 100;
+const QUICK_BUILD: usize = 200;
 
 /// How much is done to explain a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +81,6 @@ impl<'a> Diagnoser<'a> {
         }
         let locates = loader.feedback == Feedback::Full
             && part.policy.hints != Hints::None
-            && part.part.interactor.is_none()
             && groups.iter().any(|group| group.failure.is_some());
         let locator = locates.then(|| Locator::new(loader, part, runner, passed)).flatten();
         let is_slow_to_build = runner
@@ -110,8 +113,10 @@ impl<'a> Diagnoser<'a> {
         let shrinks = is_full && !self.part.is_typed && first_case.expected.is_whole_output();
         let smallest = shrinks.then(|| self.shrinker.shrink(group, first_case, first_fault)).flatten();
         let (case, mut fault) = smallest.unwrap_or_else(|| (first_case.clone(), first_fault.clone()));
-        if self.inspects() {
-            self.inspection.explain(&case.invocation, &mut fault);
+        // A conversation that the interactor broke off leaves the program reading past its input's end.
+        let is_own_doing = fault.heard.is_none() || fault.verdict == Verdict::RuntimeError;
+        if let Some(replay) = replay(self.part, &case, &fault).filter(|_| self.inspects() && is_own_doing) {
+            self.inspection.explain(&replay, &mut fault);
         }
         self.has_clue |= fault.mistake.clue.is_some() && !case.is_hidden;
         let wants_a_line = fault.mistake.clue.is_none() || hints == Hints::Fix;
@@ -197,11 +202,19 @@ impl<'a> Diagnoser<'a> {
     fn inspects(&self) -> bool {
         (self.feedback == Feedback::Full && !self.is_spared || self.is_suspect)
             && self.part.policy.hints != Hints::None
-            && self.part.part.interactor.is_none()
     }
 
     /// Undefined behaviour in groups that were passed, unless a failure has shown some already.
     pub fn luck(&self, passed: &[&PreparedGroup<'_>]) -> Option<Clue> {
-        (self.inspects() && !self.has_clue).then(|| self.inspection.survey(passed)?.clue.map(|clue| *clue))?
+        (self.inspects() && !self.has_clue && self.part.part.interactor.is_none())
+            .then(|| self.inspection.survey(passed)?.clue.map(|clue| *clue))?
     }
+}
+
+/// What makes the program do as it did in `case`, with no interactor.
+fn replay(part: &PreparedPart<'_>, case: &Case, fault: &Fault) -> Option<Invocation> {
+    if part.part.interactor.is_none() || case.invocation.start != Start::Main {
+        return Some(case.invocation.clone());
+    }
+    Some(Invocation { stdin: fault.heard.clone()?, ..case.invocation.clone() })
 }

@@ -1,30 +1,30 @@
-//! Looking for a small edit after which a group's cases pass, and no passed case fails.
+//! What a repair must pass, and how a part's failures share the work of looking for one.
 
 use std::borrow::Cow;
-use std::sync::atomic::Ordering;
 
-use rayon::prelude::*;
-
+use crate::engine::costs::Work;
+use crate::engine::diagnose::coverage::Coverage;
+use crate::engine::diagnose::search::{Judged, Leads, MAX_WORK, Search};
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
-use crate::engine::trials::{Edited, Trials};
+use crate::engine::trials::Trials;
 use crate::languages::edits::Edit;
 use crate::model::input::Shape;
 use crate::model::{Case, Start};
 use crate::support::random::seeded;
 
-/// For all of a part's searches, in the units of `Editing::run_cost`.
-const MAX_WORK: usize = 4000;
-const MAX_EDITS: usize = 1500;
-/// Tried side by side. The outcome does not depend on how many cores there are.
-const BATCH: usize = 8;
-/// An edit that passes one case and fails another has often been stopped on that.
-const FAILED_CHECK_COST: usize = 10;
+/// In one repair.
+const MAX_CHANGES: usize = 3;
+/// A search for several edits that finds none uses all that it is given.
+const SEVERAL_EDITS_WORK: usize = MAX_WORK * 3 / 4;
 const MAX_CHECKED_CASES: usize = 120;
 /// New inputs that a repair must also pass, where the reference can answer them.
 const FRESH_CASES: usize = 12;
 
-/// A case, and the group that judges it.
-pub type Judged<'a> = (&'a PreparedGroup<'a>, Cow<'a, Case>);
+/// The cases that a repair must pass. The program passes those before the one at `failing`.
+pub struct Demands<'a> {
+    cases: Vec<Judged<'a>>,
+    failing: usize,
+}
 
 pub struct Repairer<'a> {
     pub trials: Trials<'a>,
@@ -40,12 +40,8 @@ impl<'a> Repairer<'a> {
         Self { trials, part, passed, found: Vec::new(), work: 0 }
     }
 
-    pub fn is_spent(&self) -> bool {
-        self.work >= MAX_WORK
-    }
-
-    /// What `case` and its group ask, then new inputs, then what was passed before.
-    fn demands(&self, group: &'a PreparedGroup<'a>, case: &Case) -> Vec<Judged<'a>> {
+    /// What was passed before, `case`, the rest of its group, and new inputs.
+    pub fn demands(&self, group: &'a PreparedGroup<'a>, case: &Case) -> Demands<'a> {
         let mut generator = seeded(self.part.conditions.seed, "repair");
         let shape = group
             .group
@@ -68,100 +64,65 @@ impl<'a> Repairer<'a> {
             .filter_map(&mut fresh)
             .collect();
         let others = self.passed.iter().filter(|(other, _)| other.group.id() != group.group.id()).cloned();
-        own.take(MAX_CHECKED_CASES / 2).chain(fresh).chain(others).take(MAX_CHECKED_CASES).collect()
+        let all = own.take(MAX_CHECKED_CASES / 2).chain(fresh).chain(others).take(MAX_CHECKED_CASES);
+        let (mut cases, rest): (Vec<_>, Vec<_>) =
+            all.partition(|(_, case)| self.passed.iter().any(|(_, known)| std::ptr::eq(&**known, &**case)));
+        let failing = cases.len();
+        cases.push((group, Cow::Owned(case.clone())));
+        cases.extend(rest);
+        Demands { cases, failing }
+    }
+
+    /// Does `job` until the part's work comes to `most`.
+    fn spend<T>(
+        &mut self,
+        demands: &Demands<'a>,
+        most: usize,
+        job: impl FnOnce(Search<'_, 'a>, &mut Work) -> T,
+    ) -> T {
+        let mut work = Work { done: self.work, most };
+        let outcome = job(
+            Search { trials: &self.trials, demands: &demands.cases, failing: demands.failing },
+            &mut work,
+        );
+        self.work = work.done;
+        outcome
     }
 
     /// A repair that was found for another group, if it mends this one too.
-    pub fn known(&mut self, group: &'a PreparedGroup<'a>, case: &Case) -> Option<Edit> {
-        let found = self.found.clone();
-        (!found.is_empty())
-            .then(|| self.first_repair(&found, group, case, self.trials.editing.many_steps, usize::MAX))?
+    pub fn known(&mut self, demands: &Demands<'a>) -> Option<Edit> {
+        let (found, steps) = (self.found.clone(), self.trials.editing.many_steps);
+        (!found.is_empty() && self.work < 2 * MAX_WORK).then_some(())?;
+        self.spend(demands, usize::MAX, |search, work| search.one_edit(&found, steps, work)).ok()
     }
 
-    /// `suspicion` says how likely the code at an edit is to be at fault. At zero, the case never reached it.
-    pub fn search(
+    /// `None` if the part's work is spent.
+    pub fn one_edit(
         &mut self,
-        group: &'a PreparedGroup<'a>,
-        case: &Case,
+        demands: &Demands<'a>,
+        coverage: &Coverage,
         actual: &[u8],
-        steps: u64,
-        suspicion: impl Fn(&Edit) -> f64,
-    ) -> Option<Edit> {
-        let outputs = [&case.expected.stdout[..], actual].map(String::from_utf8_lossy);
-        let outputs = (!case.expected.ignores_stdout).then_some([&*outputs[0], &*outputs[1]]);
-        let edits = self.trials.files.iter().flat_map(|file| file.edits(outputs));
-        let mut scored: Vec<_> = edits
-            .map(|edit| (suspicion(&edit) * f64::from(edit.kind as u8 + 3), edit))
-            .filter(|(score, _)| *score > 0.0)
-            .collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-        // A shared build costs more for each edit in it.
-        let most = MAX_EDITS
-            .min(MAX_WORK / self.trials.editing.run_cost)
-            .min(200_000 / self.trials.editing.build_cost.max(1));
-        let edits: Vec<_> = scored.into_iter().take(most).map(|(_, edit)| edit).collect();
-        let repair = self.first_repair(&edits, group, case, steps, MAX_WORK)?;
-        self.found.push(repair.clone());
-        Some(repair)
+        is_endless: bool,
+    ) -> Option<Result<Edit, Leads>> {
+        // The source with probes is built once, and the edits for each search.
+        let (costs, is_first) = (self.trials.costs, self.work == 0);
+        self.work += coverage.cost + if is_first { costs.builds(1) } else { 0 };
+        (is_first || self.work + costs.builds(2) < MAX_WORK).then_some(())?;
+        let steps = coverage.steps(self.trials.editing, is_endless);
+        let outcome = self.spend(demands, MAX_WORK, |search, work| {
+            search.one_edit(&search.edits(coverage, actual), steps, work)
+        });
+        self.found.extend(outcome.as_ref().ok().cloned());
+        Some(outcome)
     }
 
-    fn first_repair(
-        &mut self,
-        edits: &[Edit],
-        group: &'a PreparedGroup<'a>,
-        case: &Case,
-        steps: u64,
-        most_work: usize,
-    ) -> Option<Edit> {
-        let (trials, editing) = (&self.trials, self.trials.editing);
-        trials.overrun.store(0, Ordering::Relaxed);
-        let (shared, demands) = (trials.share(edits), self.demands(group, case));
-        let runner = shared.runner(trials);
-        let mut own_builds = MAX_WORK / 5;
-        let can_afford = |edit: &&Edit| {
-            shared.has(edit)
-                || own_builds.checked_sub(editing.build_cost).map(|left| own_builds = left).is_some()
-        };
-        let edits: Vec<_> =
-            edits.iter().filter(|edit| !shared.dropped.contains(edit)).filter(can_afford).collect();
-        self.work += shared.builds * editing.build_cost / 2;
-        // The case that stopped the last edit is the likeliest to stop the next.
-        let mut order: Vec<_> = (0..demands.len()).collect();
-        for batch in edits.chunks(BATCH) {
-            if self.work >= most_work {
-                break;
-            }
-            let passes = |edit: &&Edit| {
-                trials.with_edit(&shared, runner.as_ref(), edit, |edited| {
-                    edited.check(group, case, steps).is_ok()
-                }) == Some(true)
-            };
-            let hopeful: Vec<_> = batch.par_iter().copied().filter(passes).collect();
-            self.work += batch.len() * editing.run_cost + trials.overrun.swap(0, Ordering::Relaxed);
-            for edit in hopeful {
-                let first_failure = |edited: Edited<'_>| {
-                    let fails = |&index: &usize| {
-                        edited.check(demands[index].0, &demands[index].1, editing.many_steps).is_err()
-                    };
-                    order
-                        .iter()
-                        .take(2)
-                        .position(fails)
-                        .or_else(|| Some(order.get(2..)?.par_iter().position_first(fails)? + 2))
-                };
-                let Some(at) = trials.with_edit(&shared, runner.as_ref(), edit, first_failure)? else {
-                    return Some(edit.clone());
-                };
-                // How many later cases ran beside the failing one is a matter of scheduling.
-                trials.overrun.store(0, Ordering::Relaxed);
-                self.work += (at + 1) * editing.run_cost + FAILED_CHECK_COST;
-                order[..=at].rotate_right(1);
-                if self.work >= most_work {
-                    break;
-                }
-            }
-        }
-        None
+    /// The first edit of a longer repair. Later groups keep their share of the work.
+    pub fn several_edits(&mut self, demands: &Demands<'a>, leads: Leads) -> Option<Edit> {
+        let own = demands.cases[demands.failing].0.group.id();
+        let later = self.part.groups.iter().rev().take_while(|group| group.group.id() != own);
+        let sharing = 1 + later.filter(|group| group.cases.iter().any(|case| can_run(group, case))).count();
+        let most = self.work + SEVERAL_EDITS_WORK.saturating_sub(self.work) / sharing;
+        self.spend(demands, most, |search, work| search.several_edits(leads, MAX_CHANGES, work))
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use rand::Rng;
 
 use crate::engine::ProgramLoader;
-use crate::engine::execute::{Builds, for_invocation};
+use crate::engine::execute::{Builds, Sweeps, for_invocation};
 use crate::engine::prepare::PreparedPart;
 use crate::languages::{Source, Variant};
 use crate::model::values::bytes;
@@ -42,7 +42,7 @@ pub enum Purpose {
 }
 
 /// What `languages::edits::probes` reads from the environment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Trial {
     pub edit: usize,
     pub steps: u64,
@@ -79,6 +79,8 @@ pub struct ProgramRunner<'a> {
     fast_paths: bool,
     /// What a batch gave, by input.
     foreseen: Mutex<HashMap<Vec<u8>, Observation>>,
+    /// For an edited program whose trials may be swept.
+    pub sweeps: Option<Arc<Sweeps>>,
     brief_runs: TryMemo<(Invocation, u32), Observation>,
     brief_time_spent: Mutex<Duration>,
     slowest: Mutex<Duration>,
@@ -110,6 +112,7 @@ impl<'a> ProgramRunner<'a> {
             brief_runs: TryMemo::default(),
             habits: TryMemo::default(),
             foreseen: Mutex::default(),
+            sweeps: None,
             brief_time_spent: Mutex::default(),
             slowest: Mutex::default(),
             timeouts: Mutex::default(),
@@ -260,8 +263,10 @@ impl<'a> ProgramRunner<'a> {
         if purpose == Purpose::Feedback {
             return self.run_briefly(executable, invocation, sample);
         }
-        if let Purpose::Trial(_) = purpose {
-            return self.sandbox.run(&self.job(executable, invocation, sample, purpose));
+        if let Purpose::Trial(trial) = purpose {
+            let swept = self.swept(invocation, trial);
+            return swept
+                .map_or_else(|| self.sandbox.run(&self.job(executable, invocation, sample, purpose)), Ok);
         }
         if purpose == Purpose::Marks
             && invocation.is_only_input()

@@ -26,13 +26,16 @@ pub static C: Editing = Editing {
     line_break: r#"printf("\n")"#,
     probe_prefix: |_| "fairdice_".into(),
     probe_runtime: |_| [format!("{PROBES}\n"), String::new()],
+    exit_call: None,
     run_cost: 2,
-    build_cost: 60,
+    build_cost: 100,
+    suite_cost: |_| 0,
+    sweep_gain: None,
     many_steps: 4_000_000,
 };
 
 pub static CXX: Editing = Editing {
     probe_runtime: |_| [format!("extern \"C\" {{ {PROBES} }}\n"), String::new()],
-    build_cost: 400,
+    build_cost: 600,
     ..C
 };

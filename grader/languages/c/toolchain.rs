@@ -298,7 +298,7 @@ impl Toolchain for CToolchain<'_> {
         Ok(built.into_iter().map(|built| built.ok().map(inspector)).collect())
     }
 
-    fn telling_warnings(&self) -> &'static [&'static str] {
+    fn telling_warnings(&self, _: &Source) -> &'static [&'static str] {
         &[
             "-Wformat",
             "-Wempty-body",

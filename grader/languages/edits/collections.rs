@@ -31,12 +31,29 @@ impl Catalogue<'_> {
                 }
                 (Operator, self.emptiness(node))
             }
-            // A list that changes while it is walked.
+            // A list that changes while it is walked, or items where their places were meant.
             "for_statement" => {
-                let walked = field(node, "right").filter(|walked| walked.kind() == "identifier");
-                return walked.into_iter().for_each(|walked| {
-                    self.replace(Conversion, walked, [format!("list({})", self.file.text(walked))])
-                });
+                let Some(walked) = field(node, "right") else { return };
+                let forms: &[_] = match walked.kind() {
+                    "identifier" => &["list($)", "range(len($))", "range($)"],
+                    _ if own("right").starts_with("len(") => &["range($)"],
+                    _ => &[],
+                };
+                return self.replace(
+                    Conversion,
+                    walked,
+                    forms.iter().map(|form| form.replace('$', &own("right"))),
+                );
+            }
+            // An item where a list of it was meant.
+            "binary_operator" if own("operator") == "+" => {
+                for side in children(node)
+                    .into_iter()
+                    .filter(|side| ["identifier", "subscript"].contains(&side.kind()))
+                {
+                    self.replace(Conversion, side, [format!("[{}]", self.file.text(side))]);
+                }
+                return;
             }
             "assignment" if field(node, "right").is_some_and(|value| value.kind() == "identifier") => {
                 (Conversion, vec![format!("{text}[:]")])

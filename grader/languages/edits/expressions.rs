@@ -77,7 +77,7 @@ impl Catalogue<'_> {
                 ancestors(node).find(|above| is_block(*above) || is_loop(*above) || is_function(*above));
             let scope = holder
                 .filter(|_| self.file.editing.has_braces && is_declared(node))
-                .map(|holder| node.end_byte()..holder.end_byte());
+                .map(|holder| parent.end_byte()..holder.end_byte());
             match variables.iter_mut().find(|known| known.name == name) {
                 Some(known) => {
                     known.is_compound |= is_compound;
@@ -261,6 +261,8 @@ impl Catalogue<'_> {
                 "reverse=True"
             } else if function == "print" {
                 "end=\"\""
+            } else if function.ends_with(".pop") && arguments.is_empty() {
+                "0"
             } else {
                 return;
             };
@@ -307,7 +309,10 @@ impl Catalogue<'_> {
         }
         if COMPARISONS.contains(&own) {
             [left, right].into_iter().for_each(|side| self.neighbours(side));
-            if editing.printers.contains(&"println") && ["==", "!="].contains(&own) {
+            let may_be_objects = [left, right]
+                .iter()
+                .all(|side| !side.kind().starts_with("decimal") && side.kind() != node.kind());
+            if editing.printers.contains(&"println") && ["==", "!="].contains(&own) && may_be_objects {
                 self.replace(
                     Operator,
                     node,
@@ -316,6 +321,8 @@ impl Catalogue<'_> {
             }
         } else if ASSIGNMENTS.contains(&own) {
             self.value(right, &[]);
+            let is_turnable = left.kind() == right.kind();
+            self.replace(EditKind::Variable, node, is_turnable.then(|| format!("{b} {own} {a}")));
         } else if !["<<", ">>"].contains(&own) {
             self.replace(Neighbour, node, [&a, &b]);
         }

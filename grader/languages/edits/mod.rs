@@ -4,20 +4,24 @@
 
 mod collections;
 mod expressions;
+mod flow;
+pub mod functions;
 mod literals;
+mod loops;
 pub mod probes;
 mod statements;
 pub mod switch;
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
 use crate::languages::Source;
-use crate::languages::syntax::{self, children, descendants, field};
+use crate::languages::syntax::{self, Syntax, children, descendants, field};
 use crate::model::File;
-use crate::support::text::unmarked;
+use crate::support::text::{Edits, edited, unmarked};
 use tree_sitter::Tree;
 
 /// Larger files are not edited, so that no source can make a search slow.
@@ -42,9 +46,15 @@ pub struct Editing {
     pub probe_prefix: fn(usize) -> String,
     /// Text for before the first definition of a file, and for its end, that makes those names known.
     pub probe_runtime: fn(usize) -> [String; 2],
+    /// A call that ends the runtime, whose status must go through the name `exit` first.
+    pub exit_call: Option<&'static str>,
     /// What a run and a build cost, in about milliseconds. Searches are bounded by these, and not by a clock.
     pub run_cost: usize,
     pub build_cost: usize,
+    /// What a suite's framework adds to a run.
+    pub suite_cost: fn(&File) -> usize,
+    /// How many runs in a sweep cost as much as a plain one, if its runtime has `engine/execute/sweep.rs`'s protocol.
+    pub sweep_gain: Option<usize>,
     /// About a twentieth of a second's worth.
     pub many_steps: u64,
 }
@@ -80,6 +90,9 @@ pub struct Parsed {
     pub bytes: Vec<u8>,
     pub tree: Tree,
     pub editing: &'static Editing,
+    syntax: &'static dyn Syntax,
+    /// See `switch::steps`.
+    steps: OnceLock<Edits>,
 }
 
 /// Collects one file's edits.
@@ -92,13 +105,16 @@ impl Parsed {
     /// The student's files among `paths`.
     pub fn all(source: &Source, paths: &[String]) -> Vec<Self> {
         let parse = |(index, file): (usize, &File)| {
-            let bytes = unmarked(&file.bytes).into_owned();
-            let tree = source
-                .language
-                .syntax()?
-                .parse(&bytes)
-                .filter(|tree| tree.root_node().descendant_count() < MAX_NODES)?;
-            Some(Self { index, tree, bytes, editing: source.language.editing()? })
+            let (bytes, syntax) = (unmarked(&file.bytes).into_owned(), source.language.syntax()?);
+            let tree = syntax.parse(&bytes).filter(|tree| tree.root_node().descendant_count() < MAX_NODES)?;
+            Some(Self {
+                index,
+                tree,
+                bytes,
+                syntax,
+                steps: OnceLock::new(),
+                editing: source.language.editing()?,
+            })
         };
         source
             .files
@@ -107,6 +123,15 @@ impl Parsed {
             .filter(|(_, file)| source.is_own(file) && paths.contains(&file.path))
             .filter_map(parse)
             .collect()
+    }
+
+    pub fn bytes_after(&self, edit: &Edit) -> Vec<u8> {
+        edited(&self.bytes, vec![(edit.span.clone(), edit.text.clone().into())])
+    }
+
+    fn after(&self, edit: &Edit) -> Option<Self> {
+        let bytes = self.bytes_after(edit);
+        Some(Self { tree: self.syntax.parse(&bytes)?, bytes, steps: OnceLock::new(), ..*self })
     }
 
     fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
@@ -136,6 +161,7 @@ impl Parsed {
             catalogue.expression(node, &variables);
             catalogue.literal(node, &changes);
             catalogue.statement(node, &variables);
+            catalogue.repetition(node);
             if !self.editing.has_braces {
                 catalogue.collection(node);
             }
@@ -148,14 +174,17 @@ impl Parsed {
         catalogue.edits
     }
 
-    /// The lines that `edit` touches, as they would be.
+    /// The lines that `edit` touches, as they would be, but for those before its own that stay as they are.
     pub fn lines_after(&self, edit: &Edit) -> String {
         let start =
             self.bytes[..edit.span.start].iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1);
         let rest = self.bytes[edit.span.end..].split(|&byte| byte == b'\n').next().unwrap_or_default();
-        format!("{}{}{}", self.between(start..edit.span.start), edit.text, String::from_utf8_lossy(rest))
-            .trim_end()
-            .replace('\r', "")
+        let after =
+            format!("{}{}{}", self.between(start..edit.span.start), edit.text, String::from_utf8_lossy(rest));
+        let (first, before) =
+            (self.bytes[..start].split(|&byte| byte == b'\n').count(), self.between(start..edit.span.end));
+        let same = before.lines().zip(after.lines()).take_while(|(old, new)| old == new).count();
+        Vec::from_iter(after.trim_end().lines().skip(same.min(edit.line.saturating_sub(first)))).join("\n")
     }
 }
 

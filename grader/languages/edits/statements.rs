@@ -1,4 +1,4 @@
-//! Edits to what is done where: a statement dropped, added, or moved across the end of a block.
+//! Edits to what is done where: a statement dropped, added, or moved past the next one or the end of a block.
 
 use tree_sitter::Node;
 
@@ -7,7 +7,7 @@ use crate::languages::edits::expressions::Variable;
 use crate::languages::edits::{
     Catalogue, Edit, is_block, is_declaration, is_function, is_listed, is_loop, is_statement,
 };
-use crate::languages::syntax::{ancestors, children, field};
+use crate::languages::syntax::{self, ancestors, children, field};
 
 impl Catalogue<'_> {
     pub fn statement(&mut self, node: Node<'_>, variables: &[Variable]) {
@@ -41,7 +41,7 @@ impl Catalogue<'_> {
             );
         }
         for whole in added {
-            let line = node.end_position().row + 1;
+            let line = syntax::last_line(node);
             self.edits.push(Edit {
                 file: self.file.index,
                 span: node.byte_range(),
@@ -55,6 +55,7 @@ impl Catalogue<'_> {
             "expression_statement" | "break_statement" | "continue_statement" | "return_statement" => {
                 self.replace(Deletion, node, [if has_braces { ";" } else { "pass" }]);
                 self.replace(Structure, keyword, self.confused_with(&self.file.text(keyword)));
+                self.swap(node);
                 if !has_braces && node.kind() == "expression_statement" {
                     self.replace(
                         Structure,
@@ -65,8 +66,7 @@ impl Catalogue<'_> {
             }
             "while_statement" => self.replace(Structure, keyword, ["if"]),
             "if_statement" => {
-                let follows_an_if =
-                    node.prev_named_sibling().filter(|before| before.kind() == "if_statement");
+                let follows_an_if = node.prev_named_sibling().filter(|before| is_open_choice(*before));
                 if let Some(before) = follows_an_if {
                     let gap = self.file.between(before.end_byte()..node.start_byte());
                     self.add(
@@ -90,6 +90,17 @@ impl Catalogue<'_> {
         {
             if has_braces { self.braces(node, body) } else { self.indentation(node, body) }
         }
+    }
+
+    /// Two plain statements in the other order.
+    fn swap(&mut self, node: Node<'_>) {
+        let is_plain = |node: &Node<'_>| node.kind() == "expression_statement" && is_listed(*node);
+        let Some(next) = node.next_named_sibling().filter(|next| is_plain(&node) && is_plain(next)) else {
+            return;
+        };
+        let gap = self.file.between(node.end_byte()..next.start_byte());
+        let text = format!("{}{gap}{}", self.file.text(next), self.file.text(node));
+        self.add(Deletion, node, node.start_byte()..next.end_byte(), text);
     }
 
     pub fn indent(&self, node: Node<'_>) -> String {
@@ -150,5 +161,15 @@ impl Catalogue<'_> {
                 .collect();
             self.add(Structure, block, start..clause.end_byte(), lines.join("\n"));
         }
+    }
+}
+
+/// An `if` whose chain does not end in a plain `else`.
+fn is_open_choice(node: Node<'_>) -> bool {
+    let last = field(node, "alternative").and(children(node).pop());
+    match node.kind() {
+        "if_statement" => last.is_none_or(is_open_choice),
+        "else_clause" => children(node).pop().is_some_and(is_open_choice),
+        kind => kind == "elif_clause",
     }
 }

@@ -8,7 +8,8 @@ use tree_sitter::Node;
 
 use crate::languages::Source;
 use crate::languages::edits::{
-    Edit, Parsed, condition, is_block, is_declaration, is_function, is_loop, is_statement, probes,
+    Edit, EditKind, Parsed, condition, flow, is_block, is_declaration, is_function, is_loop, is_statement,
+    probes,
 };
 use crate::languages::syntax::{ancestors, field};
 use crate::support::text::{Edits, edited};
@@ -36,8 +37,12 @@ fn unit<'t>(file: &'t Parsed, span: &Range<usize>) -> Option<(Node<'t>, bool)> {
         let is_test = !is_declaration(node)
             && node.kind() != "true"
             && ancestors(node).take(2).any(|above| condition(above) == Some(node));
-        let is_whole = is_statement(node) && !is_declaration(node)
-            || is_block(node) && !parent.kind().starts_with("switch");
+        // What moves out of a block must leave the statement that has the block, too.
+        let keeps_its_end = span.end < node.end_byte() || *span == node.byte_range();
+        let is_whole = match is_block(node) {
+            true => keeps_its_end && !parent.kind().starts_with("switch"),
+            false => is_statement(node) && !is_declaration(node),
+        };
         (is_value && is_scalar || is_test).then_some((node, true)).or(is_whole.then_some((node, false)))
     };
     std::iter::once(inner)
@@ -50,34 +55,61 @@ pub fn can_share(file: &Parsed, edit: &Edit) -> bool {
     file.editing.has_braces && unit(file, &edit.span).is_some()
 }
 
-fn steps(file: &Parsed) -> Edits {
-    let call = format!("{}step()", (file.editing.probe_prefix)(file.index));
-    file.nodes()
-        .filter(|node| is_loop(*node))
-        .filter_map(|node| probes::each_pass(file, node, &call))
-        .collect()
+/// The insertions that every edited source has. They count each pass of a loop, and tell of each exit.
+fn steps(file: &Parsed) -> &Edits {
+    file.steps.get_or_init(|| find_steps(file))
 }
 
-/// Of `steps`, those in `within` that `edit` does not touch, with it, and from the start of `within`.
-fn with_edit(steps: &Edits, edit: &Edit, within: &Range<usize>) -> Edits {
-    let is_clear =
-        |at: usize| within.start < at && at < within.end && (at <= edit.span.start || at >= edit.span.end);
-    let all = steps
-        .iter()
-        .filter(|(span, _)| is_clear(span.start))
-        .cloned()
-        .chain([(edit.span.clone(), edit.text.clone().into())]);
-    all.map(|(span, text)| (span.start - within.start..span.end - within.start, text)).collect()
+fn find_steps(file: &Parsed) -> Edits {
+    let (prefix, mut steps) = ((file.editing.probe_prefix)(file.index), Edits::new());
+    let is_exit = |node: &Node<'_>| {
+        let callee = file.bytes.get(node.parent().map_or(0, |call| call.start_byte())..node.start_byte());
+        file.editing.exit_call.is_some_and(|name| callee.map(<[u8]>::trim_ascii) == Some(name.as_bytes()))
+    };
+    for node in file.nodes() {
+        steps.extend(flow::loosened(file, node));
+        if is_loop(node) {
+            steps.extend(probes::each_pass(file, node, &format!("{prefix}step()")));
+        } else if node.kind() == "argument_list" && is_exit(&node) {
+            let (open, close) = (node.start_byte() + 1, node.end_byte() - 1);
+            steps.extend([(open..open, format!("{prefix}exit(").into()), (close..close, b")".to_vec())]);
+        }
+    }
+    steps
+}
+
+/// The piece at `within` after `edit`, with its steps.
+fn with_edit(file: &Parsed, edit: &Edit, within: Range<usize>) -> Vec<u8> {
+    let piece = |file: &Parsed, changes: Edits, within: Range<usize>| {
+        let moved =
+            |(span, text): (Range<usize>, _)| (span.start - within.start..span.end - within.start, text);
+        edited(&file.bytes[within.clone()], changes.into_iter().map(moved).collect())
+    };
+    let inside = |steps: &Edits, within: &Range<usize>| {
+        Edits::from_iter(
+            steps.iter().filter(|(at, _)| within.start < at.start && at.start < within.end).cloned(),
+        )
+    };
+    // It may make a loop, or copy one.
+    if let Some(after) = (edit.kind == EditKind::Structure).then(|| file.after(edit)).flatten() {
+        let within = within.start..within.end + edit.text.len() - edit.span.len();
+        return piece(&after, inside(steps(&after), &within), within);
+    }
+    let mut changes = inside(steps(file), &within);
+    changes.retain(|(at, _)| at.start <= edit.span.start || at.start >= edit.span.end);
+    changes.push((edit.span.clone(), edit.text.clone().into()));
+    piece(file, changes, within)
 }
 
 /// `source` with one edit made, and its loops counted.
 pub fn alone(source: &Source, file: &Parsed, edit: &Edit) -> Source {
-    let (mut edited_source, whole) = (source.clone(), 0..file.bytes.len());
-    let runtime = probes::runtime(file)
-        .into_iter()
-        .filter(|(span, _)| span.start <= edit.span.start || span.start >= edit.span.end);
-    edited_source.files[file.index].bytes =
-        edited(&file.bytes, runtime.chain(with_edit(&steps(file), edit, &whole)).collect());
+    let (mut edited_source, mut runtime) = (source.clone(), probes::runtime(file));
+    let bytes = with_edit(file, edit, 0..file.bytes.len());
+    for (span, _) in &mut runtime {
+        let at = if span.start == file.bytes.len() { bytes.len() } else { span.start.min(edit.span.start) };
+        *span = at..at;
+    }
+    edited_source.files[file.index].bytes = edited(&bytes, runtime);
     edited_source
 }
 
@@ -91,9 +123,7 @@ pub fn together(source: &Source, files: &[Parsed], edits: &[&Edit]) -> Switched 
         for (index, edit) in edits.iter().enumerate().filter(|(_, edit)| edit.file == file.index) {
             let Some((node, is_expression)) = unit(file, &edit.span) else { continue };
             let span = node.byte_range();
-            let copy =
-                String::from_utf8_lossy(&edited(&file.bytes[span.clone()], with_edit(&steps, edit, &span)))
-                    .into_owned();
+            let copy = String::from_utf8_lossy(&with_edit(file, edit, span.clone())).into_owned();
             let (number, mark) = (index + 1, format!("/*fairdice {index}*/"));
             *by_unit.entry((span.start, Reverse(span.end), is_expression)).or_default() +=
                 &match is_expression {

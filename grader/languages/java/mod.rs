@@ -58,8 +58,11 @@ static EDITING: Editing = Editing {
                 .replace("FairdiceProbes", &format!("FairdiceProbes{file}")),
         ]
     },
+    exit_call: Some("System.exit"),
     run_cost: 70,
-    build_cost: 700,
+    build_cost: 1050,
+    suite_cost: |suite| if harness::Framework::of(suite) == harness::Framework::Junit4 { 150 } else { 600 },
+    sweep_gain: Some(20),
     many_steps: 4_000_000,
 };
 

@@ -2,9 +2,10 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
+use regex::Regex;
 
 use super::batch::JavaBatch;
 use super::compiler::{Announced, Compiled, Message};
@@ -17,10 +18,12 @@ use crate::model::{Clue, Evidence, File, Start};
 use crate::sandbox::Executable;
 use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::{TryMemo, lock};
+use crate::support::text::{decode, pattern};
 
-const RUNTIME: [&str; 3] = [
+const RUNTIME: [&str; 4] = [
     include_str!("runtime/FairdiceLauncher.java"),
     include_str!("runtime/FairdiceBatch.java"),
+    include_str!("runtime/FairdiceSweep.java"),
     include_str!("runtime/FairdiceCompiler.java"),
 ];
 
@@ -132,6 +135,12 @@ impl<'a> JavaToolchain<'a> {
     }
 }
 
+/// A trial is too short for the optimising compiler to pay.
+fn suited(mut executable: Executable, variant: Variant) -> Executable {
+    executable.args.splice(..0, variant.is_trial.then(|| "-XX:TieredStopAtLevel=1".into()));
+    executable
+}
+
 pub fn readable(classpath: &[PathBuf]) -> impl Iterator<Item = PathBuf> {
     classpath.iter().filter_map(|path| path.canonicalize().ok())
 }
@@ -157,7 +166,7 @@ impl Toolchain for JavaToolchain<'_> {
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let files = if variant.as_library { &source.files } else { source.needed() };
         let mut build = Build::new(
-            self.main(source, !variant.as_library)?,
+            self.main(source, !variant.as_library)?.map(|main| suited(main, variant)),
             files.iter().map(|file| file.path.clone()).collect(),
         );
         if variant.is_trial {
@@ -174,9 +183,10 @@ impl Toolchain for JavaToolchain<'_> {
         &self,
         source: &Source,
         starts: &[Start],
-        _: Variant,
+        variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        harness::build(self, source, starts)
+        let built = harness::build(self, source, starts)?.into_iter();
+        Ok(built.map(|built| built.map(|executable| suited(executable, variant))).collect())
     }
 
     fn warnings(&self, source: &Source, flags: Option<&[String]>) -> Result<Vec<Clue>> {
@@ -197,8 +207,12 @@ impl Toolchain for JavaToolchain<'_> {
             .collect())
     }
 
-    fn telling_warnings(&self) -> &'static [&'static str] {
-        &["-Xlint:fallthrough,empty,divzero"]
+    fn telling_warnings(&self, source: &Source) -> &'static [&'static str] {
+        // Another run of javac takes a second.
+        static CAUSES: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"\bswitch\b|\bif\s*\([^;{]*\)\s*;|[/%]=?\s*0\b"));
+        let is_possible = source.own_files().any(|file| CAUSES.is_match(&decode(&file.bytes)));
+        if is_possible { &["-Xlint:fallthrough,empty,divzero"] } else { &[] }
     }
 
     fn ensure_framework(&self, suite: &File) -> Result<()> {

@@ -46,6 +46,7 @@ static EDITING: Editing = Editing {
         &["sort", "reverse"],
         &["lower", "upper"],
         &["list", "tuple"],
+        &["set", "dict.fromkeys"],
         &["any", "all"],
     ],
     conversions: &["list($)", "int($)", "$[::-1]", "[$]", "($,)", "tuple($)"],
@@ -55,8 +56,11 @@ static EDITING: Editing = Editing {
     line_break: "print()",
     probe_prefix: |_| "fairdice_".into(),
     probe_runtime: |_| Default::default(),
-    run_cost: 3,
+    exit_call: None,
+    run_cost: 6,
     build_cost: 0,
+    suite_cost: |suite| if suite::needs_pytest(suite) { 180 } else { 6 },
+    sweep_gain: Some(4),
     many_steps: 200_000,
 };
 

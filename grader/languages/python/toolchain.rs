@@ -19,11 +19,12 @@ use crate::support::paths::{file_name, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{decode, excerpt, one_line, shorten, unmarked};
 
-const RUNTIME: [(&str, &str); 5] = [
+const RUNTIME: [(&str, &str); 6] = [
     ("fairdice_serve.py", include_str!("runtime/fairdice_serve.py")),
     ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
     ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
     ("fairdice_call.py", include_str!("runtime/fairdice_call.py")),
+    ("fairdice_sweep.py", include_str!("runtime/fairdice_sweep.py")),
     ("fairdice_suite.py", include_str!("runtime/fairdice_suite.py")),
 ];
 const START: &str = "import sys; sys.path[0] = sys.argv.pop(1); import fairdice_run; fairdice_run.main()";

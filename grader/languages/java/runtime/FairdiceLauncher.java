@@ -20,25 +20,35 @@ public final class FairdiceLauncher extends ClassLoader {
         return defineClass(name, bytes, 0, bytes.length);
     }
 
-    private static byte[] item(DataInputStream input) throws IOException {
+    static byte[] item(DataInputStream input) throws IOException {
         byte[] bytes = new byte[input.readInt()];
         input.readFully(bytes);
         return bytes;
     }
 
-    private static String text(DataInputStream input) throws IOException {
+    static String text(DataInputStream input) throws IOException {
         return new String(item(input), StandardCharsets.UTF_8);
     }
 
-    public static void main(String[] arguments) throws IOException {
-        byte[] whole = item(new DataInputStream(new FileInputStream(FileDescriptor.in)));
-        DataInputStream preamble = new DataInputStream(new ByteArrayInputStream(whole));
+    static DataInputStream framed(byte[] bytes) {
+        return new DataInputStream(new ByteArrayInputStream(bytes));
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        DataInputStream preamble = framed(item(new DataInputStream(new FileInputStream(FileDescriptor.in))));
+        if (System.getenv("FAIRDICE_SWEEP") != null) FairdiceSweep.sweep(preamble);
+        int status = launch(preamble, arguments, new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
+        if (status >= 0) System.exit(status);
+    }
+
+    /** The status to exit with, or -1 if the program's other threads may go on. */
+    static int launch(DataInputStream preamble, String[] arguments, OutputStream output) throws IOException {
         String name = text(preamble), secrets = text(preamble);
         FairdiceLauncher loader = new FairdiceLauncher();
         while (preamble.available() > 0) loader.classes.put(text(preamble), item(preamble));
         Thread.currentThread().setContextClassLoader(loader);
         // A program that closes its output must not take the trailer with it.
-        PrintStream out = new PrintStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)), true, "UTF-8") {
+        PrintStream out = new PrintStream(output, true, "UTF-8") {
             @Override
             public void close() {
                 flush();
@@ -53,7 +63,8 @@ public final class FairdiceLauncher extends ClassLoader {
             failed = true;
             describe(thrown, records);
         }
-        if (!records.isEmpty()) {
+        // In a sweep, an error stands for an exit.
+        if (!records.isEmpty() && System.getProperty("FAIRDICE_STATUS") == null) {
             StringBuilder trailer = new StringBuilder("\0fairdice");
             for (String[] record : records) {
                 char separator = '\036';
@@ -65,7 +76,7 @@ public final class FairdiceLauncher extends ClassLoader {
             out.print(trailer.append('\035'));
         }
         out.flush();
-        if (failed || !secrets.isEmpty()) System.exit(failed ? 1 : 0);
+        return failed ? 1 : secrets.isEmpty() ? -1 : 0;
     }
 
     private static void start(Class<?> first, String[] arguments, String secrets, List<String[]> records) throws Exception {

@@ -78,9 +78,11 @@ def within_steps(code: CodeType, names: dict[str, Any]) -> None:
 def execute(path: str, module: ModuleType) -> None:
     """Runs a file statement by statement. Only an import or a definition may fail."""
     with open(path, "rb") as file:
-        tree = ast.parse(file.read(), path)
+        text = file.read()
+    tree = ast.parse(text, path)
     flags = compile(tree, path, "exec", dont_inherit=True).co_flags & 0x1000000  # future annotations
-    reading = readers(tree)
+    # Walking the tree costs more than most calls.
+    reading = readers(tree) if b"input" in text or b"stdin" in text else set()
     streams = sys.stdin, sys.stdout
     sys.stdin, sys.stdout = io.StringIO(), io.StringIO()
     try:
@@ -89,8 +91,8 @@ def execute(path: str, module: ModuleType) -> None:
             if isinstance(statement, DEFINITIONS + IMPORTS):
                 exec(code, vars(module))
                 continue
-            defines = any(isinstance(part, (*DEFINITIONS, ast.Lambda)) for part in ast.walk(statement))
-            if words(statement) & reading and not defines:
+            defining = (part for part in ast.walk(statement) if isinstance(part, (*DEFINITIONS, ast.Lambda)))
+            if reading and words(statement) & reading and not any(defining):
                 continue
             try:
                 (within_steps if isinstance(statement, (ast.Expr, ast.While)) else exec)(code, vars(module))

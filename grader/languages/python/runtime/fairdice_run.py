@@ -22,6 +22,8 @@ is_edited = not sys.argv[1]
 folder = sys.argv[1] or os.path.abspath(".program")
 records: list[tuple[str, ...]] = []
 compiled: dict[str, CodeType] = {}
+# Ends an edited program that has used up its steps.
+stop = os.abort
 separators = {code: "?" for code in (0x1D, 0x1E, 0x1F)}
 
 
@@ -136,7 +138,7 @@ def add_probes() -> None:
         steps += 1
         if steps > most:
             output.flush()
-            os.abort()
+            stop()
         if probe >= 0 and steps > quiet:
             sys.stdout.write(f"\x01{probe}\x02")
         return True
@@ -175,6 +177,17 @@ def run(mode: str, path: str) -> None:
         fairdice_suite.run(path, mode == "pytest", read_preamble())
 
 
+def status_of(mode: str, path: str) -> int:
+    try:
+        run(mode, path)
+    except SystemExit:
+        raise
+    except BaseException as error:
+        record_exception(error)
+        return 1
+    return 0
+
+
 def main() -> None:
     mode, first, *_ = sys.argv[2:]
     path = os.path.join(folder, first)
@@ -188,15 +201,10 @@ def main() -> None:
     sys.argv = sys.argv[3:]
     builtins.input = echoing_input
     # Our own frames must not use up the program's depth.
-    sys.setrecursionlimit(sys.getrecursionlimit() + 10)
-    status = 0
-    try:
-        run(mode, path)
-    except SystemExit:
-        raise
-    except BaseException as error:
-        record_exception(error)
-        status = 1
+    sys.setrecursionlimit(sys.getrecursionlimit() + 11)
+    if "FAIRDICE_SWEEP" in os.environ:
+        __import__("fairdice_sweep").sweep(mode, path)
+    status = status_of(mode, path)
     if server:
         server.leave(status)
     sys.exit(status)

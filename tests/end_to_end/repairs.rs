@@ -1,0 +1,188 @@
+//! Lines that take more than one changed token, and lines in calls, suites and conversations.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn lab(language: &str, part: &str, group: &str) -> Desk {
+    Desk::with_part(
+        &format!("language = '{language}'\n[policy]\nhints = 'fix'"),
+        &format!("{part}\n{}", groups_of(&[group])),
+    )
+}
+
+fn printing(language: &str, cases: &[(&str, &str)]) -> Desk {
+    let case = |(input, output): &(&str, &str)| format!("{{ stdin = {input:?}, stdout = {output:?} }}");
+    lab(language, "", &format!("case = [{}]", Vec::from_iter(cases.iter().map(case)).join(", ")))
+}
+
+fn returning(language: &str, cases: &[(&str, &str)]) -> Desk {
+    let case = |(call, value): &(&str, &str)| format!("{{ call = {call:?}, returns = {value:?} }}");
+    lab(language, "", &format!("case = [{}]", Vec::from_iter(cases.iter().map(case)).join(", ")))
+}
+
+/// The line, the evidence and the fix, with single blanks.
+fn told(desk: &Desk, name: &str, source: &str) -> String {
+    desk.write(name, source);
+    summary(&desk.check(&format!("lab {name}")))
+}
+
+fn summary(report: &Value) -> String {
+    let failure = failure(report);
+    let Some(location) = failure.get("location") else { return "no line".into() };
+    let [evidence, fix] = [&location["evidence"], &failure["fix"]].map(|text| text.as_str().unwrap_or(""));
+    Vec::from_iter(format!("{} {evidence} {fix}", location["line"]).split_whitespace()).join(" ")
+}
+
+#[test]
+fn what_a_loop_leaves_undone_is_repaired() {
+    let runs = printing("c", &[("aab", "2\n1\n"), ("abbbcc", "1\n3\n2\n"), ("x", "1\n")]);
+    let unflushed = r#"#include <stdio.h>
+int main(void) {
+    int last = getchar(), length = 1, next;
+    while ((next = getchar()) != EOF) {
+        if (next != last) { printf("%d\n", length); length = 0; }
+        last = next, length++;
+    }
+}
+"#;
+    assert_eq!(told(&runs, "a.c", unflushed), r#"7 repair } printf("%d\n", length);"#);
+
+    let rows =
+        returning("python", &[("sums([[1, 2], [3], [4, 5]])", "[3, 3, 9]"), ("sums([[7], []])", "[7, 0]")]);
+    let unreset = "def sums(rows):\n    found = []\n    total = 0\n    for row in rows:\n        for item in row:\n            total += item\n        found.append(total)\n    return found\n";
+    assert_eq!(told(&rows, "a.py", unreset), "7 repair found.append(total) total = 0");
+
+    let search = returning("python", &[("has([[1], [2, 3]], 3)", "True"), ("has([[1], [2]], 5)", "False")]);
+    let hasty = "def has(rows, wanted):\n    for row in rows:\n        for item in row:\n            if item == wanted:\n                return True\n            return False\n";
+    assert_eq!(told(&search, "a.py", hasty), "6 repair pass return False");
+}
+
+#[test]
+fn a_statement_can_leave_its_block_in_a_shared_build() {
+    let desk = printing("c", &[("3", "*\n*\n*\n6\n"), ("2", "*\n*\n3\n")]);
+    let source = r#"#include <stdio.h>
+int main(void) {
+    int count, sum = 0;
+    scanf("%d", &count);
+    for (int i = 1; i <= count; i++) {
+        sum += i;
+        puts("*");
+        printf("%d\n", sum);
+    }
+}
+"#;
+    assert_eq!(told(&desk, "a.c", source), r#"8 repair } printf("%d\n", sum);"#);
+}
+
+#[test]
+fn the_first_of_two_mistakes_is_named_as_that() {
+    let cases = [("50", "pass\n"), ("49", "fail\n"), ("80", "merit\n"), ("79", "pass\n"), ("99", "merit\n")];
+    let in_c = "#include <stdio.h>\nint main(void) {\n    int mark;\n    scanf(\"%d\", &mark);\n    if (mark > 80) puts(\"merit\");\n    else if (mark > 50) puts(\"pass\");\n    else puts(\"fail\");\n}\n";
+    assert_eq!(
+        told(&printing("c", &cases), "a.c", in_c),
+        r#"6 partial_repair else if (mark >= 50) puts("pass");"#
+    );
+    let python = "mark = int(input())\nif mark >= 88:\n    print('merit')\nelif mark > 50:\n    print('pass')\nelse:\n    print('fail')\n";
+    let cases = [("50", "pass\n"), ("49", "fail\n"), ("89", "merit\n"), ("88", "pass\n")];
+    assert_eq!(told(&printing("python", &cases), "a.py", python), "4 partial_repair elif mark >= 50:");
+}
+
+#[test]
+fn a_function_that_is_unwritten_or_returns_nothing_is_pointed_to() {
+    let desk = returning("python", &[("area(3, 5)", "47"), ("area(2, 9)", "-13")]);
+    for (source, line) in [
+        ("def area(a, b):\n    \"\"\"To do.\"\"\"\n    pass\n", "3 return"),
+        ("def area(a, b):\n    c = a * b\n    if c > 99:\n        return c\n", "4 return"),
+        ("def area(a, b):\n    if a:\n        print(a)\n    else:\n        a = b\n", "3 return"),
+        ("def area(a, b):\n    if a:\n        return\n    return b\n", "3 return"),
+        ("def area(a, b):\n    c = a * b\n    return c\n", "no line"),
+    ] {
+        assert_eq!(told(&desk, "a.py", source), line, "{source}");
+    }
+    let may_miss = returning("python", &[("find(3)", "47"), ("find(2)", "None")]);
+    assert_eq!(told(&may_miss, "a.py", "def find(a):\n    if a > 99:\n        return a\n"), "no line");
+    let stub = "int area(int a, int b) {\n    return 0;\n}\n";
+    assert_eq!(
+        told(&returning("c", &[("area(3, 5)", "47"), ("area(2, 9)", "-13")]), "a.c", stub),
+        "2 return"
+    );
+}
+
+#[test]
+fn swept_edits_of_a_python_program_start_afresh() {
+    let desk = printing("python", &[("3 4 17", "17 1\n"), ("8 2", "8 1\n"), ("5 23 6", "23 1\n")]);
+    desk.write("work/main.py", "import sys\nimport best\nprint(best.of(list(map(int, open(0).read().split()))), len(best.calls))\nsys.exit()\n");
+    desk.write("work/best.py", "calls = []\ndef of(items):\n    calls.append(items)\n    found = items[0]\n    for item in items:\n        if item > found:\n            found = found\n    return found\n");
+    assert_eq!(summary(&desk.check("lab work")), "7 repair found = item");
+}
+
+#[test]
+fn an_unlikely_edit_is_reached_in_java_though_the_program_exits() {
+    let cases = [("3 4 9", "9 16\n"), ("8 2 1", "8 11\n"), ("1 7 2", "7 10\n")];
+    let source = r#"public class Main {
+    static int larger(int a, int b) {
+        if (a > b) return a;
+        return b;
+    }
+    public static void main(String[] args) {
+        java.util.Scanner in = new java.util.Scanner(System.in);
+        int best = 0, sum = 0, next;
+        for (int i = 0; i < 3; i++) {
+            next = in.nextInt();
+            sum += next;
+            best = larger(best, sum);
+        }
+        System.out.println(best + " " + sum);
+        System.exit(0);
+    }
+}
+"#;
+    assert_eq!(told(&printing("java", &cases), "Main.java", source), "12 repair best = larger(best, next);");
+}
+
+fn assert_python_suite_leads_to_a_repair(framework: &str, python: &str) {
+    let build = format!("language = 'python'\npython = '{python}'\n[policy]\nhints = 'fix'");
+    let desk = Desk::with_part(&build, &groups_of(&["suite = 'test_age.py'"]));
+    let tests = "def test_edge():\n    assert is_adult(18)\n    assert is_adult(19)\ndef test_child():\n    assert not is_adult(17)\n";
+    desk.write("lab/test_age.py", format!("import {framework}\nfrom age import is_adult\n{tests}"));
+    assert_eq!(
+        told(&desk, "age.py", "def is_adult(age):\n    return age > 18\n"),
+        "2 repair return age >= 18"
+    );
+}
+
+#[test]
+fn a_unittest_suite_leads_to_a_repair() {
+    assert_python_suite_leads_to_a_repair("unittest", "python3");
+}
+
+#[test]
+#[ignore = "needs pytest for /usr/bin/python3"]
+fn a_pytest_suite_leads_to_a_repair() {
+    assert_python_suite_leads_to_a_repair("pytest", "/usr/bin/python3");
+}
+
+#[test]
+#[ignore = "needs JUnit"]
+fn a_junit_suite_leads_to_a_repair() {
+    let desk = lab("java", "", "suite = 'AgeTest.java'");
+    let test = "@org.junit.Test public void edge() { org.junit.Assert.assertTrue(Age.isAdult(18) && Age.isAdult(19) && !Age.isAdult(17)); }";
+    desk.write("lab/AgeTest.java", format!("public class AgeTest {{\n{test}\n}}\n"));
+    let java = "class Age {\n    static boolean isAdult(int age) {\n        return age > 18;\n    }\n}\n";
+    assert_eq!(told(&desk, "Age.java", java), "3 repair return age >= 18;");
+}
+
+#[test]
+fn a_conversation_leads_to_a_repair_or_to_a_crash() {
+    let desk = lab("c", "interactor = 'judge.py'", "case = [{ stdin = '4' }, { stdin = '9' }]");
+    let judge = "import sys\nnumber = int(open(sys.argv[1]).read())\nprint(number, flush=True)\nsys.exit(42 if sys.stdin.readline().strip() == str(number * number) else 43)\n";
+    desk.write("lab/judge.py", judge);
+    let with = |statement| {
+        format!(
+            "#include <stdio.h>\nint main(void) {{\n    int n, *volatile lost = 0;\n    scanf(\"%d\", &n);\n    {statement}\n}}\n"
+        )
+    };
+    assert_eq!(told(&desk, "a.c", &with(r#"printf("%d\n", n + n);"#)), r#"5 repair printf("%d\n", n * n);"#);
+    assert_eq!(told(&desk, "a.c", &with("if (n == 4) *lost = 1;")), "5 sanitizer");
+}

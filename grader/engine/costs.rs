@@ -64,6 +64,8 @@ impl Costs {
 pub struct Work {
     pub done: usize,
     pub most: usize,
+    /// What is left for runs, however dear the next build is.
+    pub reserve: usize,
 }
 
 impl Work {

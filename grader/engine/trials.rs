@@ -65,7 +65,9 @@ impl<'a> Trials<'a> {
             (Parsed::all(source, &runner.files), Variant { is_trial: true, ..runner.builds.variant });
         let editing = files.first()?.editing;
         let costs = Costs::of(editing, part);
-        let sweeps = (editing.sweep_gain.is_some() && part.part.interactor.is_none()).then(Arc::default);
+        // One run of a sweep could change the part's data for the next.
+        let can_sweep = part.part.interactor.is_none() && part.supplies.data.is_empty();
+        let sweeps = editing.sweep_gain.filter(|_| can_sweep).map(|_| Arc::default());
         Some(Self {
             loader,
             part,
@@ -95,6 +97,11 @@ impl<'a> Trials<'a> {
             sweeps: self.sweeps.clone(),
             ..*self
         }
+    }
+
+    /// The same, with a start for each run.
+    pub fn unswept(&self) -> Trials<'_> {
+        Trials { sweeps: None, ..self.of(self.source) }
     }
 
     pub fn file(&self, edit: &Edit) -> &Parsed {

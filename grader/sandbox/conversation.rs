@@ -28,8 +28,8 @@ pub struct Conversation {
     pub partner_ended_first: bool,
     /// What was said in turn, with whether the program said it.
     pub transcript: Vec<(bool, Vec<u8>)>,
-    /// The transcript was not cut for its length.
-    pub is_whole: bool,
+    /// All that the partner said, unless that was too much to keep.
+    pub heard: Option<Vec<u8>>,
 }
 
 /// Each job's own `stdin` comes before what the other says.
@@ -38,7 +38,7 @@ pub(super) fn hold(
     partner: &Job,
     launch: impl Fn(&Job, Talk<'_>) -> Result<Observation> + Sync,
 ) -> Result<Conversation> {
-    let transcript = Mutex::new((0, Vec::new()));
+    let (transcript, heard) = (Mutex::new((0, Vec::new())), Mutex::new(Vec::new()));
     let ((to_program, program_hears), (to_partner, partner_hears)) = (channel(), channel());
     to_program.send(program.stdin.clone())?;
     to_partner.send(partner.stdin.clone())?;
@@ -56,6 +56,9 @@ pub(super) fn hold(
             kept.0 += said.len();
             if kept.0 <= MAX_TRANSCRIPT_BYTES {
                 kept.1.push((is_program, said.clone()));
+            }
+            if !is_program && lock(&heard).len() <= MAX_TRANSCRIPT_BYTES {
+                lock(&heard).extend(&said);
             }
             let _ = to_other.send(said);
         };
@@ -75,8 +78,9 @@ pub(super) fn hold(
             has_ended.recv_timeout(if ended_well { Duration::ZERO } else { LAST_WORD }).is_ok();
         drop(to_partner);
         let partner = other.join().map_err(|_| anyhow!("the conversation broke off"))??;
-        let (length, transcript) = std::mem::take(&mut *lock(&transcript));
-        let is_whole = length <= MAX_TRANSCRIPT_BYTES;
-        Ok(Conversation { program: own?, partner, partner_ended_first, transcript, is_whole })
+        let transcript = std::mem::take(&mut lock(&transcript).1);
+        let heard =
+            Some(std::mem::take(&mut *lock(&heard))).filter(|heard| heard.len() <= MAX_TRANSCRIPT_BYTES);
+        Ok(Conversation { program: own?, partner, partner_ended_first, transcript, heard })
     })
 }

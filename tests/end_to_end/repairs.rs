@@ -56,6 +56,16 @@ int main(void) {
     let search = returning("python", &[("has([[1], [2, 3]], 3)", "True"), ("has([[1], [2]], 5)", "False")]);
     let hasty = "def has(rows, wanted):\n    for row in rows:\n        for item in row:\n            if item == wanted:\n                return True\n            return False\n";
     assert_eq!(told(&search, "a.py", hasty), "6 repair pass return False");
+    let search = returning(
+        "java",
+        &[
+            ("M.has(new int[] {1, 8}, 8)", "true"),
+            ("M.has(new int[] {4}, 4)", "true"),
+            ("M.has(new int[] {1}, 5)", "false"),
+        ],
+    );
+    let hasty = "class M {\n    static boolean has(int[] all, int x) {\n        for (int v : all) {\n            if (v == x) return true;\n            else return false;\n        }\n        return false;\n    }\n}\n";
+    assert_eq!(told(&search, "M.java", hasty), "5 repair else ;");
 }
 
 #[test]
@@ -164,7 +174,7 @@ fn a_pytest_suite_leads_to_a_repair() {
 }
 
 #[test]
-#[ignore = "needs JUnit"]
+#[ignore = "needs JUnit 4 in /usr/share/java"]
 fn a_junit_suite_leads_to_a_repair() {
     let desk = lab("java", "", "suite = 'AgeTest.java'");
     let test = "@org.junit.Test public void edge() { org.junit.Assert.assertTrue(Age.isAdult(18) && Age.isAdult(19) && !Age.isAdult(17)); }";
@@ -185,4 +195,61 @@ fn a_conversation_leads_to_a_repair_or_to_a_crash() {
     };
     assert_eq!(told(&desk, "a.c", &with(r#"printf("%d\n", n + n);"#)), r#"5 repair printf("%d\n", n * n);"#);
     assert_eq!(told(&desk, "a.c", &with("if (n == 4) *lost = 1;")), "5 sanitizer");
+}
+
+#[test]
+fn a_conversation_is_searched_though_the_program_talks_on_after_it() {
+    let desk =
+        lab("c", "interactor = 'judge.py'\nseconds = 0.3", "case = [{ stdin = '4' }, { stdin = '9' }]");
+    let judge = "import sys\nnumber = int(open(sys.argv[1]).read())\nprint(number, flush=True)\nif sys.stdin.readline().strip() != str(number * number):\n    sys.exit(43)\nprint(0, flush=True)\nsys.exit(42)\n";
+    desk.write("lab/judge.py", judge);
+    let source = "#include <stdio.h>\nint main(void) {\n    int n;\n    while (scanf(\"%d\", &n), n)\n        printf(\"%900d\\n\", n + n);\n}\n";
+    assert_eq!(told(&desk, "a.c", source), r#"5 repair printf("%900d\n", n * n);"#);
+}
+
+#[test]
+fn a_field_taken_for_a_local_is_repaired_and_its_getter_is_not_blamed() {
+    let desk = returning("java", &[("new Box(7).size()", "7"), ("new Box(31).size()", "31")]);
+    let java = |statement| {
+        format!(
+            "class Box {{\n    int size;\n    Box(int size) {{\n        {statement}\n    }}\n    int size() {{ return size; }}\n}}\n"
+        )
+    };
+    assert_eq!(told(&desk, "Box.java", &java("size = size;")), "4 repair this.size = size;");
+    assert_eq!(
+        told(&desk, "Box.java", &java("int size = n;").replace("(int size)", "(int n)")),
+        "4 repair size = n;"
+    );
+    assert_eq!(told(&desk, "Box.java", &java("// To do.")), "no line");
+    let desk = returning("python", &[("Box(7).get()", "7"), ("Box(31).get()", "31")]);
+    let python = |statement| {
+        format!(
+            "class Box:\n    size = 0\n    def __init__(self, n):\n        {statement}\n    def get(self):\n        if self.size:\n            return self.size\n"
+        )
+    };
+    assert_eq!(told(&desk, "a.py", &python("size = n")), "4 repair self.size = n");
+    assert_eq!(told(&desk, "a.py", &python("pass")), "no line");
+}
+
+#[test]
+fn a_wrong_bound_comes_before_an_edit_that_makes_up_for_it() {
+    let source = "n = int(input())\nproduct = 1\nfor i in range(1, n):\n    product *= i\nprint(product)\n";
+    let desk = printing("python", &[("3", "6\n"), ("5", "120\n")]);
+    assert_eq!(told(&desk, "a.py", source), "3 repair for i in range(1, n + 1):");
+}
+
+#[test]
+fn a_fix_owes_nothing_to_the_way_it_was_tried() {
+    let late = "from decimal import Decimal, getcontext\na, b = input().split()\nshare = Decimal(a) / Decimal(b)\nprint(share)\ngetcontext().prec = 4\n";
+    assert_eq!(
+        told(&printing("python", &[("1 3", "0.3333\n"), ("2 7", "0.2857\n")]), "a.py", late),
+        "no line"
+    );
+    let logging = "total = 1\nopen('log', 'a').write(input() + ' ')\nfor word in open('log').read().split():\n    total += int(word)\nprint(total)\n";
+    assert_eq!(
+        told(&printing("python", &[("1 3", "4\n"), ("2 7", "9\n")]), "a.py", logging),
+        "1 repair total = 0"
+    );
+    let unset = "class M {\n    static String of(String p) {\n        String best;\n        best = p.trim();\n        return \"\" + best;\n    }\n}\n";
+    assert_eq!(told(&returning("java", &[("M.of(\"a\")", "\"null\"")]), "M.java", unset), "no line");
 }

@@ -31,7 +31,7 @@ impl Checker for InteractionChecker<'_> {
         let mut job = runner.job(&runner.executable_for(&Start::Main)?, &invocation, 0, run.purpose);
         let (own_wall, mut credit) = (job.limits.wall, Duration::ZERO);
         // The student does not pay for the time that the interactor takes to think.
-        let (validation, Conversation { program, partner, partner_ended_first, transcript, is_whole }) = loop {
+        let (validation, Conversation { program, partner, partner_ended_first, transcript, heard }) = loop {
             let (validation, mut partner) = Validation::new(&self.interactor, group, case, b"")?;
             job.limits.wall = own_wall + credit;
             partner.limits.wall += job.limits.wall;
@@ -43,12 +43,10 @@ impl Checker for InteractionChecker<'_> {
             credit = held.partner.cpu * 4;
         };
         runner.note_time(program.cpu);
-        let heard =
-            || transcript.iter().filter(|(is_own, _)| !is_own).flat_map(|(_, said)| said.clone()).collect();
         let told = |fault: Fault| Fault {
             stdout: Vec::new(),
             details: lines(&transcript),
-            heard: is_whole.then(heard),
+            heard: heard.clone(),
             ..fault
         };
         let ending = run.judge(program, 0);

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use crate::engine::costs::Work;
 use crate::engine::diagnose::search::Search;
 use crate::engine::execute::ProgramRunner;
+use crate::engine::program::Program;
 use crate::engine::trials::{Edited, Shared};
-use crate::languages::edits::Edit;
+use crate::languages::edits::{Edit, flow};
 
 /// Tried side by side. The outcome does not depend on how many cores there are.
 const BATCH: usize = 8;
@@ -89,7 +90,12 @@ impl<'s, 'a> Attempts<'s, 'a> {
                 else {
                     continue;
                 };
-                let Some(at) = failure else { return Ok(edit.clone()) };
+                let Some(at) = failure else {
+                    if self.holds_alone(edit, &order, work) {
+                        return Ok(edit.clone());
+                    }
+                    continue;
+                };
                 work.done += FAILED_CHECK_COST;
                 leads.extend((order[at] > failing).then(|| (edit.clone(), order[at])));
                 order[..=at].rotate_right(1);
@@ -99,6 +105,31 @@ impl<'s, 'a> Attempts<'s, 'a> {
             }
         }
         Err(leads)
+    }
+
+    /// Whether it is a repair without what earlier runs of a sweep left behind, and builds as the student would write it.
+    fn holds_alone(&self, edit: &Edit, order: &[usize], work: &mut Work) -> bool {
+        let Search { trials, failing, .. } = self.search;
+        let demands = Vec::from_iter(std::iter::once(&failing).chain(order.first()).copied());
+        let passes = |edited: Edited<'_>| {
+            demands.par_iter().all(|&demand| !self.fails(&edited, demand, trials.editing.many_steps))
+        };
+        if !trials.sweeps() {
+            return true;
+        }
+        work.done += demands
+            .iter()
+            .map(|&demand| trials.costs.run(&self.search.case(demand).invocation))
+            .sum::<usize>();
+        let unswept = trials.unswept();
+        let runner = self.shared.runner(&unswept);
+        let holds = unswept.with_edit(self.shared, runner.as_ref(), edit, passes) == Some(true);
+        trials.overrun.store(0, Ordering::Relaxed);
+        holds
+            && (!flow::may_hide_an_error(trials.file(edit), edit) || {
+                work.done += trials.editing.build_cost;
+                trials.load(&Program::Source(trials.source_after(edit))).is_some()
+            })
     }
 
     /// Those of `edits` that pass the failing case, as far as the work goes.

@@ -61,7 +61,8 @@ impl Coverage {
                 && probe.span.contains(&edit.span.start)
                 && !matches!(probe.site, Site::Pass(_))
         });
-        let Some(probe) = around else { return 0.5 };
+        // A suite may capture the output, and the marks with it.
+        let Some(probe) = around.filter(|_| !self.trace.steps.is_empty()) else { return 0.5 };
         let is_loop = self.probes[probe].site == Site::Loop;
         // An indented loop has only the probe of its passes.
         let runs =
@@ -79,6 +80,8 @@ impl Coverage {
     pub fn steps(&self, editing: &Editing, is_endless: bool) -> u64 {
         if self.is_cut() && !is_endless {
             editing.many_steps
+        } else if self.trace.steps.is_empty() {
+            ENDLESS_STEPS
         } else {
             (5000 + 20 * self.trace.steps.len() as u64).min(if is_endless { ENDLESS_STEPS } else { u64::MAX })
         }

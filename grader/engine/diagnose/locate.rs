@@ -81,7 +81,7 @@ impl<'a> Locator<'a> {
             Evidence::Repair => {
                 "one small change makes the failing cases pass, so the mistake is probably here"
             }
-            _ => "one small change mends this case, so a mistake is probably here, though not the only one",
+            _ => "one small change mends this case, so a mistake is probably here, and there may be more",
         };
         let clue = self.clue(edit.file, edit.line, evidence, what)?;
         Some(Located { clue, repair: Some((edit.kind, self.repairer.trials.file(edit).lines_after(edit))) })

@@ -16,6 +16,8 @@ use crate::support::random::seeded;
 const MAX_CHANGES: usize = 3;
 /// A search for several edits that finds none uses all that it is given.
 const SEVERAL_EDITS_WORK: usize = MAX_WORK * 3 / 4;
+/// A part's first search gets this for its runs, even if its builds have taken all.
+const FIRST_RUNS_WORK: usize = 1500;
 const MAX_CHECKED_CASES: usize = 120;
 /// New inputs that a repair must also pass, where the reference can answer them.
 const FRESH_CASES: usize = 12;
@@ -80,7 +82,7 @@ impl<'a> Repairer<'a> {
         most: usize,
         job: impl FnOnce(Search<'_, 'a>, &mut Work) -> T,
     ) -> T {
-        let mut work = Work { done: self.work, most };
+        let mut work = Work { done: self.work, most, reserve: 0 };
         let outcome = job(
             Search { trials: &self.trials, demands: &demands.cases, failing: demands.failing },
             &mut work,
@@ -110,6 +112,7 @@ impl<'a> Repairer<'a> {
         (is_first || self.work + costs.builds(2) < MAX_WORK).then_some(())?;
         let steps = coverage.steps(self.trials.editing, is_endless);
         let outcome = self.spend(demands, MAX_WORK, |search, work| {
+            work.reserve = if is_first { FIRST_RUNS_WORK } else { 0 };
             search.one_edit(&search.edits(coverage, actual), steps, work)
         });
         self.found.extend(outcome.as_ref().ok().cloned());

@@ -4,7 +4,7 @@ use crate::engine::diagnose::coverage::Coverage;
 use crate::engine::prepare::PreparedPart;
 use crate::engine::trials::Trials;
 use crate::languages::edits::functions::Role;
-use crate::languages::edits::probes::{Probe, Site};
+use crate::languages::edits::probes::Site;
 use crate::model::{Case, Clue, Evidence, Fault, Literal, Start, Verdict};
 
 pub fn clue(
@@ -17,27 +17,27 @@ pub fn clue(
     let value = fault.trailer.get("value")?;
     let is_about_the_value = fault.verdict == Verdict::WrongAnswer
         && fault.compared.as_ref().is_some_and(|[_, actual]| actual == value);
-    let standing = |probe: &Probe| trials.files.iter().find(|file| file.index == probe.file)?.standing(probe);
-    let last =
-        &coverage.probes[coverage.trace.steps.last().filter(|_| is_about_the_value && !coverage.is_cut())?.0];
-    let own = standing(last).filter(|own| calls(case, &own.function))?;
-    let acts = |probe: &&Probe| standing(probe).is_none_or(|standing| standing.role != Role::Idle);
+    let Start::Call(call) = &case.invocation.start else { return None };
+    let (last, _) = coverage.trace.steps.last().filter(|_| is_about_the_value && !coverage.is_cut())?;
+    let last = &coverage.probes[*last];
+    let own = trials.files.iter().find(|file| file.index == last.file)?.standing(last)?;
+    calls(case, &own.function).then_some(())?;
+    // An object's other methods may have left it with nothing to return.
+    let has_state = !call.setup.is_empty() || call.expression.contains(").");
     // If it may rightly return nothing, the mistake is in what sent it that way.
     let may_return_nothing =
         part.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases).any(|other| {
             calls(other, &own.function) && other.expected.returns.as_deref().is_some_and(is_nothing)
         });
     let (line, what) = match own.role {
-        role if role != Role::Compound && coverage.reached().filter(acts).count() <= 1 => {
-            (last.line, "the call runs this statement and no other")
-        }
-        _ if !is_nothing(value) || may_return_nothing => return None,
+        Role::Placeholder => (last.line, "the function does nothing but this"),
+        _ if !is_nothing(value) || may_return_nothing || has_state => return None,
         Role::Return => return None,
         Role::BareReturn => (last.line, "the function returns with no value"),
         _ if last.site == Site::Printing => {
             (last.line, "the function prints, and then ends without a `return`")
         }
-        _ => (own.last_line, "the function ends without having come to a `return`"),
+        _ => (own.last_line, "this call gets to the function's end without running a `return`"),
     };
     Some(Clue { place: trials.source.place(last.file, line)?, evidence: Evidence::Return, what: what.into() })
 }

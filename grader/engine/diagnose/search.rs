@@ -13,8 +13,6 @@ use crate::model::Case;
 
 /// For all of a part's searches, in the units of `Costs`.
 pub const MAX_WORK: usize = 5000;
-/// What is left for runs, however dear the builds were.
-const LEAST_RUNS_WORK: usize = 2000;
 const MAX_EDITS: usize = 1500;
 /// Edits in a shared build, times the cost of a plain one. Each edit makes it dearer.
 const MAX_BUILD_SIZE: usize = 400_000;
@@ -59,13 +57,11 @@ impl Search<'_, '_> {
 
     /// The first of `edits` that meets every demand, given `steps` for the failing one.
     pub fn one_edit(&self, edits: &[Edit], steps: u64, work: &mut Work) -> Result<Edit, Leads> {
-        let (trials, costs, is_first) = (self.trials, self.trials.costs, work.done < LEAST_RUNS_WORK);
+        let (trials, costs) = (self.trials, self.trials.costs);
         trials.overrun.store(0, Ordering::Relaxed);
         let shared = trials.share(edits);
         work.done += costs.builds(shared.builds);
-        if is_first {
-            work.most = work.most.max(work.done + LEAST_RUNS_WORK.min(costs.builds(shared.builds)));
-        }
+        work.most = work.most.max(work.done + std::mem::take(&mut work.reserve));
         let mut own_builds = MAX_WORK / 5;
         let can_afford = |edit: &&Edit| {
             shared.has(edit)

@@ -187,7 +187,12 @@ impl Catalogue<'_> {
     /// One more and one less.
     fn neighbours(&mut self, node: Node<'_>) {
         let text = self.file.text(node);
-        if !text.starts_with(['"', '\'', '[', '{', '&'])
+        // Misreading the input can make up for a wrong bound, and is hardly ever what was meant.
+        let is_read = ["input(", ".next", "parseInt("].iter().any(|reader| text.contains(reader));
+        let callee = node.parent().and_then(|list| list.prev_named_sibling());
+        let is_a_bound = callee.is_some_and(|callee| self.file.text(callee) == "range");
+        if !is_read
+            && !text.starts_with(['"', '\'', '[', '{', '&'])
             && !node.kind().contains("literal")
             && !["integer", "keyword_argument"].contains(&node.kind())
         {
@@ -196,7 +201,7 @@ impl Catalogue<'_> {
                     && !COMPARISONS.contains(&field_text(parent, "operator", &self.file.bytes).as_str())
             });
             self.replace(
-                Neighbour,
+                if is_a_bound { EditKind::Range } else { Neighbour },
                 node,
                 ["+", "-"].map(|sign| {
                     if is_sum { format!("({text} {sign} 1)") } else { format!("{text} {sign} 1") }

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::Parsed;
+use super::{Edit, EditKind, Parsed};
 use crate::languages::syntax::{children, field, field_text};
 use crate::support::text::Edits;
 
@@ -33,4 +33,14 @@ pub fn loosened(file: &Parsed, node: Node<'_>) -> Edits {
         }
         _ => Edits::new(),
     }
+}
+
+/// Whether `edit` could build only because of those, or of the switch around it.
+pub fn may_hide_an_error(file: &Parsed, edit: &Edit) -> bool {
+    let is_unset =
+        |node: Node<'_>| node.kind() == "local_variable_declaration" && !loosened(file, node).is_empty();
+    let moves = matches!(edit.kind, EditKind::Deletion | EditKind::Structure);
+    let sets_or_reads = edit.kind == EditKind::Variable || edit.kind == EditKind::Operator;
+    moves && file.nodes().any(|node| node.kind() == "method_declaration")
+        || sets_or_reads && file.nodes().any(is_unset)
 }

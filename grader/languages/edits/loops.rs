@@ -59,6 +59,9 @@ impl Catalogue<'_> {
 
     /// A search that gives up at its first miss.
     fn early_returns(&mut self, node: Node<'_>, inside: &[Node<'_>]) {
+        if node.next_named_sibling().is_some_and(|next| next.kind() == "return_statement") {
+            return;
+        }
         let nothing = if self.file.editing.has_braces { ";" } else { "pass" };
         for &early in inside.iter().filter(|inner| inner.kind() == "return_statement").take(MAX_PLACES) {
             let before = self.file.between(node.start_byte()..early.start_byte());

@@ -4,10 +4,11 @@
 
 mod collections;
 mod expressions;
-mod flow;
+pub mod flow;
 pub mod functions;
 mod literals;
 mod loops;
+mod members;
 pub mod probes;
 mod statements;
 pub mod switch;
@@ -70,6 +71,7 @@ pub enum EditKind {
     Operator,
     Constant,
     Type,
+    Range,
     Boundary,
     Text,
 }
@@ -162,6 +164,7 @@ impl Parsed {
             catalogue.literal(node, &changes);
             catalogue.statement(node, &variables);
             catalogue.repetition(node);
+            catalogue.member(node);
             if !self.editing.has_braces {
                 catalogue.collection(node);
             }

@@ -143,7 +143,13 @@ impl Catalogue<'_> {
                 .lines()
                 .map(|line| format!("{to}{}", line.strip_prefix(from).unwrap_or(line)))
                 .collect();
-            self.add(Structure, statement, start..statement.end_byte(), lines.join("\n"));
+            // Shown alone, the line would look as it did.
+            let remark = match (lines.len(), to.len() < from.len()) {
+                (1, true) => "  # indented less",
+                (1, false) => "  # indented more",
+                _ => "",
+            };
+            self.add(Structure, statement, start..statement.end_byte(), lines.join("\n") + remark);
         };
         if body.named_child_count() > 1 {
             moved(last, &inner, &outer);

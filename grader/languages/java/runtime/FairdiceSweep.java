@@ -44,6 +44,8 @@ final class FairdiceSweep implements Runnable {
             thread.start();
             thread.join(patience);
             if (thread.isAlive()) break;
+            File[] written = new File(".").listFiles();
+            for (File file : written == null ? new File[0] : written) file.delete();
             boolean isFlood = trial.printed.size() > Long.parseLong(settings[SETTINGS.length]);
             if (isFlood) trial.printed.reset();
             results.writeInt(isFlood ? STOPPED : Integer.getInteger(STATUS, trial.status));

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import os
 import sys
@@ -59,10 +60,17 @@ def forget_own_modules(libraries: set[str], home: str) -> None:
             libraries.add(name)
 
 
+def remove_new_files(home: str, kept: set[str]) -> None:
+    for name in set(os.listdir(home)) - kept:
+        with contextlib.suppress(OSError):
+            os.remove(os.path.join(home, name))
+
+
 def sweep(mode: str, path: str) -> NoReturn:
     items, preamble, patience = fairdice_run.read_preamble(), b"", FIRST_SECONDS
     results, home, libraries = open(os.dup(1), "wb"), os.getcwd() + os.sep, set(sys.modules)
     given, printed = (open(name, "w+b", buffering=0) for name in (".given", ".printed"))
+    kept = {*os.listdir(home), os.path.basename(fairdice_run.folder)}
     fairdice_run.stop = stop
     # A cached module would be taken for its next edit.
     sys.dont_write_bytecode = True
@@ -75,6 +83,7 @@ def sweep(mode: str, path: str) -> NoReturn:
         faulthandler.dump_traceback_later(patience, exit=True, file=2)
         status, patience = attempt(mode, path), LATER_SECONDS
         forget_own_modules(libraries, home)
+        remove_new_files(home, kept)
         printed.seek(0)
         output = printed.read(int(most_bytes))
         status = STOPPED if len(output) == int(most_bytes) else status

@@ -66,6 +66,7 @@ int main(void) {
     );
     let hasty = "class M {\n    static boolean has(int[] all, int x) {\n        for (int v : all) {\n            if (v == x) return true;\n            else return false;\n        }\n        return false;\n    }\n}\n";
     assert_eq!(told(&search, "M.java", hasty), "5 repair else ;");
+    assert_eq!(told(&search, "M.java", &hasty.replace("else ", "")), "5 repair ;");
 }
 
 #[test]
@@ -221,6 +222,11 @@ fn a_field_taken_for_a_local_is_repaired_and_its_getter_is_not_blamed() {
         "4 repair size = n;"
     );
     assert_eq!(told(&desk, "Box.java", &java("// To do.")), "no line");
+    let pair = "class Pair {\n    int a, b;\n    Pair(int a, int b) {\n        a = a;\n        b = b;\n    }\n    int area() { return a * b; }\n}\n";
+    assert_eq!(
+        told(&returning("java", &[("new Pair(5, 7).area()", "35")]), "Pair.java", pair),
+        "4 repair this.a = a; this.b = b;"
+    );
     let desk = returning("python", &[("Box(7).get()", "7"), ("Box(31).get()", "31")]);
     let python = |statement| {
         format!(

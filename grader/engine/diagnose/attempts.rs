@@ -51,10 +51,10 @@ impl<'s, 'a> Attempts<'s, 'a> {
         let (trials, case) = (self.search.trials, |demand: &usize| self.search.case(*demand));
         let Some(first) = demands.first().filter(|_| trials.sweeps()) else { return };
         let wanted = |edit: &&Edit| {
-            let of_edit = |edited: Edited<'_>| {
+            let of_edit = |edited: Edited<'_>| -> Vec<_> {
                 demands.iter().filter_map(|demand| edited.wanted(case(demand), steps)).collect()
             };
-            self.with_edit(edit, of_edit).unwrap_or(Vec::new())
+            self.with_edit(edit, of_edit).unwrap_or_default()
         };
         let is_built = |edit: &&&Edit| self.shared.has(edit) || trials.editing.build_cost == 0;
         work.done +=

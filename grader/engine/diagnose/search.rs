@@ -29,7 +29,7 @@ pub struct Search<'s, 'a> {
 
 /// Edits that mend the failing case, each with a later demand that it fails.
 pub struct Leads {
-    shared: Shared,
+    shared: Box<Shared>,
     edits: Vec<(Edit, usize)>,
 }
 
@@ -70,7 +70,7 @@ impl Search<'_, '_> {
         let edits: Vec<_> =
             edits.iter().filter(|edit| !shared.dropped.contains(edit)).filter(can_afford).collect();
         let outcome = Attempts::new(*self, &shared).first_repair(&edits, steps, work);
-        outcome.map_err(|edits| Leads { shared, edits })
+        outcome.map_err(|edits| Leads { shared: Box::new(shared), edits })
     }
 
     /// The first of at most `most` edits that together meet every demand.

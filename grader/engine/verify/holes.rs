@@ -22,7 +22,8 @@ use crate::support::text::{count, pattern, shorten};
 const MAX_WORK: usize = 6000;
 const MAX_EDITS: usize = 1500;
 /// The inputs that each surviving edit is tried on, likewise.
-const SEARCH_WORK: usize = 600;
+const SEARCH_WORK: usize = 1200;
+const MAX_INPUTS: usize = 300;
 const MAX_SHRINKING_RUNS: usize = 300;
 const MAX_LISTED: usize = 30;
 
@@ -71,7 +72,7 @@ fn of_part<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>, proof: &mut Proo
     let mut own: Vec<_> =
         groups().flat_map(|group| group.cases.iter().map(move |case| (group, case))).collect();
     own.retain(|(_, case)| case.invocation.start != Start::Nothing);
-    let searched = inputs(part, trials, SEARCH_WORK / editing.run_cost);
+    let searched = inputs(part, trials, MAX_INPUTS.min(SEARCH_WORK / editing.run_cost));
     // `None` if a case catches it, and otherwise the input that would.
     let survives = |edited: Edited<'_>| {
         let fails = |group, case: &Case| {

@@ -123,6 +123,8 @@ impl Catalogue<'_> {
         }
         if let [_, .., last] = children(body)[..]
             && is_block(body)
+            // Nothing could run after it.
+            && (next.is_none() || last.kind() != "return_statement")
         {
             self.add(
                 Structure,
@@ -165,7 +167,12 @@ impl Catalogue<'_> {
                 .into_iter()
                 .map(|statement| format!("{outer}{}", self.file.text(statement)))
                 .collect();
-            self.add(Structure, block, start..clause.end_byte(), lines.join("\n"));
+            self.add(
+                Structure,
+                block,
+                start..clause.end_byte(),
+                lines.join("\n") + "  # after the loop, with no else",
+            );
         }
     }
 }

@@ -259,3 +259,32 @@ fn a_fix_owes_nothing_to_the_way_it_was_tried() {
     let unset = "class M {\n    static String of(String p) {\n        String best;\n        best = p.trim();\n        return \"\" + best;\n    }\n}\n";
     assert_eq!(told(&returning("java", &[("M.of(\"a\")", "\"null\"")]), "M.java", unset), "no line");
 }
+
+#[test]
+fn a_slip_that_is_made_in_each_branch_or_comparison_is_one_repair() {
+    let build = "language = 'c'\n[policy]\nhints = 'fix'\ncomparison = 'exact'";
+    let cases = r#"case = [{ stdin = "1", stdout = "odd\n" }, { stdin = "2", stdout = "even\n" }]"#;
+    let source = "#include <stdio.h>\nint main(void) {\n    int n;\n    scanf(\"%d\", &n);\n    if (n % 2) printf(\"odd\");\n    else printf(\"even\");\n    return 0;\n}\n";
+    assert_eq!(
+        told(&Desk::with_part(build, &groups_of(&[cases])), "a.c", source),
+        r#"6 repair else printf("even"); printf("\n");"#
+    );
+    let cases = [
+        ("within(1, 1, 5)", "True"),
+        ("within(1, 5, 5)", "True"),
+        ("within(1, 6, 5)", "False"),
+        ("within(1, 0, 5)", "False"),
+    ];
+    let source =
+        "def within(low, n, high):\n    if low < n and n < high:\n        return True\n    return False\n";
+    assert_eq!(told(&returning("python", &cases), "a.py", source), "2 repair if low <= n and n <= high:");
+}
+
+#[test]
+fn a_wrong_word_is_traced_to_its_text_past_spacing_that_is_forgiven() {
+    let cases = r#"case = [{ stdin = "3", stdout = "You have 771 apples" }, { stdin = "4", stdout = "You have 9 apples" }]"#;
+    let desk = Desk::with_part("language = 'python'\n[policy]\ncomparison = 'tokens'", &groups_of(&[cases]));
+    let source = "start = 'You   '\nverb = 'has'\nprint(start, verb, input(), 'apples')\n";
+    assert_eq!(told(&desk, "a.py", source), "2 output");
+    assert_eq!(told(&desk, "a.py", &format!("{source}other = 'it has'\n")), "no line");
+}

@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 
 use crate::engine::ProgramLoader;
 use crate::engine::diagnose::coverage::Coverage;
-use crate::engine::diagnose::kinds::Texts;
 use crate::engine::diagnose::repair::{Repairer, can_run};
 use crate::engine::diagnose::search::Judged;
-use crate::engine::diagnose::{replay, returns};
+use crate::engine::diagnose::{replay, returns, wording};
 use crate::engine::execute::ProgramRunner;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::trials::Trials;
 use crate::languages::edits::probes::Site;
 use crate::languages::edits::{Edit, EditKind};
-use crate::model::{Case, Clue, Comparison, Evidence, Fault, Hints, Invocation, Policy, Reason, Verdict};
+use crate::model::{Case, Clue, Evidence, Fault, Hints, Invocation, Reason, Verdict};
 
 /// How much of an endless run is looked at.
 const TAIL_STEPS: u64 = 5000;
@@ -64,7 +63,11 @@ impl<'a> Locator<'a> {
             Ok(Some(edit)) => return self.of_repair(&edit, Evidence::Repair),
             outcome => outcome.err(),
         };
-        let clue = if is_endless { self.stuck_loop(&replay) } else { self.printer(case, fault, &coverage) };
+        let clue = if is_endless {
+            self.stuck_loop(&replay)
+        } else {
+            wording::clue(&self.repairer.trials, self.part, case, fault, &coverage)
+        };
         let clue = clue.or_else(|| returns::clue(&self.repairer.trials, self.part, case, fault, &coverage));
         let plain = clue.or_else(|| self.warning(&coverage)).map(|clue| Located { clue, repair: None });
         let leads = leads.filter(|_| plain.is_none() || self.part.policy.hints == Hints::Fix);
@@ -102,46 +105,6 @@ impl<'a> Locator<'a> {
         self.clue(probe.file, probe.line, Evidence::Loop, "it was still in this loop when it was stopped")
     }
 
-    /// The statement that printed the first wrong character, if what is wrong is its wording or its layout.
-    fn printer(&self, case: &Case, fault: &Fault, Coverage { probes, trace, .. }: &Coverage) -> Option<Clue> {
-        let (expected, actual) = (&case.expected.stdout, &fault.stdout);
-        if case.expected.ignores_stdout
-            || fault.compared.is_some()
-            || fault.heard.is_some()
-            || trace.output != *actual
-        {
-            return None;
-        }
-        let at = first_difference(self.part.policy, expected, actual)?;
-        // A blank that is left out is owed by what printed last.
-        let is_owed = expected.get(at.0).is_some_and(u8::is_ascii_whitespace)
-            && !actual.get(at.1).is_some_and(u8::is_ascii_whitespace)
-            && at.1 > 0;
-        let offset = if is_owed || at.1 == actual.len() { at.1.checked_sub(1)? } else { at.1 };
-        let before = trace.steps.iter().take_while(|(_, printed)| *printed <= offset);
-        let probe =
-            before.map(|(probe, _)| &probes[*probe]).filter(|probe| probe.site == Site::Printing).last()?;
-        let is_letter = |byte: &u8| byte.is_ascii_alphabetic() || *byte > 127;
-        let start = actual[..at.1].iter().rposition(|byte| !is_letter(byte)).map_or(0, |before| before + 1);
-        let word: Vec<_> = actual[start..].iter().copied().take_while(is_letter).collect();
-        let has = |text: &[u8]| word.len() > 1 && text.split(|byte| !is_letter(byte)).any(|own| own == word);
-        let file = self.repairer.trials.files.iter().find(|file| file.index == probe.file)?;
-        // A word that some case expects was printed at the wrong time, and that is decided elsewhere.
-        let visible =
-            || self.part.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases);
-        let is_own_wording =
-            has(&file.bytes[probe.span.clone()]) && !visible().any(|case| has(&case.expected.stdout));
-        let is_layout = Texts::new("", &String::from_utf8_lossy(expected), &String::from_utf8_lossy(actual))
-            .differ_in_layout_only();
-        let what = if is_owed {
-            "the last right character is printed"
-        } else {
-            "the first wrong character is printed"
-        };
-        (fault.verdict == Verdict::WrongFormat || is_own_wording || is_layout)
-            .then(|| self.clue(probe.file, probe.line, Evidence::Output, what))?
-    }
-
     /// One that nearly always shows a mistake, in a line that the failing case runs.
     fn warning(&self, coverage: &Coverage) -> Option<Clue> {
         let source = self.repairer.trials.source;
@@ -160,24 +123,5 @@ impl<'a> Locator<'a> {
             }
         };
         self.warnings.get_or_init(all).iter().find(|clue| was_run(clue)).cloned()
-    }
-}
-
-/// Where it is in each, past any blanks at the ends of lines that the policy forgives.
-fn first_difference(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<(usize, usize)> {
-    let forgiven = |text: &[u8]| {
-        let blanks = text.iter().take_while(|byte| b" \t\r".contains(byte)).count();
-        if policy.comparison != Comparison::Exact && text.get(blanks) == Some(&b'\n') { blanks } else { 0 }
-    };
-    let mut at = (0, 0);
-    loop {
-        if expected.get(at.0) != actual.get(at.1) {
-            at = (at.0 + forgiven(&expected[at.0..]), at.1 + forgiven(&actual[at.1..]));
-        }
-        match (expected.get(at.0), actual.get(at.1)) {
-            (None, None) => return None,
-            (a, b) if a == b => at = (at.0 + 1, at.1 + 1),
-            _ => return Some(at),
-        }
     }
 }

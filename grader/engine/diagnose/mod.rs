@@ -11,6 +11,7 @@ mod repair;
 mod returns;
 mod search;
 mod shrink;
+mod wording;
 
 use std::borrow::Cow;
 

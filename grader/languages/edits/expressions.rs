@@ -1,7 +1,9 @@
 //! Edits to operators, bounds, names and types.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use tree_sitter::Node;
 
 use super::EditKind::{Boundary, Constant, Conversion, Neighbour, Operator, Type};
@@ -9,6 +11,7 @@ use crate::languages::edits::{
     Catalogue, EditKind, condition, is_block, is_declaration, is_function, is_loop,
 };
 use crate::languages::syntax::{ancestors, children, descendants, field, field_text};
+use crate::support::text::pattern;
 
 const MAX_VARIABLES: usize = 10;
 const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
@@ -16,6 +19,8 @@ const ARITHMETIC: [&str; 5] = ["+", "-", "*", "/", "%"];
 const ASSIGNMENTS: [&str; 5] = ["=", "+=", "-=", "*=", "/="];
 const NOT_VARIABLES: [&str; 12] =
     ["cout", "cin", "endl", "std", "System", "Math", "self", "stdin", "stdout", "NULL", "args", "fixed"];
+
+static STRICT: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^-<>])([<>])([^=<>])"));
 
 #[derive(PartialEq)]
 pub struct Variable {
@@ -176,6 +181,10 @@ impl Catalogue<'_> {
         }
         if let Some(test) = condition(node) {
             let test_text = self.file.text(test);
+            // Equal values are forgotten in every part of a test at once.
+            if STRICT.find_iter(&test_text).count() > 1 {
+                self.replace(Boundary, test, [STRICT.replace_all(&test_text, "$1$2=$3")]);
+            }
             self.replace(
                 Operator,
                 test,

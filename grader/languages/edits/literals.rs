@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::Node;
 
-use crate::languages::edits::{Catalogue, EditKind};
+use crate::languages::edits::{Catalogue, EditKind, Parsed};
+use crate::languages::syntax;
 use crate::support::text::pattern;
 
 const MAX_CHANGE_CHARACTERS: usize = 80;
@@ -61,6 +62,20 @@ pub fn changes([expected, actual]: [&str; 2]) -> Vec<Change> {
     ends.into_iter().filter_map(change).collect()
 }
 
+impl Parsed {
+    /// Each string literal but for docstrings, with its line.
+    pub fn texts(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        self.nodes()
+            .filter(|node| is_text(*node))
+            .map(|node| (syntax::line(node), &self.bytes[node.byte_range()]))
+    }
+}
+
+fn is_text(node: Node<'_>) -> bool {
+    matches!(node.kind(), "string_literal" | "string")
+        && node.parent().is_some_and(|parent| parent.kind() != "expression_statement")
+}
+
 impl Catalogue<'_> {
     pub fn literal(&mut self, node: Node<'_>, changes: &[Change]) {
         let text = self.file.text(node);
@@ -84,11 +99,7 @@ impl Catalogue<'_> {
                 node,
                 [r"'\n'", "' '", r"'\0'", "'0'", "'a'", "'A'", "'z'", "'Z'", "'9'"],
             ),
-            "string_literal" | "string"
-                if node.parent().is_some_and(|parent| parent.kind() != "expression_statement") =>
-            {
-                self.string(node, &text, changes)
-            }
+            _ if is_text(node) => self.string(node, &text, changes),
             _ => {}
         }
     }

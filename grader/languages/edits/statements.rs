@@ -25,7 +25,10 @@ impl Catalogue<'_> {
         let can_break = ancestors(node).any(|above| is_loop(above) || above.kind().starts_with("switch"));
         let prints = editing.printers.iter().any(|word| text.contains(word));
         let mut added = Vec::from_iter((is_last && can_break).then(|| followed("break")));
-        added.extend((prints && (is_last || is_loop(node))).then(|| followed(editing.line_break)));
+        added.extend(
+            (prints && (is_last || is_loop(node) || node.kind() == "if_statement"))
+                .then(|| followed(editing.line_break)),
+        );
         if !has_braces
             && is_last
             && node.kind() != "return_statement"

@@ -52,6 +52,11 @@ int main(void) {
         returning("python", &[("sums([[1, 2], [3], [4, 5]])", "[3, 3, 9]"), ("sums([[7], []])", "[7, 0]")]);
     let unreset = "def sums(rows):\n    found = []\n    total = 0\n    for row in rows:\n        for item in row:\n            total += item\n        found.append(total)\n    return found\n";
     assert_eq!(told(&rows, "a.py", unreset), "7 repair found.append(total) total = 0");
+    rows.write("class/student-a/a.py", unreset).grader("class lab class --out out").assert().success();
+    assert_has(
+        rows.read("out/feedback/student-a.html"),
+        r#"<span>try</span>found.append(total)</div><div class="expected"><span></span>total = 0</div>"#,
+    );
 
     let search = returning("python", &[("has([[1], [2, 3]], 3)", "True"), ("has([[1], [2]], 5)", "False")]);
     let hasty = "def has(rows, wanted):\n    for row in rows:\n        for item in row:\n            if item == wanted:\n                return True\n            return False\n";

@@ -44,6 +44,7 @@ impl Pages {
         templates.add_template("style.css", STYLE)?;
         templates.add_global("script", include_str!("table.js"));
         templates.add_filter("visible", |text: &str| printable(text));
+        templates.add_filter("dedent", |text: &str| textwrap::dedent(text));
         templates.add_global("title", title);
         Ok(Self(templates))
     }

@@ -91,7 +91,7 @@ impl<'s, 'a> Attempts<'s, 'a> {
                     continue;
                 };
                 let Some(at) = failure else {
-                    if self.holds_alone(edit, &order, work) {
+                    if self.holds_alone(edit, &order, work) && self.builds_as_written(edit, work) {
                         return Ok(edit.clone());
                     }
                     continue;
@@ -107,7 +107,7 @@ impl<'s, 'a> Attempts<'s, 'a> {
         Err(leads)
     }
 
-    /// Whether it is a repair without what earlier runs of a sweep left behind, and builds as the student would write it.
+    /// Whether it is a repair without what earlier runs of a sweep left behind.
     fn holds_alone(&self, edit: &Edit, order: &[usize], work: &mut Work) -> bool {
         let Search { trials, failing, .. } = self.search;
         let demands = Vec::from_iter(std::iter::once(&failing).chain(order.first()).copied());
@@ -126,10 +126,15 @@ impl<'s, 'a> Attempts<'s, 'a> {
         let holds = unswept.with_edit(self.shared, runner.as_ref(), edit, passes) == Some(true);
         trials.overrun.store(0, Ordering::Relaxed);
         holds
-            && (!flow::may_hide_an_error(trials.file(edit), edit) || {
-                work.done += trials.editing.build_cost;
-                trials.load(&Program::Source(trials.source_after(edit))).is_some()
-            })
+    }
+
+    fn builds_as_written(&self, edit: &Edit, work: &mut Work) -> bool {
+        let trials = self.search.trials;
+        if !flow::may_hide_an_error(trials.file(edit), edit) {
+            return true;
+        }
+        work.done += trials.editing.build_cost;
+        trials.load(&Program::Source(trials.source_after(edit))).is_some()
     }
 
     /// Those of `edits` that pass the failing case, as far as the work goes.

@@ -241,7 +241,14 @@ impl Edited<'_> {
         let run = CaseRun::new(self.runner, Purpose::Trial(trial(self.number, case, steps)));
         let result = group.check(&run, case);
         // A program that was stopped for its steps may have printed all that it should.
-        let was_stopped = matches!(run.ending.get(), Ending::Exited(STOPPED_STATUS) | Ending::Signalled(6));
+        let editing = self.runner.source.and_then(|source| source.language.editing());
+        let was_stopped = match run.ending.get() {
+            // A native program is stopped by a signal, and may return any status.
+            Ending::Exited(STOPPED_STATUS) => {
+                !cfg!(unix) || editing.is_some_and(|editing| editing.sweep_gain.is_some())
+            }
+            ending => ending == Ending::Signalled(6),
+        };
         let cost = match run.ending.get() {
             Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit => 300,
             _ if was_stopped => (steps / 4000).min(50) as usize,
@@ -258,5 +265,5 @@ impl Edited<'_> {
     }
 }
 
-/// As after an abort, in a runtime that has no signals.
+/// As after an abort, in a sweep or a runtime that has no signals.
 const STOPPED_STATUS: i32 = 134;

@@ -206,3 +206,15 @@ fn holes_in_the_cases_are_found_and_closed() {
         .success()
         .stdout(contains("no input was found that tells"));
 }
+
+#[test]
+fn an_edit_that_only_changes_a_harmless_exit_status_is_no_hole() {
+    let group = groups_of(&["case = [{ stdin = '1' }]"]);
+    let desk = Desk::with_part(
+        "language = 'c'",
+        &format!("reference = 'right.c'\ninput = [{{ int = [134, 134] }}]\n{group}"),
+    );
+    let echo = "#include <stdio.h>\nint main(void) {\n    int n;\n    scanf(\"%d\", &n);\n    printf(\"%d\", n);\n    return 0;\n}\n";
+    let printed = desk.write("lab/right.c", echo).stdout("verify lab --mutants --accept");
+    assert_has(printed.split_once("no input was found").unwrap().1, "edit return n;");
+}

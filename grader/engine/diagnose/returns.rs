@@ -25,10 +25,9 @@ pub fn clue(
     // An object's other methods may have left it with nothing to return.
     let has_state = !call.setup.is_empty() || call.expression.contains(").");
     // If it may rightly return nothing, the mistake is in what sent it that way.
-    let may_return_nothing =
-        part.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases).any(|other| {
-            calls(other, &own.function) && other.expected.returns.as_deref().is_some_and(is_nothing)
-        });
+    let may_return_nothing = part.visible_cases().any(|other| {
+        calls(other, &own.function) && other.expected.returns.as_deref().is_some_and(is_nothing)
+    });
     let (line, what) = match own.role {
         Role::Placeholder => (last.line, "the function does nothing but this"),
         _ if !is_nothing(value) || may_return_nothing || has_state => return None,

@@ -38,8 +38,7 @@ pub fn clue(
     let has = |text: &[u8]| word.len() > 1 && text.split(|byte| !is_letter(byte)).any(|own| own == word);
     let file = trials.files.iter().find(|file| file.index == probe.file)?;
     // A word that some case expects was printed at the wrong time, and that is decided elsewhere.
-    let mut visible = part.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases);
-    let is_own_wording = !visible.any(|case| has(&case.expected.stdout));
+    let is_own_wording = !part.visible_cases().any(|case| has(&case.expected.stdout));
     let is_layout = Texts::new("", &String::from_utf8_lossy(expected), &String::from_utf8_lossy(actual))
         .differ_in_layout_only();
     let clue = |file, line, what: &str| {

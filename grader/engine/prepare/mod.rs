@@ -147,6 +147,11 @@ impl<'a> PreparedAssignment<'a> {
 }
 
 impl<'a> PreparedPart<'a> {
+    /// Those that feedback may draw on.
+    pub fn visible_cases(&self) -> impl Iterator<Item = &Case> {
+        self.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases)
+    }
+
     fn new(
         assignment: &'a Assignment,
         part: &'a Part,

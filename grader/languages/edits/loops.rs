@@ -3,8 +3,8 @@
 use tree_sitter::Node;
 
 use super::EditKind::Structure;
-use super::{Catalogue, Edit, is_block, is_function, is_listed, is_loop, is_statement};
-use crate::languages::syntax::{self, ancestors, children, descendants, field, field_text};
+use super::{Catalogue, is_block, is_function, is_listed, is_loop, is_statement};
+use crate::languages::syntax::{ancestors, children, descendants, field, field_text};
 
 /// Of each kind of edit, for one loop.
 const MAX_PLACES: usize = 8;
@@ -28,14 +28,7 @@ impl Catalogue<'_> {
     }
 
     fn append(&mut self, node: Node<'_>, statement: &str) {
-        let (span, text) = (node.byte_range(), self.file.text(node) + &self.next_to(node, statement));
-        self.edits.push(Edit {
-            file: self.file.index,
-            span,
-            text,
-            line: syntax::last_line(node),
-            kind: Structure,
-        });
+        self.extend(node, self.file.text(node) + &self.next_to(node, statement));
     }
 
     /// A word or a run is dealt with where the next one starts, so the last one needs the same after the loop.

@@ -46,21 +46,18 @@ impl Catalogue<'_> {
 
     /// `width = width`, once for each parameter.
     fn self_assignments(&mut self, function: Node<'_>) {
-        let target = |node: Node<'_>| {
-            let [left, right] = ["left", "right"].map(|side| field_text(node, side, &self.file.bytes));
-            (node.kind().starts_with("assignment") && left == right).then_some(node.start_byte())
+        let sets_itself = |node: &Node<'_>| {
+            let side = |name| field_text(*node, name, &self.file.bytes);
+            node.kind().starts_with("assignment") && side("left") == side("right")
         };
-        let nodes = descendants(function).0;
-        let starts: Vec<_> = nodes.iter().filter_map(|node| target(*node)).collect();
-        let (Some(first), [start, .., end]) =
-            (nodes.iter().find(|node| target(**node).is_some()), &starts[..])
-        else {
-            return;
-        };
+        let assignments: Vec<_> = descendants(function).0.into_iter().filter(sets_itself).collect();
+        let [first, .., last] = assignments[..] else { return };
         let owner = self.owner(function);
-        let text: String =
-            starts.windows(2).map(|pair| format!("{owner}{}", self.file.between(pair[0]..pair[1]))).collect();
-        self.add(Operator, *first, *start..*end, text + owner);
+        let owned = |pair: &[Node<'_>]| {
+            format!("{owner}{}", self.file.between(pair[0].start_byte()..pair[1].start_byte()))
+        };
+        let text: String = assignments.windows(2).map(owned).collect();
+        self.add(Operator, first, first.start_byte()..last.start_byte(), text + owner);
     }
 
     /// A declaration that hides the variable which it was meant to set.

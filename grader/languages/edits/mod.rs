@@ -202,6 +202,12 @@ impl Catalogue<'_> {
         });
     }
 
+    /// `text` is `node` with more after it, so the line to point to is its last.
+    fn extend(&mut self, node: Node<'_>, text: String) {
+        let (span, line) = (node.byte_range(), syntax::last_line(node));
+        self.edits.push(Edit { file: self.file.index, span, text, line, kind: EditKind::Structure });
+    }
+
     fn replace(
         &mut self,
         kind: EditKind,

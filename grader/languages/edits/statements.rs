@@ -5,9 +5,9 @@ use tree_sitter::Node;
 use super::EditKind::{Deletion, Structure};
 use crate::languages::edits::expressions::Variable;
 use crate::languages::edits::{
-    Catalogue, Edit, is_block, is_declaration, is_function, is_listed, is_loop, is_statement,
+    Catalogue, is_block, is_declaration, is_function, is_listed, is_loop, is_statement,
 };
-use crate::languages::syntax::{self, ancestors, children, field};
+use crate::languages::syntax::{ancestors, children, field};
 
 impl Catalogue<'_> {
     pub fn statement(&mut self, node: Node<'_>, variables: &[Variable]) {
@@ -43,16 +43,7 @@ impl Catalogue<'_> {
                     .map(|value| followed(&format!("return {value}"))),
             );
         }
-        for whole in added {
-            let line = syntax::last_line(node);
-            self.edits.push(Edit {
-                file: self.file.index,
-                span: node.byte_range(),
-                text: whole,
-                line,
-                kind: Structure,
-            });
-        }
+        added.into_iter().for_each(|whole| self.extend(node, whole));
         let keyword = node.child(0).unwrap_or(node);
         match node.kind() {
             "expression_statement" | "break_statement" | "continue_statement" | "return_statement" => {

@@ -49,7 +49,7 @@ pub fn import(source: &Path, out: &Path) -> Result<()> {
 }
 
 pub fn bundle(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
-    let files = bundle::files(prepared.assignment, &prepared.cases())?;
+    let files = bundle::files(prepared.assignment, &prepared.cases(), &prepared.test_lists()?)?;
     let (zip, parts) = (bundle::zip(&files)?, assignment::of_files(files.clone())?.config.parts);
     write_file(out, &zip)?;
     let shown: Marks = parts.iter().map(|part| Marks(part.points())).sum();

@@ -80,7 +80,7 @@ pub fn write_cases(prepared: &mut PreparedAssignment<'_>, out: &Path, visible_on
         ));
     }
     let cases = prepared.cases();
-    for (path, case) in cases.iter().filter(|(_, case)| !matches!(case.invocation.start, Start::Test(..))) {
+    for (path, case) in cases.iter().filter(|(_, case)| !matches!(case.invocation.start, Start::Tests(..))) {
         for (end, bytes) in files_of(case) {
             write_file(&out.join(format!("{path}{end}")), &bytes)?;
         }

@@ -3,18 +3,20 @@
 use std::ffi::OsString;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::program::ProgramLoader;
 use crate::engine::execute::for_invocation;
+use crate::engine::intake::layout::{HandedIn, lay_out};
 use crate::engine::prepare::Supplies;
-use crate::languages::{self, Crash, FileTypes, Language, OWN_LIMITS, Source, ToolchainFinder, Variant};
+use crate::engine::shell;
+use crate::languages::{self, Crash, FileTypes, Language, OPTIMISED, OWN_LIMITS, Retry, Source, Variant};
 use crate::model::values::Words;
-use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation, Start};
-use crate::sandbox::{Executable, Job, Limits, Sandbox, make_executable};
+use crate::model::{Assignment, Ending, Expected, File, Files, Invocation, Observation, Part, Start};
+use crate::sandbox::{Executable, Job, Limits, Role, Sandbox, make_executable};
 use crate::support::cache::{Cache, Key};
 use crate::support::paths::{extension, file_name, folder_of, in_folder_of, write_file};
 use crate::support::sync::TryMemo;
@@ -31,8 +33,8 @@ const LIMITS: Limits = Limits {
 const DATA: [&str; 8] = ["txt", "csv", "json", "dat", "in", "ans", "toml", "yaml"];
 
 pub struct AuthorPrograms<'a> {
-    assignment: &'a Assignment,
-    loader: ProgramLoader<'a>,
+    pub assignment: &'a Assignment,
+    pub loader: ProgramLoader<'a>,
     /// A copy of the assignment's declared files, which is all that its programs see of its folder.
     copy: TryMemo<(), PathBuf>,
     /// Of those files.
@@ -48,6 +50,8 @@ pub struct AuthorProgram<'a> {
     pub own_arguments: usize,
     /// Unless it is a command.
     pub source: Option<Source>,
+    /// The kinder ways to build it.
+    pub retries: Vec<Retry>,
     /// Where its answers are kept, and under what. What a command depends on is not known, so it has none.
     remembered: Option<(&'a Cache, Key)>,
 }
@@ -57,28 +61,32 @@ impl<'a> AuthorPrograms<'a> {
         Self { assignment, loader, copy: TryMemo::default(), key: OnceLock::new() }
     }
 
-    pub fn toolchains(&self) -> &'a dyn ToolchainFinder {
-        self.loader.toolchains
-    }
-
-    pub fn ensure_framework(&self, suite: &File) -> Result<()> {
-        languages::of_path(&suite.path)
-            .map_or(Ok(()), |language| self.loader.toolchains.of(language)?.ensure_framework(suite))
+    /// A key for what depends on the assignment's files, and on how `source` is built and run.
+    pub fn key(&self, source: &Source) -> Result<Key> {
+        let files = self.assignment.files.iter().chain(&self.assignment.outside_files);
+        let of_files =
+            || Key::new("answer").and_all(files.flat_map(|(path, bytes)| [path.as_bytes(), bytes]));
+        let mut key = self.key.get_or_init(of_files).clone();
+        (&source.files, &source.layout.handed_in).hash(&mut key);
+        Ok(key
+            .and(self.loader.toolchains.of(source.language)?.identity())
+            .and(self.loader.sandbox.identity()))
     }
 
     pub fn prepare(&self, job: &'static str, words: &Words) -> Result<AuthorProgram<'a>> {
-        self.prepare_as(job, words, &Supplies::default(), &[], false)
+        self.prepare_as(job, words, &Supplies::default(), None, false)
     }
 
-    /// As a student's work that has one of `names` would be.
+    /// With a `part`, as a student's work for it would be.
     pub fn prepare_as(
         &self,
         job: &'static str,
         Words(words): &Words,
         supplies: &Supplies,
-        names: &[String],
+        part: Option<&Part>,
         as_library: bool,
     ) -> Result<AuthorProgram<'a>> {
+        let mut retries = Vec::new();
         let (files, outside) = (&self.assignment.files, &self.assignment.outside_files);
         let file =
             files.get_key_value(words[0].trim_start_matches("./")).or(outside.get_key_value(&words[0]));
@@ -98,12 +106,14 @@ impl<'a> AuthorPrograms<'a> {
                 let (path, bytes) = file
                     .with_context(|| format!("the {job} {} is not in the assignment's folder", words[0]))?;
                 let source =
-                    self.source(language, File { path: path.clone(), bytes: bytes.clone() }, supplies, names);
-                let build = self
-                    .loader
-                    .toolchains
-                    .of(language)?
-                    .build(&source, Variant { as_library, is_settled: true, ..Variant::default() })?;
+                    self.source(language, File { path: path.clone(), bytes: bytes.clone() }, supplies, part);
+                let build = match part.filter(|part| part.is_built_by_shell()) {
+                    Some(part) if part.run.is_some() || as_library => {
+                        shell::build(self.loader, part, &source, &self.assignment.config.limits)?
+                    }
+                    _ => self.loader.toolchains.of(language)?.build(&source, authors_variant(as_library))?,
+                };
+                retries = build.retries;
                 let mut executable =
                     build.executable.map_err(|error| anyhow!("the {job} does not compile: {error}"))?;
                 let own_arguments = executable.args.len();
@@ -126,22 +136,8 @@ impl<'a> AuthorPrograms<'a> {
             executable.args[own_arguments..].iter().map(PathBuf::from).filter(|path| path.is_absolute()),
         );
         let remembered = source.as_ref().filter(|_| self.loader.fast_paths).map(|source| {
-            let mut key = self
-                .key
-                .get_or_init(|| {
-                    Key::new("answer").and_all(
-                        files.iter().chain(outside).flat_map(|(path, bytes)| [path.as_bytes(), bytes]),
-                    )
-                })
-                .clone();
-            (
-                words,
-                &source.files,
-                as_library,
-                self.loader.toolchains.of(source.language)?.identity(),
-                self.loader.sandbox.identity(),
-            )
-                .hash(&mut key);
+            let mut key = self.key(source)?;
+            (words, as_library).hash(&mut key);
             anyhow::Ok((self.loader.cache, key))
         });
         Ok(AuthorProgram {
@@ -151,6 +147,7 @@ impl<'a> AuthorPrograms<'a> {
             executable,
             own_arguments,
             source,
+            retries,
         })
     }
 
@@ -159,8 +156,9 @@ impl<'a> AuthorPrograms<'a> {
         language: &'static dyn Language,
         mut entry: File,
         supplies: &Supplies,
-        names: &[String],
+        part: Option<&Part>,
     ) -> Source {
+        let names = part.map_or(&[][..], |part| &part.files);
         let config = &self.assignment.config;
         let is_another_program = |path: &str| {
             config
@@ -176,15 +174,24 @@ impl<'a> AuthorPrograms<'a> {
         let mut others: Vec<_> = self.assignment.files_in("").filter(is_near).collect();
         let is_free = |name: &&String| {
             extension(name) == extension(&entry.path)
-                && others.iter().all(|file| file.path != in_folder_of(&entry.path, name))
+                && others.iter().all(|file| file.path != in_folder_of(&entry.path, file_name(name)))
         };
-        if let Some(name) =
-            names.iter().find(is_free).filter(|_| !names.iter().any(|name| name == file_name(&entry.path)))
+        if let Some(name) = names
+            .iter()
+            .find(is_free)
+            .filter(|_| !names.iter().any(|name| file_name(name) == file_name(&entry.path)))
         {
-            entry.path = in_folder_of(&entry.path, name);
+            others.retain(|file| file.path != entry.path);
+            entry.path = in_folder_of(&entry.path, file_name(name));
         }
         others.push(entry.clone());
-        supplies.program(language, &entry, &others)
+        let mut handed_in = HandedIn::default();
+        for name in names {
+            let path = in_folder_of(&entry.path, file_name(name));
+            handed_in.files.extend(others.iter().find(|file| file.path == path));
+            handed_in.required.insert(path, name.clone());
+        }
+        lay_out(supplies.program(language, &entry, &others), &handed_in, part, supplies)
     }
 
     fn command(&self, words: &[String]) -> Result<(Executable, usize)> {
@@ -199,6 +206,8 @@ impl<'a> AuthorPrograms<'a> {
         }
         let mut executable = languages::command(&located, &copy)?;
         executable.readable.push(copy);
+        // It is often a shell script, which starts whatever it likes.
+        executable.role = Role::Tools;
         // An interpreter's own arguments end with its script. A command that is itself a file has none.
         let is_path =
             |(word, located): (&String, &OsString)| *located != **word || Path::new(word).is_absolute();
@@ -235,45 +244,73 @@ impl<'a> AuthorPrograms<'a> {
     }
 }
 
+/// How the author's programs are built.
+pub fn authors_variant(as_library: bool) -> Variant {
+    Variant { as_library, is_settled: true, retry: Some(OPTIMISED), ..Variant::default() }
+}
+
 impl AuthorProgram<'_> {
     pub fn job(&self, stdin: &[u8]) -> Job {
         self.executable.job(stdin, LIMITS)
     }
 
     pub fn output(&self, invocation: &Invocation) -> Result<Vec<u8>> {
-        Ok(self.answer(|| Ok(self.executable.clone()), invocation, &Files::new())?.stdout)
+        let run = || self.run(&self.executable, invocation, &Arc::default());
+        Ok(self.remembered_answer(invocation, &Files::new(), run)?.stdout)
+    }
+
+    /// What `answer` gives, or gave in an earlier grading.
+    pub fn remembered_answer(
+        &self,
+        invocation: &Invocation,
+        data: &Files,
+        answer: impl FnOnce() -> Result<Expected>,
+    ) -> Result<Expected> {
+        let Some((cache, mut key)) = self.remembered.clone().filter(|(cache, _)| cache.has_room()) else {
+            return answer();
+        };
+        (invocation, data).hash(&mut key);
+        cache.get_or_make(&key, answer)
     }
 
     /// What a build of this program does.
-    pub fn answer(
+    pub fn run(
         &self,
-        executable: impl FnOnce() -> Result<Executable>,
+        executable: &Executable,
         invocation: &Invocation,
-        data: &Files,
+        data: &Arc<Files>,
     ) -> Result<Expected> {
-        let run = || self.run(&executable()?, invocation, data);
-        let Some((cache, mut key)) = self.remembered.clone().filter(|(cache, _)| cache.has_room()) else {
-            return run();
-        };
-        (invocation, data).hash(&mut key);
-        cache.get_or_make(&key, run)
-    }
-
-    fn run(&self, executable: &Executable, invocation: &Invocation, data: &Files) -> Result<Expected> {
-        let job = for_invocation(executable.job(&invocation.stdin, LIMITS), invocation, data);
-        let mut observed = self.sandbox.run(&job)?;
+        let mut executable = executable.clone();
+        // Its own arguments were added to the plain command alone.
+        if let Some(quick) = &mut executable.quick {
+            quick.args.extend_from_slice(&executable.args[self.own_arguments.min(executable.args.len())..]);
+            quick.readable.clone_from(&[&quick.readable[..], &executable.readable].concat());
+        }
+        let mut observed = self.sandbox.run(&for_invocation(
+            executable.quick_job(&invocation.stdin, LIMITS),
+            invocation,
+            data,
+        ))?;
+        if observed.ending != Ending::Exited(0) && executable.can_fork() {
+            observed = self.sandbox.run(&for_invocation(
+                executable.job(&invocation.stdin, LIMITS),
+                invocation,
+                data,
+            ))?;
+        }
         let crashed = self
             .source
             .as_ref()
             .is_some_and(|source| source.language.crash(Some(source), &observed).is_some())
             || observed.trailer.get("missing").is_some();
         let usual_status = match observed.ending {
+            _ if observed.trailer.ends_while_loading() => return Err(self.failure(&observed)),
             // Refusing its arguments or a file may be the right answer.
             Ending::Exited(status) if status == 0 || invocation.keeps_files && !crashed => status,
             _ => return Err(self.failure(&observed)),
         };
         let returns = observed.trailer.get("value").filter(|value| !value.is_empty()).map(str::to_owned);
-        observed.files.retain(|path, bytes| job.extras.files.get(path) != Some(bytes));
+        observed.files.retain(|path, bytes| invocation.files.get(path).or(data.get(path)) != Some(bytes));
         let ignores_stdout = returns.is_some() && observed.stdout.is_empty();
         Ok(Expected {
             stdout: without_crlf(&observed.stdout),

@@ -36,7 +36,7 @@ impl Costs {
 
     pub fn run(self, invocation: &Invocation) -> usize {
         let framework = match &invocation.start {
-            Start::Test(suite, _) => (self.editing.suite_cost)(&suite.file),
+            Start::Tests(suite, _) => (self.editing.suite_cost)(suite),
             _ => 0,
         };
         self.editing.run_cost + framework

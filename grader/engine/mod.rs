@@ -13,7 +13,9 @@ mod part;
 pub mod prepare;
 mod program;
 mod score;
+mod shell;
 pub mod stats;
+mod suite;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]

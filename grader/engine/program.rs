@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::execute::ProgramRunner;
 use super::prepare::PreparedPart;
-use crate::engine::Feedback;
+use crate::engine::{Feedback, shell};
 use crate::languages::{Build, Source, ToolchainFinder, Variant};
 use crate::model::{PartReport, Start};
 use crate::sandbox::{Executable, Sandbox};
@@ -63,6 +63,10 @@ impl<'a> ProgramLoader<'a> {
     ) -> Result<(Option<ProgramRunner<'a>>, Build)> {
         let mut build = match program {
             Program::Ready(path, executable) => Build::new(Ok(*executable.clone()), vec![path.clone()]),
+            // An edited source needs the probes that only our own build links in.
+            Program::Source(source) if part.part.is_built_by_shell() && !variant.is_trial => {
+                shell::build(self, part.part, source, part.conditions.limits)?
+            }
             Program::Source(source) => self.toolchains.of(source.language)?.build(source, variant)?,
         };
         let variant = Variant { as_library: variant.as_library && program.source().is_some(), ..variant };

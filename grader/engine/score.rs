@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::execute::{CaseRun, ProgramRunner, Purpose};
+use super::execute::{ProgramRunner, Purpose, check_fairly};
 use super::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Group, Marks, MarksPer, Start, Verdict};
+use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Marks, MarksPer, Start, Verdict};
 use crate::support::text::{one_line, printable, quote, shorten};
 
 /// How many more of a group's failed cases are named, where each counts.
@@ -22,18 +22,8 @@ struct CaseOutcome {
 
 fn check_case(runner: &ProgramRunner<'_>, group: &PreparedGroup<'_>, case: &Case) -> CaseOutcome {
     let is_untimed = group.group.timeout_is_note.contains(&case.name);
-    let attempt = || {
-        let run = CaseRun::new(runner, if is_untimed { Purpose::Untimed } else { Purpose::Marks });
-        (group.check(&run, case), run)
-    };
-    // Only a plain run may fail a student.
-    let (was_foreseen, first) = (runner.has_foreseen(&case.invocation), attempt());
-    let (mut result, run) = if was_foreseen && first.0.is_err() {
-        runner.forget(&case.invocation);
-        attempt()
-    } else {
-        first
-    };
+    let purpose = if is_untimed { Purpose::Untimed } else { Purpose::Marks };
+    let (mut result, run) = check_fairly(runner, case, purpose, |run| group.check(run, case));
     let mut notes = run.notes.take();
     if is_untimed && matches!(&result, Err(CaseError::Student(fault)) if fault.verdict == Verdict::TimeLimit)
     {
@@ -51,15 +41,28 @@ pub struct GroupOutcome<'a> {
     pub error: Option<anyhow::Error>,
     pub notes: BTreeSet<String>,
     pub flags: BTreeSet<String>,
+    /// Why a person must look before it has a mark.
+    undecided: Option<String>,
     failures: usize,
+    /// The weight of what its failures have lost.
+    lost: f64,
     /// Failures that another group pays for, by its index.
     referred: Vec<(usize, &'a Case, Fault)>,
 }
 
-impl GroupOutcome<'_> {
+impl<'a> GroupOutcome<'a> {
+    /// The failure that its mark rests on.
+    pub fn failure(&self) -> Option<&(&'a Case, Fault)> {
+        self.failed.as_ref().filter(|_| self.error.is_none() && self.undecided().is_none())
+    }
+    /// Why it waits for a person. A group that is lost anyway does not.
+    pub fn undecided(&self) -> Option<&str> {
+        let is_lost = self.failures > 0 && self.group.marks == MarksPer::Group;
+        self.undecided.as_deref().filter(|_| !is_lost && self.error.is_none())
+    }
     pub fn verdict(&self) -> Verdict {
         match (&self.error, &self.failed) {
-            _ if self.group.group.manual => Verdict::Pending,
+            _ if self.group.group.manual || self.undecided().is_some() => Verdict::Pending,
             (Some(_), _) => Verdict::GraderError,
             (None, Some((_, fault))) => fault.verdict,
             (None, None) => Verdict::Accepted,
@@ -93,6 +96,7 @@ impl<'a> Scorer<'a> {
         for (index, case, fault) in referred {
             outcomes[index].failed.get_or_insert((case, fault));
             outcomes[index].failures = outcomes[index].failures.max(1);
+            outcomes[index].lost = outcomes[index].lost.max(1.0);
         }
         MarkedPart { scorer: self, outcomes }
     }
@@ -114,10 +118,12 @@ impl<'a> Scorer<'a> {
             error: None,
             notes: BTreeSet::new(),
             flags: BTreeSet::new(),
+            undecided: None,
             failures: 0,
+            lost: 0.0,
             referred: Vec::new(),
         };
-        let (zeroes, per_case) = (self.format_zeroes(group), self.marks_per(group) == MarksPer::Case);
+        let (zeroes, per_case) = (self.format_zeroes(group), group.marks == MarksPer::Case);
         let mut others = Vec::new();
         for case in &group.cases {
             let CaseOutcome { result, notes, flags, exit_status } =
@@ -127,6 +133,10 @@ impl<'a> Scorer<'a> {
             let fault = match result {
                 Ok(()) if exit_status != 0 => {
                     outcome.notes.insert("Your program's output was right, but its exit status was not 0. That costs no marks; end `main` with `return 0`.".into());
+                    continue;
+                }
+                Err(CaseError::Student(fault)) if fault.verdict == Verdict::Pending => {
+                    outcome.undecided.get_or_insert(fault.mistake.hint);
                     continue;
                 }
                 Err(CaseError::Student(fault))
@@ -147,11 +157,20 @@ impl<'a> Scorer<'a> {
                 continue;
             }
             outcome.failures += 1;
+            outcome.lost += case.weight() * (1.0 - fault.earned);
             // Whether the part is zeroed must not depend on the order of the samples.
             let go_on = per_case || zeroes && group.group.samples && fault.verdict == Verdict::WrongAnswer;
             let is_the_zero =
                 zeroes && fault.verdict == Verdict::WrongFormat && outcome.verdict() != Verdict::WrongFormat;
-            if per_case && outcome.failed.is_some() && !case.is_hidden && others.len() < MAX_OTHER_FAILURES {
+            // A failure that the student can see says more than a hidden one.
+            let is_more_telling =
+                outcome.failed.as_ref().is_some_and(|(first, _)| first.is_hidden && !case.is_hidden);
+            if per_case
+                && outcome.failed.is_some()
+                && !is_more_telling
+                && !case.is_hidden
+                && others.len() < MAX_OTHER_FAILURES
+            {
                 let what = if let Start::Call(call) = &case.invocation.start {
                     &call.expression
                 } else {
@@ -160,10 +179,10 @@ impl<'a> Scorer<'a> {
                 others.push(format!(
                     "\n{}: {}",
                     one_line(&shorten(what, 60)),
-                    shorten(fault.mistake.hint.lines().next().unwrap_or_default(), 200)
+                    shorten(&fault.mistake.hint.split_whitespace().collect::<Vec<_>>().join(" "), 200)
                 ));
             }
-            if outcome.failed.is_none() || is_the_zero {
+            if outcome.failed.is_none() || is_the_zero || is_more_telling {
                 outcome.failed = Some((case, fault));
             }
             if !go_on {
@@ -181,16 +200,6 @@ impl<'a> Scorer<'a> {
         outcome
     }
 
-    /// A rule or a check is kept or broken as a whole, unless its group says otherwise.
-    fn marks_per(&self, group: &PreparedGroup<'_>) -> MarksPer {
-        let Group { marks, rules, check, .. } = group.group;
-        marks.unwrap_or(if rules.is_some() || check.is_some() {
-            MarksPer::Group
-        } else {
-            self.part.policy.marks
-        })
-    }
-
     /// Whether a wrong format in this group costs the whole part.
     fn format_zeroes(&self, group: &PreparedGroup<'_>) -> bool {
         match self.part.policy.wrong_format_zeroes {
@@ -203,10 +212,11 @@ impl<'a> Scorer<'a> {
     }
 
     pub fn score(&self, outcome: &GroupOutcome<'_>) -> Option<Marks> {
-        let share = match self.marks_per(outcome.group) {
-            _ if outcome.group.group.manual => 0.0,
+        let weight: f64 = outcome.group.cases.iter().map(Case::weight).sum();
+        let share = match outcome.group.marks {
+            _ if outcome.verdict() == Verdict::Pending => 0.0,
             MarksPer::Group => f64::from(outcome.failures == 0),
-            MarksPer::Case => 1.0 - outcome.failures as f64 / outcome.group.cases.len() as f64,
+            MarksPer::Case => (1.0 - outcome.lost / weight).max(0.0),
         };
         outcome.error.is_none().then(|| Marks(share * self.part.part.points_of(outcome.group.group)))
     }
@@ -218,6 +228,10 @@ pub struct MarkedPart<'a> {
 }
 
 impl<'a> MarkedPart<'a> {
+    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
+        self.outcomes.iter().filter_map(GroupOutcome::failure).map(|(_, fault)| fault)
+    }
+
     pub fn is_zeroed(&self) -> bool {
         self.outcomes.iter().any(|outcome| {
             outcome.verdict() == Verdict::WrongFormat && self.scorer.format_zeroes(outcome.group)

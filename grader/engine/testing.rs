@@ -98,8 +98,12 @@ impl Bench {
             on_marked: &|_| (),
         };
         let mut prepared = PreparedAssignment::new(assignment, None, loader, None).unwrap();
-        prepared.types =
-            FileTypes { languages: vec![&Fake], extensions: vec!["fake".into()], are_usual: true };
+        prepared.types = FileTypes {
+            languages: vec![&Fake],
+            extensions: vec!["fake".into()],
+            are_usual: true,
+            expected_names: Vec::new(),
+        };
         lock(&sandbox.jobs).clear();
         work(&mut prepared, loader)
     }

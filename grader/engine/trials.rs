@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use crate::engine::ProgramLoader;
 use crate::engine::costs::Costs;
-use crate::engine::execute::{CaseRun, ProgramRunner, Purpose, Sweeps, Trial, Wanted};
+use crate::engine::execute::{CaseRun, Manner, ProgramRunner, Purpose, Sweeps, Trial, Wanted};
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::program::Program;
 use crate::languages::edits::probes::{self, Probe, Trace};
 use crate::languages::edits::switch::{self, Switched};
 use crate::languages::edits::{Edit, EditKind, Editing, Parsed};
-use crate::languages::{Source, Variant};
+use crate::languages::{self, Source, Variant};
 use crate::model::{Case, CheckResult, Ending, Fault, Invocation, Mistake, Verdict};
 use crate::support::paths::file_name;
 
@@ -65,8 +65,9 @@ impl<'a> Trials<'a> {
             (Parsed::all(source, &runner.files), Variant { is_trial: true, ..runner.builds.variant });
         let editing = files.first()?.editing;
         let costs = Costs::of(editing, part);
-        // One run of a sweep could change the part's data for the next.
-        let can_sweep = part.part.interactor.is_none() && part.supplies.data.is_empty();
+        // One run of a sweep could change the folder's data for the next.
+        let has_data = source.folder().files().keys().any(|path| languages::of_path(path).is_none());
+        let can_sweep = part.part.interactor.is_none() && !has_data;
         let sweeps = editing.sweep_gain.filter(|_| can_sweep).map(|_| Arc::default());
         Some(Self {
             loader,
@@ -191,7 +192,7 @@ impl<'a> Trials<'a> {
             (Program::Source(source), Trial { edit: 0, steps, quiet, output_bytes: TRACE_BYTES });
         let runner = self.load(&program)?;
         let trace = |invocation: &&Invocation| {
-            let observed = runner.run(invocation, 0, Purpose::Trial(trial)).ok()?;
+            let observed = runner.run(invocation, 0, Purpose::Trial(trial), Manner::Shortcut).ok()?;
             // Its time goes where steps do not count it, so no search could be bounded.
             let is_slow =
                 matches!(observed.ending, Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit)

@@ -18,7 +18,7 @@ use crate::languages;
 use crate::model::{
     Assignment, Case, Check, Files, Group, MAX_CASE_BYTES, Part, SETTINGS_FILE, STARTER_FOLDER,
 };
-use crate::support::paths::{file_name, in_folder_of};
+use crate::support::paths::{bare, file_name, folder_of, joined};
 use crate::support::text::decode;
 
 const MAX_ENTRIES: usize = 100_000;
@@ -32,16 +32,28 @@ pub fn read(path: &Path) -> Result<Assignment> {
     assignment::of_files(files).with_context(|| format!("cannot use the bundle {}", path.display()))
 }
 
-/// Whether students can run this group's cases.
-fn is_shown(part: &Part, group: &Group) -> bool {
-    let is_open = |group: &Group| !group.hidden && !group.manual;
+fn cases_of<'c>(
+    part: &Part,
+    group: &Group,
+    cases: &'c Cases<'_>,
+) -> impl Iterator<Item = &'c (String, &'c Case)> + use<'c> {
+    let start = format!("{}/{}/", part.id(), group.id());
+    cases.iter().filter(move |(path, _)| path.starts_with(&start))
+}
+
+/// Whether students can run this group's cases. A suite with one hidden test cannot be given to them.
+fn is_shown(part: &Part, group: &Group, cases: &Cases<'_>) -> bool {
+    let is_open = |group: &Group| {
+        let has_hidden_test = cases_of(part, group, cases).any(|(_, case)| case.is_hidden);
+        !group.hidden && !group.manual && !has_hidden_test
+    };
     is_open(group)
         && (group.check != Some(Check::Memory)
             || part.groups.iter().any(|other| is_open(other) && other.check.is_none()))
 }
 
-/// `cases` are all of the assignment's, by their paths.
-pub fn files(assignment: &Assignment, cases: &Cases<'_>) -> Result<Files> {
+/// `cases` are all of the assignment's, by their paths, and `test_lists` the files that list its suites' tests.
+pub fn files(assignment: &Assignment, cases: &Cases<'_>, test_lists: &Files) -> Result<Files> {
     let (config, mut files) = (&assignment.config, Files::new());
     let mut copy = |is_wanted: &dyn Fn(&str) -> bool| {
         files.extend(
@@ -56,14 +68,17 @@ pub fn files(assignment: &Assignment, cases: &Cases<'_>) -> Result<Files> {
     copy(&|path| path.starts_with("handout.") || jars.iter().any(|jar| bare(jar) == path));
     let secrets = secrets(assignment);
     for part in &config.parts {
-        let shown = || part.groups.iter().filter(|group| is_shown(part, group));
-        let judges = [&part.checker, &part.interactor].into_iter().flatten().flat_map(|words| &words.0);
-        for path in shown()
-            .flat_map(|group| [&group.driver, &group.suite])
-            .flatten()
-            .map(|path| path.get_ref())
-            .chain(judges)
-        {
+        let shown = || part.groups.iter().filter(|group| is_shown(part, group, cases));
+        for group in shown() {
+            let Some(code) = cases_of(part, group, cases).find_map(|(_, case)| case.invocation.start.code())
+            else {
+                continue;
+            };
+            // What lies beside a copy with examples is laid out from the top.
+            let folder = group.doctests.as_ref().map_or("", |path| folder_of(bare(path.get_ref())));
+            copy(&|path| code.all().any(|file| file.path == path || joined(folder, &file.path) == path));
+        }
+        for path in [&part.checker, &part.interactor].into_iter().flatten().flat_map(|words| &words.0) {
             ensure!(
                 !assignment.outside_files.contains_key(path),
                 "{path} is outside the assignment's folder, so it cannot go into a bundle; move it to programs/"
@@ -85,11 +100,11 @@ pub fn files(assignment: &Assignment, cases: &Cases<'_>) -> Result<Files> {
         .parts
         .iter()
         .flat_map(|part| part.groups.iter().map(move |group| (part, group)))
-        .filter(|(part, group)| is_shown(part, group) && config.builtin.is_none())
+        .filter(|(part, group)| is_shown(part, group, cases) && config.builtin.is_none())
     {
-        let start = format!("{}/{}/", part.id(), group.id());
-        for (path, case) in cases.iter().filter(|(path, _)| path.starts_with(&start) && group.suite.is_none())
-        {
+        let list = test_lists.get_key_value(&(written::folder(part, group) + written::TEST_LIST));
+        files.extend(list.map(|(path, bytes)| (path.clone(), bytes.clone())));
+        for (path, case) in cases_of(part, group, cases).filter(|_| !group.has_tests()) {
             let mut case = Case::clone(case);
             case.expected.exit_status =
                 case.expected.exit_status.or(Some(case.expected.usual_status).filter(|&status| status != 0));
@@ -116,12 +131,8 @@ pub fn files(assignment: &Assignment, cases: &Cases<'_>) -> Result<Files> {
             );
         }
     }
-    files.insert(SETTINGS_FILE.into(), settings(assignment)?.into());
+    files.insert(SETTINGS_FILE.into(), settings(assignment, cases)?.into());
     Ok(files)
-}
-
-fn bare(path: &str) -> &str {
-    path.trim_start_matches("./")
 }
 
 /// The paths of references and generators, and of the code that only hidden groups use.
@@ -132,8 +143,7 @@ fn secrets(assignment: &Assignment) -> BTreeSet<&str> {
             .iter()
             .flat_map(|part| &part.groups)
             .filter(move |group| group.hidden == is_hidden)
-            .flat_map(|group| [&group.driver, &group.suite])
-            .flatten()
+            .filter_map(Group::code)
             .map(|path| bare(path.get_ref()))
     };
     let programs = parts
@@ -152,7 +162,7 @@ fn secrets(assignment: &Assignment) -> BTreeSet<&str> {
     code(true).filter(|path| code(false).all(|shown| shown != *path)).chain(words).collect()
 }
 
-/// `path`, and what it includes or imports. A suite's own imports of the student's files find the student's.
+/// The path of a checker or an interactor, and what it includes or imports.
 fn with_needs(
     assignment: &Assignment,
     part: &Part,
@@ -167,22 +177,16 @@ fn with_needs(
     else {
         return Ok(vec![path.to_owned()]);
     };
-    let mut needed: Vec<_> =
-        language.gather(file, &all).needed().iter().map(|file| file.path.clone()).collect();
-    let is_a_judge = [&part.checker, &part.interactor]
-        .into_iter()
-        .flatten()
-        .any(|words| words.0.iter().any(|word| bare(word) == path));
-    if let Some(secret) = needed.iter().find(|own| is_a_judge && secrets.contains(own.as_str())) {
+    let needed: Vec<_> = language.gather(file, &all).needed().iter().map(|file| file.path.clone()).collect();
+    if let Some(secret) = needed.iter().find(|own| secrets.contains(own.as_str())) {
         bail!("{path} needs {secret}, which students must not see, so it cannot go into a bundle");
     }
-    needed.retain(|own| !secrets.contains(own.as_str()));
-    needed.extend((language.name() == "Python").then(|| in_folder_of(path, "conftest.py")));
+
     Ok(needed)
 }
 
 /// Written anew, so that not even a comment comes along.
-fn settings(assignment: &Assignment) -> Result<String> {
+fn settings(assignment: &Assignment, cases: &Cases<'_>) -> Result<String> {
     let (config, mut table) =
         (&assignment.config, decode(&assignment.files[SETTINGS_FILE]).parse::<Table>()?);
     table.retain(|key, _| !["seed", "include"].contains(&key));
@@ -201,7 +205,7 @@ fn settings(assignment: &Assignment) -> Result<String> {
         let (mut shown, mut withheld) = (Vec::new(), tables(keys.remove("withheld")));
         for (mut own, group) in tables(keys.remove("group")).into_iter().zip(&part.groups) {
             own.insert("points".into(), part.points_of(group).into());
-            if is_shown(part, group) {
+            if is_shown(part, group, cases) {
                 own.retain(|key, _| config.builtin.is_some() || !SPENT_KEYS.contains(&key));
                 shown.push(own);
             } else {

@@ -19,4 +19,5 @@ pub mod sheet;
 pub mod snapshot;
 pub mod solutions;
 pub mod submission;
+pub mod test_reports;
 pub mod time;

@@ -73,10 +73,11 @@ impl Toolchain for Fake {
             if text == "broken" { Err("it is broken".into()) } else { Ok(executable) },
             vec![source.main().path.clone()],
         );
-        build.retries.extend(
-            (!second.is_empty())
-                .then_some(Retry { id: "second", may_mend: |verdict| verdict == Verdict::WrongAnswer }),
-        );
+        build.retries.extend((!second.is_empty()).then_some(Retry {
+            id: "second",
+            may_mend: |fault| fault.verdict == Verdict::WrongAnswer,
+            note: "Retried.".into(),
+        }));
         Ok(build)
     }
 }

@@ -19,6 +19,8 @@ pub struct FileTypes {
     pub extensions: Vec<String>,
     /// The author did not list the extensions.
     pub are_usual: bool,
+    /// The letters of the names that a part's program is likely to have.
+    pub expected_names: Vec<String>,
 }
 
 impl FileTypes {
@@ -46,7 +48,8 @@ impl FileTypes {
                 ALL.map(Language::name).join(", ")
             );
         }
-        Ok(Self { languages, extensions, are_usual: settings.list("extensions").is_none() })
+        let are_usual = settings.list("extensions").is_none();
+        Ok(Self { languages, extensions, are_usual, expected_names: Vec::new() })
     }
 
     /// `None` for a file that is not taken. An extension of the author's own is of the first language.

@@ -7,6 +7,7 @@ mod exception;
 pub mod fake;
 mod file_types;
 mod java;
+mod layout;
 pub mod outline;
 mod python;
 mod source;
@@ -23,9 +24,10 @@ use crate::languages::edits::Editing;
 use crate::languages::syntax::Syntax;
 use crate::model::{File, Mistake, Observation, SettingKind};
 use crate::sandbox::Executable;
-use crate::support::paths::extension;
+use crate::support::paths::{extension, folder_of};
 
 pub use self::file_types::*;
+pub use self::layout::*;
 pub use self::source::*;
 pub use self::toolchain::*;
 
@@ -98,9 +100,29 @@ pub trait Language: Sync {
         false
     }
 
-    /// The names of the tests in a suite.
-    fn tests(&self, _suite: &File) -> Vec<String> {
-        Vec::new()
+    /// Whether its frameworks would look for tests in this file of a folder.
+    fn holds_tests(&self, _file: &File) -> bool {
+        false
+    }
+
+    /// The names of the files from which its frameworks take settings and hooks. Only the author's count.
+    fn test_settings(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Whether its frameworks can find a suite's tests without a program to test.
+    fn finds_tests_alone(&self) -> bool {
+        false
+    }
+
+    /// Regular expressions for source that works against a suite, each with what such source does.
+    fn signs_of_meddling(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// The folder that a person would be in, to run the program that starts in `entry`.
+    fn working_folder<'f>(&self, entry: &'f File) -> &'f str {
+        folder_of(&entry.path)
     }
 
     /// Debian's packages for its tools and for these suites.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Language;
+use super::{Language, Layout};
 use crate::model::{File, Place};
 
 #[derive(Clone)]
@@ -14,11 +14,12 @@ pub struct Source {
     pub helpers: Vec<usize>,
     /// The author's files, whether or not they are among `files`.
     pub supplied: Arc<[File]>,
+    pub layout: Layout,
 }
 
 impl Source {
     pub fn new(language: &'static dyn Language, files: Vec<File>) -> Self {
-        Self { language, files, helpers: Vec::new(), supplied: Arc::default() }
+        Self { language, files, helpers: Vec::new(), supplied: Arc::default(), layout: Layout::default() }
     }
 
     /// `entry`, each of `others` that is needed from there on, and then the rest of them as helpers.

@@ -1,14 +1,14 @@
 //! From a source to something that runs.
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
 use super::Language;
 use super::source::Source;
-use crate::model::{BuildSettings, Clue, File, Mistake, Observation, Start, StatedLimits, Verdict};
+use crate::model::{BuildSettings, Clue, Fault, File, Mistake, Observation, Start, StatedLimits, Suite};
 use crate::sandbox::{Executable, Limits, Sandbox};
 use crate::support::cache::Cache;
 use crate::support::sync::TryMemo;
@@ -68,8 +68,13 @@ pub trait Toolchain: Send + Sync {
     }
 
     /// Fails if the framework that `suite` is written for is not installed.
-    fn ensure_framework(&self, _suite: &File) -> Result<()> {
+    fn ensure_framework(&self, _suite: &Suite, _supplied: &[File]) -> Result<()> {
         Ok(())
+    }
+
+    /// Lets a shell command use these tools. Returns the folder that they are found in.
+    fn lend_to(&self, _command: &mut Executable) -> Option<&Path> {
+        None
     }
 }
 
@@ -101,12 +106,17 @@ pub struct Variant {
     pub retry: Option<&'static str>,
 }
 
-/// Another fair way to build a source. The better mark of the two counts.
+/// A kindness that takes another build. The engine tries it only after a failure, and the better mark counts.
 pub struct Retry {
     pub id: &'static str,
-    /// Whether it could mend a failure with this verdict.
-    pub may_mend: fn(Verdict) -> bool,
+    /// Whether it could mend this failure.
+    pub may_mend: fn(&Fault) -> bool,
+    /// For the student, if it does.
+    pub note: String,
 }
+
+/// The `Retry` that makes the quickest program, in a language that has a choice. The author's programs are built so.
+pub const OPTIMISED: &str = "optimised";
 
 pub struct Build {
     /// Or why the source does not compile.
@@ -114,7 +124,7 @@ pub struct Build {
     /// The paths of the files that went into it.
     pub files: Vec<String>,
     pub notes: Vec<String>,
-    /// Remarks that are worth making only if it fails.
+    /// Remarks that the instructor gets too, and only if it fails.
     pub doubts: Vec<String>,
     pub retries: Vec<Retry>,
     /// The compiler suspects that its results depend on an unset value.
@@ -175,9 +185,6 @@ pub fn preamble<'a>(items: impl IntoIterator<Item = &'a [u8]>) -> Arc<[u8]> {
     let framed = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes()[..], bytes].concat();
     framed(&items.into_iter().flat_map(framed).collect::<Vec<_>>()).into()
 }
-
-/// What a harness says when a test has passed. Nothing that a program prints or exits with can stand for it.
-pub static PASS_TOKEN: LazyLock<String> = LazyLock::new(|| format!("{:032x}", rand::random::<u128>()));
 
 /// The command that gets a tool on this system, from its package in Debian, its command on macOS and its id in winget.
 pub fn installer(debian: &str, macos: &str, winget: &str) -> String {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{File, Files, Pattern, Trailer};
+use crate::model::{File, Files, Pattern, Selection, Suite, SuiteKind, Trailer, Weight};
 use crate::support::text::without_crlf;
 
 /// For all the inputs of an assignment, and again for the expected outputs of one group.
@@ -32,10 +32,32 @@ pub enum Start {
     Main,
     Call(Call),
     Driver(Arc<AuthorCode>),
-    /// One test of a suite, by name.
-    Test(Arc<AuthorCode>, String),
+    Tests(Arc<Suite>, Selection),
     /// Nothing does: the case is about the source.
     Nothing,
+}
+
+impl Start {
+    /// What is built for it. All the tests of a suite share one program.
+    pub fn as_built(&self) -> Self {
+        match self {
+            Self::Tests(suite, _) => Self::Tests(suite.clone(), Selection::ALL),
+            other => other.clone(),
+        }
+    }
+
+    /// The author's files that it runs with.
+    pub fn code(&self) -> Option<&AuthorCode> {
+        match self {
+            Self::Driver(code) => Some(code),
+            Self::Tests(suite, _) => Some(&suite.code),
+            Self::Main | Self::Call(_) | Self::Nothing => None,
+        }
+    }
+
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Tests(suite, _) if matches!(suite.kind, SuiteKind::Command { .. }))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,11 +67,19 @@ pub struct Call {
     pub expression: String,
 }
 
-/// A driver or a suite, with the files of its folder that it may need.
-#[derive(Debug, PartialEq, Eq, Hash)]
+/// A driver or a suite. Paths start from the assignment's folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AuthorCode {
-    pub file: File,
+    /// The driver, or each file of tests.
+    pub files: Vec<File>,
+    /// The helpers and the data that they need.
     pub beside: Vec<File>,
+}
+
+impl AuthorCode {
+    pub fn all(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().chain(&self.beside)
+    }
 }
 
 impl Invocation {
@@ -80,6 +110,8 @@ pub struct Expected {
     pub ignores_stdout: bool,
     pub contains: Vec<String>,
     pub matches: Option<Pattern>,
+    /// Texts that must stand in its prompts.
+    pub prompts: Vec<String>,
     pub stderr_contains: Vec<String>,
     pub exit_status: Option<i32>,
     /// The reference's, which draws no remark.
@@ -100,6 +132,23 @@ pub struct Case {
     pub expected: Expected,
     /// It belongs to a hidden group, whichever group runs it.
     pub is_hidden: bool,
+    /// `None` is as much as any other case.
+    pub weight: Option<Weight>,
+}
+
+impl Case {
+    pub fn weight(&self) -> f64 {
+        self.weight.map_or(1.0, |weight| weight.0)
+    }
+}
+
+/// A moment at which a program at a terminal asked for input, and was given a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Turn {
+    /// How many bytes it had printed.
+    pub printed: usize,
+    /// How many bytes had been typed, with this line.
+    pub typed: usize,
 }
 
 /// What a run did. These are measurements; the engine makes verdicts of them.
@@ -110,6 +159,8 @@ pub struct Observation {
     pub stderr: Vec<u8>,
     pub files: Files,
     pub trailer: Trailer,
+    /// Only for a run at a terminal.
+    pub turns: Vec<Turn>,
     pub cpu: Duration,
     /// What is put down to an interpreter, and is not in `cpu`.
     pub runtime_cpu: Duration,
@@ -154,7 +205,12 @@ impl Expected {
 
     /// Whether the reference could say as much of another input.
     pub fn is_whole_output(&self) -> bool {
-        !self.ignores_stdout && self.contains.is_empty() && self.matches.is_none() && self.returns.is_none()
+        !self.ignores_stdout && !self.has_phrases() && self.returns.is_none()
+    }
+
+    /// Whether it asks for pieces of the output, where it matters which of them are prompts.
+    pub fn has_phrases(&self) -> bool {
+        !self.contains.is_empty() || self.matches.is_some() || !self.prompts.is_empty()
     }
 
     pub fn of_output(stdout: impl Into<Vec<u8>>) -> Self {

@@ -21,6 +21,7 @@ pub struct CaseKeys {
     pub stdout: Option<String>,
     pub contains: Option<Phrases>,
     pub matches: Option<Pattern>,
+    pub prompts: Option<Phrases>,
     pub stderr_contains: Option<Phrases>,
     pub exit_status: Option<u8>,
     pub setup: Option<Word>,
@@ -73,6 +74,7 @@ impl CaseKeys {
             args: invocation.args.iter().map(word).collect(),
             contains: (!expected.contains.is_empty()).then(|| Phrases(expected.contains.clone())),
             matches: expected.matches.clone(),
+            prompts: (!expected.prompts.is_empty()).then(|| Phrases(expected.prompts.clone())),
             stderr_contains: (!expected.stderr_contains.is_empty())
                 .then(|| Phrases(expected.stderr_contains.clone())),
             exit_status: expected.exit_status.map(|status| status as u8),

@@ -43,13 +43,7 @@ impl Config {
 
     /// Each supplied folder, driver and suite.
     pub fn paths(&self) -> impl Iterator<Item = &Spanned<String>> {
-        self.parts.iter().flat_map(|part| {
-            part.groups
-                .iter()
-                .flat_map(|group| [&group.driver, &group.suite])
-                .chain([&part.supplied])
-                .flatten()
-        })
+        self.parts.iter().flat_map(|part| part.groups.iter().flat_map(Group::code).chain(&part.supplied))
     }
 
     /// Each reference, checker and generator.
@@ -167,6 +161,10 @@ pub struct Part {
     #[serde(default)]
     pub files: Vec<String>,
     pub supplied: Option<Spanned<String>>,
+    /// A shell command, in place of the language's own build.
+    pub build: Option<String>,
+    /// A shell command that starts the program.
+    pub run: Option<String>,
     pub input: Option<Shape>,
     #[serde(rename = "group", default)]
     pub groups: Vec<Group>,
@@ -186,6 +184,17 @@ impl Part {
 
     pub fn title(&self) -> &str {
         self.title.as_deref().unwrap_or(self.id())
+    }
+
+    /// Whether the author's commands take the place of the language's own.
+    pub fn is_built_by_shell(&self) -> bool {
+        let needs_no_program = |group: &Group| {
+            let is_only_rules = group.rules.is_some() && group.cases.is_empty() && group.code().is_none();
+            group.command.is_some() || group.manual || group.check.is_some() || is_only_rules
+        };
+        let has_only_commands = self.groups.iter().any(|group| group.command.is_some())
+            && self.groups.iter().all(needs_no_program);
+        self.build.is_some() || self.run.is_some() || has_only_commands
     }
 
     pub fn weight(&self) -> f64 {
@@ -228,6 +237,10 @@ pub struct Group {
     pub cases: Vec<Spanned<CaseKeys>>,
     pub driver: Option<Spanned<String>>,
     pub suite: Option<Spanned<String>>,
+    pub doctests: Option<Spanned<String>>,
+    pub command: Option<String>,
+    /// Where `command` leaves its report.
+    pub results: Option<String>,
     pub rules: Option<Rules>,
     pub check: Option<Check>,
     /// The compiler's flags for `Check::Warnings`.
@@ -251,6 +264,15 @@ pub enum Check {
 }
 
 impl Group {
+    /// The path of its driver or of its tests.
+    pub fn code(&self) -> Option<&Spanned<String>> {
+        self.driver.as_ref().or(self.suite.as_ref()).or(self.doctests.as_ref())
+    }
+
+    /// Whether its cases are the course's own tests.
+    pub fn has_tests(&self) -> bool {
+        self.suite.is_some() || self.doctests.is_some() || self.command.is_some()
+    }
     pub fn id(&self) -> &str {
         &self.id.get_ref().0
     }

@@ -32,11 +32,20 @@ pub struct Mistake {
     pub clue: Option<Box<Clue>>,
     /// It only says that lines are missing or extra, for which there may be a better name.
     pub is_of_lines: bool,
+    /// The program asked for more input than there is.
+    pub is_end_of_input: bool,
 }
 
 impl Mistake {
     pub fn new(id: &'static str, hint: impl Into<String>) -> Self {
-        Self { id, hint: hint.into(), reason: Reason::Named, clue: None, is_of_lines: false }
+        Self {
+            id,
+            hint: hint.into(),
+            reason: Reason::Named,
+            clue: None,
+            is_of_lines: false,
+            is_end_of_input: false,
+        }
     }
 
     pub fn at(self, clue: Option<Clue>) -> Self {
@@ -73,6 +82,10 @@ pub struct Fault {
     pub concerns: Option<&'static str>,
     /// What the program read in a conversation. Given as its input, this makes it do the same again.
     pub heard: Option<Vec<u8>>,
+    /// The share of its case that it earns all the same, from 0 to 1.
+    pub earned: f64,
+    /// For a report: each prompt, and the line that was typed after it.
+    pub typed: Vec<[String; 2]>,
 }
 
 impl Fault {
@@ -88,7 +101,25 @@ impl Fault {
             compared: None,
             concerns: None,
             heard: None,
+            earned: 0.0,
+            typed: Vec::new(),
         }
+    }
+
+    /// `output` as on a terminal, with each typed line after its prompt.
+    pub fn transcript(&self, mut output: &str) -> String {
+        let mut shown = String::new();
+        for [prompt, line] in &self.typed {
+            let Some((before, after)) = output.split_once(prompt) else { break };
+            shown += &format!("{before}{prompt}{line}\n");
+            output = after;
+        }
+        shown + output
+    }
+
+    /// The case cannot be marked without a person's look, for the reason in this clause.
+    pub fn undecided(why: String) -> Self {
+        Self::new(Verdict::Pending, Mistake::new("undecided", why), Vec::new())
     }
 
     pub fn with_details(self, details: Vec<String>) -> Self {

@@ -18,6 +18,7 @@ const MAX_TRANSCRIPT_BYTES: usize = 1 << 20;
 pub struct Talk<'a> {
     /// The program's input, which ends when the channel does.
     pub hears: Receiver<Vec<u8>>,
+    /// It is told of nothing when the program closes its output.
     pub says: &'a mut (dyn FnMut(&[u8]) + Send),
 }
 
@@ -42,9 +43,13 @@ pub(super) fn hold(
     let ((to_program, program_hears), (to_partner, partner_hears)) = (channel(), channel());
     to_program.send(program.stdin.clone())?;
     to_partner.send(partner.stdin.clone())?;
-    let side = |job: &Job, is_program: bool, hears, to_other: &Sender<Vec<u8>>| {
+    let side = |job: &Job, is_program: bool, hears, to_other: &mut Option<Sender<Vec<u8>>>| {
         let mut in_trailer = false;
         let mut says = |bytes: &[u8]| {
+            // The partner hears of the program's end only once it is known which of the two ended first.
+            if bytes.is_empty() && !is_program {
+                *to_other = None;
+            }
             // A trailer starts with a NUL, and is for us alone.
             let end = if in_trailer {
                 Some(0)
@@ -60,7 +65,9 @@ pub(super) fn hold(
             if !is_program && lock(&heard).len() <= MAX_TRANSCRIPT_BYTES {
                 lock(&heard).extend(&said);
             }
-            let _ = to_other.send(said);
+            if let Some(to_other) = to_other {
+                let _ = to_other.send(said);
+            }
         };
         launch(&Job { stdin: Vec::new(), ..job.clone() }, Talk { hears, says: &mut says })
     };
@@ -68,11 +75,13 @@ pub(super) fn hold(
     std::thread::scope(|scope| {
         let side = &side;
         let other = scope.spawn(move || {
-            let observed = side(partner, false, partner_hears, &to_program);
+            let mut to_program = Some(to_program);
+            let observed = side(partner, false, partner_hears, &mut to_program);
             let _ = ended.send(());
             observed
         });
-        let own = side(program, true, program_hears, &to_partner);
+        let mut to_partner = Some(to_partner);
+        let own = side(program, true, program_hears, &mut to_partner);
         let ended_well = own.as_ref().is_ok_and(|own| own.ending == Ending::Exited(0));
         let partner_ended_first =
             has_ended.recv_timeout(if ended_well { Duration::ZERO } else { LAST_WORD }).is_ok();

@@ -8,10 +8,15 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use super::{Job, Limits, Observation, Role, Sandbox};
+use super::{Job, Limits, Observation, Role, Sandbox, Streams};
+use crate::model::Files;
 use crate::sandbox::Extras;
 
-const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// Our code inside a program reads its preamble from the file that this variable names, if it is set, and removes it.
+const PREAMBLE_VARIABLE: &str = "FAIRDICE_PREAMBLE";
+const PREAMBLE_FILE: &str = ".fairdice-preamble";
 
 #[derive(Clone, Debug)]
 pub struct Executable {
@@ -29,7 +34,11 @@ pub struct Executable {
     pub preamble: Arc<[u8]>,
     /// It was linked with our clock.
     pub has_fake_clock: bool,
+    /// What it gets where a person would type. A runtime that prompts on standard error at a terminal gets only a keyboard.
+    pub terminal: Streams,
+    /// The ways to start it more quickly. Only a pass counts from any of them.
     pub forking: Forking,
+    pub quick: Option<Box<Executable>>,
     pub batch: Option<Arc<dyn Batch>>,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
     pub _folder: Option<Arc<TempDir>>,
@@ -61,7 +70,9 @@ impl Executable {
             writable: Vec::new(),
             role,
             has_fake_clock: false,
+            terminal: Streams::Terminal,
             forking: Forking::Never,
+            quick: None,
             batch: None,
             extra_memory_bytes: 0,
             extras: Extras::default(),
@@ -94,7 +105,32 @@ impl Executable {
         Ok(program)
     }
 
-    /// One run in a fresh folder and a clean environment.
+    pub fn can_fork(&self) -> bool {
+        self.quick.is_some() || !matches!(self.forking, Forking::Never)
+    }
+
+    /// As `job`, by the quickest way to start it.
+    pub fn quick_job(&self, stdin: &[u8], limits: Limits) -> Job {
+        let quickest = self.quick.as_deref().unwrap_or(self);
+        Job { forking: quickest.forking, ..quickest.job(stdin, limits) }
+    }
+
+    /// As `job`, with `stdin` typed a line at a time.
+    pub fn job_at_terminal(&self, stdin: &[u8], limits: Limits) -> Job {
+        let mut job = Job { stdin: stdin.to_vec(), streams: self.terminal, ..self.job(stdin, limits) };
+        // Python would hold back what it prints to a pipe, and no other runtime reads this.
+        if self.terminal == Streams::Keyboard {
+            job.env.push(("PYTHONUNBUFFERED".to_owned(), "1".into()));
+        }
+        // A terminal carries only lines of text.
+        if !self.preamble.is_empty() {
+            job.extras.folder.add(Files::from([(PREAMBLE_FILE.to_owned(), self.preamble.to_vec())]));
+            job.env.push((PREAMBLE_VARIABLE.to_owned(), PREAMBLE_FILE.into()));
+        }
+        job
+    }
+
+    /// One plain run, in its own folder and a clean environment.
     pub fn job(&self, stdin: &[u8], limits: Limits) -> Job {
         let mut search = OsString::new();
         // An interpreter's launcher or a compiler's driver looks for its tools beside itself.
@@ -111,14 +147,16 @@ impl Executable {
             args: self.args.clone(),
             env: env
                 .into_iter()
-                .chain([("PATH".to_owned(), search)])
+                .chain(self.env.iter().all(|(name, _)| name != "PATH").then(|| ("PATH".to_owned(), search)))
                 .chain(self.env.iter().cloned())
                 .collect(),
             stdin: [&self.preamble, stdin].concat(),
             extras: self.extras.clone(),
             stdin_from: None,
-            forking: self.forking,
+            streams: Streams::Pipes,
+            forking: Forking::Never,
             folder: None,
+            working: String::new(),
             readable: self.readable.clone(),
             listable: self.listable.clone(),
             writable: self.writable.clone(),

@@ -44,6 +44,10 @@ impl Sandbox for FakeSandbox {
         Protections { files: true, network: true, processes: true, resources: true }
     }
 
+    fn has_terminal(&self) -> bool {
+        false
+    }
+
     fn identity(&self) -> String {
         "fake".into()
     }

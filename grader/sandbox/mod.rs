@@ -15,6 +15,7 @@ mod linux;
 #[allow(unsafe_code)]
 mod portable;
 mod system;
+mod workspace;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub use self::conversation::Conversation;
-pub use self::executable::{Batch, Executable, Forking, installation};
+pub use self::executable::{Batch, Executable, Forking, SYSTEM_PATH, installation};
 pub use self::extras::Extras;
 #[cfg(target_os = "linux")]
 use self::linux::Launcher;
@@ -54,6 +55,9 @@ pub trait Sandbox: Sync {
 
     fn protections(&self) -> Protections;
 
+    /// Whether it can type a job's input a line at a time.
+    fn has_terminal(&self) -> bool;
+
     /// For cache keys: all about it that can change what a program does.
     fn identity(&self) -> String;
 
@@ -63,8 +67,16 @@ pub trait Sandbox: Sync {
     }
 }
 
-/// How much of a run's standard error is kept. The rest is read and dropped.
-const STDERR_BYTES: usize = 64 << 10;
+/// Adds `more` to what is kept of a run's standard error. Of a long one that is the start and the end, since
+/// runtimes put the cause of a crash in either.
+fn keep_errors(kept: &mut Vec<u8>, more: &[u8]) {
+    const START_BYTES: usize = 64 << 10;
+    const END_BYTES: usize = 16 << 10;
+    kept.extend_from_slice(more);
+    if kept.len() > START_BYTES + END_BYTES {
+        kept.drain(START_BYTES..kept.len() - END_BYTES);
+    }
+}
 
 /// One program to run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -76,9 +88,12 @@ pub struct Job {
     pub stdin: Vec<u8>,
     /// A named pipe to read in place of `stdin`. The output is then passed on as it comes.
     pub stdin_from: Option<PathBuf>,
+    pub streams: Streams,
     pub forking: Forking,
     /// The place that it may write to. `None` is a fresh folder, emptied afterwards.
     pub folder: Option<PathBuf>,
+    /// The subfolder of `folder` that it starts in.
+    pub working: String,
     /// What may be read beside `program` and the system's libraries.
     pub readable: Vec<PathBuf>,
     /// Folders in which it may see the names.
@@ -91,6 +106,17 @@ pub struct Job {
     pub extras: Extras,
 }
 
+/// What a program's input and output are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Streams {
+    /// All its input is there from the start.
+    Pipes,
+    /// Each line is typed when the program asks for one.
+    Terminal,
+    /// As `Terminal`, with a pipe for its output.
+    Keyboard,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// A program that we built.
@@ -101,6 +127,8 @@ pub enum Role {
     Sanitized,
     /// Also allowed the calls with which linkers make their output.
     Compiler,
+    /// A shell command that builds and tests with whatever it likes, such as `make` and a sanitizer.
+    Tools,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

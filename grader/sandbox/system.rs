@@ -8,13 +8,14 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::Launcher;
+use super::workspace::Workspace;
 use super::{Job, Protections, Sandbox};
 use crate::model::Observation;
 use crate::support::sync::lock;
 
 pub struct SystemSandbox {
-    /// Each with a folder for the cases that have files. A fork server can only be kept for a folder that stays.
-    idle: Mutex<Vec<(Launcher, PathBuf)>>,
+    /// Each has its own workspace, since a fork server can only be kept for a folder that stays.
+    idle: Mutex<Vec<(Launcher, Workspace)>>,
     /// Shared by ordinary runs, and held alone by a run that must have the machine to itself.
     turn: RwLock<()>,
     sandbox: bool,
@@ -34,7 +35,7 @@ impl SystemSandbox {
         let first = Launcher::start(scratch.path(), sandbox)?;
         let protections = first.protections;
         Ok(Self {
-            idle: Mutex::new(vec![(first, tempfile::tempdir_in(scratch.path())?.keep())]),
+            idle: Mutex::new(vec![(first, workspace_in(scratch.path())?)]),
             turn: RwLock::default(),
             sandbox,
             also_readable,
@@ -46,18 +47,24 @@ impl SystemSandbox {
     fn launch(&self, job: &Job, talk: Option<Talk<'_>>) -> Result<Observation> {
         crate::sandbox::ensure_not_interrupted()?;
         let idle = lock(&self.idle).pop();
-        let (mut launcher, spare) = match idle {
+        let (mut launcher, mut workspace) = match idle {
             Some(idle) => idle,
-            None => (Launcher::start(self.scratch(), self.sandbox)?, self.folder()?.keep()),
+            None => (Launcher::start(self.scratch(), self.sandbox)?, workspace_in(self.scratch())?),
         };
         let job = Job { readable: [&job.readable[..], &self.also_readable].concat(), ..job.clone() };
-        let run = super::extras::around(job, &spare, |job| launcher.run(job, talk));
+        let run = super::extras::around(job, &mut workspace, |job| launcher.run(job, talk));
         // A spawner that the kernel killed for memory fails one run, not all that follow.
         if run.is_ok() || launcher.is_alive() {
-            lock(&self.idle).push((launcher, spare));
+            lock(&self.idle).push((launcher, workspace));
         }
         run
     }
+}
+
+/// Programs see their folder by its real path, so the workspace goes by that.
+fn workspace_in(scratch: &Path) -> Result<Workspace> {
+    let path = tempfile::tempdir_in(scratch).context("cannot create a temporary folder")?.keep();
+    Ok(Workspace::new(if cfg!(windows) { path } else { path.canonicalize()? }))
 }
 
 impl Sandbox for SystemSandbox {
@@ -82,6 +89,10 @@ impl Sandbox for SystemSandbox {
 
     fn protections(&self) -> Protections {
         self.protections
+    }
+
+    fn has_terminal(&self) -> bool {
+        !cfg!(target_os = "linux") || Path::new("/dev/ptmx").exists()
     }
 
     fn identity(&self) -> String {

@@ -34,6 +34,42 @@ pub fn in_folder_of(path: &str, name: &str) -> String {
     path.rsplit_once('/').map_or(name.to_owned(), |(folder, _)| format!("{folder}/{name}"))
 }
 
+/// `path` as a person may type it, without a `./` before it or a `/` after it.
+pub fn bare(path: &str) -> &str {
+    path.trim_start_matches("./").trim_end_matches('/')
+}
+
+/// `path` inside `folder`. Either may be empty.
+pub fn joined(folder: &str, path: &str) -> String {
+    if folder.is_empty() || path.is_empty() { format!("{folder}{path}") } else { format!("{folder}/{path}") }
+}
+
+/// The rest of `path`, if it is inside `folder`. Every path is inside the empty one.
+pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// The way from `folder` to `path`, with `..` where it leads up.
+pub fn relative(folder: &str, path: &str) -> String {
+    match below(folder, path) {
+        Some(rest) => rest.to_owned(),
+        None => format!("../{}", relative(folder_of(folder), path)),
+    }
+}
+
+/// `path` with each `.` and `..` followed. `None` if it leads above where it starts.
+pub fn followed(path: &str) -> Option<String> {
+    let mut steps = Vec::new();
+    for step in path.split('/') {
+        match step {
+            "" | "." => {}
+            ".." => drop(steps.pop()?),
+            name => steps.push(name),
+        }
+    }
+    Some(steps.join("/"))
+}
+
 pub fn empty_folder(folder: &Path) -> Result<()> {
     if std::fs::read_dir(folder)?.next().is_some() {
         for entry in std::fs::read_dir(folder)? {

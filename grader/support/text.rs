@@ -122,6 +122,21 @@ pub fn normalised(bytes: &[u8]) -> Vec<u8> {
     without_crlf(&unmarked(bytes))
 }
 
+/// `bytes` with a line feed for each carriage return that no line feed follows, as old Macs end lines.
+pub fn without_bare_cr(mut bytes: Vec<u8>) -> Vec<u8> {
+    let is_utf16 =
+        encoding_rs::Encoding::for_bom(&bytes).is_some_and(|(encoding, _)| encoding != encoding_rs::UTF_8);
+    for at in 0..bytes.len() {
+        if !is_utf16
+            && bytes[at] == b'\r'
+            && !matches!(bytes.get(at + 1..), Some([b'\n', ..] | [b'\r', b'\n', ..]))
+        {
+            bytes[at] = b'\n';
+        }
+    }
+    bytes
+}
+
 pub fn without_crlf(bytes: &[u8]) -> Vec<u8> {
     let is_kept = |&(at, &byte): &(usize, &u8)| byte != b'\r' || bytes.get(at + 1) != Some(&b'\n');
     bytes.iter().enumerate().filter(is_kept).map(|(_, &byte)| byte).collect()

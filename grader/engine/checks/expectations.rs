@@ -32,7 +32,12 @@ impl Checker for ExpectationChecker<'_> {
             wrong_status(expected, observed.ending)
                 .or_else(|| files::mismatch(self.policy, &expected.files, &observed.files))
         };
-        let fault = match fault.or_else(|| phrases::mismatch(expected, &observed)) {
+        if fault.is_none() {
+            let needs_turns = phrases::depends_on_prompts(expected, &observed.stdout);
+            let turns = if needs_turns { run.turns(&case.invocation, &observed)? } else { Vec::new() };
+            fault = phrases::mismatch(expected, &observed, &turns);
+        }
+        let fault = match fault {
             // A slip in form must not hide a worse mistake.
             Some(fault) if fault.verdict == Verdict::WrongFormat => others().or(Some(fault)),
             fault => fault.or_else(others),

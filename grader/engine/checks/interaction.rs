@@ -28,7 +28,8 @@ impl Checker for InteractionChecker<'_> {
         }
         // The case's input is the interactor's secret.
         let (runner, invocation) = (run.runner, Invocation { stdin: Vec::new(), ..case.invocation.clone() });
-        let mut job = runner.job(&runner.executable_for(&Start::Main)?, &invocation, 0, run.purpose);
+        let mut job =
+            runner.job(&runner.executable_for(&Start::Main)?, &invocation, 0, run.purpose, run.manner);
         let (own_wall, mut credit) = (job.limits.wall, Duration::ZERO);
         // The student does not pay for the time that the interactor takes to think.
         let (validation, Conversation { program, partner, partner_ended_first, transcript, heard }) = loop {

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use anyhow::{Context, ensure};
 
 use crate::engine::checks::Checker;
-use crate::engine::execute::{CaseRun, Purpose, needs_source};
+use crate::engine::execute::{CaseRun, Manner, Purpose, needs_source};
 use crate::model::{Case, CaseError, CheckResult, Ending, Fault, Group, Mistake, Reason, Verdict};
 use crate::sandbox::Limits;
 
@@ -30,7 +30,7 @@ impl Checker for MemoryChecker {
         let first_error = RefCell::new(None);
         let is_first = Cell::new(true);
         let found = inspector.examine_memory(&|executable| {
-            let mut job = runner.job(executable, invocation, 0, Purpose::Marks);
+            let mut job = runner.job(executable, invocation, 0, Purpose::Marks, Manner::Plain);
             let slowdown = if is_first.get() { SLOWDOWN } else { 1 };
             job.limits = Limits {
                 cpu: job.limits.cpu * slowdown,

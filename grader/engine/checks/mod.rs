@@ -2,6 +2,7 @@
 
 mod checker_program;
 pub mod compare;
+pub mod course_tests;
 pub mod difference;
 mod estimate;
 mod expectations;
@@ -11,6 +12,7 @@ mod kattis;
 mod memory;
 mod output;
 mod phrases;
+pub mod screen;
 mod source;
 mod value;
 
@@ -33,6 +35,11 @@ pub trait Checker: Send + Sync {
     }
 }
 
+/// The check of a group whose cases are the course's own tests.
+pub(super) fn for_tests(checker: course_tests::CourseTestChecker) -> Arc<dyn Checker> {
+    Arc::new(source::SourceChecker { of_runs: Arc::new(checker) })
+}
+
 /// The check that `assignment.toml` asks for.
 pub(super) fn for_group<'a>(
     programs: &AuthorPrograms<'a>,
@@ -41,6 +48,10 @@ pub(super) fn for_group<'a>(
     group: &'a Group,
     plug_in: Option<Arc<dyn Checker + 'a>>,
 ) -> Result<Arc<dyn Checker + 'a>> {
+    if group.has_tests() {
+        let marks = group.marks.unwrap_or(policy.marks);
+        return Ok(for_tests(course_tests::CourseTestChecker { hidden_tests: Vec::new(), marks }));
+    }
     let of_runs: Arc<dyn Checker> = if group.check == Some(Check::Memory) {
         Arc::new(memory::MemoryChecker)
     } else if let Some(plug_in) = plug_in {

@@ -4,12 +4,21 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::{Expected, Fault, Mistake, Observation, Pattern, Reason, Verdict};
-use crate::support::text::{one_line, pattern, quote, shorten, without_crlf};
+use crate::engine::checks::screen::Screen;
+use crate::model::{Expected, Fault, Mistake, Observation, Pattern, Reason, Turn, Verdict};
+use crate::support::text::{one_line, pattern, quote, shorten};
 
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
 
-pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
+/// Whether it could matter to `expected` when the program asked for its input.
+pub fn depends_on_prompts(expected: &Expected, stdout: &[u8]) -> bool {
+    let output = String::from_utf8_lossy(stdout);
+    let could_be_there = |phrase: &String| phrase.split_whitespace().all(|word| output.contains(word));
+    expected.has_phrases() && expected.contains.iter().all(could_be_there)
+}
+
+/// `turns` say when the program asked for its input.
+pub fn mismatch(expected: &Expected, observed: &Observation, turns: &[Turn]) -> Option<Fault> {
     let stderr = String::from_utf8_lossy(&observed.stderr);
     if let Some(at) = first_absent(&stderr, &expected.stderr_contains) {
         let hint = format!(
@@ -18,24 +27,35 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
         );
         return Some(Fault::new(Verdict::WrongAnswer, Mistake::new("message-missing", hint), Vec::new()));
     }
-    if expected.contains.is_empty() && expected.matches.is_none() {
+    if !expected.has_phrases() {
         return None;
     }
-    let output = String::from_utf8_lossy(&without_crlf(&observed.stdout)).into_owned();
-    // What is typed after a prompt is not the program's, but it does end the line.
-    let broken = observed.trailer.with_line_breaks(&output);
+    let screens = Screen::both(&observed.stdout, turns);
+    let [output, broken] = screens.each_ref().map(|screen| &screen.text);
     let fault = |verdict, id, hint| {
         Some(Fault::new(verdict, Mistake::new(id, hint).because(Reason::Symptom), Vec::new()))
     };
-    if let Some(at) = first_absent(&output, &expected.contains)
-        .filter(|_| first_absent(&broken, &expected.contains).is_some())
-    {
+    if let Some(at) = first_absent(&screens[0].prompts(), &expected.prompts) {
+        let hint = format!(
+            "Your program should ask for its input with {}, and does not.",
+            quote(&expected.prompts[at])
+        );
+        return fault(Verdict::WrongAnswer, "prompt-missing", hint);
+    }
+    let absent = screens.iter().map(|screen| first_unanswered(screen, &expected.contains));
+    if let Some(at) = absent.collect::<Option<Vec<_>>>().and_then(|absent| absent.into_iter().max()) {
         let (phrase, loosely) = (&expected.contains[at], |text: &str| {
             text.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
         });
         let said = format!("Your output should contain {}", quote(phrase));
-        return if first_absent(
-            &loosely(&broken),
+        return if first_absent(broken, &expected.contains).is_none() {
+            fault(
+                Verdict::WrongAnswer,
+                "text-missing",
+                format!("{said}. Yours has it only in a prompt, which is not an answer."),
+            )
+        } else if first_absent(
+            &loosely(broken),
             &Vec::from_iter(expected.contains.iter().map(|phrase| loosely(phrase))),
         )
         .is_none()
@@ -45,13 +65,13 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
                 "wording",
                 format!("{said}, with the same spaces and the same capital and small letters."),
             )
-        } else if end_of(&stderr, 0, phrase).is_some() {
+        } else if span_of(&stderr, 0, phrase).is_some() {
             fault(
                 Verdict::WrongAnswer,
                 "text-missing",
                 format!("{said}. Yours goes to standard error, which does not count."),
             )
-        } else if at > 0 && end_of(&output, 0, phrase).is_some() {
+        } else if at > 0 && span_of(output, 0, phrase).is_some() {
             fault(
                 Verdict::WrongAnswer,
                 "wrong-order",
@@ -61,10 +81,17 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
             fault(Verdict::WrongAnswer, "text-missing", format!("{said}, and does not."))
         };
     }
-    let Pattern(pattern) = expected
-        .matches
-        .as_ref()
-        .filter(|Pattern(pattern)| !pattern.is_match(&output) && !pattern.is_match(&broken))?;
+    let is_met = |pattern: &Regex| {
+        let is_on = |screen: &Screen| {
+            // A match of several lines is of the whole dialogue, prompts and all.
+            let is_dialogue = |found: regex::Match<'_>| found.as_str().trim().contains('\n');
+            pattern
+                .find_iter(&screen.text)
+                .any(|found| is_dialogue(found) || screen.counts(found.range(), true))
+        };
+        screens.iter().any(is_on)
+    };
+    let Pattern(pattern) = expected.matches.as_ref().filter(|Pattern(pattern)| !is_met(pattern))?;
     let literal = ESCAPE.replace_all(pattern.as_str(), "$1");
     if regex::escape(&literal) == pattern.as_str() {
         return fault(
@@ -85,11 +112,26 @@ pub fn mismatch(expected: &Expected, observed: &Observation) -> Option<Fault> {
 
 fn first_absent(output: &str, phrases: &[String]) -> Option<usize> {
     let mut from = 0;
-    phrases.iter().position(|phrase| end_of(output, from, phrase).map(|end| from = end).is_none())
+    phrases.iter().position(|phrase| span_of(output, from, phrase).map(|span| from = span.end).is_none())
 }
 
-/// Where `phrase` first ends, as whole words and whole numbers.
-fn end_of(output: &str, mut from: usize, phrase: &str) -> Option<usize> {
+/// As `first_absent`, passing over what is only a prompt's.
+fn first_unanswered(screen: &Screen, phrases: &[String]) -> Option<usize> {
+    let mut from = 0;
+    for (at, phrase) in phrases.iter().enumerate() {
+        loop {
+            let Some(span) = span_of(&screen.text, from, phrase) else { return Some(at) };
+            from = span.end;
+            if screen.counts(span, at + 1 == phrases.len()) {
+                break;
+            }
+        }
+    }
+    None
+}
+
+/// Where `phrase` first stands, as whole words and whole numbers.
+fn span_of(output: &str, mut from: usize, phrase: &str) -> Option<std::ops::Range<usize>> {
     let (is_word, is_digit) = (
         |c: char| c.is_ascii_alphanumeric() || c.is_lowercase() || c.is_uppercase(),
         |c: char| c.is_ascii_digit(),
@@ -105,7 +147,7 @@ fn end_of(output: &str, mut from: usize, phrase: &str) -> Option<usize> {
             || phrase.ends_with(is_digit)
                 && after.strip_prefix(['.', '/']).is_some_and(|rest| rest.starts_with(is_digit));
         if !has_more_before && !has_more_after {
-            return Some(start + phrase.len());
+            return Some(start..start + phrase.len());
         }
         // Past the rest of this word, so that no output can make the search slow.
         let skipped = output.get(start..)?.find(|c| !is_word(c)).filter(|&length| length > 0);

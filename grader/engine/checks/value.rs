@@ -1,7 +1,7 @@
-//! What came of a call, or of a test.
+//! What came of a call, or of a driver.
 
 use crate::engine::checks::compare;
-use crate::languages::PASS_TOKEN;
+
 use crate::model::{
     Case, Comparison, Ending, Fault, Literal, Mistake, Observation, Policy, Reason, Start, Verdict,
 };
@@ -26,22 +26,6 @@ pub fn mismatch(
     };
     let shown = |text: &str| one_line(&shorten(text, 120));
     match &case.invocation.start {
-        Start::Test(..) if trailer.get("passed") == Some(&PASS_TOKEN) => None,
-        Start::Test(..) => trailer.get("failed").map_or_else(
-            || ended_early("the test was over"),
-            |why| {
-                let lines: Vec<_> = why
-                    .lines()
-                    .filter(|line| !line.trim().is_empty())
-                    .take(8)
-                    .map(|line| shorten(line, 200))
-                    .collect();
-                fault(
-                    Mistake::new("failed-test", format!("The test fails: {}", lines.join("\n    ")))
-                        .because(Reason::Symptom),
-                )
-            },
-        ),
         Start::Driver(_)
             if trailer.get("finished").is_none()
                 && observed.ending == Ending::Exited(0)

@@ -3,7 +3,7 @@
 use crate::engine::checks::compare;
 use crate::engine::diagnose::diff;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{Call, Case, Failure, Fault, Group, Invocation, Start, Verdict};
+use crate::model::{Call, Case, Failure, Fault, Group, Invocation, Selection, Start, Verdict};
 use crate::support::text::{excerpt, one_line, printable};
 
 /// The most of an input or an output that a report holds.
@@ -16,8 +16,7 @@ pub fn failure(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, 
     let expected = &*case.expected.for_output(&fault.stdout);
     let actual = |most: usize| excerpt(&fault.stdout, most.min(expected.len() + SURPLUS_BYTES));
     let side = |output: &str| {
-        let transcript =
-            fault.trailer.transcript(&group.checker.transcript(&case.invocation.input(), output)?);
+        let transcript = fault.transcript(&group.checker.transcript(&case.invocation.input(), output)?);
         Some(compare::seen(part.policy, &transcript).into_owned())
     };
     // A program that was stopped may have lost what it had yet to flush.
@@ -31,9 +30,7 @@ pub fn failure(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, 
     let sides = fault.compared.clone().map(|[expected, actual]| (expected, actual)).or_else(of_outputs);
     let [expected_text, actual_text] = match &fault.compared {
         Some(both) => both.each_ref().map(|text| excerpt(text.as_bytes(), MAX_TEXT_BYTES)),
-        None if case.expected.ignores_stdout => {
-            [String::new(), fault.trailer.transcript(&actual(MAX_TEXT_BYTES))]
-        }
+        None if case.expected.ignores_stdout => [String::new(), fault.transcript(&actual(MAX_TEXT_BYTES))],
         None => [excerpt(expected, MAX_TEXT_BYTES), actual(MAX_TEXT_BYTES)],
     };
     Failure {
@@ -43,7 +40,7 @@ pub fn failure(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, 
             Start::Call(Call { setup, expression }) => {
                 format!("{}\n{expression}", setup.trim()).trim().to_owned()
             }
-            Start::Test(_, name) => name.clone(),
+            Start::Tests(_, Selection::Only(name)) => name.clone(),
             _ => String::new(),
         }),
         hidden: case.is_hidden || group.group.hidden,

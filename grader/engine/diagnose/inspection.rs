@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::engine::execute::{ProgramRunner, Purpose};
+use crate::engine::execute::{Manner, ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
 use crate::model::{Ending, Fault, Invocation, Mistake, Reason, Verdict};
 use crate::sandbox::Limits;
@@ -63,11 +63,14 @@ impl<'a> Inspection<'a> {
     }
 
     fn examine(&self, invocation: &Invocation, sample: u32) -> Option<Mistake> {
+        if invocation.start.is_command() {
+            return None;
+        }
         // Failing to build it costs only the finding.
         let inspector = self.runner.builds.inspector(self.runner.source?, &invocation.start).ok()??;
         let first_time = OnceCell::new();
         let found = inspector.examine(&|executable| {
-            let mut job = self.runner.job(executable, invocation, sample, Purpose::Marks);
+            let mut job = self.runner.job(executable, invocation, sample, Purpose::Marks, Manner::Plain);
             let cpu = first_time.get().map_or(TIME, |&first: &Duration| TIME.min(RERUN_TIME + first * 5));
             job.limits = Limits { cpu, wall: TIME, ..job.limits };
             let observed = self.runner.sandbox.run(&job).ok()?;

@@ -20,9 +20,10 @@ use self::shrink::Shrinker;
 use super::execute::ProgramRunner;
 use super::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::ProgramLoader;
+use crate::engine::checks::screen;
 use crate::engine::diagnose::describe::MAX_TEXT_BYTES;
 use crate::engine::diagnose::locate::Locator;
-use crate::engine::execute::{CaseRun, Purpose};
+use crate::engine::execute::{CaseRun, Manner, Purpose};
 use crate::engine::prepare::Reference;
 use crate::languages::edits::EditKind;
 use crate::model::{
@@ -143,6 +144,9 @@ impl<'a> Diagnoser<'a> {
                 };
             });
         }
+        if is_full {
+            fault.typed = self.typed_lines(&case, &fault);
+        }
         // A rule or a warning is nothing without its line.
         fault.mistake.clue.take_if(|_| hints == Hints::None && case.invocation.start != Start::Nothing);
         fault.stderr.retain(|_| hints != Hints::None || fault.verdict != Verdict::RuntimeError);
@@ -162,6 +166,19 @@ impl<'a> Diagnoser<'a> {
         Failure { stderr, location, fix, ..describe::failure(self.part, group, &case, fault) }
     }
 
+    /// What was typed after each prompt, as a run at a terminal shows. A built-in assignment knows that by itself.
+    fn typed_lines(&self, case: &Case, fault: &Fault) -> Vec<[String; 2]> {
+        let is_own_dialogue =
+            matches!(self.part.reference, Reference::BuiltIn(_)) || self.part.part.interactor.is_some();
+        if is_own_dialogue || fault.stdout.is_empty() || !self.runner.can_type(&case.invocation) {
+            return Vec::new();
+        }
+        let observed = self.runner.run(&case.invocation, fault.sample, Purpose::Feedback, Manner::Terminal);
+        observed
+            .map(|run| screen::typed_lines(&case.invocation.stdin, &run.stdout, &run.turns))
+            .unwrap_or_default()
+    }
+
     /// The kind that `known` and a few more of the group's failures share. One pair of numbers can fit any.
     fn kind(
         &self,
@@ -174,6 +191,13 @@ impl<'a> Diagnoser<'a> {
             || !(fault.mistake.reason == Reason::Symptom || fault.mistake.is_of_lines)
         {
             return None;
+        }
+        let has_texts = fault.compared.is_some()
+            || !known[0].0.expected.ignores_stdout && self.part.part.interactor.is_none();
+        let boundary = is_boundary
+            .then_some(("boundary-value", "It goes wrong at a boundary, where two values are equal."));
+        if !has_texts {
+            return boundary;
         }
         let texts = |(case, fault): (&Case, &Fault)| {
             let outputs =
@@ -193,11 +217,8 @@ impl<'a> Diagnoser<'a> {
             .iter()
             .map(|(input, [expected, actual])| kinds::Texts::new(input, expected, actual))
             .collect();
-        let has_texts = fault.compared.is_some()
-            || !known[0].0.expected.ignores_stdout && self.part.part.interactor.is_none();
-        let boundary = ("boundary-value", "It goes wrong at a boundary, where two values are equal.");
         let is_a_value = matches!(known[0].0.invocation.start, Start::Call(_)) && fault.compared.is_some();
-        has_texts.then(|| kinds::of(&all, is_a_value)).flatten().or(is_boundary.then_some(boundary))
+        kinds::of(&all, is_a_value).or(boundary)
     }
 
     fn inspects(&self) -> bool {

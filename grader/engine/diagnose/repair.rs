@@ -134,5 +134,8 @@ pub fn can_run(group: &PreparedGroup<'_>, case: &Case) -> bool {
     let is_plain = !group.group.hidden
         && group.group.check.is_none()
         && !group.group.timeout_is_note.contains(&case.name);
-    is_plain && case.invocation.start != Start::Nothing
+    is_plain
+        && !case.is_hidden
+        && case.invocation.start != Start::Nothing
+        && !case.invocation.start.is_command()
 }

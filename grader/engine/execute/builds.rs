@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use crate::languages::{self, Inspector, Source, ToolchainFinder, Variant};
+use crate::engine::suite;
+use crate::languages::{self, Inspector, Language, Source, Toolchain, ToolchainFinder, Variant};
 use crate::model::{Files, Invocation, Start};
 use crate::sandbox::{Executable, Job};
 use crate::support::sync::TryMemo;
@@ -30,16 +31,22 @@ impl<'a> Builds<'a> {
     }
 
     fn position(&self, start: &Start) -> Result<(usize, usize)> {
+        let start = &start.as_built();
         let mut batches = self.batches.iter().enumerate();
         batches
             .find_map(|(batch, starts)| Some((batch, starts.iter().position(|known| known == start)?)))
             .context("no case starts a program in this way")
     }
 
+    /// A framework is built with the tools of its own language, which can link those of the student's.
+    fn toolchain(&self, source: &Source, start: &Start) -> Result<Arc<dyn Toolchain + 'a>> {
+        let of_tests = language_of_code(start).filter(|_| matches!(start, Start::Tests(..)));
+        self.toolchains.of(of_tests.unwrap_or(source.language))
+    }
+
     /// Or why `source` cannot be started so.
     pub fn executable(&self, source: &Source, start: &Start) -> Result<Result<Executable, String>> {
-        if let Start::Driver(code) | Start::Test(code, _) = start
-            && let Some(language) = languages::of_path(&code.file.path)
+        if let Some(language) = language_of_code(start)
             && language.name() != source.language.name()
             && !(language.manages_memory() && source.language.manages_memory())
         {
@@ -51,10 +58,7 @@ impl<'a> Builds<'a> {
         }
         let (batch, index) = self.position(start)?;
         let build = || {
-            self.toolchains
-                .of(source.language)?
-                .harness(source, &self.batches[batch], self.variant)
-                .map(Arc::from)
+            self.toolchain(source, start)?.harness(source, &self.batches[batch], self.variant).map(Arc::from)
         };
         Ok(self.executables.get(batch, build)?[index].clone())
     }
@@ -62,8 +66,7 @@ impl<'a> Builds<'a> {
     pub fn inspector(&self, source: &Source, start: &Start) -> Result<Option<Arc<dyn Inspector>>> {
         let (batch, index) = self.position(start)?;
         let build = || {
-            self.toolchains
-                .of(source.language)?
+            self.toolchain(source, start)?
                 .inspectors(source, &self.batches[batch], self.variant)
                 .map(Arc::from)
         };
@@ -71,11 +74,21 @@ impl<'a> Builds<'a> {
     }
 }
 
+pub fn language_of_code(start: &Start) -> Option<&'static dyn Language> {
+    languages::of_path(&start.code()?.files.first()?.path)
+}
+
 /// `job`, with the case's arguments and files, and the part's `data` beside them.
-pub fn for_invocation(mut job: Job, invocation: &Invocation, data: &Files) -> Job {
+pub fn for_invocation(mut job: Job, invocation: &Invocation, data: &Arc<Files>) -> Job {
     job.args.extend(invocation.args.iter().map(Into::into));
-    job.extras.files =
-        data.iter().chain(&invocation.files).map(|(path, bytes)| (path.clone(), bytes.clone())).collect();
-    job.extras.keeps_files = invocation.keeps_files;
+    job.extras.folder.add(data.clone());
+    job.extras.folder.add(invocation.files.clone());
+    let given = || data.keys().chain(invocation.files.keys()).cloned().collect();
+    job.extras.kept_files = invocation.keeps_files.then(given);
+    if let Start::Tests(_, selection) = &invocation.start
+        && !invocation.start.is_command()
+    {
+        job.stdin.extend_from_slice(&suite::orders(selection));
+    }
     job
 }

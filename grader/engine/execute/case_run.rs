@@ -4,17 +4,18 @@ use std::cell::{Cell, RefCell};
 
 use anyhow::anyhow;
 
-use super::ending;
 use super::runner::{ProgramRunner, Purpose, shortened};
+use super::{Manner, ending};
 use crate::engine::execute::Conditions;
 use crate::model::{
-    CaseError, CheckResult, Ending, ExitRule, Fault, Invocation, Observation, Reason, Verdict,
+    CaseError, CheckResult, Ending, ExitRule, Fault, Invocation, Observation, Reason, Turn, Verdict,
 };
 
 /// Runs a program for one case, and keeps what that gave cause to remark.
 pub struct CaseRun<'a> {
     pub runner: &'a ProgramRunner<'a>,
     pub purpose: Purpose,
+    pub manner: Manner,
     pub exit_status: Cell<i32>,
     pub ending: Cell<Ending>,
     /// For the student.
@@ -28,10 +29,17 @@ pub struct CaseRun<'a> {
 }
 
 impl<'a> CaseRun<'a> {
+    /// A run that only explains may take any shortcut, since no mark depends on it.
     pub fn new(runner: &'a ProgramRunner<'a>, purpose: Purpose) -> Self {
+        let only_explains = matches!(purpose, Purpose::Feedback | Purpose::Trial(_));
+        Self::in_manner(runner, purpose, if only_explains { Manner::Shortcut } else { Manner::Plain })
+    }
+
+    pub fn in_manner(runner: &'a ProgramRunner<'a>, purpose: Purpose, manner: Manner) -> Self {
         Self {
             runner,
             purpose,
+            manner,
             exit_status: Cell::new(0),
             ending: Cell::default(),
             notes: RefCell::default(),
@@ -43,13 +51,33 @@ impl<'a> CaseRun<'a> {
 
     /// What the program does, if it ends well. Each `sample` has another reading of the fake clock.
     pub fn observe(&self, invocation: &Invocation, sample: u32) -> Result<Observation, CaseError> {
-        self.judge(self.runner.run(invocation, sample, self.purpose)?, sample)
+        self.judge(self.runner.run(invocation, sample, self.purpose, self.manner)?, sample)
+    }
+
+    /// When the program that printed `observed` asked for each line, as a run at a terminal shows.
+    pub fn turns(&self, invocation: &Invocation, observed: &Observation) -> Result<Vec<Turn>, CaseError> {
+        let at_terminal;
+        let typed_at = if observed.turns.is_empty() && self.runner.can_type(invocation) {
+            at_terminal = self.runner.run(invocation, 0, self.purpose, Manner::Terminal)?;
+            &at_terminal
+        } else {
+            observed
+        };
+        // A random program prints something else each time, so only the turns before that are known.
+        let alike =
+            typed_at.stdout.iter().zip(&observed.stdout).take_while(|(one, other)| one == other).count();
+        Ok(typed_at.turns.iter().copied().take_while(|turn| turn.printed <= alike).collect())
+    }
+
+    /// Whether its last run was stopped for its time.
+    pub fn was_cut_off(&self) -> bool {
+        matches!(self.ending.get(), Ending::CpuLimit | Ending::WallLimit)
     }
 
     /// As `observe`, but a program that goes on printing is stopped early, and that is no fault.
     pub fn observe_start(&self, invocation: &Invocation, sample: u32) -> Result<Observation, CaseError> {
         let purpose = if self.purpose == Purpose::Marks { Purpose::Start } else { self.purpose };
-        let observed = self.runner.run(invocation, sample, purpose)?;
+        let observed = self.runner.run(invocation, sample, purpose, self.manner)?;
         if observed.ending == Ending::OutputLimit { Ok(observed) } else { self.judge(observed, sample) }
     }
 
@@ -96,7 +124,8 @@ impl<'a> CaseRun<'a> {
         self.ending.set(observed.ending);
         observed.stdout = stdout;
         let Leniency { status, exception } = self.expected.get();
-        let is_expected = exception && observed.trailer.get("thrown").is_some();
+        let is_expected =
+            exception && observed.trailer.get("thrown").is_some() && !observed.trailer.ends_while_loading();
         let is_usual = is_expected || status.is_some_and(|status| observed.ending == Ending::Exited(status));
         let conditions = Conditions {
             exit_rule: if is_usual { ExitRule::Note } else { self.runner.conditions.exit_rule },
@@ -105,7 +134,10 @@ impl<'a> CaseRun<'a> {
         if let Some((verdict, mistake)) =
             ending::fault(&observed, &conditions, self.runner.source).filter(|_| !is_expected)
         {
-            return Err(Fault { sample, ..Fault::new(verdict, mistake, shortened(observed.stdout)) }.into());
+            // What a program printed before it ended by itself is whole, and a kindness may need all of it.
+            let has_ended = matches!(observed.ending, Ending::Exited(_));
+            let stdout = if has_ended { observed.stdout } else { shortened(observed.stdout) };
+            return Err(Fault { sample, ..Fault::new(verdict, mistake, stdout) }.into());
         }
         if let Ending::Exited(status) = observed.ending {
             self.exit_status.set(if is_usual { 0 } else { status });

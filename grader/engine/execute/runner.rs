@@ -1,26 +1,36 @@
 //! Running one program on inputs, fairly and no more often than needed.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use anyhow::Result;
 use rand::Rng;
 
-use crate::engine::ProgramLoader;
-use crate::engine::execute::{Builds, Sweeps, for_invocation};
+use crate::engine::execute::manner::before_closing_prompt;
+use crate::engine::execute::{Builds, Manner, Sweeps, for_invocation};
 use crate::engine::prepare::PreparedPart;
+use crate::engine::suite::{Extent, Results};
+use crate::engine::{ProgramLoader, shell};
 use crate::languages::{Source, Variant};
 use crate::model::values::bytes;
 use crate::model::{
-    CaseError, Ending, ExitRule, Fault, Files, Invocation, Mistake, Observation, Start, StatedLimits, Verdict,
+    CaseError, Ending, ExitRule, Fault, Files, Invocation, Mistake, Observation, Start, StatedLimits, Suite,
+    SuiteKind, Verdict,
 };
 use crate::sandbox::{Executable, Job, Limits, Sandbox};
 use crate::support::random::seeded;
 use crate::support::sync::{TryMemo, lock};
 
 /// A run may go this far past the time limit, to tell a near miss from a clear one.
-const GRACE: f64 = 1.5;
+pub const GRACE: f64 = 1.5;
+/// A shortcut saves about a start. So a run that takes longer than this is not worth one, and would be paid for twice.
+const SHORTCUT_TIME: Duration = Duration::from_millis(200);
+/// A longer input is not typed by a person.
+const MAX_TYPED_BYTES: usize = 64 << 10;
+/// At a terminal this byte ends the input.
+const END_OF_INPUT: u8 = 4;
 const BRIEF_TIME: Duration = Duration::from_millis(250);
 const BRIEF_OUTPUT_BYTES: u64 = 16 << 10;
 /// What is kept of the output of a run that was stopped.
@@ -76,12 +86,19 @@ pub struct ProgramRunner<'a> {
     pub conditions: Conditions<'a>,
     /// What a checker has found out about this program, by a name of its own choosing.
     pub habits: TryMemo<&'static str, Option<&'static str>>,
-    fast_paths: bool,
+    pub test_results: TryMemo<(Arc<Suite>, Extent), Arc<Results>>,
+    pub is_interactive: bool,
+    loader: ProgramLoader<'a>,
+    /// The part's `run` starts it, where it has one.
+    is_built_by_shell: bool,
+    has_run_command: bool,
+    /// A shortcut has run out of time, so none is tried again.
+    is_slow: AtomicBool,
     /// What a batch gave, by input.
     foreseen: Mutex<HashMap<Vec<u8>, Observation>>,
     /// For an edited program whose trials may be swept.
     pub sweeps: Option<Arc<Sweeps>>,
-    brief_runs: TryMemo<(Invocation, u32), Observation>,
+    brief_runs: TryMemo<(Invocation, u32, Manner), Observation>,
     brief_time_spent: Mutex<Duration>,
     slowest: Mutex<Duration>,
     /// Those already paid for, by invocation and sample.
@@ -108,7 +125,12 @@ impl<'a> ProgramRunner<'a> {
             files,
             data: part.supplies.data.clone(),
             conditions: part.conditions,
-            fast_paths: loader.fast_paths,
+            test_results: TryMemo::default(),
+            is_interactive: part.part.interactor.is_some(),
+            loader,
+            is_built_by_shell: part.part.is_built_by_shell() && !variant.is_trial,
+            has_run_command: part.part.run.is_some(),
+            is_slow: AtomicBool::new(false),
             brief_runs: TryMemo::default(),
             habits: TryMemo::default(),
             foreseen: Mutex::default(),
@@ -130,26 +152,41 @@ impl<'a> ProgramRunner<'a> {
         else {
             return;
         };
+        let mut inputs = Vec::new();
         let mut room = BATCH_BYTES;
-        let fits = |own: &&Invocation| {
-            own.is_only_input() && room.checked_sub(own.stdin.len()).map(|left| room = left).is_some()
-        };
-        let inputs: Vec<_> = invocations.filter(fits).map(|own| &own.stdin[..]).collect();
+        for invocation in invocations {
+            if invocation.is_only_input() && invocation.stdin.len() <= room {
+                room -= invocation.stdin.len();
+                inputs.push(&invocation.stdin[..]);
+            }
+        }
         if inputs.len() > 2 {
-            let limits = self.job(&self.executable, &Invocation::default(), 0, Purpose::Marks).limits;
+            let limits =
+                self.job(&self.executable, &Invocation::default(), 0, Purpose::Marks, Manner::Plain).limits;
             // Failing here costs only time.
             let observed = batch.run(self.sandbox, &inputs, limits).unwrap_or_default();
             lock(&self.foreseen).extend(inputs.into_iter().map(<[u8]>::to_vec).zip(observed));
         }
     }
 
-    /// So that it is run plainly from now on.
-    pub fn forget(&self, invocation: &Invocation) {
-        lock(&self.foreseen).remove(&invocation.stdin);
+    fn foreseen(&self, invocation: &Invocation) -> Option<Observation> {
+        invocation.is_only_input().then(|| lock(&self.foreseen).get(&invocation.stdin).cloned())?
     }
 
-    pub fn has_foreseen(&self, invocation: &Invocation) -> bool {
-        invocation.is_only_input() && lock(&self.foreseen).contains_key(&invocation.stdin)
+    /// Whether a run for marks has a quicker way than the plain one. A suite's tests already share one start.
+    pub fn has_shortcut(&self, invocation: &Invocation) -> bool {
+        let can_fork =
+            || self.executable_for(&invocation.start).is_ok_and(|executable| executable.can_fork());
+        let is_run = !matches!(invocation.start, Start::Tests(..) | Start::Nothing) && !self.is_interactive;
+        is_run && (self.foreseen(invocation).is_some() || !self.is_slow.load(Ordering::Relaxed) && can_fork())
+    }
+
+    /// Whether a person could type its input at a terminal.
+    pub fn can_type(&self, invocation: &Invocation) -> bool {
+        let input = &invocation.stdin;
+        self.sandbox.has_terminal()
+            && (1..=MAX_TYPED_BYTES).contains(&input.len())
+            && !input.contains(&END_OF_INPUT)
     }
 
     /// To be called once the part's first case is checked, and before any other is.
@@ -180,6 +217,7 @@ impl<'a> ProgramRunner<'a> {
         invocation: &Invocation,
         sample: u32,
         purpose: Purpose,
+        manner: Manner,
     ) -> Job {
         let Conditions { limits: stated, time_limit: time, seed, .. } = self.conditions;
         let mut limits = Limits {
@@ -205,7 +243,21 @@ impl<'a> ProgramRunner<'a> {
                 ..limits
             };
         }
-        let mut job = for_invocation(executable.job(&invocation.stdin, limits), invocation, &self.data);
+        let job = match manner {
+            Manner::Shortcut => executable.quick_job(&invocation.stdin, limits),
+            Manner::Plain => executable.job(&invocation.stdin, limits),
+            Manner::Terminal => executable.job_at_terminal(&invocation.stdin, limits),
+            Manner::ClosingEnter { .. } => {
+                let is_unfinished = invocation.stdin.last().is_some_and(|&byte| byte != b'\n');
+                let stdin = [&invocation.stdin[..], if is_unfinished { b"\n\n" } else { b"\n" }].concat();
+                if self.can_type(invocation) {
+                    executable.job_at_terminal(&stdin, limits)
+                } else {
+                    executable.job(&stdin, limits)
+                }
+            }
+        };
+        let mut job = for_invocation(job, invocation, &self.data);
         if let Purpose::Trial(Trial { edit, steps, quiet, .. }) = purpose {
             let settings =
                 [("FAIRDICE_EDIT", edit as u64), ("FAIRDICE_STEPS", steps), ("FAIRDICE_QUIET", quiet)];
@@ -221,16 +273,35 @@ impl<'a> ProgramRunner<'a> {
     }
 
     pub fn executable_for(&self, start: &Start) -> Result<Executable, CaseError> {
+        let is_main_built =
+            if self.is_built_by_shell { self.has_run_command } else { !self.builds.variant.as_library };
         let built = match self.source {
-            _ if *start == Start::Main && !self.builds.variant.as_library => {
-                return Ok(self.executable.clone());
+            None if *start == Start::Main => return Ok(self.executable.clone()),
+            _ if *start == Start::Main && is_main_built => return Ok(self.executable.clone()),
+            Some(source)
+                if let Start::Tests(suite, _) = start
+                    && let SuiteKind::Command { line, .. } = &suite.kind =>
+            {
+                let mut folder = if self.is_built_by_shell {
+                    self.executable.extras.folder.clone()
+                } else {
+                    source.folder()
+                };
+                folder.add(
+                    source
+                        .helpers_of(&suite.code)
+                        .into_iter()
+                        .map(|file| (file.path.clone(), file.bytes.clone()))
+                        .collect::<Files>(),
+                );
+                Ok(shell::for_tests(self.loader, source, line, folder, self.conditions.limits)?)
             }
             Some(source) => self.builds.executable(source, start)?,
             None => return Err(needs_source().into()),
         };
         let what = match start {
             Start::Call(_) => "This call does not compile with your code",
-            Start::Driver(_) | Start::Test(..) => "The assignment's tests do not compile with your code",
+            Start::Driver(_) | Start::Tests(..) => "The assignment's tests do not compile with your code",
             Start::Main | Start::Nothing => "It does not build as a program",
         };
 
@@ -249,41 +320,72 @@ impl<'a> ProgramRunner<'a> {
         invocation: &Invocation,
         sample: u32,
         purpose: Purpose,
+        manner: Manner,
     ) -> Result<Observation, CaseError> {
-        Ok(self.run_as(&self.executable_for(&invocation.start)?, invocation, sample, purpose)?)
+        let executable = self.executable_for(&invocation.start)?;
+        let mut observed = match (purpose, manner) {
+            (Purpose::Feedback, _) => self.run_briefly(&executable, invocation, sample, manner)?,
+            (Purpose::Trial(trial), Manner::Shortcut) if let Some(swept) = self.swept(invocation, trial) => {
+                swept
+            }
+            (Purpose::Trial(_), _) => {
+                self.sandbox.run(&self.job(&executable, invocation, sample, purpose, manner))?
+            }
+            (_, Manner::Shortcut) => self.run_by_shortcut(&executable, invocation, sample, purpose)?,
+            _ => self.run_fully(&executable, invocation, sample, purpose, manner)?,
+        };
+        if self.is_built_by_shell && invocation.start == Start::Main && observed.ending == Ending::Exited(127)
+        {
+            shell::ensure_nothing_lacked(&observed)?;
+        }
+        if let Manner::ClosingEnter { printed } = manner {
+            let went_on =
+                || Fault::new(Verdict::WrongAnswer, Mistake::new("reads-past-the-end", ""), Vec::new());
+            observed.stdout = before_closing_prompt(observed.stdout, printed).ok_or_else(went_on)?;
+        }
+        Ok(observed)
     }
 
-    fn run_as(
+    fn run_by_shortcut(
         &self,
         executable: &Executable,
         invocation: &Invocation,
         sample: u32,
         purpose: Purpose,
     ) -> Result<Observation> {
-        if purpose == Purpose::Feedback {
-            return self.run_briefly(executable, invocation, sample);
-        }
-        if let Purpose::Trial(trial) = purpose {
-            let swept = self.swept(invocation, trial);
-            return swept
-                .map_or_else(|| self.sandbox.run(&self.job(executable, invocation, sample, purpose)), Ok);
-        }
-        if purpose == Purpose::Marks
-            && invocation.is_only_input()
-            && let Some(observed) = lock(&self.foreseen).get(&invocation.stdin).cloned()
-        {
-            self.note_time(observed.cpu);
+        if let Some(observed) = self.foreseen(invocation) {
             return Ok(observed);
         }
+        let mut job = self.job(executable, invocation, sample, purpose, Manner::Shortcut);
+        job.limits.cpu = job.limits.cpu.min(SHORTCUT_TIME);
+        job.limits.wall = job.limits.wall.min(SHORTCUT_TIME * 2);
+        let observed = self.sandbox.run(&job)?;
+        if matches!(observed.ending, Ending::CpuLimit | Ending::WallLimit) {
+            self.is_slow.store(true, Ordering::Relaxed);
+        } else {
+            self.note_time(observed.cpu);
+        }
+        Ok(observed)
+    }
+
+    /// With the whole time limit, and again where the machine may have been at fault.
+    fn run_fully(
+        &self,
+        executable: &Executable,
+        invocation: &Invocation,
+        sample: u32,
+        purpose: Purpose,
+        manner: Manner,
+    ) -> Result<Observation> {
         if let Some(known) = self.known_timeout(invocation, sample) {
             return Ok(known);
         }
         let opening =
             self.opening_timeout.get().and_then(Option::as_ref).map(|(_, observed)| observed.ending);
-        let mut job = self.job(executable, invocation, sample, purpose);
+        let mut job = self.job(executable, invocation, sample, purpose, manner);
         let purpose = if purpose == Purpose::Start { Purpose::Marks } else { purpose };
         // One that has used up the grace still gets the whole time limit in every group.
-        if purpose == Purpose::Marks && !(self.fast_paths && opening == Some(Ending::CpuLimit)) {
+        if purpose == Purpose::Marks && !(self.loader.fast_paths && opening == Some(Ending::CpuLimit)) {
             job.limits.cpu = job.limits.cpu.mul_f64(GRACE);
         }
         let mut observed = self.sandbox.run(&job)?;
@@ -301,7 +403,7 @@ impl<'a> ProgramRunner<'a> {
         self.note_time(observed.cpu);
         if observed.cpu > self.conditions.time_limit || observed.ending == Ending::WallLimit {
             observed.stdout = shortened(observed.stdout);
-            if purpose == Purpose::Marks {
+            if purpose == Purpose::Marks && manner == Manner::Plain {
                 lock(&self.timeouts).insert((invocation.clone(), sample), observed.clone());
             }
         }
@@ -311,9 +413,14 @@ impl<'a> ProgramRunner<'a> {
     fn known_timeout(&self, invocation: &Invocation, sample: u32) -> Option<Observation> {
         // A fake clock's start follows from the input, so such a program depends on it unread.
         let stands_for_any_input = |(opening, observed): &&(Invocation, Observation)| {
-            observed.ignored_input
+            let ignores_input = observed.ignored_input
                 && !self.executable.has_fake_clock
-                && Invocation { stdin: opening.stdin.clone(), ..invocation.clone() } == *opening
+                && Invocation { stdin: opening.stdin.clone(), ..invocation.clone() } == *opening;
+            // Code that hangs while it is loaded does so before any call.
+            let never_gets_to_calls = observed.trailer.ends_while_loading()
+                && matches!((&opening.start, &invocation.start), (Start::Call(_), Start::Call(_)))
+                && Invocation { start: opening.start.clone(), ..invocation.clone() } == *opening;
+            ignores_input || never_gets_to_calls
         };
         let opening = self.opening_timeout.get().and_then(Option::as_ref).filter(stands_for_any_input);
         let timeouts = lock(&self.timeouts);
@@ -326,10 +433,11 @@ impl<'a> ProgramRunner<'a> {
         executable: &Executable,
         invocation: &Invocation,
         sample: u32,
+        manner: Manner,
     ) -> Result<Observation> {
         let run = || {
             let mut observed =
-                self.sandbox.run(&self.job(executable, invocation, sample, Purpose::Feedback))?;
+                self.sandbox.run(&self.job(executable, invocation, sample, Purpose::Feedback, manner))?;
             if observed.ending == Ending::OutputLimit {
                 observed.stdout = shortened(observed.stdout);
             }
@@ -340,7 +448,11 @@ impl<'a> ProgramRunner<'a> {
             };
             Ok(observed)
         };
-        if invocation.is_small() { self.brief_runs.get((invocation.clone(), sample), run) } else { run() }
+        if invocation.is_small() {
+            self.brief_runs.get((invocation.clone(), sample, manner), run)
+        } else {
+            run()
+        }
     }
 }
 

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::Manner;
 use super::runner::{ProgramRunner, Purpose, Trial};
 use crate::languages::preamble;
 use crate::model::{Ending, Invocation, Observation, Trailer};
@@ -31,6 +32,8 @@ pub struct Sweeps(Mutex<HashMap<String, Observation>>);
 /// A trial that is yet to be made.
 pub struct Wanted {
     key: String,
+    /// The paths of its driver or its suite.
+    code: Vec<String>,
     /// Without the preamble.
     job: Job,
     preamble: Arc<[u8]>,
@@ -39,7 +42,7 @@ pub struct Wanted {
 
 fn key(executable: &Executable, invocation: &Invocation, trial: Trial) -> String {
     let mut key = Key::new("trial");
-    (&executable.args, &executable.preamble, &invocation.args, &invocation.stdin, trial).hash(&mut key);
+    (&executable.args, &executable.preamble, invocation, trial).hash(&mut key);
     key.hex()
 }
 
@@ -51,9 +54,11 @@ impl ProgramRunner<'_> {
         let key =
             Some(key(&executable, invocation, trial)).filter(|key| !lock(&sweeps.0).contains_key(key))?;
         let preamble = std::mem::take(&mut executable.preamble);
+        let code = invocation.start.code().into_iter().flat_map(|code| &code.files);
         Some(Wanted {
             key,
-            job: self.job(&executable, invocation, 0, Purpose::Trial(trial)),
+            code: code.map(|file| file.path.clone()).collect(),
+            job: self.job(&executable, invocation, 0, Purpose::Trial(trial), Manner::Shortcut),
             preamble,
             trial,
         })
@@ -69,8 +74,9 @@ impl ProgramRunner<'_> {
 impl Sweeps {
     /// Returns how many starts that took.
     pub fn make(&self, sandbox: &dyn Sandbox, mut wanted: Vec<Wanted>) -> usize {
-        wanted.sort_by(|a, b| a.job.args.cmp(&b.job.args));
-        let alike = wanted.chunk_by(|a, b| a.job.args == b.job.args);
+        // A sweep has one folder, and each driver or suite brings files of its own.
+        wanted.sort_by(|a, b| (&a.job.args, &a.code).cmp(&(&b.job.args, &b.code)));
+        let alike = wanted.chunk_by(|a, b| (&a.job.args, &a.code) == (&b.job.args, &b.code));
         let halves = alike.flat_map(|alike| alike.chunks(alike.len().div_ceil(2).max(SHORT_SWEEP)));
         Vec::from_iter(halves).into_par_iter().map(|half| self.make_in_turn(sandbox, half)).sum()
     }
@@ -101,7 +107,7 @@ fn sweep(sandbox: &dyn Sandbox, wanted: &[Wanted]) -> Option<Vec<Observation>> {
     job.stdin = preamble(items.iter().map(Vec::as_slice)).to_vec();
     job.env.push(("FAIRDICE_SWEEP".into(), "1".into()));
     job.limits = Limits { cpu: TIME, wall: TIME, output_bytes: OUTPUT_BYTES, ..job.limits };
-    (job.extras.has_trailer, job.extras.keeps_files) = (false, false);
+    (job.extras.has_trailer, job.extras.kept_files) = (false, None);
     let printed = sandbox.run(&job).ok()?.stdout;
     let mut rest = &printed[..];
     let next = || {

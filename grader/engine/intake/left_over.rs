@@ -1,5 +1,6 @@
 //! What a report says of the files that were not graded.
 
+use crate::engine::prepare::PreparedPart;
 use crate::formats::submission::Submission;
 use crate::languages;
 use crate::languages::FileTypes;
@@ -14,7 +15,8 @@ pub fn files(types: &FileTypes, submission: &Submission, has_sources: bool) -> V
     let spare = |file: &str| Ignored { is_spare: true, ..Ignored::refused(file, NOT_NEEDED) };
     // Every built project has executables, so they are worth a word only in place of source.
     let refused_executables = submission.refused_executables.iter().filter(|_| !has_sources);
-    let mut ignored: Vec<_> = refused_executables.chain(&submission.ignored).cloned().collect();
+    let mut ignored: Vec<_> =
+        refused_executables.chain(&submission.ignored).chain(&submission.not_sources).cloned().collect();
     for file in submission.sources.iter().filter(|file| !languages::is_boilerplate(&file.path)) {
         ignored.push(match &file.path {
             path if types.language_of(file).is_some() => spare(path),
@@ -28,6 +30,21 @@ pub fn files(types: &FileTypes, submission: &Submission, has_sources: bool) -> V
     let executables = submission.executables.iter().filter(|ready| ready.chosen || !has_sources);
     ignored.extend(executables.map(|ready| spare(&ready.path)));
     ignored
+}
+
+/// Why a file of the student's is kept out of this part's folder, if it is.
+pub fn kept_out(part: &PreparedPart<'_>, path: &str) -> Option<&'static str> {
+    let name = file_name(path);
+    let has_suite = part.part.groups.iter().any(|group| group.suite.is_some() || group.command.is_some());
+    let is_required = part.part.files.iter().any(|required| file_name(required) == name);
+    let is_setting = languages::ALL.iter().any(|language| language.test_settings().contains(&name));
+    if is_required {
+        None
+    } else if has_suite && is_setting {
+        Some("only the assignment's own settings count for its tests")
+    } else {
+        part.written_names.contains(name).then_some("the program must write that file itself")
+    }
 }
 
 pub fn missing_note(types: &FileTypes, id: &str, ignored: &mut [Ignored]) -> String {

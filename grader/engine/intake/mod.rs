@@ -1,13 +1,17 @@
 //! Which of a submission's programs is for which part.
 
+pub mod layout;
 mod left_over;
 mod required;
+
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::execute::{CaseRun, Purpose};
 use super::prepare::{PreparedAssignment, PreparedPart};
 use super::program::{Program, ProgramLoader};
+use crate::engine::intake::layout::{HandedIn, lay_out};
 use crate::engine::intake::left_over::missing_note;
 use crate::engine::program::needs_no_main;
 use crate::formats::submission::Submission;
@@ -20,7 +24,7 @@ use crate::support::text::{excerpt, letters, one_line};
 /// Each may have to be built and tried on every part.
 const MAX_PROGRAMS: usize = 12;
 /// Any program may be called this, so in a part's folder it names no other part.
-const USUAL_NAME: &str = "main";
+pub const USUAL_NAME: &str = "main";
 
 pub struct Choice {
     /// Or why there is none.
@@ -73,7 +77,8 @@ pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> 
         }
     }
     mains.sort_by_key(|file| {
-        (named_part(&file.path, &ids).is_none(), !ids.iter().any(|id| has_name(&file.path, id)))
+        let has_parts_name = ids.iter().any(|id| has_name(&file.path, id));
+        (named_part(&file.path, &ids).is_none(), !has_parts_name, !has_name(&file.path, USUAL_NAME))
     });
     mains
         .into_iter()
@@ -144,6 +149,17 @@ pub fn assign(
                     && !part.part.files.iter().any(|name| required::is_named(&ignored.file, name))
         });
     }
+    if choices.iter().zip(&assignment.parts).all(|(choice, part)| choice.program.is_ok() || !part.is_graded) {
+        ignored.retain(|ignored| submission.data.iter().all(|file| file.path != ignored.file));
+    }
+    for (choice, part) in
+        choices.iter_mut().zip(&assignment.parts).filter(|(choice, _)| choice.program.is_ok())
+    {
+        for file in submission.files() {
+            let note = |why| format!("Your {} was left out: {why}.", one_line(file_name(&file.path)));
+            choice.notes.extend(left_over::kept_out(part, &file.path).map(note));
+        }
+    }
     for (choice, id) in choices
         .iter_mut()
         .zip(&ids)
@@ -160,12 +176,35 @@ fn has_name(path: &str, name: &str) -> bool {
 }
 
 fn with_supplies(part: &PreparedPart<'_>, program: &Program, submission: &Submission) -> Program {
-    match program {
-        Program::Source(own) if part.part.supplied.is_some() => {
-            Program::Source(part.supplies.program(own.language, own.main(), &submission.sources))
+    let Program::Source(own) = program else { return program.clone() };
+    let source = match part.part.supplied {
+        Some(_) => part.supplies.program(own.language, own.main(), &submission.sources),
+        None => own.clone(),
+    };
+    Program::Source(laid_out(part, source, submission, BTreeMap::new()))
+}
+
+/// `source` in its folder, with all that the student handed in and the part lets in.
+fn laid_out(
+    part: &PreparedPart<'_>,
+    mut source: Source,
+    submission: &Submission,
+    required: BTreeMap<String, String>,
+) -> Source {
+    let files: Vec<_> =
+        submission.files().filter(|file| left_over::kept_out(part, &file.path).is_none()).collect();
+    // Nobody knows which sources a shell command builds, so all are the program's.
+    if part.part.is_built_by_shell() && required.is_empty() {
+        for &file in &files {
+            let is_of_language =
+                languages::of_path(&file.path).is_some_and(|own| own.name() == source.language.name());
+            let is_source = is_of_language || languages::is_companion(&file.path);
+            if is_source && source.index_of(file).is_none() && !part.supplies.replaces(&file.path) {
+                source.files.push(file.clone());
+            }
         }
-        other => other.clone(),
     }
+    lay_out(source, &HandedIn { files, required }, Some(part.part), &part.supplies)
 }
 
 /// An example solution's program, or why it has none. A single file may have any name.
@@ -189,9 +228,11 @@ pub fn of_example(
 
 /// Picks among the programs that are named for one part.
 fn choose(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, rivals: &[&Program]) -> Result<Choice> {
-    let [first, _, ..] = rivals else {
+    // With one part, a shell command builds the same folder whichever file stands for it.
+    if rivals.len() < 2 || part.part.is_built_by_shell() {
         return Ok(Choice::of(rivals.first().copied()));
-    };
+    }
+    let first = &rivals[0];
     let mut latest: Vec<_> = rivals
         .iter()
         .filter(|rival| !rivals.iter().any(|later| supersedes(later.path(), rival.path())))

@@ -1,7 +1,9 @@
 //! The program of a part that names the files to hand in.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
+use crate::engine::intake::laid_out;
 use crate::engine::prepare::PreparedPart;
 use crate::engine::program::{Program, needs_no_main};
 use crate::formats::submission::Submission;
@@ -14,7 +16,8 @@ use crate::support::text::{nearest, one_line};
 
 /// A number that a platform added does not count against it.
 pub fn is_named(path: &str, name: &str) -> bool {
-    let unnumbered = format!("{}.{}", stem(&first_name(path)), path.rsplit('.').next().unwrap_or_default());
+    let ending = file_name(path).strip_prefix(stem(path)).unwrap_or_default();
+    let unnumbered = format!("{}{ending}", stem(&first_name(path)));
     [file_name(path), &unnumbered].contains(&file_name(name))
 }
 
@@ -28,17 +31,20 @@ pub fn program(
     let (names, mut sources) = (&part.part.files, submission.sources.clone());
     sources.retain(|file| !part.supplies.replaces(&file.path));
     let mut found = Vec::new();
+    let mut required = BTreeMap::new();
     for name in names {
-        let named = sources.iter().filter(|file| is_named(&file.path, name));
-        let in_its_folder = |file: &File| file.path.split('/').any(|step| step == part.part.id());
-        let best = named.min_by_key(|file| {
-            (!in_its_folder(file), file.path.matches('/').count(), Reverse(resubmission(&file.path)))
-        });
-        match (best, &sources[..]) {
-            (Some(file), _) => found.push(file.clone()),
+        if let Some(data) = best_named(submission.data.iter(), name, part) {
+            required.insert(data.path.clone(), name.clone());
+        }
+        match (best_named(sources.iter(), name, part), &sources[..]) {
+            (Some(file), _) => {
+                required.insert(file.path.clone(), name.clone());
+                found.push(file.clone());
+            }
             (None, [only]) if is_renamed && extension(&only.path) == extension(name) && found.is_empty() => {
                 found.push(File { path: in_folder_of(&only.path, file_name(name)), ..only.clone() });
                 sources.clone_from(&found);
+                required.insert(found[0].path.clone(), name.clone());
             }
             // It is no source, so it only has to be there.
             _ if languages::of_path(name).is_none()
@@ -65,7 +71,29 @@ pub fn program(
             })
         });
     }
-    Ok(Program::Source(part.supplies.program(language, entry, &sources)))
+    let mut source = part.supplies.program(language, entry, &sources);
+    // A required file in another folder is the student's work too.
+    for file in found.iter().filter(|_| needs_no_main(&part.batches)) {
+        let is_of_the_program = types.language_of(file).is_some_and(|own| own.name() == language.name());
+        if source.index_of(file).is_none() && is_of_the_program {
+            source.helpers.push(source.files.len());
+            source.files.push(file.clone());
+        }
+    }
+    Ok(Program::Source(laid_out(part, source, submission, required)))
+}
+
+/// Of those that have `name`: the one at its very path, in the part's folder, nearest the top, and latest.
+fn best_named<'f>(
+    files: impl Iterator<Item = &'f File>,
+    name: &str,
+    part: &PreparedPart<'_>,
+) -> Option<&'f File> {
+    files.filter(|file| is_named(&file.path, name)).min_by_key(|file| {
+        let has_its_path = !name.contains('/') || format!("/{}", file.path).ends_with(&format!("/{name}"));
+        let in_its_folder = file.path.split('/').any(|step| step == part.part.id());
+        (!has_its_path, !in_its_folder, file.path.matches('/').count(), Reverse(resubmission(&file.path)))
+    })
 }
 
 fn missing(name: &str, required: &[String], submission: &Submission) -> String {

@@ -8,19 +8,21 @@ use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
 use super::plug_in::CaseMaker;
-use crate::engine::author_program::{AuthorProgram, AuthorPrograms};
+use crate::engine::author_program::{AuthorProgram, AuthorPrograms, authors_variant};
 use crate::engine::execute::{Batches, Builds};
 use crate::engine::prepare::Supplies;
 use crate::engine::program::{Program, needs_no_main};
 use crate::languages::Variant;
 use crate::model::input::Steps;
-use crate::model::{Expected, Files, Group, Invocation, Mistake, Part, Reason};
+use crate::model::{Expected, Files, Group, Invocation, Mistake, Part, Reason, Start};
 use crate::support::sync::TryMemo;
 
 pub struct AuthoredCases<'a> {
     part: &'a Part,
     reference: Option<AuthorProgram<'a>>,
     builds: Builds<'a>,
+    /// Where the reference has a main program that runs when it is imported: the builds without that.
+    kinder_builds: Option<Builds<'a>>,
     data: Arc<Files>,
     /// By group id.
     generators: HashMap<&'a str, AuthorProgram<'a>>,
@@ -43,18 +45,20 @@ impl<'a> AuthoredCases<'a> {
             generators
                 .extend(prepare("generator", &group.generator)?.map(|generator| (group.id(), generator)));
         }
+        let prepare_reference =
+            |words| programs.prepare_as("reference", words, supplies, Some(part), as_library);
+        let reference = part.reference.as_ref().map(prepare_reference).transpose()?;
+        let builds = |variant| Builds::new(programs.loader.toolchains, variant, batches.clone());
+        let plain = authors_variant(as_library);
+        let imports = reference
+            .as_ref()
+            .filter(|own| own.source.as_ref().is_some_and(|source| source.language.finds_tests_alone()));
+        let kindest = imports.and_then(|reference| reference.retries.last());
         Ok(Self {
             part,
-            reference: part
-                .reference
-                .as_ref()
-                .map(|words| programs.prepare_as("reference", words, supplies, &part.files, as_library))
-                .transpose()?,
-            builds: Builds::new(
-                programs.toolchains(),
-                Variant { as_library, is_settled: true, ..Variant::default() },
-                batches.clone(),
-            ),
+            builds: builds(plain),
+            kinder_builds: kindest.map(|retry| builds(Variant { retry: Some(retry.id), ..plain })),
+            reference,
             data: supplies.data.clone(),
             generators,
             answers: TryMemo::default(),
@@ -69,6 +73,41 @@ impl<'a> AuthoredCases<'a> {
             || Program::Ready("the reference".into(), Box::new(reference.executable.clone())),
             Program::Source,
         ))
+    }
+}
+
+impl AuthoredCases<'_> {
+    fn run_reference(&self, reference: &AuthorProgram<'_>, invocation: &Invocation) -> Result<Expected> {
+        let has_own_start = invocation.start == Start::Main && self.part.run.is_some();
+        let Some(source) =
+            reference.source.as_ref().filter(|_| self.builds.variant.as_library && !has_own_start)
+        else {
+            return reference.run(&reference.executable, invocation, &self.data);
+        };
+        let run = |builds: &Builds<'_>| {
+            let built = builds.executable(source, &invocation.start)?;
+            let executable =
+                built.map_err(|error| anyhow!("the reference does not fit this case: {error}"))?;
+            reference.run(&executable, invocation, &self.data)
+        };
+        let plain = run(&self.builds);
+        let may_be_disturbed =
+            invocation.start != Start::Main && !plain.as_ref().is_ok_and(|own| own.stdout.is_empty());
+        let Some(Ok(kinder)) = self.kinder_builds.as_ref().filter(|_| may_be_disturbed).map(run) else {
+            return plain;
+        };
+        // What its main program prints is no part of an answer, unless a driver means to run that program.
+        let is_answer = matches!(invocation.start, Start::Call(_)) || !kinder.stdout.is_empty();
+        match plain {
+            Ok(plain)
+                if !(is_answer
+                    && plain.returns == kinder.returns
+                    && plain.stdout.ends_with(&kinder.stdout)) =>
+            {
+                Ok(plain)
+            }
+            _ => Ok(kinder),
+        }
     }
 }
 
@@ -92,14 +131,9 @@ impl CaseMaker for AuthoredCases<'_> {
         let reference = self.reference.as_ref().context(
             "it has no .ans file or other expectation, and the part has no `reference` to make one",
         )?;
-        let executable = || match reference.source.as_ref().filter(|_| self.builds.variant.as_library) {
-            Some(source) => self
-                .builds
-                .executable(source, &invocation.start)?
-                .map_err(|error| anyhow!("the reference does not fit this case: {error}")),
-            None => Ok(reference.executable.clone()),
+        let answer = || {
+            reference.remembered_answer(invocation, &self.data, || self.run_reference(reference, invocation))
         };
-        let answer = || reference.answer(executable, invocation, &self.data);
         if invocation.is_small() { self.answers.get(invocation.clone(), answer) } else { answer() }
     }
 

@@ -23,10 +23,11 @@ pub fn of_group(
     maker: &dyn CaseMaker,
     part: &Part,
     group: &Group,
+    start: &Start,
     mut all: Vec<WrittenCase>,
     seed: u64,
 ) -> Result<Vec<Case>> {
-    let (folder, start) = (cases::folder(part, group), cases::start(assignment, group)?);
+    let folder = cases::folder(part, group);
     if group.manual {
         ensure!(all.is_empty(), "it is `manual`, so the cases in {folder} would never run");
         return Ok(Vec::new());
@@ -49,7 +50,13 @@ pub fn of_group(
     let of_input = |name: String, stdin| {
         let invocation = Invocation { stdin, start: start.clone(), ..Invocation::default() };
         WrittenCase {
-            case: Case { name, invocation, expected: Expected::default(), is_hidden: group.hidden },
+            case: Case {
+                name,
+                invocation,
+                expected: Expected::default(),
+                is_hidden: group.hidden,
+                weight: None,
+            },
             needs_answer: true,
         }
     };
@@ -148,7 +155,7 @@ pub fn batches<'a>(starts: impl Iterator<Item = (&'a Start, bool)>) -> Vec<Vec<S
     for (start, is_hidden) in starts.filter(|(start, _)| **start != Start::Nothing && seen.insert(*start)) {
         let kind = match start {
             Start::Call(_) => Start::Call(Call::default()),
-            Start::Test(suite, _) => Start::Test(suite.clone(), String::new()),
+
             other => other.clone(),
         };
         match batches.iter_mut().find(|batch| (&batch.0, batch.1) == (&kind, is_hidden)) {

@@ -2,9 +2,12 @@
 
 mod authored;
 mod cases;
+mod model_solution;
 mod plug_in;
 mod supplies;
+mod test_list;
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -14,15 +17,20 @@ use self::authored::AuthoredCases;
 use super::author_program::AuthorPrograms;
 use super::checks::{self, Checker};
 use super::execute::Conditions;
+use super::intake::USUAL_NAME;
 use super::program::ProgramLoader;
-use super::stats;
-use crate::engine::execute::{Batches, CaseRun, Leniency};
+use super::{shell, stats};
+use crate::engine::execute::{Batches, CaseRun, Leniency, language_of_code};
 use crate::engine::program::Program;
-use crate::formats::assignment::cases as written;
+use crate::formats::assignment::{author_code, cases as written};
 use crate::languages::FileTypes;
-use crate::model::{Assignment, Case, Check, CheckResult, Group, Invocation, Part, Policy, Start};
+use crate::model::{
+    Assignment, Case, Check, CheckResult, Files, Group, Invocation, ListedTest, MarksPer, Part, Policy, Start,
+};
 use crate::sandbox::guards::sandbox_warning;
 use crate::support::cache::Key;
+use crate::support::paths::{file_name, stem};
+use crate::support::text::letters;
 
 pub use self::plug_in::*;
 pub use self::supplies::Supplies;
@@ -45,6 +53,8 @@ pub struct PreparedPart<'a> {
     pub reference: Reference<'a>,
     pub batches: Batches,
     pub supplies: Supplies,
+    /// The names of the files that its cases expect a program to write.
+    pub written_names: BTreeSet<String>,
     /// False for a part that is prepared only to tell the files apart.
     pub is_graded: bool,
     /// Its one case was asked for, so it is not shrunk.
@@ -62,6 +72,11 @@ pub struct PreparedGroup<'a> {
     pub group: &'a Group,
     pub cases: Vec<Case>,
     pub checker: Arc<dyn Checker + 'a>,
+    pub marks: MarksPer,
+    /// How its cases run, unless they are calls.
+    pub start: Start,
+    /// Those of its suite, where they are known.
+    pub tests: Option<Vec<ListedTest>>,
 }
 
 impl<'a> PreparedAssignment<'a> {
@@ -82,7 +97,42 @@ impl<'a> PreparedAssignment<'a> {
         let risk = stats::share(stats::BUDGET, statistical.map(|group| group.cases.len()).sum());
         parts.iter_mut().for_each(|part| part.conditions.risk = risk);
         let warnings = sandbox_warning(loader.sandbox.protections()).into_iter().collect();
-        Ok(Self { assignment, types: FileTypes::of(&config.build)?, seed, parts, warnings })
+        let required = config.parts.iter().flat_map(|part| &part.files).map(|name| stem(name));
+        let expected_names = required.chain(config.part_ids()).chain([USUAL_NAME]).map(letters).collect();
+        let types = FileTypes { expected_names, ..FileTypes::of(&config.build)? };
+        let mut prepared = Self { assignment, types, seed, parts, warnings };
+        for index in 0..prepared.parts.len() {
+            prepared.list_tests(&programs, index)?;
+            let part = &mut prepared.parts[index];
+            share_with_memory_groups(&mut part.groups)
+                .with_context(|| format!("part `{}`", part.part.id()))?;
+        }
+        Ok(prepared)
+    }
+
+    fn list_tests(&mut self, programs: &AuthorPrograms<'a>, part_index: usize) -> Result<()> {
+        for index in 0..self.parts[part_index].groups.len() {
+            let part = &self.parts[part_index];
+            let in_group = || format!("part `{}`, group `{}`", part.part.id(), part.groups[index].group.id());
+            if let Some(tests) =
+                test_list::find(self, programs, part_index, &part.groups[index]).with_context(in_group)?
+            {
+                self.parts[part_index].groups[index].hold_to(tests);
+            }
+        }
+        Ok(())
+    }
+
+    /// The files that list the suites' tests, for a copy of the assignment that comes without its solutions.
+    pub fn test_lists(&self) -> Result<Files> {
+        let mut files = Files::new();
+        for part in &self.parts {
+            for group in part.groups.iter().filter(|group| group.tests.is_some()) {
+                let path = written::folder(part.part, group.group) + written::TEST_LIST;
+                files.insert(path, serde_json::to_vec_pretty(&group.tests)?);
+            }
+        }
+        Ok(files)
     }
 
     /// Grades one part alone; with `group`, one of its groups; with `input`, that input in place of the cases.
@@ -103,9 +153,9 @@ impl<'a> PreparedAssignment<'a> {
             if let Some(input) = input {
                 // As at a keyboard, the last line ends too.
                 let end = if input.is_empty() || input.ends_with('\n') { "" } else { "\n" };
-                let start = written::start(self.assignment, group.group)?;
+                let start = group.start.clone();
                 ensure!(
-                    prepared.batches.iter().any(|batch| batch[0] == start),
+                    !group.group.has_tests() && prepared.batches.iter().any(|batch| batch[0] == start),
                     "this group's cases take no input, so --input does not fit it"
                 );
                 let invocation = Invocation { start, ..Invocation::of_input(format!("{input}{end}")) };
@@ -114,8 +164,13 @@ impl<'a> PreparedAssignment<'a> {
                     .answer(group.group, &invocation)
                     .context("the reference refuses this input")?;
                 prepared.is_typed = true;
-                group.cases =
-                    vec![Case { name: "typed".into(), invocation, expected, is_hidden: group.group.hidden }];
+                group.cases = vec![Case {
+                    name: "typed".into(),
+                    invocation,
+                    expected,
+                    is_hidden: group.group.hidden,
+                    weight: None,
+                }];
             }
         }
         Ok(())
@@ -149,7 +204,11 @@ impl<'a> PreparedAssignment<'a> {
 impl<'a> PreparedPart<'a> {
     /// Those that feedback may draw on.
     pub fn visible_cases(&self) -> impl Iterator<Item = &Case> {
-        self.groups.iter().filter(|group| !group.group.hidden).flat_map(|group| &group.cases)
+        self.groups
+            .iter()
+            .filter(|group| !group.group.hidden)
+            .flat_map(|group| &group.cases)
+            .filter(|case| !case.is_hidden)
     }
 
     fn new(
@@ -163,21 +222,35 @@ impl<'a> PreparedPart<'a> {
         let plug_in =
             built_in.map(|built_in| built_in.part(part, policy)).transpose().with_context(in_part)?;
         let in_group = |group: &Group| format!("{}, group `{}`", in_part(), group.id());
-        let read = |group| written::read(assignment, part, group).with_context(|| in_group(group));
-        let (written, supplies): (Vec<_>, _) = (
-            part.groups.iter().map(read).collect::<Result<_>>()?,
-            Supplies::of(assignment, part).with_context(in_part)?,
-        );
+        let supplies = Supplies::of(assignment, part).with_context(in_part)?;
+        shell::ensure_tools(part).with_context(in_part)?;
+        let read = |group| {
+            let start = author_code::start(assignment, part, group)?;
+            if let (Start::Tests(suite, _), Some(language)) = (&start, language_of_code(&start)) {
+                programs.loader.toolchains.of(language)?.ensure_framework(suite, &supplies.code)?;
+            }
+            let start = model_solution::without_model(programs, part, &supplies, start)?;
+            anyhow::Ok((written::read(assignment, part, group, &start)?, start))
+        };
+        let written: Vec<_> = part
+            .groups
+            .iter()
+            .map(|group| read(group).with_context(|| in_group(group)))
+            .collect::<Result<_>>()?;
         let mut starts = Vec::new();
-        for (group, own) in part.groups.iter().zip(&written) {
+        for (group, (own, start)) in part.groups.iter().zip(&written) {
             starts.extend(own.iter().map(|written| (written.case.invocation.start.clone(), group.hidden)));
             if group.generate > 0 || group.estimate.is_some() || group.driver.is_some() {
-                starts.push((written::start(assignment, group)?, group.hidden));
-            }
-            if let Some(Start::Test(suite, _)) = own.last().map(|written| &written.case.invocation.start) {
-                programs.ensure_framework(&suite.file).with_context(|| in_group(group))?;
+                starts.push((start.clone(), group.hidden));
             }
         }
+        ensure!(
+            part.build.is_none()
+                || part.run.is_some()
+                || starts.iter().all(|(start, _)| *start != Start::Main),
+            "{}: it has a `build`, so its cases need a `run` that starts the program",
+            in_part()
+        );
         let batches: Batches = cases::batches(starts.iter().map(|(start, hidden)| (start, *hidden))).into();
         let (maker, reference): (Arc<dyn CaseMaker>, _) = match plug_in.clone().zip(built_in) {
             Some((plug_in, built_in)) => (plug_in, Reference::BuiltIn(built_in.reference_argument(part))),
@@ -189,15 +262,29 @@ impl<'a> PreparedPart<'a> {
                 (Arc::new(authored), reference)
             }
         };
-        let prepare = |(group, written): (&'a Group, _)| -> Result<_> {
+        let prepare = |(group, (written, start)): (&'a Group, (_, Start))| -> Result<_> {
             let plug_in = plug_in.clone().map(|plug_in| plug_in as Arc<dyn Checker>);
             let checker = checks::for_group(programs, policy, part, group, plug_in).with_context(in_part)?;
-            let cases = cases::of_group(assignment, &*maker, part, group, written, seed)
+            let cases = cases::of_group(assignment, &*maker, part, group, &start, written, seed)
                 .with_context(|| in_group(group))?;
-            Ok(PreparedGroup { group, checker, cases })
+            // A rule or a check is kept or broken as a whole, unless its group says otherwise.
+            let usual_marks =
+                if group.rules.is_some() || group.check.is_some() { MarksPer::Group } else { policy.marks };
+            Ok(PreparedGroup {
+                group,
+                checker,
+                cases,
+                marks: group.marks.unwrap_or(usual_marks),
+                start,
+                tests: None,
+            })
         };
-        let mut groups: Vec<_> = part.groups.iter().zip(written).map(prepare).collect::<Result<_>>()?;
-        share_with_memory_groups(&mut groups).with_context(in_part)?;
+        let groups: Vec<_> = part.groups.iter().zip(written).map(prepare).collect::<Result<_>>()?;
+        let mut written_names = BTreeSet::new();
+        for case in groups.iter().flat_map(|group| &group.cases) {
+            let new = case.expected.files.keys().filter(|path| !case.invocation.files.contains_key(*path));
+            written_names.extend(new.map(|path| file_name(path).to_owned()));
+        }
         let conditions = Conditions {
             time_limit: assignment.seconds(part).duration(),
             limits: &assignment.config.limits,
@@ -215,6 +302,7 @@ impl<'a> PreparedPart<'a> {
             reference,
             batches,
             supplies,
+            written_names,
             is_graded: true,
             is_typed: false,
         })
@@ -237,9 +325,16 @@ fn share_with_memory_groups(groups: &mut [PreparedGroup<'_>]) -> Result<()> {
     }
     let runs = |group: &PreparedGroup<'_>| -> Vec<Case> {
         let own = group.cases.iter().filter(|case| {
-            case.invocation.start != Start::Nothing && !group.group.timeout_is_note.contains(&case.name)
+            let is_ours_to_build =
+                case.invocation.start != Start::Nothing && !case.invocation.start.is_command();
+            is_ours_to_build && !group.group.timeout_is_note.contains(&case.name)
         });
-        own.map(|case| Case { name: format!("{}/{}", group.group.id(), case.name), ..case.clone() }).collect()
+        own.map(|case| Case {
+            name: format!("{}/{}", group.group.id(), case.name),
+            weight: None,
+            ..case.clone()
+        })
+        .collect()
     };
     let mut cases: Vec<_> = groups.iter().flat_map(runs).collect();
     ensure!(!cases.is_empty(), "`check = \"memory\"` needs other groups with cases to run");

@@ -12,9 +12,11 @@ use crate::support::paths::{extension, file_name, in_folder_of};
 #[derive(Clone, Default)]
 pub struct Supplies {
     /// Sources, headers and libraries, by their paths in the supplied folder.
-    code: Vec<File>,
+    pub code: Vec<File>,
     /// The rest, for each run's folder.
     pub data: Arc<Files>,
+    /// Both.
+    pub all: Arc<Files>,
 }
 
 impl Supplies {
@@ -30,12 +32,22 @@ impl Supplies {
             !code.is_empty() || !data.is_empty(),
             "`supplied` must be a folder with files in it, and {folder} is not"
         );
-        if let Some(name) = part.files.iter().find(|name| code.iter().any(|file| file.path == **name)) {
+        if let Some(name) =
+            part.files.iter().find(|name| code.iter().chain(&data).any(|file| file.path == **name))
+        {
             bail!(
                 "{name} is in `files` and in {folder}, so the author's copy would replace the student's work"
             );
         }
-        Ok(Self { code, data: Arc::new(data.into_iter().map(|file| (file.path, file.bytes)).collect()) })
+        let by_path = |files: &[File]| {
+            Arc::new(files.iter().map(|file| (file.path.clone(), file.bytes.clone())).collect())
+        };
+        Ok(Self { all: by_path(&[&code[..], &data].concat()), data: by_path(&data), code })
+    }
+
+    /// For each file that `program` gave to `source`: its path there, and its path in the supplied folder.
+    pub fn places<'s>(&'s self, source: &'s Source) -> impl Iterator<Item = (&'s str, &'s str)> {
+        source.supplied.iter().zip(&self.code).map(|(given, own)| (given.path.as_str(), own.path.as_str()))
     }
 
     /// Whether `path` is a student's copy of one of them.

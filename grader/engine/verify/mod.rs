@@ -17,6 +17,7 @@ use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::snapshot;
 use crate::formats::solutions::{self, Solution};
 use crate::formats::submission::Intake;
+use crate::languages::OPTIMISED;
 use crate::model::{PartReport, Proof, ProofLine, Verdict};
 use crate::sandbox::Executable;
 use crate::support::text::count;
@@ -66,13 +67,28 @@ fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Pro
         return Ok(());
     };
     proof.programs += 1;
-    let (runner, build) = loader.load(&program, part, None)?;
+    // The time limit is held against the quickest build, since every student's program is given that too.
+    let (runner, build) = loader.load(&program, part, Some(OPTIMISED))?;
     let runner = runner.with_context(|| {
-        format!("the reference does not compile: {}", build.executable.err().unwrap_or_default())
+        format!("the reference does not compile: {}", build.executable.clone().err().unwrap_or_default())
     })?;
-    let MarkedPart { scorer, outcomes } = Scorer { part, runner }.mark_part();
+    let mut marked = Scorer { part, runner }.mark_part();
+    for retry in build.retries {
+        if marked.faults().any(retry.may_mend)
+            && let (Some(runner), _) = loader.load(&program, part, Some(retry.id))?
+        {
+            let again = Scorer { part, runner }.mark_part();
+            if again.faults().count() < marked.faults().count() {
+                marked = again;
+            }
+        }
+    }
+    let MarkedPart { scorer, outcomes } = marked;
     let failures = proof.failures();
     for outcome in outcomes {
+        if let Some(why) = outcome.undecided() {
+            proof.check(false, &format!("{id}/{}: {why}", outcome.group.group.id()));
+        }
         if let Some(error) = outcome.error {
             return Err(error);
         }
@@ -177,7 +193,7 @@ fn is_slow_by_a_margin(
     program: &Program,
     report: &PartReport,
 ) -> Result<bool> {
-    let mut runner = loader.load(program, part, None)?.0.context("it no longer compiles")?;
+    let mut runner = loader.load(program, part, Some(OPTIMISED))?.0.context("it no longer compiles")?;
     runner.conditions.time_limit = runner.conditions.time_limit.mul_f64(MARGIN);
     let scorer = Scorer { part, runner };
     let mut timed_out =

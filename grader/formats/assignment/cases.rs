@@ -1,19 +1,17 @@
-//! The cases that an author wrote down: in files, in `assignment.toml`, or as the tests of a suite.
+//! The cases that an author wrote down, in files or in `assignment.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::formats::assignment::parse;
-use crate::languages;
-use crate::model::{
-    Assignment, AuthorCode, Call, Case, CaseKeys, Expected, File, Files, Group, Invocation, Part, Start, Word,
-};
+use crate::model::{Assignment, Call, Case, CaseKeys, Expected, Files, Group, Invocation, Part, Start, Word};
 use crate::support::paths::{extension, folder_of, stem};
-use crate::support::text::{decode, nearest, normalised, thousands, without_crlf};
+use crate::support::text::{decode, nearest, normalised, thousands, without_bare_cr, without_crlf};
 
-const MAX_CASES: usize = 10_000;
+/// In a group's folder: the tests of its suite, where no solution comes along to find them with.
+pub const TEST_LIST: &str = "tests.json";
+pub const MAX_CASES: usize = 10_000;
 const MAX_FILES: usize = 1000;
 const GIVEN: &str = ".files/";
 const EXPECTED: &str = ".expected/";
@@ -38,31 +36,9 @@ pub fn folder(part: &Part, group: &Group) -> String {
     format!("data/{}/{}/", part.id(), group.id())
 }
 
-/// How the group's cases run, unless they are calls.
-pub fn start(assignment: &Assignment, group: &Group) -> Result<Start> {
-    group.driver.as_ref().map_or(Ok(Start::Main), |path| code(assignment, path.get_ref()).map(Start::Driver))
-}
-
-fn code(assignment: &Assignment, path: &str) -> Result<Arc<AuthorCode>> {
-    let path = path.trim_start_matches("./");
-    let is_beside = |file: &File| {
-        folder_of(&file.path) == folder_of(path)
-            && (languages::of_path(&file.path).is_some() || languages::is_companion(&file.path))
-    };
-    // The reference may lie beside it, and must not stand in for the student's file.
-    let is_reference = |file: &File| {
-        assignment.config.programs().any(|words| words.0[0].trim_start_matches("./") == file.path)
-    };
-    let (mut own, beside): (Vec<_>, Vec<_>) =
-        assignment.files_in("").filter(is_beside).partition(|file| file.path == path);
-    let file =
-        own.pop().with_context(|| format!("{path} is not a source file in the assignment's folder"))?;
-    Ok(Arc::new(AuthorCode { file, beside: beside.into_iter().filter(|file| !is_reference(file)).collect() }))
-}
-
-/// Those in files by name, then those in the settings, then the suite's.
-pub fn read(assignment: &Assignment, part: &Part, group: &Group) -> Result<Vec<WrittenCase>> {
-    let (folder, start) = (folder(part, group), start(assignment, group)?);
+/// Those in files by name, and then those in the settings.
+pub fn read(assignment: &Assignment, part: &Part, group: &Group, start: &Start) -> Result<Vec<WrittenCase>> {
+    let folder = folder(part, group);
     let mut in_files: BTreeMap<String, Pieces> = BTreeMap::new();
     for (path, bytes) in
         assignment.files.iter().filter_map(|(path, bytes)| Some((path.strip_prefix(&folder)?, bytes)))
@@ -77,7 +53,7 @@ pub fn read(assignment: &Assignment, part: &Part, group: &Group) -> Result<Vec<W
             (_, Some((name, inner)), _) => {
                 pieces(name, &|pieces| drop(pieces.expected.insert(inner.into(), bytes.clone())))
             }
-            (.., "in") => pieces(stem(path), &|pieces| pieces.stdin = Some(normalised(bytes))),
+            (.., "in") => pieces(stem(path), &|pieces| pieces.stdin = Some(typed(bytes))),
             (.., "ans") => pieces(stem(path), &|pieces| pieces.stdout = Some(normalised(bytes))),
             (.., "toml") => {
                 let keys = parse::case(&format!("{folder}{path}"), &decode(bytes))?;
@@ -108,26 +84,22 @@ pub fn read(assignment: &Assignment, part: &Part, group: &Group) -> Result<Vec<W
         }
     }
     let case = |(name, pieces): (String, Pieces)| {
-        pieces.case(&name, &start, group).with_context(|| format!("case `{name}`"))
+        pieces.case(&name, start, group).with_context(|| format!("case `{name}`"))
     };
     let mut cases: Vec<_> = all.into_iter().map(case).collect::<Result<_>>()?;
-    if let Some(path) = &group.suite {
-        let suite = code(assignment, path.get_ref())?;
-        let tests = languages::of_path(&suite.file.path)
-            .map(|language| language.tests(&suite.file))
-            .unwrap_or_default();
-        ensure!(
-            !tests.is_empty(),
-            "{path} has no tests of unittest, pytest or JUnit. A suite with a `main` of its own is a `driver`"
-        );
-        cases.extend(
-            tests.into_iter().map(|test| {
-                without_output(&test.replace("::", "."), Start::Test(suite.clone(), test), group)
-            }),
-        );
+    if group.has_tests() {
+        ensure!(cases.is_empty(), "it runs the course's own tests, so the cases in {folder} would never run");
+        // It stands for them all, until a solution has shown which there are.
+        cases.push(without_output("tests", start.clone(), group));
     }
     ensure!(cases.len() <= MAX_CASES, "it has more than {} cases, the limit", thousands(MAX_CASES as u64));
     Ok(cases)
+}
+
+/// A stored input. One with no line feed at all has carriage returns for its line ends.
+fn typed(bytes: &[u8]) -> Vec<u8> {
+    let input = normalised(bytes);
+    if input.contains(&b'\n') { input } else { without_bare_cr(input) }
 }
 
 pub fn without_output(name: &str, start: Start, group: &Group) -> WrittenCase {
@@ -136,7 +108,7 @@ pub fn without_output(name: &str, start: Start, group: &Group) -> WrittenCase {
         Expected { ignores_stdout: true, ..Expected::default() },
     );
     WrittenCase {
-        case: Case { name: name.into(), invocation, expected, is_hidden: group.hidden },
+        case: Case { name: name.into(), invocation, expected, is_hidden: group.hidden, weight: None },
         needs_answer: false,
     }
 }
@@ -171,6 +143,7 @@ impl Pieces {
             stdout: stdout.unwrap_or_default(),
             contains: keys.contains.map(|phrases| phrases.0).unwrap_or_default(),
             matches: keys.matches,
+            prompts: keys.prompts.map(|phrases| phrases.0).unwrap_or_default(),
             stderr_contains: keys.stderr_contains.map(|phrases| phrases.0).unwrap_or_default(),
             exit_status: keys.exit_status.map(i32::from),
             usual_status: 0,
@@ -180,8 +153,7 @@ impl Pieces {
             raises: text(keys.raises),
         };
         let is_told = !expected.ignores_stdout
-            || !expected.contains.is_empty()
-            || expected.matches.is_some()
+            || expected.has_phrases()
             || !expected.stderr_contains.is_empty()
             || expected.returns.is_some()
             || expected.raises.is_some();
@@ -194,7 +166,7 @@ impl Pieces {
             start: call.map_or(start.clone(), Start::Call),
         };
         Ok(WrittenCase {
-            case: Case { name: name.into(), invocation, expected, is_hidden: group.hidden },
+            case: Case { name: name.into(), invocation, expected, is_hidden: group.hidden, weight: None },
             needs_answer: !is_told,
         })
     }

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::SNAPSHOT_FILE;
+use super::{SNAPSHOT_FILE, author_code};
 use crate::model::{Config, Files};
 use crate::support::paths::{extension, folder_of};
 
@@ -48,6 +48,14 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
                 .unwrap_or(path),
         )?;
     }
+    let commands =
+        config.parts.iter().flat_map(|part| &part.groups).filter_map(|group| group.command.as_ref());
+    for path in commands.flat_map(|line| author_code::paths_in(line)) {
+        if is_inside(&path) && folder.join(&path).exists() {
+            let is_in_a_folder = folder.join(&path).is_file() && path.contains('/');
+            list.add(if is_in_a_folder { folder_of(&path) } else { &path })?;
+        }
+    }
     let settings = config.build.0.keys().flat_map(|key| config.build.list(key.get_ref()).unwrap_or_default());
     for library in
         settings.filter(|path| is_inside(path) && extension(path) == "jar" && folder.join(path).is_file())
@@ -71,9 +79,9 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
             outside.insert(word, fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?);
         }
     }
-    while let Some(at) =
-        left_out.iter().position(|name| config.programs().next().is_some() && list.mentions(name))
-    {
+    let mut groups = config.parts.iter().flat_map(|part| &part.groups);
+    let has_code = config.programs().next().is_some() || groups.any(|group| group.code().is_some());
+    while let Some(at) = left_out.iter().position(|name| has_code && list.mentions(name)) {
         list.add(&left_out.swap_remove(at))?;
     }
     Ok((list.files, outside))

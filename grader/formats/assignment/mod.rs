@@ -1,6 +1,7 @@
 //! Reading an assignment from its folder.
 
 mod advice;
+pub mod author_code;
 pub mod cases;
 mod declared;
 mod parse;

@@ -142,6 +142,10 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
         Some("grades.csv has a column of this name; choose another id")
     } else if part.interactor.is_some() && (part.checker.is_some() || config.builtin.is_some()) {
         Some("an `interactor` judges by itself, so it goes with no `checker` and no `builtin`")
+    } else if [&part.build, &part.run].into_iter().flatten().any(|line| !is_a_command(line)) {
+        Some("`build` and `run` are each a shell command")
+    } else if config.builtin.is_some() && part.is_built_by_shell() {
+        Some("remove `builtin` at the top to use `build` or `run`")
     } else if part.weight() == 0.0 && part.withheld.is_empty() {
         Some("it needs a [[part.group]] with points that are not extra credit")
     } else if part.files.len() > 100 || part.files.iter().any(|name| name.is_empty()) {
@@ -153,24 +157,29 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
     }
 }
 
+fn is_a_command(line: &str) -> bool {
+    !line.trim().is_empty() && !line.contains('\0')
+}
+
 fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static str> {
     let has_own_source = group.input.is_some() || group.generator.is_some();
     let has_own_cases = !group.cases.is_empty() || group.generate > 0 || group.driver.is_some();
-    let is_new_kind = !group.cases.is_empty() || group.driver.is_some() || group.suite.is_some();
+    let is_new_kind = !group.cases.is_empty() || group.driver.is_some() || group.has_tests();
+    let kinds_of_tests = [group.suite.is_some(), group.doctests.is_some(), group.command.is_some()];
     let manages_memory = || {
         FileTypes::of(&config.build)
             .is_ok_and(|types| types.languages.iter().any(|language| language.manages_memory()))
     };
     if group.manual
         && (has_own_cases
-            || group.suite.is_some()
+            || group.has_tests()
             || group.check.is_some()
             || group.rules.is_some()
             || group.estimate.is_some()
             || group.samples)
     {
         Some("a `manual` group has no cases, rules or checks")
-    } else if group.check.is_some() && (has_own_cases || group.suite.is_some()) {
+    } else if group.check.is_some() && (has_own_cases || group.has_tests()) {
         Some("a group with a `check` has no cases of its own")
     } else if group.check == Some(Check::Memory) && !manages_memory() {
         Some("`check = \"memory\"` is for C and C++")
@@ -184,8 +193,20 @@ fn group_problem(config: &Config, part: &Part, group: &Group) -> Option<&'static
         Some("`validator_flags` needs `comparison = \"kattis\"`, a `checker` or an `interactor`")
     } else if group.warnings.is_some() && group.check != Some(Check::Warnings) {
         Some("`warnings` needs `check = \"warnings\"`")
-    } else if group.suite.is_some() && has_own_cases {
-        Some("a group with a `suite` has no other cases")
+    } else if group.has_tests() && (has_own_cases || group.estimate.is_some()) {
+        Some("a group with a `suite`, `doctests` or a `command` has no other cases")
+    } else if kinds_of_tests.into_iter().filter(|&is_given| is_given).count() > 1 {
+        Some("it has more than one of `suite`, `doctests` and `command`; keep one")
+    } else if group.command.as_ref().is_some_and(|line| !is_a_command(line)) {
+        Some("its `command` is empty")
+    } else if group.results.is_some() && group.command.is_none() {
+        Some("`results` needs a `command`")
+    } else if group
+        .results
+        .as_ref()
+        .is_some_and(|files| !declared::is_inside(files) || glob::Pattern::new(files).is_err())
+    {
+        Some("`results` is \"-\", or a pattern such as \"out/*.xml\" for files inside the program's folder")
     } else if group
         .rules
         .as_ref()

@@ -10,7 +10,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::languages::{self, FileTypes, Language};
 use crate::model::Assignment;
-use crate::support::paths::extension;
+use crate::support::paths::{bare, below, extension};
 
 const SETUP: &str = include_str!("setup.sh");
 const RUN: &str = include_str!("run_autograder");
@@ -54,7 +54,9 @@ fn packages(assignment: &Assignment) -> Result<String> {
         .flat_map(|group| &group.suite)
         .map(|path| path.get_ref().trim_start_matches("./"))
         .collect();
-    let suites: Vec<_> = assignment.files_in("").filter(|file| paths.contains(&file.path.as_str())).collect();
+    let is_of_a_suite =
+        |file: &str| paths.iter().any(|&path| file == path || below(bare(path), file).is_some());
+    let suites: Vec<_> = assignment.files_in("").filter(|file| is_of_a_suite(&file.path)).collect();
     let authors = config.programs().flat_map(|words| &words.0).filter_map(|word| languages::of_path(word));
     let of = |language: &dyn Language| {
         let own: Vec<_> = suites

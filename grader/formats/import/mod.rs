@@ -15,7 +15,7 @@ use super::assignment::{self, SNAPSHOT_FILE, cases as written};
 use super::snapshot;
 use crate::formats::archive::Tree;
 use crate::languages;
-use crate::model::{Files, SETTINGS_FILE};
+use crate::model::{Files, SETTINGS_FILE, Start};
 use crate::support::paths::{extension, file_name, folder_of};
 use crate::support::text::one_line;
 
@@ -76,7 +76,7 @@ pub fn import(source: &Path, name: &str) -> Result<Imported> {
     for (part, group) in
         assignment.config.parts.iter().flat_map(|part| part.groups.iter().map(move |group| (part, group)))
     {
-        let own = written::read(&assignment, part, group)?;
+        let own = written::read(&assignment, part, group, &Start::Main)?;
         cases
             .extend(own.into_iter().map(|written| {
                 (format!("{}/{}/{}", part.id(), group.id(), written.case.name), written.case)

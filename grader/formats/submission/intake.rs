@@ -12,10 +12,14 @@ use crate::formats::archive::{Entry, Tree};
 use crate::languages::FileTypes;
 use crate::model::{File, Ignored};
 use crate::sandbox::{Executable, Role};
+use crate::support::paths::stem;
+use crate::support::text::{letters, without_bare_cr};
 
 pub const MAX_ENTRIES: usize = 20_000;
 const MAX_SOURCE_BYTES: u64 = 1 << 20;
-const MAX_SOURCES: usize = 200;
+const MAX_SOURCES: usize = 1000;
+const MAX_DATA_FILES: usize = 2000;
+const MAX_ALL_DATA_BYTES: u64 = 64 << 20;
 const MAX_ALL_SOURCES_BYTES: usize = 8 << 20;
 /// For all the zips and executables of one student.
 const MAX_UNPACKED_BYTES: u64 = 256 << 20;
@@ -75,17 +79,32 @@ impl Submission {
             return Ok(entry.refusal().map(str::to_owned));
         }
         let start = if kind::is_project_file(path) { Vec::new() } else { tree.read(entry, MAGIC_BYTES)? };
+        let kind = kind::kind(path, &start, &intake.types.extensions);
+        // A build may call for a script.
+        if start.starts_with(b"#!") && kind != Kind::Source {
+            self.take_data(found)?;
+        }
         let mut refuse_executable = |reason: &str| {
             self.refused_executables.push(Ignored::refused(path, reason));
             Ok(None)
         };
-        match kind::kind(path, &start, &intake.types.extensions) {
+        match kind {
             Kind::ProjectFile => {
                 self.project_files += 1;
+                // One that is too large is a tool's own, and not worth a word.
+                if kind::may_be_needed(path) && entry.bytes <= MAX_SOURCE_BYTES {
+                    self.take_data(found)?;
+                }
                 Ok(None)
             }
+            Kind::Data(what) => {
+                let refusal = self.take_data(found)?;
+                self.not_sources
+                    .extend(refusal.is_none().then(|| Ignored::refused(path, format!("it is {what}"))));
+                Ok(refusal)
+            }
             Kind::Other(what) => Ok(Some(format!("it is {what}"))),
-            Kind::Source => self.take_source(found),
+            Kind::Source => self.take_source(found, &intake.types.expected_names),
             Kind::ForeignExecutable => refuse_executable("it is an executable for another system"),
             Kind::Executable if !intake.executables => {
                 refuse_executable("it is an executable, not source code")
@@ -104,9 +123,29 @@ impl Submission {
         }
     }
 
-    fn take_source(&mut self, Found { tree, entry, path, .. }: Found<'_>) -> Result<Refusal> {
-        let held: usize = self.sources.iter().map(|file| file.bytes.len()).sum();
-        if self.sources.len() >= MAX_SOURCES || held >= MAX_ALL_SOURCES_BYTES {
+    fn take_data(&mut self, Found { tree, entry, path, .. }: Found<'_>) -> Result<Refusal> {
+        let room = MAX_ALL_DATA_BYTES - self.data_bytes;
+        let fits = self.data.len() < MAX_DATA_FILES && entry.bytes <= room;
+        let bytes = if fits { Some(tree.read(entry, room + 1)?) } else { None };
+        let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 <= room) else {
+            let mebibytes = MAX_ALL_DATA_BYTES >> 20;
+            return Ok(Some(format!(
+                "it is past the limit of {MAX_DATA_FILES} data files or {mebibytes} MiB"
+            )));
+        };
+        self.data_bytes += bytes.len() as u64;
+        self.data.push(File { path: path.to_owned(), bytes });
+        Ok(None)
+    }
+
+    /// Other files cannot crowd out one that has an `expected` name.
+    fn take_source(
+        &mut self,
+        Found { tree, entry, path, .. }: Found<'_>,
+        expected: &[String],
+    ) -> Result<Refusal> {
+        let room = if expected.contains(&letters(stem(path))) { 2 } else { 1 };
+        if self.sources.len() >= room * MAX_SOURCES || self.source_bytes >= room * MAX_ALL_SOURCES_BYTES {
             let mebibytes = MAX_ALL_SOURCES_BYTES >> 20;
             return Ok(Some(format!(
                 "it is past the limit of {MAX_SOURCES} source files or {mebibytes} MiB"
@@ -117,7 +156,9 @@ impl Submission {
             let mebibytes = MAX_SOURCE_BYTES >> 20;
             return Ok(Some(format!("it is larger than {mebibytes} MiB, the limit for a source file")));
         }
-        self.sources.push(File { path: path.to_owned(), bytes });
+        self.source_bytes += bytes.len();
+        // Every compiler takes a bare carriage return for a line's end, and so must all that reads a source here.
+        self.sources.push(File { path: path.to_owned(), bytes: without_bare_cr(bytes) });
         Ok(None)
     }
 

@@ -4,6 +4,8 @@ use crate::languages;
 use crate::support::paths::{extension, file_name};
 
 pub const MAGIC_BYTES: u64 = 8;
+/// In lower case.
+pub const BUILD_FILES: [&str; 4] = ["makefile", "cmakelists.txt", "pom.xml", "build.gradle"];
 
 #[rustfmt::skip]
 const PROJECT_EXTENSIONS: [&str; 38] = [
@@ -23,6 +25,8 @@ pub enum Kind {
     ForeignExecutable,
     /// What a development tool leaves in a project.
     ProjectFile,
+    /// A program may read it. With words for what it is.
+    Data(&'static str),
     /// With words for what it is.
     Other(&'static str),
 }
@@ -30,19 +34,17 @@ pub enum Kind {
 /// What the name alone settles, so that the file need not be opened.
 pub fn is_project_file(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    let is_housekeeping = [
-        "makefile",
-        "cmakelists.txt",
-        ".gitignore",
-        ".gitattributes",
-        "pom.xml",
-        "build.gradle",
-        "package.bluej",
-    ]
-    .contains(&name.as_str());
+    let is_housekeeping =
+        BUILD_FILES.iter().chain(&[".gitignore", ".gitattributes", "package.bluej"]).any(|own| *own == name);
     PROJECT_EXTENSIONS.contains(&extension(path).as_str())
         || is_housekeeping
         || name.ends_with("filelistabsolute.txt")
+}
+
+/// Whether a build or a program may need this file of a project's. What an earlier build made is never taken.
+pub fn may_be_needed(path: &str) -> bool {
+    let name = file_name(path).to_lowercase();
+    BUILD_FILES.contains(&name.as_str()) || ["log", "db", "layout"].contains(&extension(path).as_str())
 }
 
 pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
@@ -73,8 +75,8 @@ pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {
         (_, "rar" | "7z" | "gz" | "tgz" | "tar" | "xz" | "bz2") => {
             Kind::Other("an archive that is not a zip, so it cannot be opened")
         }
-        (_, "html" | "htm") => Kind::Other("a web page or a text entry"),
-        (_, "png" | "jpg" | "jpeg" | "heic" | "gif") => Kind::Other("a picture"),
-        _ => Kind::Other("not a source file"),
+        (_, "html" | "htm") => Kind::Data("a web page or a text entry"),
+        (_, "png" | "jpg" | "jpeg" | "heic" | "gif") => Kind::Data("a picture"),
+        _ => Kind::Data("not a source file"),
     }
 }

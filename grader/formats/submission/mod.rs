@@ -24,6 +24,10 @@ pub struct Runnable {
 #[derive(Default)]
 pub struct Submission {
     pub sources: Vec<File>,
+    /// What else goes into its folder: data, pictures and build files.
+    pub data: Vec<File>,
+    /// Why each file of `data` is no source, for a part that has none.
+    pub not_sources: Vec<Ignored>,
     pub executables: Vec<Runnable>,
     /// Executables that are not wanted, or that this system cannot run.
     pub refused_executables: Vec<Ignored>,
@@ -37,13 +41,20 @@ pub struct Submission {
     /// Its one file was named for the student, so that name says nothing.
     pub is_renamed: bool,
     unpacked_bytes: u64,
+    source_bytes: usize,
+    data_bytes: u64,
     entries: usize,
 }
 
 impl Submission {
+    /// All that goes into its folder.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        self.sources.iter().chain(&self.data)
+    }
+
     /// Adds all that can change this submission's report to `key`.
     pub fn identify(&self, key: Key) -> Key {
-        let sources = self.sources.iter().flat_map(|file| [file.path.as_bytes(), &file.bytes]);
+        let sources = self.files().flat_map(|file| [file.path.as_bytes(), &file.bytes]);
         let executables = self
             .executables
             .iter()

@@ -1,6 +1,7 @@
 //! A submission from the paths or the command on a command line.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,11 @@ use super::intake::MAX_ENTRIES;
 use super::kind::{self, Kind, MAGIC_BYTES};
 use super::{Intake, Runnable, Submission};
 use crate::formats::archive::{Entry, Tree};
+use crate::languages::is_companion;
+use crate::model::{File, Ignored, SETTINGS_FILE};
 use crate::sandbox::Executable;
+use crate::support::paths::stem;
+use crate::support::text::decode;
 
 impl Runnable {
     fn named(path: String, executable: Executable) -> Self {
@@ -53,33 +58,75 @@ impl Submission {
                         Executable::command(&[std::path::absolute(path)?.into()], Path::new("."))?;
                     submission.executables.push(Runnable::named(entry.path, executable));
                 }
-                Some(_) if submission.sources.iter().any(|file| file.path == entry.path) => {}
+                Some(_) if submission.files().any(|file| file.path == entry.path) => {}
                 Some(_) => submission.add(intake, &disk, &entry, &entry.path)?,
             }
             files += 1;
         }
         submission.for_part = part.filter(|_| files == paths.len()).map(str::to_owned);
-        submission.add_files_beside(intake)?;
+        let is_named =
+            |file: &&File| paths.iter().any(|path| path.to_string_lossy().replace('\\', "/") == file.path);
+        let named = submission.sources.iter().filter(is_named).cloned().collect();
+        submission.add_files_beside(intake, named)?;
         Ok(submission)
     }
 
-    /// Takes in what named sources want from their own folder, and from nowhere else.
-    fn add_files_beside(&mut self, intake: Intake<'_>) -> Result<()> {
-        let (mut next, language) = (0, self.sources.iter().find_map(|file| intake.types.language_of(file)));
-        while let Some(file) = self.sources.get(next).cloned() {
-            next += 1;
-            let wanted =
-                intake.types.language_of(&file).or(language).map(|language| language.wanted_beside(&file));
-            for name in wanted.unwrap_or_default() {
-                if name.contains(['/', '\\']) {
-                    continue;
+    /// Takes in what the sources in `named` ask for from their own folders, and from nowhere else: what they
+    /// import or include, and each file or subfolder whose name they have in a string.
+    fn add_files_beside(&mut self, intake: Intake<'_>, mut named: Vec<File>) -> Result<()> {
+        let usual_language = named.iter().find_map(|file| intake.types.language_of(file));
+        while let Some(file) = named.pop() {
+            let language = intake.types.language_of(&file).or(usual_language);
+            let wanted = language.map(|language| language.wanted_beside(&file)).unwrap_or_default();
+            let text = decode(&file.bytes);
+            let folder = Path::new(&file.path).with_file_name("");
+            let mut names: Vec<_> = fs::read_dir(folder.join(".")).into_iter().flatten().flatten().collect();
+            names.sort_by_key(fs::DirEntry::file_name);
+            for found in names {
+                let name = found.file_name().to_string_lossy().into_owned();
+                let is_folder = found.file_type()?.is_dir();
+                let is_package =
+                    is_folder && wanted.iter().any(|own| stem(own) == name && !is_companion(own));
+                let is_named = ['"', '\'', '/'].iter().any(|&start| {
+                    ['"', '\'', '/', '\\'].iter().any(|&end| text.contains(&format!("{start}{name}{end}")))
+                });
+                if wanted.contains(&name) || is_package || is_named && !name.starts_with('.') {
+                    let known = self.sources.len();
+                    self.add_beside(intake, &folder.join(name))?;
+                    named.extend_from_slice(&self.sources[known..]);
                 }
-                let path = Path::new(&file.path).with_file_name(&name);
-                if path.symlink_metadata().is_ok_and(|file| file.is_file()) {
-                    let entry = Entry::on_disk(&path)?;
-                    if self.sources.iter().all(|known| known.path != entry.path) {
-                        self.add(intake, &Tree::default(), &entry, &entry.path)?;
-                    }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes in a file or a folder, but for what is there already. Links and assignments are passed over.
+    fn add_beside(&mut self, intake: Intake<'_>, path: &Path) -> Result<()> {
+        let kind = path.symlink_metadata()?.file_type();
+        let own = Entry::on_disk(path)?;
+        let is_new = |submission: &Self, path: &str| {
+            submission
+                .sources
+                .iter()
+                .map(|file| &file.path)
+                .chain(&submission.other_names)
+                .all(|known| known != path)
+        };
+        if kind.is_file() && is_new(self, &own.path) {
+            self.add(intake, &Tree::default(), &own, &own.path)?;
+        }
+        if kind.is_dir() && !path.join(SETTINGS_FILE).exists() {
+            let tree = match Tree::open(path, MAX_ENTRIES) {
+                Ok(tree) => tree,
+                Err(error) => {
+                    self.ignored.push(Ignored::refused(&own.path, error.root_cause().to_string()));
+                    return Ok(());
+                }
+            };
+            for inner in &tree.entries {
+                let name = format!("{}/{}", own.path, inner.path);
+                if is_new(self, &name) {
+                    self.add(intake, &tree, inner, &name)?;
                 }
             }
         }

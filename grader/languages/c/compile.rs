@@ -8,18 +8,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use super::diagnostics;
+use super::framework::Runner;
 use super::includes::Includes;
 use super::input::CompilerInput;
 use super::link::Linking;
-use super::source::Unit;
+use super::source::{TOP_IN_REPORTS, Unit};
 use super::toolchain::{CToolchain, Findings, Flavour};
-use crate::languages::is_companion;
+use super::{Dialect, lexer};
 use crate::languages::toolchain::OWN_LIMITS;
+use crate::languages::{Language, Source, is_companion};
 use crate::model::values::bytes;
-use crate::model::{Clue, Ending};
+use crate::model::{Clue, Ending, Files, Observation};
 use crate::sandbox::Limits;
 use crate::support::paths::{extension, file_name, write_file};
-use crate::support::text::{decode, excerpt};
+use crate::support::text::{decode, excerpt, unmarked};
+
+/// What we put in the working folder has names that no student's file has.
+const PRELUDE: &str = ".fairdice-prelude.h";
+const SUPPLIED: &str = ".fairdice-supplied";
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
 const FILL: &str = include_str!("runtime/fill.h");
@@ -38,12 +44,64 @@ pub struct Compilation<'a, 't> {
     pub toolchain: &'a CToolchain<'t>,
     pub source: Unit<'a>,
     pub flavour: Flavour,
-    pub folder: &'a Path,
+    pub runner: Option<&'a Runner>,
+    /// An empty folder, in which the program's is laid out.
+    pub top: &'a Path,
+}
+
+/// What a compiler may read of the program's folder beside its own files: headers, and whatever else is included.
+pub fn files_around(source: &Source) -> Files {
+    let mut included = Vec::new();
+    for file in &source.files {
+        included.extend(
+            lexer::tokens(&unmarked(&file.bytes)).filter_map(|token| token.header()).map(|(name, _)| name),
+        );
+    }
+    let is_needed =
+        |path: &str| is_companion(path) || included.iter().any(|name| file_name(name) == file_name(path));
+    let folder = source.folder();
+    let needed = folder.files().into_iter().filter(|(path, _)| is_needed(path));
+    needed.map(|(path, bytes)| (path, bytes.to_vec())).collect()
 }
 
 impl Compilation<'_, '_> {
+    fn working(&self) -> PathBuf {
+        self.top.join(&self.source.layout.working)
+    }
+
     pub fn output(&self) -> PathBuf {
-        self.folder.join("program.exe")
+        self.working().join("program.exe")
+    }
+
+    fn run_compiler(&self, args: &[OsString], readable: &[PathBuf]) -> Result<Observation> {
+        let readable = [readable, &[self.top.to_owned()]].concat();
+        self.toolchain.compiler.run(&self.working(), args, &readable, self.limits())
+    }
+
+    /// The arguments that name file `index`. Its extension may be one that the compiler does not know.
+    fn named(&self, index: usize) -> [OsString; 5] {
+        let language = if self.source.dialect == Dialect::C { "c" } else { "c++" };
+        ["-x", language, &self.source.typed_path(&self.source.files[index]), "-x", "none"].map(Into::into)
+    }
+
+    /// Whether file `index` is in C, and the tests that it is built with are in C++.
+    fn is_foreign(&self, index: usize) -> bool {
+        let is_c = self.source.language.name() == Dialect::C.name()
+            && extension(&self.source.files[index].path) == "c";
+        is_c && self.source.dialect == Dialect::Cxx
+    }
+
+    /// The object of a file in C, or else that file, so that the whole build tells of its error.
+    fn foreign_object(&self, index: usize, flags: &[String]) -> Result<Vec<OsString>> {
+        let object = format!(".fairdice-{index}.o");
+        let path = self.source.typed_path(&self.source.files[index]);
+        let shared = flags.iter().map(String::as_str).filter(|flag| !flag.starts_with("-std"));
+        let args: Vec<OsString> = shared
+            .chain(["-isystem", SUPPLIED, "-w", "-c", "-x", "c", &path, "-o", &object])
+            .map(Into::into)
+            .collect();
+        let is_built = self.run_compiler(&args, &[])?.ending == Ending::Exited(0);
+        Ok(if is_built { vec![object.into()] } else { self.named(index).into() })
     }
 
     pub fn run(&self) -> Result<Findings> {
@@ -58,6 +116,7 @@ impl Compilation<'_, '_> {
         if fast && !self.flavour.trial && matches!(outcome, Outcome::Rejected(..)) {
             (input, outcome) = self.compile_somehow(false)?;
         }
+        let is_unlinked = matches!(outcome, Outcome::NotLinked(_));
         let error = match outcome {
             Outcome::Built(findings) => {
                 return Ok(Findings { bridged: input.bridged.into_iter().collect(), ..findings });
@@ -67,15 +126,20 @@ impl Compilation<'_, '_> {
             }
             Outcome::Rejected(error, _) | Outcome::OverLimit(error) => error,
             Outcome::NotLinked(messages) => {
-                diagnostics::link_error(&messages, &self.source).unwrap_or_else(|| {
+                if let Some(library) = self.runner.and_then(|runner| {
+                    runner.libraries.iter().find(|name| messages.contains(&format!("find {name}")))
+                }) {
+                    bail!("the tests need a library that is not installed ({library})");
+                }
+                diagnostics::link_error(&messages).unwrap_or_else(|| {
                     let telling = messages.lines().find(|line| line.to_lowercase().contains("error"));
-                    diagnostics::plain(telling.unwrap_or(&messages), &self.source)
+                    diagnostics::plain(telling.unwrap_or(&messages))
                 })
             }
         };
         // Before the student is blamed, the compiler must show that it takes these flags at all.
         self.prove(&flags)?;
-        Ok(Findings { error: Some(error), ..Findings::default() })
+        Ok(Findings { error: Some(error), is_unlinked, ..Findings::default() })
     }
 
     fn prove(&self, flags: &[String]) -> Result<()> {
@@ -101,13 +165,17 @@ impl Compilation<'_, '_> {
     }
 
     fn write(&self, input: &CompilerInput) -> Result<()> {
-        for (index, text) in input.files.iter().enumerate() {
-            fs::write(self.folder.join(self.source.build_name(index)), text)?;
+        fs::create_dir_all(self.working())?;
+        for (path, bytes) in files_around(&self.source) {
+            write_file(&self.top.join(path), &bytes)?;
+        }
+        for (file, text) in self.source.files.iter().zip(&input.files) {
+            write_file(&self.top.join(self.source.laid_path(file)), text)?;
         }
         let supplied_headers = self.source.supplied.iter().filter(|file| is_companion(&file.path));
         // For `#include <name.h>`.
         supplied_headers.into_iter().try_for_each(|file| {
-            write_file(&self.folder.join("supplied").join(file_name(&file.path)), &file.bytes)
+            write_file(&self.working().join(SUPPLIED).join(file_name(&file.path)), &file.bytes)
         })
     }
 
@@ -116,14 +184,14 @@ impl Compilation<'_, '_> {
         let input = CompilerInput::first(source, toolchain.visual_studio);
         let input = if is_bridged && input.prelude.is_none() { input.bridge(source.dialect) } else { input };
         self.write(&input)?;
-        fs::write(self.folder.join("prelude.h"), input.prelude.unwrap_or_default())?;
+        fs::write(self.working().join(PRELUDE), input.prelude.unwrap_or_default())?;
         let mut warnings = Vec::new();
         for index in [0].iter().chain(&source.helpers).filter(|&&index| source.is_own(&source.files[index])) {
-            let own = ["-isystem", "supplied", "-include", "prelude.h", "-S", &source.build_name(*index)]
-                .map(str::to_owned);
-            let args: Vec<OsString> =
-                toolchain.flags.for_warnings(wanted).into_iter().chain(own).map(Into::into).collect();
-            let run = toolchain.compiler.run(self.folder, &args, &[], self.limits())?;
+            let own =
+                ["-isystem", SUPPLIED, "-include", PRELUDE, "-S", "-o", ".fairdice.s"].map(str::to_owned);
+            let flags = toolchain.flags.for_warnings(wanted).into_iter().chain(own);
+            let args: Vec<OsString> = flags.map(Into::into).chain(self.named(*index)).collect();
+            let run = self.run_compiler(&args, &[])?;
             let messages = String::from_utf8_lossy(&run.stderr);
             let is_students = diagnostics::first_error(&messages, source).is_some();
             ensure!(
@@ -163,7 +231,7 @@ impl Compilation<'_, '_> {
         let mut args: Vec<OsString> = flags.iter().map(Into::into).collect();
         let linker = toolchain.linker(&flags, self.flavour);
         // Before glibc 2.34, a static program with threads crashes.
-        let has_threads = source.has_threads();
+        let has_threads = self.runner.is_some() || source.has_threads();
         let includes =
             if fast && !self.flavour.settled { input.includes(source.dialect) } else { Includes::default() };
         let has_sanitizer = self.flavour.sanitized || toolchain.flags.has_sanitizer();
@@ -180,8 +248,13 @@ impl Compilation<'_, '_> {
             readable.extend([header.with_extension("h.gch"), header]);
         }
         args.extend(
-            ["-isystem", "supplied"].into_iter().filter(|_| !source.supplied.is_empty()).map(Into::into),
+            ["-isystem", SUPPLIED].into_iter().filter(|_| !source.supplied.is_empty()).map(Into::into),
         );
+        if self.flavour.sanitized {
+            args.push(
+                format!("-fdebug-prefix-map={}={TOP_IN_REPORTS}", self.top.canonicalize()?.display()).into(),
+            );
+        }
         if self.flavour.trial {
             // Only so much of what the compiler says is kept.
             let terse = if toolchain.compiler.is_clang() {
@@ -199,22 +272,33 @@ impl Compilation<'_, '_> {
         ]
         .concat();
         if !prelude.is_empty() {
-            fs::write(self.folder.join("prelude.h"), prelude)?;
-            args.extend(["-include".into(), "prelude.h".into()]);
+            fs::write(self.working().join(PRELUDE), prelude)?;
+            args.extend(["-include".into(), PRELUDE.into()]);
         }
         let helpers = source.helpers.iter().filter(|_| with_helpers);
-        args.extend([&0].into_iter().chain(helpers).map(|&index| source.build_name(index).into()));
+        for &index in [&0].into_iter().chain(helpers) {
+            args.extend(if self.is_foreign(index) {
+                self.foreign_object(index, &flags)?
+            } else {
+                self.named(index).into()
+            });
+        }
         if self.flavour.library {
             args.extend(toolchain.compiler.check_only().iter().map(Into::into));
         } else {
             let archives =
                 source.supplied.iter().filter(|file| ["a", "o"].contains(&extension(&file.path).as_str()));
             for (index, file) in archives.enumerate() {
-                let name = format!("supplied{index}.{}", extension(&file.path));
-                fs::write(self.folder.join(&name), &file.bytes)?;
+                let name = format!("{SUPPLIED}{index}.{}", extension(&file.path));
+                fs::write(self.working().join(&name), &file.bytes)?;
                 args.push(name.into());
             }
             args.extend(linking.args());
+            if let Some(runner) = self.runner {
+                args.push(runner.object.clone().into());
+                args.extend(runner.libraries.iter().map(Into::into));
+                readable.push(runner.object.clone());
+            }
         }
         let linked = libraries
             .iter()
@@ -223,7 +307,7 @@ impl Compilation<'_, '_> {
             .chain(has_threads.then_some("-lpthread"));
         args.extend(linked.filter(|_| !self.flavour.library).map(Into::into));
 
-        let run = toolchain.compiler.run(self.folder, &args, &readable, self.limits())?;
+        let run = self.run_compiler(&args, &readable)?;
         let messages = String::from_utf8_lossy(&run.stderr);
         if run.ending == Ending::Exited(0) {
             let missing_return = diagnostics::missing_return(&messages, source);
@@ -246,7 +330,7 @@ impl Compilation<'_, '_> {
         let is_forged = |sign: &str| -> Result<bool> {
             let is_quoted = source.files.iter().any(|file| decode(&file.bytes).contains(sign));
             let args = [&args[..], &["-fsyntax-only".into()]].concat();
-            let again = toolchain.compiler.run(self.folder, &args, &readable, self.limits())?;
+            let again = self.run_compiler(&args, &readable)?;
             let again = String::from_utf8_lossy(&again.stderr);
             Ok(is_quoted
                 || again.contains(sign)

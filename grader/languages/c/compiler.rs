@@ -158,6 +158,30 @@ impl<'a> Compiler<'a> {
             .with_context(|| format!("{} cannot use its C++ library", self.path().display()))
     }
 
+    /// Whether it builds a later version of the language than that of 2017, when it is told none.
+    pub fn has_later_standard(&self) -> Result<bool> {
+        let (language, version) =
+            if self.dialect == Dialect::C { ("c", "__STDC_VERSION__") } else { ("c++", "__cplusplus") };
+        let folder = self.sandbox.folder()?;
+        fs::write(folder.path().join("version"), format!("#if {version} > 201799\nlater\n#endif\n"))?;
+        let run = self.run(
+            folder.path(),
+            &["-E", "-P", "-x", language, "version"].map(Into::into),
+            &[],
+            OWN_LIMITS,
+        )?;
+        Ok(run.stdout.trim_ascii() == b"later")
+    }
+
+    /// Lets a shell command use it.
+    pub fn lend_to(&self, command: &mut Executable) {
+        command.readable.extend(self.program.readable.iter().cloned());
+        if self.program.args.is_empty() {
+            let variable = if self.dialect == Dialect::C { "CC" } else { "CXX" };
+            command.env.push((variable.to_owned(), self.path().into()));
+        }
+    }
+
     /// Those of `flags` that it takes without a word.
     pub fn accepted(&self, flags: &[&str]) -> Result<Vec<String>> {
         let (folder, name) =

@@ -6,18 +6,27 @@ use regex::Regex;
 
 use super::source::Unit;
 use crate::model::{Clue, Evidence, Mistake, Place};
+use crate::support::paths::file_name;
 use crate::support::text::{one_line, pattern, shorten};
 
-static PLACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(student\d+\.c(?:pp)?):(\d+)"));
+static LINE_NUMBER: LazyLock<Regex> = LazyLock::new(|| pattern(r":(\d+)"));
+
+/// Each of the source's files that `text` names with a line, and that line.
+fn lines_named<'t>(text: &'t str, source: &'t Unit<'_>) -> impl Iterator<Item = (usize, usize)> {
+    LINE_NUMBER.captures_iter(text).filter_map(|found| {
+        let before = text.get(..found.get(0)?.start())?;
+        Some((source.file_ending(before)?, found[1].parse().ok()?))
+    })
+}
 
 /// The last place in the student's files that `text` names.
 fn last_place(text: &str, source: &Unit<'_>) -> Option<Place> {
-    PLACE.captures_iter(text).filter_map(|found| source.place(&found[1], found[2].parse().ok()?)).last()
+    lines_named(text, source).filter_map(|(file, line)| source.place(file, line)).last()
 }
 
 /// The first place in the student's files that `text` names.
 pub fn first_place(text: &str, source: &Unit<'_>) -> Option<Place> {
-    PLACE.captures_iter(text).find_map(|found| source.place(&found[1], found[2].parse().ok()?))
+    lines_named(text, source).find_map(|(file, line)| source.place(file, line))
 }
 
 /// The first error and its source line, if it can be traced to the student's files.
@@ -43,16 +52,16 @@ pub fn first_error(messages: &str, source: &Unit<'_>) -> Option<String> {
         return before
             .rsplit('\n')
             .next()
-            .filter(|line| PLACE.is_match(line))
-            .map(|_| plain(message, source));
+            .filter(|line| names_a_source(line, source))
+            .map(|_| plain(message));
     };
-    Some(format!("{place}: {}\n    {}", plain(message, source), place.text))
+    Some(format!("{place}: {}\n    {}", plain(message), place.text))
 }
 
 /// What the linker could not find or found twice: in the words of GNU's, LLVM's and Apple's.
-pub fn link_error(messages: &str, source: &Unit<'_>) -> Option<String> {
+pub fn link_error(messages: &str) -> Option<String> {
     let (is_missing, name) = linker_complaint(messages)?;
-    Some(match plain(name, source) {
+    Some(match plain(name) {
         name if !is_missing => format!("`{name}` is defined more than once."),
         // Without a `main`, MinGW looks for a windowed program's.
         name if ["main", "WinMain", "wWinMain"].contains(&name.split('@').next().unwrap_or_default()) => {
@@ -107,7 +116,7 @@ pub fn warnings(messages: &str, source: &Unit<'_>) -> Vec<Clue> {
         Some(Clue {
             place: last_place(before, source)?,
             evidence: Evidence::Warning,
-            what: format!("the compiler warns: {}", plain(said, source)),
+            what: format!("the compiler warns: {}", plain(said)),
         })
     };
     messages.lines().filter(|line| !line.starts_with(' ')).filter_map(warning).collect()
@@ -131,23 +140,20 @@ pub fn without_program_path(stderr: &str) -> String {
     NAME.replace_all(stderr, "program").into()
 }
 
-pub fn plain(message: &str, source: &Unit<'_>) -> String {
-    one_line(&shorten(&source.with_own_names(message).replace("student_main", "main"), 240))
+pub fn plain(message: &str) -> String {
+    one_line(&shorten(&message.replace("student_main", "main"), 240))
 }
 
-pub fn names_a_source(text: &str) -> bool {
-    PLACE.is_match(text)
+pub fn names_a_source(text: &str, source: &Unit<'_>) -> bool {
+    lines_named(text, source).next().is_some()
 }
 
 /// With the name of each one's file.
 pub fn error_lines(messages: &str, source: &Unit<'_>) -> Vec<(String, usize)> {
-    let line = |line: &str| {
-        let found = PLACE
-            .captures(line)
-            .filter(|_| line.contains("error: ") || line.contains("required from here"))?;
-        Some((source.with_own_names(&found[1]), found[2].parse().ok()?))
-    };
-    messages.lines().filter_map(line).collect()
+    let errors =
+        messages.lines().filter(|line| line.contains("error: ") || line.contains("required from here"));
+    let places = errors.filter_map(|line| lines_named(line, source).next());
+    places.map(|(file, line)| (file_name(&source.files[file].path).to_owned(), line)).collect()
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use crate::languages::c::compiler::Compiler;
 use crate::languages::c::toolchain::Flavour;
 use crate::support::cache::{Cache, Key};
 
-/// A beginner's program should do here what it did unoptimised, so the optimiser may not assume that it is right.
+/// An optimised build should do what the plain one does, so the compiler may not assume that a program is right.
 const FORGIVING: [&str; 5] = [
     "-fwrapv",
     "-fno-builtin-malloc",
@@ -22,7 +22,8 @@ const ZEROING: [&str; 2] = [
     "-ftrivial-auto-var-init=zero -enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang",
 ];
 /// What gcc 14 and clang 16 made errors in C.
-const OLD_C: [&str; 7] = [
+const OLD_C: [&str; 8] = [
+    "-Wno-error=incompatible-pointer-types",
     "-fpermissive",
     "-Wno-error=implicit-function-declaration",
     "-Wno-error=implicit-int",
@@ -76,15 +77,19 @@ impl Flags {
         self.has("-fsanitize=")
     }
 
-    /// Whether a warning that only our optimising brings up could be an error.
-    pub fn may_refuse_when_optimised(&self) -> bool {
-        self.has("-Werror") && !self.has("-O")
+    /// Whether the author has left it to us how far a program is optimised.
+    pub fn may_optimise(&self) -> bool {
+        !self.has("-O")
+    }
+
+    /// Whether the author has left it to us which version of the language is built.
+    pub fn may_choose_standard(&self) -> bool {
+        !self.has("-std") && !self.has("-ansi")
     }
 
     /// With no warning but those asked for.
     pub fn for_warnings(&self, wanted: &[String]) -> Vec<String> {
-        let mut flags =
-            self.of(Flavour { unoptimised: true, unzeroed: true, harness: true, ..Flavour::default() });
+        let mut flags = self.of(Flavour { unzeroed: true, harness: true, ..Flavour::default() });
         flags.retain(|flag| {
             flag != "-w"
                 && !flag.starts_with("-l")
@@ -98,11 +103,11 @@ impl Flags {
             flags.iter().copied().filter(|flag| self.accepted.iter().any(|known| known == flag))
         };
         // The source has passed the author's flags by itself before it is built in these ways.
-        let is_ours = flavour.sanitized || flavour.harness || flavour.trial;
+        let is_ours = flavour.sanitized || flavour.harness || flavour.trial || flavour.optimised;
         let is_strict = self.has("-Werror") && !is_ours;
         let mut flags =
-            vec![if flavour.unoptimised { "-O0" } else { "-O2" }, "-pipe", "-fdiagnostics-color=never"];
-        if !self.has("-std") && !self.has("-ansi") {
+            vec![if flavour.optimised { "-O2" } else { "-O0" }, "-pipe", "-fdiagnostics-color=never"];
+        if self.may_choose_standard() && !flavour.compilers_own_standard {
             flags.push(if self.dialect == Dialect::C { "-std=gnu17" } else { "-std=gnu++17" });
         }
         flags.extend(accepted(&FORGIVING).filter(|_| !self.has_sanitizer()).chain(accepted(&FALLING_OFF)));

@@ -21,14 +21,17 @@ impl CompilerInput {
         let mut bridged = Bridged::new();
         let mut prepare = |(index, file): (usize, &File)| {
             if !visual_studio {
-                return source.with_build_names(index, &file.bytes);
+                return source.with_includes_found(index, &file.bytes);
             }
             if let Some((encoding, _)) = encoding_rs::Encoding::for_bom(&file.bytes) {
                 bridged.insert(
                     if encoding == encoding_rs::UTF_8 { "a byte-order mark" } else { "UTF-16" }.into(),
                 );
             }
-            source.with_build_names(index, &visual_studio::keep_meaning(&unmarked(&file.bytes), &mut bridged))
+            source.with_includes_found(
+                index,
+                &visual_studio::keep_meaning(&unmarked(&file.bytes), &mut bridged),
+            )
         };
         let files = source.files.iter().enumerate().map(&mut prepare).collect();
         let input = Self { files, prelude: None, bridged };

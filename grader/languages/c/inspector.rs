@@ -128,8 +128,10 @@ impl Inspector for Sanitized {
 fn finding(report: &str, source: &Unit<'_>, ignored: &[&str]) -> Option<Mistake> {
     // The sanitizers and the libraries keep some blocks of their own for ever.
     let mut pieces = report.split(LEAK);
-    let (start, leak) =
-        (pieces.next()?, pieces.find(|block| diagnostics::names_a_source(block) && !block.contains("ubsan")));
+    let (start, leak) = (
+        pieces.next()?,
+        pieces.find(|block| diagnostics::names_a_source(block, source) && !block.contains("ubsan")),
+    );
     let report = &leak.map_or(start.to_owned(), |block| format!("{start}{LEAK}{block}"));
     let &(sign, id, words) =
         FINDINGS.iter().find(|(sign, id, _)| report.contains(sign) && !ignored.contains(id))?;
@@ -143,7 +145,7 @@ fn finding(report: &str, source: &Unit<'_>, ignored: &[&str]) -> Option<Mistake>
         .map(|(_, said)| said)
         .filter(|_| sign.contains("out of bounds") || id == "overflow");
     let figures = said.map(|said| {
-        format!(" ({})", diagnostics::plain(said.trim_start_matches("signed integer overflow: "), source))
+        format!(" ({})", diagnostics::plain(said.trim_start_matches("signed integer overflow: ")))
     });
     let what = format!("{words}{}", figures.unwrap_or_default());
     // The sanitizers' frames are larger, so this alone shows no mistake.

@@ -6,6 +6,7 @@ mod constructs;
 mod diagnostics;
 mod editing;
 mod flags;
+mod framework;
 mod harness;
 mod headers;
 mod includes;
@@ -22,6 +23,7 @@ mod zig;
 
 use anyhow::Result;
 
+use self::framework::Framework;
 use self::source::Unit;
 use self::toolchain::CToolchain;
 use super::source::Source;
@@ -30,6 +32,7 @@ use super::{Crash, Language, is_companion};
 use crate::languages::edits::Editing;
 use crate::languages::syntax::Syntax;
 use crate::model::{Ending, File, Mistake, Observation, Reason, SettingKind};
+use crate::support::paths::{extension, stem};
 use crate::support::text::{one_line, quote, unmarked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +99,12 @@ impl Language for Dialect {
         let names = lexer::tokens(&unmarked(&file.bytes))
             .filter_map(|token| Some(token.header()?.0))
             .collect::<Vec<_>>();
-        names.into_iter().filter(|name| is_companion(name)).collect()
+        let mut wanted: Vec<_> = names.into_iter().filter(|name| is_companion(name)).collect();
+        // A framework that comes as a header and a source needs both.
+        if framework::is_frameworks_own(&file.path) && extension(&file.path) == "hpp" {
+            wanted.push(format!("{}.cpp", stem(&file.path)));
+        }
+        wanted
     }
 
     fn gather(&self, entry: &File, others: &[File]) -> Source {
@@ -107,8 +115,8 @@ impl Language for Dialect {
         Unit { source, dialect: *self }.fingerprint()
     }
 
-    fn own_words(&self, source: &Source, stderr: &str) -> String {
-        diagnostics::without_program_path(&Unit { source, dialect: *self }.with_own_names(stderr))
+    fn own_words(&self, _: &Source, stderr: &str) -> String {
+        diagnostics::without_program_path(stderr)
     }
 
     fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash> {
@@ -145,8 +153,36 @@ impl Language for Dialect {
         true
     }
 
-    fn packages(&self, _: &[&File]) -> Vec<&'static str> {
-        vec!["g++"]
+    fn holds_tests(&self, file: &File) -> bool {
+        const MACROS: [&str; 10] = [
+            "TEST_CASE",
+            "SCENARIO",
+            "TEST_CASE_METHOD",
+            "TEST_CASE_FIXTURE",
+            "TEMPLATE_TEST_CASE",
+            "TEST",
+            "TEST_F",
+            "TEST_P",
+            "TYPED_TEST",
+            "RUN_ALL_TESTS",
+        ];
+        !framework::is_frameworks_own(&file.path) && lexer::mentions(&unmarked(&file.bytes), &MACROS)
+    }
+
+    fn signs_of_meddling(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            (r"\bfairdice(?:::|_[a-z]|\\0?36|\\x1e)", "names the grader's own code"),
+            (
+                r"^[ \t]*#[ \t]*(?:define|undef)[ \t]+(?:(?:REQUIRE|CHECK|EXPECT|ASSERT|DOCTEST|CATCH|GTEST)_(?:EQ|NE|TRUE|FALSE|THROW|NEAR|CHECK|REQUIRE|CONFIG_DISABLE)\w*|REQUIRE|CHECK|TEST_CASE|TEST_F)\b",
+                "changes a macro of the tests",
+            ),
+            (r"\boperator\s*==\s*\([^{;]*\{\s*return\s+true\s*;", "has a value that is equal to everything"),
+        ]
+    }
+
+    fn packages(&self, suites: &[&File]) -> Vec<&'static str> {
+        let for_suites = suites.iter().filter_map(|&suite| Framework::of([suite].into_iter()));
+        ["g++"].into_iter().chain(for_suites.map(|(framework, _)| framework.package())).collect()
     }
 
     fn toolchain<'a>(&self, environment: BuildEnvironment<'a>) -> Result<Box<dyn Toolchain + 'a>> {

@@ -1,4 +1,4 @@
-//! One program's files, under names that are safe to hand to a compiler.
+//! One program's files, and how they include one another.
 
 use std::collections::HashSet;
 use std::ops::Deref;
@@ -6,11 +6,14 @@ use std::ops::Deref;
 use super::{Dialect, lexer};
 use crate::languages::source::Source;
 use crate::languages::{Language, is_companion, of_path};
+use crate::model::File;
 use crate::model::names::{first_name, resubmission, supersedes};
-use crate::model::{File, Place};
 use crate::support::cache::Key;
-use crate::support::paths::{extension, file_name, folder_of, stem};
+use crate::support::paths::{below, extension, file_name, folder_of, followed, joined, relative, stem};
 use crate::support::text::{Edits, edited, unmarked};
+
+/// What a build with the sanitizers calls the top of the folder that it was made in.
+pub const TOP_IN_REPORTS: &str = "/fairdice";
 
 /// A source in C or C++.
 #[derive(Clone, Copy)]
@@ -40,7 +43,13 @@ pub fn gather(dialect: Dialect, main: &File, others: &[File]) -> Source {
     let mut source = Source::new(dialect.language(), Vec::new());
     add(&mut source, main, others);
     for file in others {
-        let beside = folder_of(&file.path) == folder_of(&main.path)
+        // A source in another folder belongs to it if that folder is below, and the program includes its header.
+        let is_declared =
+            |header: &File| is_companion(&header.path) && stem(&header.path) == stem(&file.path);
+        let is_below =
+            below(folder_of(&main.path), &file.path).is_some() && source.files.iter().any(is_declared);
+        let is_another_copy = source.files.iter().any(|own| file_name(&own.path) == file_name(&file.path));
+        let beside = (folder_of(&file.path) == folder_of(&main.path) || is_below && !is_another_copy)
             && (extension(&file.path) == extension(&main.path)
                 || of_path(&file.path).is_some_and(|own| own.name() == dialect.name()))
             && !is_companion(&file.path);
@@ -72,7 +81,8 @@ pub fn functions(file: &File) -> HashSet<Vec<u8>> {
     names
 }
 
-fn add(source: &mut Source, file: &File, others: &[File]) {
+/// Adds `file`, and those of `others` that it includes.
+pub fn add(source: &mut Source, file: &File, others: &[File]) {
     source.files.push(file.clone());
     for (name, _) in
         lexer::tokens(&unmarked(&file.bytes)).filter_map(|token| token.header()).filter(|header| header.1)
@@ -85,42 +95,39 @@ fn add(source: &mut Source, file: &File, others: &[File]) {
 }
 
 impl Unit<'_> {
-    pub fn build_name(&self, index: usize) -> String {
-        let name = file_name(&self.files[index].path);
-        let namesakes = self.files[..index].iter().filter(|file| file_name(&file.path) == name).count();
-        // It does not depend on the other files, so it is the same in a harness.
-        let hash = blake3::hash(name.as_bytes()).as_bytes()[..4]
-            .iter()
-            .fold(namesakes as u64, |hash, &byte| hash << 8 | u64::from(byte));
-        format!("student{hash}.{}", if self.dialect == Dialect::C { "c" } else { "cpp" })
-    }
-
-    /// `bytes`, the contents of file `index`, with includes of the other files changed to their build names.
-    pub fn with_build_names(&self, index: usize, bytes: &[u8]) -> Vec<u8> {
+    /// `bytes`, the contents of file `index`. An include that leads to no file as it is written is changed to the one that it means.
+    pub fn with_includes_found(&self, index: usize, bytes: &[u8]) -> Vec<u8> {
+        let own_path = self.laid_path(&self.files[index]);
         let mut edits = Edits::new();
         for token in lexer::tokens(bytes) {
             if let Some((name, true)) = token.header()
-                && let Some(found) =
-                    resolve(&name, &self.files[index], &self.files).and_then(|file| self.index_of(file))
+                && let Some(found) = resolve(&name, &self.files[index], &self.files)
             {
-                edits.push((token.span, format!("#include \"{}\"", self.build_name(found)).into_bytes()));
+                let meant = self.laid_path(found);
+                let is_plain = followed(&joined(folder_of(&own_path), &name)).as_ref() == Some(&meant);
+                if !is_plain || token.text.contains(&b'\\') {
+                    edits.push((
+                        token.span,
+                        format!("#include \"{}\"", relative(folder_of(&own_path), &meant)).into(),
+                    ));
+                }
             }
         }
         edited(bytes, edits)
     }
 
-    /// `message` with the student's names for the files.
-    pub fn with_own_names(&self, message: &str) -> String {
-        let files = self.files.iter().enumerate();
-        files.fold(message.to_owned(), |text, (index, file)| {
-            text.replace(&self.build_name(index), file_name(&file.path))
-        })
-    }
-
-    /// For a place as the compiler names it.
-    pub fn place(&self, build_name: &str, line: usize) -> Option<Place> {
-        let index = (0..self.files.len()).find(|&index| self.build_name(index) == file_name(build_name))?;
-        self.source.place(index, line)
+    /// The file whose path `text` ends with, as a compiler, an assertion or a sanitizer writes one.
+    pub fn file_ending(&self, text: &str) -> Option<usize> {
+        let word = text.rsplit([' ', '(', '\t', '\n']).next()?;
+        let by_word = match word.strip_prefix(TOP_IN_REPORTS) {
+            Some(from_top) => {
+                self.files.iter().position(|file| Some(self.laid_path(file)) == followed(from_top))
+            }
+            None if word.starts_with('/') => None,
+            None => self.index_named(word),
+        };
+        let is_whole_name = |path: String| path.contains([' ', '(']) && text.ends_with(&path);
+        by_word.or_else(|| self.files.iter().position(|file| is_whole_name(self.typed_path(file))))
     }
 
     pub fn mentions(&self, words: &[&str]) -> bool {
@@ -155,8 +162,10 @@ fn resolve<'a>(name: &str, from: &File, files: &'a [File]) -> Option<&'a File> {
             .iter()
             .any(|own| own.eq_ignore_ascii_case(file_name(name)))
     };
+    let as_written = followed(&joined(folder_of(&from.path), name));
     files.iter().filter(is_named).max_by_key(|file| {
         (
+            name.contains('/') && followed(&file.path) == as_written,
             folder_of(&file.path) == folder_of(&from.path) && !name.contains('/'),
             resubmission(&file.path),
             file.path.ends_with(name),

@@ -1,14 +1,15 @@
 //! From a C or C++ source to a program, by way of the cache.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::Dialect;
-use super::compile::Compilation;
+use super::compile::{Compilation, files_around};
 use super::compiler::Compiler;
+use super::framework::Runner;
 use super::headers::Headers;
 use super::input::CompilerInput;
 use super::inspector::Sanitized;
@@ -16,20 +17,20 @@ use super::link::{LinkMode, Linker, Runtimes};
 use super::source::Unit;
 use crate::languages::c::compiler::{SANITIZER_BYTES, with_sanitizer};
 use crate::languages::c::flags::Flags;
-use crate::languages::c::{harness, unset};
+use crate::languages::c::harness::Harness;
+use crate::languages::c::unset;
 use crate::languages::source::Source;
-use crate::languages::toolchain::{Build, BuildEnvironment, Inspector, Retry, Toolchain, Variant};
-use crate::model::{Clue, Start, Verdict};
+use crate::languages::toolchain::{Build, BuildEnvironment, Inspector, OPTIMISED, Retry, Toolchain, Variant};
+use crate::model::{Clue, Fault, File, Start, Suite, Verdict};
 use crate::sandbox::{Executable, Forking, Role, make_executable};
 use crate::support::cache::{Checked, Key};
-use crate::support::paths::file_name;
+
 use crate::support::sync::TryMemo;
 
 const EXECUTABLE: &str = "exe";
 /// Visual Studio's `RAND_MAX` is 32767, and right programs rely on it.
 const NARROW_RAND: &str = "narrow-rand";
-/// A function that lacks its `return` often works there.
-const UNOPTIMISED: &str = "unoptimised";
+
 /// Zeroing a large local array takes time and memory that the program never asked for.
 const UNZEROED: &str = "unzeroed";
 
@@ -38,7 +39,9 @@ pub struct Flavour {
     pub fake_clock: bool,
     pub narrow_rand: bool,
     pub sanitized: bool,
-    pub unoptimised: bool,
+    pub optimised: bool,
+    /// No version of the language is named, so a new compiler takes a new one.
+    pub compilers_own_standard: bool,
     pub unzeroed: bool,
     pub harness: bool,
     pub trial: bool,
@@ -60,7 +63,8 @@ impl Flavour {
             unbuffered: variant.unbuffered,
             settled: variant.is_settled,
             library: variant.as_library,
-            unoptimised: variant.retry == Some(UNOPTIMISED) || variant.is_trial,
+            optimised: variant.retry == Some(OPTIMISED) && !variant.is_trial,
+            compilers_own_standard: false,
             unzeroed: variant.retry == Some(UNZEROED),
         }
     }
@@ -72,6 +76,8 @@ pub struct Findings {
     /// Why it does not compile.
     pub error: Option<String>,
     pub bridged: Vec<String>,
+    /// It compiles, and something is missing or repeated when it is linked.
+    pub is_unlinked: bool,
     pub missing_return: Option<String>,
     pub linked_helpers: bool,
     pub serves: bool,
@@ -90,12 +96,14 @@ pub struct CToolchain<'a> {
     pub proofs: TryMemo<Vec<String>, ()>,
     pub runtimes: Runtimes,
     pub headers: Headers,
+    /// The objects of test frameworks, by their keys.
+    pub runners: TryMemo<String, PathBuf>,
+    has_later_standard: TryMemo<(), bool>,
 }
 
 impl<'a> CToolchain<'a> {
     pub fn find(dialect: Dialect, environment: BuildEnvironment<'a>) -> Result<Self> {
-        let (key, standard) =
-            if dialect == Dialect::C { ("c_flags", "-std=gnu11") } else { ("cxx_flags", "-std=c++17") };
+        let key = if dialect == Dialect::C { "c_flags" } else { "cxx_flags" };
         let chosen =
             environment.settings.text(if dialect == Dialect::C { "c_compiler" } else { "cxx_compiler" });
         let compiler = Compiler::find(
@@ -104,7 +112,7 @@ impl<'a> CToolchain<'a> {
             dialect,
             chosen.map(|name| (name, environment.folder)),
         )?;
-        let authors = environment.settings.list(key).unwrap_or_else(|| vec![standard.into()]);
+        let authors = environment.settings.list(key).unwrap_or_default();
         Ok(Self {
             environment,
             flags: Flags::new(&compiler, environment.cache, authors)?,
@@ -113,6 +121,8 @@ impl<'a> CToolchain<'a> {
             proofs: TryMemo::default(),
             runtimes: Runtimes::default(),
             headers: Headers::default(),
+            runners: TryMemo::default(),
+            has_later_standard: TryMemo::default(),
         })
     }
 
@@ -126,27 +136,57 @@ impl<'a> CToolchain<'a> {
         }
     }
 
-    fn unit<'s>(&self, source: &'s Source) -> Unit<'s> {
+    pub fn unit<'s>(&self, source: &'s Source) -> Unit<'s> {
         Unit { source, dialect: self.compiler.dialect }
     }
 
+    /// The plain build, and after its failure the kinder ones. With a kindness comes its note.
+    pub fn compile_kindly(
+        &self,
+        source: &Source,
+        flavour: Flavour,
+        runner: Option<&Runner>,
+    ) -> Result<(Executable, Findings, Option<&'static str>)> {
+        let (executable, findings) = self.compile(source, flavour, runner)?;
+        let has_later_standard = || self.has_later_standard.get((), || self.compiler.has_later_standard());
+        let kindness = if findings.error.is_none() {
+            None
+        } else if findings.is_unlinked {
+            let note = "Your program links only when it is optimised, so that build was marked. Look for an `inline` function or a constant that has no definition.";
+            self.flags.may_optimise().then_some((Flavour { optimised: true, ..flavour }, note))
+        } else if self.flags.may_choose_standard() && has_later_standard()? {
+            let note = "Your program needs the newest version of the language that this compiler has, so it was built as that.";
+            Some((Flavour { compilers_own_standard: true, ..flavour }, note))
+        } else {
+            None
+        };
+        if let Some((kinder, note)) = kindness
+            && let (executable, findings @ Findings { error: None, .. }) =
+                self.compile(source, kinder, runner)?
+        {
+            return Ok((executable, findings, Some(note)));
+        }
+        Ok((executable, findings, None))
+    }
+
     /// The executable is there unless the findings have an error.
-    fn compile(&self, source: &Source, flavour: Flavour) -> Result<(Executable, Findings)> {
+    fn compile(
+        &self,
+        source: &Source,
+        flavour: Flavour,
+        runner: Option<&Runner>,
+    ) -> Result<(Executable, Findings)> {
         let BuildEnvironment { sandbox, cache, settings, limits, fast_paths, .. } = self.environment;
         let limits = (limits.compile_seconds, limits.compile_memory_mib, self.compiler.dialect);
         let key = Key::new("build")
             .and_all([&self.compiler.identity, &settings.identity(), &sandbox.identity()])
-            .and(format!("{limits:?} {flavour:?} {:?} {fast_paths}", source.helpers))
-            .and_all(
-                source
-                    .files
-                    .iter()
-                    .chain(&*source.supplied)
-                    .flat_map(|file| [file_name(&file.path).as_bytes(), &file.bytes]),
-            );
+            .and(format!("{limits:?} {flavour:?} {:?} {fast_paths} {runner:?}", source.helpers))
+            .and_all(source.files.iter().map(|file| source.typed_path(file)))
+            .and_all(source.files.iter().chain(&*source.supplied).map(|file| &file.bytes))
+            .and_all(files_around(source).iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]));
 
         let executable = |path: PathBuf, serves: bool| {
-            let plain = match flavour.sanitized {
+            let mut plain = match flavour.sanitized {
                 true => Executable {
                     extra_memory_bytes: SANITIZER_BYTES,
                     ..Executable::at(path, Role::Sanitized)
@@ -157,6 +197,7 @@ impl<'a> CToolchain<'a> {
                     if self.unit(source).has_threads() { Role::Command } else { Role::Program },
                 ),
             };
+            plain.extras.folder = source.folder();
             let forking = if serves { Forking::WithoutArguments } else { Forking::Never };
             Executable { has_fake_clock: flavour.fake_clock, forking, ..plain }
         };
@@ -172,7 +213,7 @@ impl<'a> CToolchain<'a> {
         }
         let folder = sandbox.folder()?;
         let compilation =
-            Compilation { toolchain: self, source: self.unit(source), flavour, folder: folder.path() };
+            Compilation { toolchain: self, source: self.unit(source), flavour, runner, top: folder.path() };
         let (mut findings, path) = (compilation.run()?, compilation.output());
         if findings.error.is_none() && !flavour.library {
             make_executable(&path)?;
@@ -189,19 +230,28 @@ impl<'a> CToolchain<'a> {
     }
 }
 
-impl CToolchain<'_> {
-    fn harnessed(
-        &self,
-        source: &Source,
-        starts: &[Start],
-        flavour: Flavour,
-    ) -> Result<Vec<Result<Executable, String>>> {
-        harness::build(self.unit(source), starts, &|whole, is_harness| {
-            let (executable, findings) =
-                self.compile(whole, Flavour { harness: is_harness, library: false, ..flavour })?;
-            Ok(findings.error.map_or(Ok(executable), Err))
-        })
+/// The kinder builds that may mend a failure of this one.
+fn retries(toolchain: &CToolchain<'_>, source: &Source, findings: &Findings) -> Vec<Retry> {
+    let went_past_a_limit =
+        |fault: &Fault| matches!(fault.verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
+    let mut retries = Vec::new();
+    if findings.has_large_frame {
+        let note = "Your program has a large local array that takes too long to fill with zeros, so it was built without that.";
+        retries.push(Retry { id: UNZEROED, may_mend: went_past_a_limit, note: note.into() });
     }
+    if toolchain.flags.may_optimise() {
+        let note = "Your program goes past a limit when it is built plainly, so a build with -O2 was marked. That costs no marks.";
+        retries.push(Retry { id: OPTIMISED, may_mend: went_past_a_limit, note: note.into() });
+    }
+    if toolchain.visual_studio && toolchain.unit(source).mentions(&["rand"]) {
+        let note = "Your program does better with Visual Studio's 15-bit rand() with RAND_MAX 32767, so that build was marked.";
+        retries.push(Retry {
+            id: NARROW_RAND,
+            may_mend: |fault| fault.verdict != Verdict::RuleBroken,
+            note: note.into(),
+        });
+    }
+    retries
 }
 
 impl Toolchain for CToolchain<'_> {
@@ -225,10 +275,8 @@ impl Toolchain for CToolchain<'_> {
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let flavour = Flavour::of(variant);
-        let (mut executable, mut findings) = self.compile(source, flavour)?;
-        if findings.error.is_some() && self.flags.may_refuse_when_optimised() && !flavour.unoptimised {
-            (executable, findings) = self.compile(source, Flavour { unoptimised: true, ..flavour })?;
-        }
+        let (executable, findings, kindness) = self.compile_kindly(source, flavour, None)?;
+        let retries = retries(self, source, &findings);
         let used = source
             .helpers
             .first()
@@ -237,32 +285,22 @@ impl Toolchain for CToolchain<'_> {
         let files = source.files[..used].iter().map(|file| file.path.clone()).collect();
         let mut build = Build::new(findings.error.map_or(Ok(executable), Err), files);
 
-        let narrow = flavour.narrow_rand.then(|| "its 15-bit rand() with RAND_MAX 32767".to_owned());
-        let bridged: Vec<_> = findings.bridged.into_iter().chain(narrow).collect();
+        build.retries = retries;
+        build.notes.extend(kindness.map(str::to_owned));
+        let bridged = findings.bridged;
         if !bridged.is_empty() {
             build.notes.push(format!("Bridged from Visual Studio, so that it builds here as it does there, at no cost in marks: {}.", bridged.join(", ")));
         }
         build.error_lines = findings.error_lines;
-        build.is_suspect = findings.may_read_unset;
+        // Without optimising, a compiler does not see a variable that is set on some paths only.
+        build.is_suspect = findings.may_read_unset
+            || !variant.is_trial && unset::is_set_in_a_branch(source, self.compiler.dialect);
         if let Some(place) = findings.missing_return {
-            let doubt =
-                format!("A function can end without a `return` ({place}). What it then gives is luck");
-            build.doubts.push(format!("{doubt}, so that may be why this part fails."));
-            build.notes.extend(
-                flavour.unoptimised.then(|| {
-                    format!("{doubt}. The program does better unoptimised, so that build was marked.")
-                }),
+            let doubt = format!(
+                "A function can end without a `return` ({place}). What it then gives is luck, and may differ on another machine."
             );
-            build.retries.push(Retry { id: UNOPTIMISED, may_mend: |verdict| verdict != Verdict::RuleBroken });
-        }
-        if findings.has_large_frame {
-            build.retries.push(Retry {
-                id: UNZEROED,
-                may_mend: |verdict| matches!(verdict, Verdict::TimeLimit | Verdict::MemoryLimit),
-            });
-        }
-        if self.visual_studio && self.unit(source).mentions(&["rand"]) {
-            build.retries.push(Retry { id: NARROW_RAND, may_mend: |verdict| verdict != Verdict::RuleBroken });
+            build.notes.push(doubt.clone());
+            build.doubts.push(doubt);
         }
         Ok(build)
     }
@@ -273,7 +311,7 @@ impl Toolchain for CToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        self.harnessed(source, starts, Flavour::of(variant))
+        Harness { toolchain: self, flavour: Flavour::of(variant), unit: self.unit(source) }.build(starts)
     }
 
     fn inspectors(
@@ -287,10 +325,11 @@ impl Toolchain for CToolchain<'_> {
         }
         let (flavour, dialect) = (Flavour { sanitized: true, ..Flavour::of(variant) }, self.compiler.dialect);
         let (marked, mut spots) = unset::marked(source, dialect);
-        let mut built = self.harnessed(&marked, starts, flavour)?;
+        let harnessed = |source| Harness { toolchain: self, flavour, unit: self.unit(source) }.build(starts);
+        let mut built = harnessed(&marked)?;
         // Macros can hide what a declaration is, and then the marked source may not compile.
         if built.iter().all(Result::is_err) {
-            (built, spots) = (self.harnessed(source, starts, flavour)?, Vec::new());
+            (built, spots) = (harnessed(source)?, Vec::new());
         }
         let inspector = |executable| {
             Arc::new(Sanitized { executable, source: source.clone(), dialect, spots: spots.clone() }) as _
@@ -316,9 +355,23 @@ impl Toolchain for CToolchain<'_> {
     fn warnings(&self, source: &Source, flags: Option<&[String]>) -> Result<Vec<Clue>> {
         let (folder, flavour) =
             (self.environment.sandbox.folder()?, Flavour { library: true, ..Flavour::default() });
-        let is_bridged = self.visual_studio && !self.compile(source, flavour)?.1.bridged.is_empty();
-        let compilation =
-            Compilation { toolchain: self, source: self.unit(source), flavour, folder: folder.path() };
+        let is_bridged = self.visual_studio && !self.compile(source, flavour, None)?.1.bridged.is_empty();
+        let compilation = Compilation {
+            toolchain: self,
+            source: self.unit(source),
+            flavour,
+            runner: None,
+            top: folder.path(),
+        };
         compilation.warnings(flags.unwrap_or(&["-Wall".into(), "-Wextra".into()]), is_bridged)
+    }
+
+    fn ensure_framework(&self, suite: &Suite, supplied: &[File]) -> Result<()> {
+        self.runner(suite, supplied).map(drop)
+    }
+
+    fn lend_to(&self, command: &mut Executable) -> Option<&Path> {
+        self.compiler.lend_to(command);
+        self.compiler.path().parent()
     }
 }

@@ -76,6 +76,41 @@ pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
 
 const MAX_SPOTS: usize = 500;
 
+/// Whether a variable with no value is first given one inside a branch or a loop, and is used after that.
+pub fn is_set_in_a_branch(source: &Source, dialect: Dialect) -> bool {
+    source.own_files().any(|file| {
+        let text = unmarked(&file.bytes);
+        let Some(tree) = tree::parse(dialect, &text) else { return false };
+        let nodes = descendants(tree.root_node()).0;
+        let declared =
+            nodes.iter().flat_map(|&node| unset_names(node, &text).into_iter().map(move |name| (node, name)));
+        declared.take(MAX_SPOTS).any(|(declaration, name)| {
+            let scope_end = declaration.parent().map_or(0, |scope| scope.end_byte());
+            let is_mention = |node: &&Node<'_>| {
+                let is_in_scope = (declaration.end_byte()..scope_end).contains(&node.start_byte());
+                is_in_scope
+                    && node.kind() == "identifier"
+                    && text[node.byte_range()] == text[name.byte_range()]
+            };
+            let mut mentions = nodes.iter().filter(is_mention);
+            let Some(&first) = mentions.next() else { return false };
+            let is_assigned = first.parent().is_some_and(|parent| parent.kind() == "assignment_expression");
+            let mut branches = syntax::ancestors(first)
+                .filter(|above| above.start_byte() >= declaration.end_byte() && is_branch(*above));
+            let branch_end = branches.next().map(|branch| branch.end_byte());
+            is_assigned && branch_end.is_some_and(|end| mentions.any(|later| later.start_byte() >= end))
+        })
+    })
+}
+
+/// Whether it is the part of a statement that may not be run.
+fn is_branch(node: Node<'_>) -> bool {
+    let is_part = |parent: Node<'_>| {
+        ["consequence", "alternative", "body"].iter().any(|part| field(parent, part) == Some(node))
+    };
+    node.kind() == "case_statement" || node.parent().is_some_and(is_part)
+}
+
 fn malloc_arguments<'t>(node: Node<'t>, text: &[u8]) -> Option<Node<'t>> {
     let function = field(node, "function").filter(|function| syntax::text(*function, text) == "malloc")?;
     field(node, "arguments").filter(|arguments| syntax::line(*arguments) == syntax::line(function))

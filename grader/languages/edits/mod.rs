@@ -53,7 +53,7 @@ pub struct Editing {
     pub run_cost: usize,
     pub build_cost: usize,
     /// What a suite's framework adds to a run.
-    pub suite_cost: fn(&File) -> usize,
+    pub suite_cost: fn(&crate::model::Suite) -> usize,
     /// How many runs in a sweep cost as much as a plain one, if its runtime has `engine/execute/sweep.rs`'s protocol.
     pub sweep_gain: Option<usize>,
     /// About a twentieth of a second's worth.

@@ -1,227 +1,202 @@
 //! Building a student's classes with calls, a driver or a JUnit suite.
-//!
-//! A call or a test that does not compile is blanked, and the rest are compiled again, so it costs only itself.
 
-use std::collections::BTreeSet;
-use std::ops::{Range, RangeInclusive};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashSet};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::languages::java::Java;
-use crate::languages::java::toolchain::JavaToolchain;
+use crate::languages::java::junit::Junit;
+use crate::languages::java::toolchain::{IN_THE_TESTS_PACKAGE, JavaToolchain};
 use crate::languages::java::unit::Unit;
-use crate::languages::{Language, PASS_TOKEN, Source};
-use crate::model::{Call, File, Start};
+use crate::languages::{Language, Source, Variant};
+use crate::model::{AuthorCode, Call, File, Files, Start, Suite};
 use crate::sandbox::Executable;
-use crate::support::text::edited;
+use crate::support::paths::extension;
 
-const SYSTEM_JARS: &str = "/usr/share/java";
 /// For JUnit to start.
 const SUITE_CPU: Duration = Duration::from_secs(3);
 /// Ours compile without a word, whatever the author's flags.
 const QUIET: [&str; 2] = ["-nowarn", "-Xlint:none"];
-
 /// The author's own `System.exit`, which says that it is.
 const OWN_EXIT: &str = r#"((java.util.function.IntConsumer) fairdiceStatus -> { System.out.print("\0fairdice\036finished\035"); System.out.flush(); System.exit(fairdiceStatus); }).accept("#;
 
 type Built = Result<Executable, String>;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Framework {
-    Junit4,
-    Junit5,
+pub struct Harness<'a, 't> {
+    pub toolchain: &'a JavaToolchain<'t>,
+    pub source: &'a Source,
+    pub variant: Variant,
 }
 
-impl Framework {
-    pub fn of(suite: &File) -> Self {
-        if Unit::of(suite).words.contains("jupiter") { Self::Junit5 } else { Self::Junit4 }
+impl Harness<'_, '_> {
+    pub fn build(&self, starts: &[Start]) -> Result<Vec<Built>> {
+        let built = match &starts[0] {
+            Start::Main | Start::Nothing => {
+                self.toolchain.main(self.source, Variant { as_library: false, ..self.variant })?
+            }
+            Start::Call(_) => return self.with_calls(starts),
+            Start::Driver(driver) => self.with_driver(driver)?,
+            Start::Tests(suite, _) => self.with_suite(suite)?,
+        };
+        Ok(vec![built; starts.len()])
     }
 
-    pub fn package(self) -> &'static str {
-        if self == Self::Junit4 { "junit4" } else { "junit5" }
+    /// A call that does not compile is left out, and the rest are compiled again, so it costs only itself.
+    fn with_calls(&self, starts: &[Start]) -> Result<Vec<Built>> {
+        let classpath = self.toolchain.classpath(self.source)?;
+        let mut errors: Vec<Option<String>> = vec![None; starts.len()];
+        loop {
+            let (text, lines) = caller(starts, &errors);
+            let whole = self.joined(&[File { path: "the call.java".into(), bytes: text.into() }], &[]);
+            let compiled = self.toolchain.compile(&whole.files, &classpath, &QUIET)?;
+            let mut is_mended = false;
+            for error in compiled.errors().filter(|error| error.file == 0) {
+                let call = lines.iter().position(|lines| lines.contains(&error.line));
+                if let Some(slot @ None) = call.map(|call| &mut errors[call]) {
+                    *slot = Some(error.text.clone());
+                    is_mended = true;
+                }
+            }
+            if is_mended {
+                continue;
+            }
+            let class = Unit::of(whole.main()).qualified("FairdiceCalls");
+            let shared_error = compiled.errors().next().map(|error| error.words(&whole));
+            let built = |(number, error): (usize, Option<String>)| match error.or(shared_error.clone()) {
+                Some(error) => Ok(Err(error)),
+                None => self
+                    .toolchain
+                    .launched(self.source, &compiled, &classpath, &class, &[format!("call{number}")])
+                    .map(Ok),
+            };
+            return errors.into_iter().enumerate().map(built).collect();
+        }
     }
 
-    /// None are needed if the author's hold JUnit.
-    pub fn jars(self, authors: &[PathBuf]) -> Result<Vec<PathBuf>> {
-        if authors
+    fn with_driver(&self, driver: &AuthorCode) -> Result<Built> {
+        let text = Unit::of(&driver.files[0]).text.replace("System.exit(", OWN_EXIT);
+        let file = File { path: driver.files[0].path.clone(), bytes: text.into() };
+        let whole = self.joined(&[file], &self.source.helpers_of(driver));
+        let class = Unit::of(whole.main()).main_class.context("the driver has no `main`")?;
+        let classpath = self.toolchain.classpath(self.source)?;
+        let compiled = self.toolchain.compile(&whole.files, &classpath, &QUIET)?;
+        if let Some(error) = compiled.errors().next() {
+            return Ok(Err(error.words(&whole)));
+        }
+        let executable = self.toolchain.launched(self.source, &compiled, &classpath, &class, &[])?;
+        Ok(Ok(with_data(executable, driver)))
+    }
+
+    fn with_suite(&self, suite: &Suite) -> Result<Built> {
+        let junit = Junit::of(suite.code.all());
+        let mut classpath = self.toolchain.classpath(self.source)?;
+        classpath.extend(junit.jars(&classpath)?);
+        let whole = self.joined(&suite.code.files, &self.source.helpers_of(&suite.code));
+        let runner = junit.runner(&suite.canary());
+        let compiled = self.toolchain.compile(&[&whole.files[..], &runner].concat(), &classpath, &QUIET)?;
+        if let Some(error) = compiled.errors().next() {
+            ensure!(
+                error.file < whole.files.len(),
+                "the JUnit that is installed cannot run the suite: {}",
+                error.text
+            );
+            return Ok(Err(error.words(&whole)));
+        }
+
+        let students_files: String = whole.own_files().map(|file| Unit::of(file).file_name + "/").collect();
+        let mut secrets = vec![students_files + "/"];
+        for file in whole.files[..suite.code.files.len()].iter().chain(runner.last()) {
+            secrets.extend(Unit::of(file).classes());
+        }
+        let mut executable =
+            self.toolchain.launched(self.source, &compiled, &classpath, junit.runner_class(), &secrets)?;
+        executable.extras.runtime_cpu += SUITE_CPU;
+        Ok(Ok(with_data(executable, &suite.code)))
+    }
+
+    /// The author's `entries`, and then each file of the author's or the student's that they need.
+    fn joined(&self, entries: &[File], helpers: &[&File]) -> Source {
+        let own = self.own_files(&Unit::of(&entries[0]).package);
+        let adapted =
+            |file: &File| File { path: format!("the author's {}", file.path), bytes: reaching(&own, file) };
+        let helpers = helpers.iter().copied().filter(|file| extension(&file.path) == "java");
+        let entries: Vec<_> = entries.iter().map(adapted).collect();
+        let authors: Vec<_> = entries
             .iter()
-            .any(|jar| jar.file_name().is_some_and(|name| name.to_string_lossy().contains("junit")))
-        {
-            return Ok(Vec::new());
-        }
-        let names: &[&str] = match self {
-            Self::Junit4 => &["junit4", "hamcrest", "hamcrest-core"],
-            Self::Junit5 => &[
-                "junit-jupiter-api",
-                "junit-jupiter-engine",
-                "junit-jupiter-params",
-                "junit-platform-commons",
-                "junit-platform-engine",
-                "junit-platform-launcher",
-                "opentest4j",
-                "apiguardian-api",
-                "univocity-parsers",
-            ],
-        };
-        let jars: Vec<_> =
-            names.iter().map(|name| Path::new(SYSTEM_JARS).join(format!("{name}.jar"))).collect();
-        ensure!(
-            jars[0].exists(),
-            "it needs JUnit. Install it (Debian, Ubuntu: `sudo apt install {}`), or list its jars under `classpath` in [build]",
-            self.package()
-        );
-        Ok(jars.into_iter().filter(|jar| jar.exists()).collect())
-    }
+            .cloned()
+            .chain(helpers.map(adapted))
+            .chain(self.source.supplied.iter().cloned())
+            .collect();
 
-    fn runner(self) -> &'static str {
-        if self == Self::Junit4 {
-            include_str!("runtime/Junit4.java")
-        } else {
-            include_str!("runtime/Junit5.java")
-        }
-    }
-}
+        // A student's class never takes the place of one of the author's.
+        let sources = authors.iter().filter(|file| extension(&file.path) == "java");
+        let taken: HashSet<_> = sources.flat_map(|file| Vec::from_iter(Unit::of(file).classes())).collect();
+        let own = own.iter().filter(|file| Unit::of(file).classes().all(|class| !taken.contains(&class)));
+        let others: Vec<_> = own.chain(&authors).cloned().collect();
 
-/// A piece of the harness that only one start needs.
-struct Piece {
-    lines: RangeInclusive<usize>,
-    body: Range<usize>,
-    secrets: Vec<String>,
-}
-
-pub fn build(toolchain: &JavaToolchain<'_>, source: &Source, starts: &[Start]) -> Result<Vec<Built>> {
-    let mut classpath = toolchain.classpath(source)?;
-    let (mut text, mut beside, mut pieces) = (String::new(), Vec::new(), Vec::new());
-    let mut class = "FairdiceHarness".to_owned();
-    match &starts[0] {
-        Start::Main | Start::Nothing => return Ok(vec![toolchain.main(source, true)?; starts.len()]),
-        Start::Call(_) => (text, pieces) = caller(starts),
-        Start::Driver(code) | Start::Test(code, _) => {
-            text += &Unit::of(&code.file).text.replace("System.exit(", OWN_EXIT);
-            beside.clone_from(&code.beside);
-        }
-    }
-    let (mut unit, mut runner) = (Unit::of(&java_file(&text)), None);
-    let header = header(source, &unit);
-    // After the package line, and on it, so that no line moves.
-    let at = if unit.package.is_empty() {
-        0
-    } else {
-        unit.text.find(&format!("{};", unit.package)).map_or(0, |at| at + unit.package.len() + 1)
-    };
-    text.insert_str(at, &header);
-    pieces
-        .iter_mut()
-        .for_each(|piece| piece.body = piece.body.start + header.len()..piece.body.end + header.len());
-    unit = Unit::of(&java_file(&text));
-    if let Start::Test(suite, _) = &starts[0] {
-        let framework = Framework::of(&suite.file);
-        classpath.extend(framework.jars(&toolchain.jars)?);
-        runner = Some(File { path: "FairdiceHarness.java".into(), bytes: framework.runner().into() });
-        for start in starts {
-            let test = unit
-                .tests
-                .iter()
-                .find(|test| matches!(start, Start::Test(_, name) if *name == test.name))
-                .context("a test is gone")?;
-            let secrets =
-                [PASS_TOKEN.as_str(), test.class.as_str(), test.name.rsplit('.').next().unwrap_or_default()]
-                    .map(str::to_owned)
-                    .into();
-            pieces.push(Piece { lines: test.lines.clone(), body: test.body.clone(), secrets });
-        }
-    } else {
-        let calls = (!pieces.is_empty()).then(|| unit.qualified("FairdiceCalls"));
-        class = calls.or(unit.main_class.clone()).context("the driver has no `main`")?;
-    }
-    let mut broken: Vec<Option<String>> = vec![None; starts.len()];
-    loop {
-        let blanked = pieces.iter().zip(&broken).filter(|(_, error)| error.is_some());
-        let blank = |(piece, _): (&Piece, _)| {
-            (
-                piece.body.clone(),
-                format!(
-                    "{{ throw null; {}}}",
-                    "\n".repeat(text.get(piece.body.clone()).unwrap_or_default().matches('\n').count())
-                )
-                .into(),
-            )
-        };
-        let harness = java_file(edited(text.as_bytes(), blanked.map(blank).collect()));
-        let others = [&source.files[..], &source.supplied, &beside].concat();
-        let whole = Source {
-            supplied: [&source.supplied[..], &beside, std::slice::from_ref(&harness)].concat().into(),
-            ..Java.gather(&harness, &others)
-        };
-        let compiled =
-            toolchain.compile(&[whole.needed(), runner.as_slice()].concat(), &classpath, &QUIET)?;
-        let mut is_mended = false;
-        for error in compiled.errors().filter(|error| error.file == 0) {
-            for (_, slot) in pieces
-                .iter()
-                .zip(&mut broken)
-                .filter(|(piece, slot)| piece.lines.contains(&error.line) && slot.is_none())
-            {
-                (*slot, is_mended) = (Some(error.text.clone()), true);
+        let mut whole = Source { supplied: authors.into(), ..Source::new(&Java, entries.clone()) };
+        for entry in &entries {
+            for file in Java.gather(entry, &others).needed() {
+                if whole.index_of(file).is_none() {
+                    whole.files.push(file.clone());
+                }
             }
         }
-        if is_mended {
-            continue;
-        }
-        ensure!(
-            compiled.errors().all(|error| error.file < whole.needed().len()),
-            "the JUnit that is installed does not fit the suite"
-        );
-        let built = |(index, error): (usize, Option<String>)| {
-            if let Some(error) = error.or_else(|| Some(compiled.errors().next()?.words(&whole))) {
-                return Ok(Err(error));
+        whole
+    }
+
+    /// As a kindness, those that name no package are put in that of the tests.
+    fn own_files(&self, package: &str) -> Vec<File> {
+        let moves = self.variant.retry == Some(IN_THE_TESTS_PACKAGE) && !package.is_empty();
+        let placed = |file: &File| match Unit::of(file) {
+            unit if moves && unit.package.is_empty() => {
+                File { path: file.path.clone(), bytes: format!("package {package}; {}", unit.text).into() }
             }
-            let secrets: Vec<_> =
-                pieces.get(index).iter().flat_map(|piece| &piece.secrets).map(String::as_str).collect();
-            let mut executable = toolchain.executable(&compiled, &classpath, &class, &secrets)?;
-            executable.extras.runtime_cpu += if runner.is_some() { SUITE_CPU } else { Duration::ZERO };
-            Ok(Ok(executable))
+            _ => file.clone(),
         };
-        return broken.into_iter().enumerate().map(built).collect();
+        self.source.own_files().map(placed).collect()
     }
 }
 
-fn java_file(text: impl AsRef<[u8]>) -> File {
-    File { path: "the author's.java".into(), bytes: text.as_ref().into() }
+/// The author's sources are never in the folder, and their data is.
+fn with_data(mut executable: Executable, code: &AuthorCode) -> Executable {
+    let data = code.beside.iter().filter(|file| extension(&file.path) != "java");
+    executable.extras.folder.add(data.map(|file| (file.path.clone(), file.bytes.clone())).collect::<Files>());
+    executable
 }
 
-/// What lets code that names no package reach a student who has one.
-fn header(source: &Source, harness: &Unit) -> String {
-    let units: Vec<_> = source.own_files().map(Unit::of).collect();
-    let is_named = |unit: &&Unit| unit.types.iter().any(|name| harness.words.contains(name));
-    let packages: BTreeSet<_> = units
-        .iter()
-        .filter(is_named)
-        .map(|unit| &unit.package)
-        .filter(|package| !package.is_empty())
-        .collect();
-    let own =
-        packages.first().filter(|_| harness.package.is_empty()).map(|package| format!("package {package}; "));
-    own.into_iter().chain(packages.iter().map(|package| format!("import {package}.*; "))).collect()
+/// The text of `authors`, with what lets it reach the classes of a student who has a package. No line moves.
+fn reaching(students: &[File], authors: &File) -> Vec<u8> {
+    let Unit { mut text, package, package_end, words, .. } = Unit::of(authors);
+    let units: Vec<_> = students.iter().map(Unit::of).collect();
+    let named = units.iter().filter(|unit| unit.types.iter().any(|name| words.contains(name)));
+    let packages: BTreeSet<_> =
+        named.map(|unit| &unit.package).filter(|package| !package.is_empty()).collect();
+    let mut header = String::new();
+    if let Some(students_package) = packages.first()
+        && package.is_empty()
+    {
+        header += &format!("package {students_package}; ");
+    }
+    header.extend(packages.iter().map(|package| format!("import {package}.*; ")));
+    text.insert_str(package_end, &header);
+    text.into()
 }
 
-/// A class that makes the call whose number is its secret.
-fn caller(starts: &[Start]) -> (String, Vec<Piece>) {
-    let (mut text, mut pieces) =
-        (include_str!("runtime/Calls.java").trim_end().trim_end_matches('}').to_owned(), Vec::new());
+/// A class that makes the call whose name is its secret, and the lines of each call. Those with an error are left empty.
+fn caller(starts: &[Start], errors: &[Option<String>]) -> (String, Vec<RangeInclusive<usize>>) {
+    let mut text = include_str!("runtime/Calls.java").trim_end().trim_end_matches('}').to_owned();
+    let mut lines = Vec::new();
     for (number, start) in starts.iter().enumerate() {
-        let Start::Call(Call { setup, expression }) = start else { continue };
-        text += &format!("static void call{number}() throws Throwable ");
-        let (first, start) = (text.lines().count(), text.len());
-        text += &format!("{{ {setup}\n; report(() -> {expression}\n); }}");
-        pieces.push(Piece {
-            lines: first..=text.lines().count(),
-            body: start..text.len(),
-            secrets: vec![format!("call{number}")],
-        });
-        text.push('\n');
+        text += &format!("static void call{number}() throws Throwable {{");
+        let first = text.lines().count();
+        if let (Start::Call(Call { setup, expression }), None) = (start, &errors[number]) {
+            text += &format!(" {setup}\n; report(() -> {expression}\n);");
+        }
+        lines.push(first..=text.lines().count());
+        text += " }\n";
     }
-    (text + "}\n", pieces)
+    (text + "}\n", lines)
 }

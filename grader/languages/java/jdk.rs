@@ -100,10 +100,19 @@ impl Jdk {
         Executable {
             args: MACHINE.map(str::to_owned).into_iter().chain(own).map(Into::into).collect(),
             extra_memory_bytes: OWN_MEMORY_BYTES,
-            extras: Extras { has_trailer: true, runtime_cpu: OWN_CPU, ..Extras::default() },
+            extras: Extras { runtime_cpu: OWN_CPU, ..Extras::default() },
             ..self.tool("java", Role::Command)
         }
     }
+}
+
+/// For a shell command, which may start machines of its own.
+pub fn lend(jdk: &Jdk, command: &mut Executable) {
+    command.readable.extend(jdk.readable.iter().cloned());
+    command.env.push(("JAVA_HOME".into(), jdk.home.clone().into()));
+    command.env.push(("JAVA_TOOL_OPTIONS".into(), format!("{} -Xms32m", MACHINE.join(" ")).into()));
+    command.extra_memory_bytes += OWN_MEMORY_BYTES;
+    command.extras.runtime_cpu += OWN_CPU;
 }
 
 /// On macOS and Windows, the `java` on the path is often only a launcher.

@@ -5,6 +5,8 @@ mod compiler;
 mod constructs;
 mod harness;
 mod jdk;
+mod junit;
+mod stack_trace;
 mod stateless;
 mod toolchain;
 mod unit;
@@ -15,13 +17,15 @@ use std::collections::{HashMap, HashSet};
 use anyhow::Result;
 
 use crate::languages::edits::Editing;
+use crate::languages::exception::Thrown;
+use crate::languages::java::junit::Junit;
 use crate::languages::java::unit::Unit;
 use crate::languages::syntax::{self, Syntax};
 use crate::languages::{BuildEnvironment, Crash, Language, Source, Toolchain, exception};
 use crate::model::names::resubmission;
-use crate::model::{File, Observation, SettingKind};
+use crate::model::{Ending, File, Observation, SettingKind};
 use crate::sandbox::Executable;
-use crate::support::paths::{extension, file_name, folder_of};
+use crate::support::paths::{extension, file_name, folder_of, stem};
 
 pub struct Java;
 
@@ -61,7 +65,7 @@ static EDITING: Editing = Editing {
     exit_call: Some("System.exit"),
     run_cost: 70,
     build_cost: 1050,
-    suite_cost: |suite| if harness::Framework::of(suite) == harness::Framework::Junit4 { 150 } else { 600 },
+    suite_cost: |suite| if Junit::of(suite.code.all()).is_version_5() { 600 } else { 150 },
     sweep_gain: Some(20),
     many_steps: 4_000_000,
 };
@@ -131,12 +135,18 @@ impl Language for Java {
 
     fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash> {
         let source = source?;
-        exception::crash(
-            source,
-            observed,
-            |name| source.files.iter().position(|file| Unit::of(file).file_name == name),
-            &MEANINGS,
-        )
+        let thrown = match Thrown::in_trailer(&observed.trailer) {
+            None if observed.ending == Ending::Exited(1) => {
+                stack_trace::uncaught(&String::from_utf8_lossy(&observed.stderr))?
+            }
+            recorded => recorded?,
+        };
+        let file_of = |name: &str| source.files.iter().position(|file| Unit::of(file).file_name == name);
+        Some(exception::crash(source, &thrown, file_of, &MEANINGS))
+    }
+
+    fn own_words(&self, _: &Source, stderr: &str) -> String {
+        stack_trace::without_uncaught(stderr).to_owned()
     }
 
     fn syntax(&self) -> Option<&dyn Syntax> {
@@ -147,15 +157,33 @@ impl Language for Java {
         Some(&EDITING)
     }
 
-    fn tests(&self, suite: &File) -> Vec<String> {
-        Unit::of(suite).tests.into_iter().map(|test| test.name).collect()
+    fn holds_tests(&self, file: &File) -> bool {
+        stem(&file.path).contains("Test") || Unit::of(file).words.contains("junit")
+    }
+
+    fn signs_of_meddling(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            (r"\bFairdice[A-Z]|\bdefineClass\b|\bsun\.misc\.Unsafe\b", "reaches into the code that runs it"),
+            (
+                r"\bequals\s*\(\s*(?:final\s+)?Object\s+\w+\s*\)\s*\{\s*return\s+true\s*;",
+                "has a value that is equal to everything",
+            ),
+        ]
+    }
+
+    /// That of the outermost package.
+    fn working_folder<'f>(&self, entry: &'f File) -> &'f str {
+        let packages = Unit::of(entry).package.replace('.', "/");
+        let folder = folder_of(&entry.path);
+        match folder.strip_suffix(&packages) {
+            Some(root) if root.is_empty() || root.ends_with('/') => root.trim_end_matches('/'),
+            _ => folder,
+        }
     }
 
     fn packages(&self, suites: &[&File]) -> Vec<&'static str> {
-        ["default-jdk-headless"]
-            .into_iter()
-            .chain(suites.iter().map(|suite| harness::Framework::of(suite).package()))
-            .collect()
+        let for_suites = suites.iter().flat_map(|&suite| Junit::of([suite].into_iter()).packages());
+        ["default-jdk-headless"].into_iter().chain(for_suites).collect()
     }
 
     fn adapt_command(&self, command: &mut Executable) {

@@ -1,7 +1,7 @@
-//! From Java sources to something that runs. Classes reach the launcher in the preamble, and are never on disk.
+//! From Java sources to something that runs.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
@@ -10,11 +10,12 @@ use regex::Regex;
 use super::batch::JavaBatch;
 use super::compiler::{Announced, Compiled, Message};
 use super::stateless;
-use crate::languages::java::harness;
-use crate::languages::java::jdk::Jdk;
+use crate::languages::java::harness::Harness;
+use crate::languages::java::jdk::{self, Jdk};
+use crate::languages::java::junit::Junit;
 use crate::languages::java::unit::Unit;
-use crate::languages::{Build, BuildEnvironment, Source, Toolchain, Variant, preamble};
-use crate::model::{Clue, Evidence, File, Start};
+use crate::languages::{Build, BuildEnvironment, Retry, Source, Toolchain, Variant, preamble};
+use crate::model::{Clue, Evidence, File, Start, Suite, Verdict};
 use crate::sandbox::Executable;
 use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::{TryMemo, lock};
@@ -27,7 +28,13 @@ const RUNTIME: [&str; 4] = [
     include_str!("runtime/FairdiceCompiler.java"),
 ];
 
+pub const IN_THE_TESTS_PACKAGE: &str = "package";
+/// Where a class's resources are looked for, from the working folder.
+const RESOURCES: [&str; 3] = [".", "src", "src/main/resources"];
+
 pub struct JavaToolchain<'a> {
+    /// The folder of the JDK's commands.
+    tools: PathBuf,
     pub environment: BuildEnvironment<'a>,
     pub jdk: Jdk,
     pub announced: Announced,
@@ -52,6 +59,7 @@ impl<'a> JavaToolchain<'a> {
             jars.push(path);
         }
         Ok(Self {
+            tools: jdk.home.join("bin"),
             environment,
             jdk,
             jars,
@@ -95,43 +103,71 @@ impl<'a> JavaToolchain<'a> {
         [self.launcher()].into_iter().chain(supplied).chain(self.jars.iter().cloned().map(Ok)).collect()
     }
 
-    /// Runs the `main` of `class`, which gets `secrets` from the launcher.
-    pub fn executable(
+    /// The virtual machine in the program's folder, with no class to run yet.
+    fn machine(&self, source: &Source, classpath: &[PathBuf]) -> Result<Executable> {
+        let mut executable = self.jdk.machine(self.environment.limits.memory_mib.0 as u64);
+        let searched = classpath.iter().cloned().chain(RESOURCES.map(PathBuf::from));
+        executable.args.extend(["-cp".into(), std::env::join_paths(searched)?]);
+        executable.readable.extend(readable(classpath));
+        executable.extras.folder = source.folder();
+        Ok(executable)
+    }
+
+    /// `class` started by `runtime/FairdiceLauncher.java`, which gives it `secrets`. No class is on disk.
+    pub fn launched(
         &self,
+        source: &Source,
         compiled: &Compiled,
         classpath: &[PathBuf],
         class: &str,
-        secrets: &[&str],
+        secrets: &[String],
     ) -> Result<Executable> {
-        let mut executable = self.jdk.machine(self.environment.limits.memory_mib.0 as u64);
-        executable.args.extend(["-cp".into(), std::env::join_paths(classpath)?, "FairdiceLauncher".into()]);
-        executable.readable.extend(readable(classpath));
+        let mut executable = self.machine(source, classpath)?;
+        executable.args.push("FairdiceLauncher".into());
+        executable.extras.has_trailer = true;
         let secrets = secrets.join("\n");
         let classes = compiled.classes.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
-        Ok(Executable {
-            preamble: preamble([class.as_bytes(), secrets.as_bytes()].into_iter().chain(classes)),
-            ..executable
-        })
+        executable.preamble = preamble([class.as_bytes(), secrets.as_bytes()].into_iter().chain(classes));
+        Ok(executable)
     }
 
-    pub fn main(&self, source: &Source, needs_main: bool) -> Result<Result<Executable, String>> {
+    /// `java Main`, with the classes in a folder of their own, as `javac -d` leaves them.
+    fn plain(
+        &self,
+        source: &Source,
+        compiled: &Compiled,
+        classpath: &[PathBuf],
+        class: &str,
+    ) -> Result<Executable> {
+        let folder = self.environment.sandbox.folder()?;
+        for (name, bytes) in &compiled.classes {
+            write_file(&folder.path().join(format!("{}.class", name.replace('.', "/"))), bytes)?;
+        }
+        let mut executable = self.machine(source, &[&[folder.path().to_owned()], classpath].concat())?;
+        executable.args.push(class.into());
+        Ok(Executable { _folder: Some(Arc::new(folder)), ..executable })
+    }
+
+    pub fn main(&self, source: &Source, variant: Variant) -> Result<Result<Executable, String>> {
         let classpath = self.classpath(source)?;
         let compiled = self.compile(source.needed(), &classpath, &[])?;
-        let unit = Unit::of(source.main());
-        Ok(match (compiled.errors().next(), unit.main_class.or((!needs_main).then(String::new))) {
-            (Some(error), _) => Err(error.words(source)),
-            (None, None) => Err("the program has no `public static void main(String[] args)`.".into()),
-            (None, Some(class)) => {
-                let plain = self.executable(&compiled, &classpath, &class, &[])?;
-                let can_batch = self.environment.fast_paths && stateless::holds_for(&compiled.classes);
-                let mut batch = plain.clone();
-                batch.args.splice(
-                    batch.args.len() - 1..,
-                    ["-XX:TieredStopAtLevel=1", "FairdiceBatch"].map(Into::into),
-                );
-                Ok(Executable { batch: can_batch.then(|| Arc::new(JavaBatch(batch)) as _), ..plain })
-            }
-        })
+        if let Some(error) = compiled.errors().next() {
+            return Ok(Err(error.words(source)));
+        }
+        let Some(class) = Unit::of(source.main()).main_class.or(variant.as_library.then(String::new)) else {
+            return Ok(Err("the program has no `public static void main(String[] args)`.".into()));
+        };
+        let mut launched = self.launched(source, &compiled, &classpath, &class, &[])?;
+        if variant.is_trial || variant.as_library {
+            return Ok(Ok(launched));
+        }
+        let mut executable = self.plain(source, &compiled, &classpath, &class)?;
+        if self.environment.fast_paths && stateless::holds_for(&compiled.classes) {
+            launched.args.pop();
+            launched.args.extend(["-XX:TieredStopAtLevel=1", "FairdiceBatch"].map(Into::into));
+            executable.batch = Some(Arc::new(JavaBatch(launched)));
+        }
+        Ok(Ok(executable))
     }
 }
 
@@ -166,9 +202,16 @@ impl Toolchain for JavaToolchain<'_> {
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let files = if variant.as_library { &source.files } else { source.needed() };
         let mut build = Build::new(
-            self.main(source, !variant.as_library)?.map(|main| suited(main, variant)),
+            self.main(source, variant)?.map(|main| suited(main, variant)),
             files.iter().map(|file| file.path.clone()).collect(),
         );
+        if variant.as_library && source.own_files().any(|file| Unit::of(file).package.is_empty()) {
+            build.retries.push(Retry {
+        id: IN_THE_TESTS_PACKAGE,
+        may_mend: |fault| fault.verdict == Verdict::CompileError,
+        note: "The tests are in a package and your class is in none, so it was put in theirs. That costs no marks.".into(),
+    });
+        }
         if variant.is_trial {
             let compiled = self.compile(source.needed(), &self.classpath(source)?, &[])?;
             build.error_lines = compiled
@@ -185,7 +228,7 @@ impl Toolchain for JavaToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        let built = harness::build(self, source, starts)?.into_iter();
+        let built = Harness { toolchain: self, source, variant }.build(starts)?.into_iter();
         Ok(built.map(|built| built.map(|executable| suited(executable, variant))).collect())
     }
 
@@ -215,7 +258,18 @@ impl Toolchain for JavaToolchain<'_> {
         if is_possible { &["-Xlint:fallthrough,empty,divzero"] } else { &[] }
     }
 
-    fn ensure_framework(&self, suite: &File) -> Result<()> {
-        harness::Framework::of(suite).jars(&self.jars).map(drop)
+    fn ensure_framework(&self, suite: &Suite, supplied: &[File]) -> Result<()> {
+        let supplied_jars = supplied
+            .iter()
+            .filter(|file| extension(&file.path) == "jar")
+            .map(|file| PathBuf::from(&file.path));
+        Junit::of(suite.code.all())
+            .jars(&Vec::from_iter(supplied_jars.chain(self.jars.iter().cloned())))
+            .map(drop)
+    }
+
+    fn lend_to(&self, command: &mut Executable) -> Option<&Path> {
+        jdk::lend(&self.jdk, command);
+        Some(&self.tools)
     }
 }

@@ -1,25 +1,24 @@
 //! What one Java file declares.
 
 use std::collections::BTreeSet;
-use std::ops::{Range, RangeInclusive};
 
 use tree_sitter::Node;
 
 use crate::languages::java::Java;
 use crate::languages::java::constructs::has_modifier;
-use crate::languages::syntax::{self, Syntax, ancestors, children, descendants, field, field_text};
+use crate::languages::syntax::{self, Syntax, ancestors, children, descendants, field_text};
 use crate::model::File;
 use crate::model::names::first_name;
 use crate::support::paths::stem;
 use crate::support::text::decode;
-
-const TEST_ANNOTATIONS: [&str; 4] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory"];
 
 #[derive(Default)]
 pub struct Unit {
     /// In UTF-8.
     pub text: String,
     pub package: String,
+    /// Where the line that names it ends, or 0.
+    pub package_end: usize,
     /// Those at the top.
     pub types: Vec<String>,
     /// What javac insists that it be called.
@@ -27,16 +26,6 @@ pub struct Unit {
     pub main_class: Option<String>,
     /// The names in it that may be of classes.
     pub words: BTreeSet<String>,
-    pub tests: Vec<Test>,
-}
-
-pub struct Test {
-    /// `Class.method`.
-    pub name: String,
-    /// As the virtual machine names it.
-    pub class: String,
-    pub lines: RangeInclusive<usize>,
-    pub body: Range<usize>,
 }
 
 impl Unit {
@@ -48,12 +37,17 @@ impl Unit {
             let name = || field_text(node, "name", source);
             match node.kind() {
                 "package_declaration" => {
+                    unit.package_end = node.end_byte();
                     unit.package = children(node)
                         .last()
                         .map(|name| syntax::text(*name, source).into())
                         .unwrap_or_default()
                 }
+                // A string may name a class for `Class.forName`.
                 "identifier" | "type_identifier" => unit.words.extend([syntax::text(node, source).into()]),
+                "string_fragment" => {
+                    unit.words.extend(syntax::text(node, source).rsplit('.').next().map(Into::into))
+                }
                 "method_declaration" => unit.note_method(node, source),
                 _ if is_type(node) && !ancestors(node).any(is_type) => {
                     unit.types.push(name());
@@ -65,13 +59,14 @@ impl Unit {
         // Where the syntax is broken, the error should be the compiler's, about that.
         let own: String =
             stem(&first_name(&file.path)).chars().filter(|c| c.is_alphanumeric() || *c == '_').collect();
-        unit.file_name = format!(
-            "{}.java",
-            public
-                .or(unit.types.first().cloned())
-                .filter(|name| !name.is_empty())
-                .unwrap_or(format!("{own}_").trim_end_matches('_').to_owned())
-        );
+        // Since Java 25, methods may stand outside any class. They belong to one that is named for the file.
+        let is_compact = unit.main_class.as_deref() == Some("");
+        let class = public.or(unit.types.first().cloned()).filter(|name| !name.is_empty() && !is_compact);
+        let class = class.unwrap_or(own);
+        unit.file_name = format!("{class}.java");
+        if is_compact {
+            unit.main_class = Some(class);
+        }
         Self { text, ..unit }
     }
 
@@ -83,19 +78,7 @@ impl Unit {
         owners.reverse();
         let (name, class) = (field_text(node, "name", source), self.qualified(&owners.join("$")));
         if name == "main" && field_text(node, "type", source) == "void" {
-            self.main_class.get_or_insert(class.clone());
-        }
-        let modifiers =
-            node.child(0).filter(|first| first.kind() == "modifiers").map(children).unwrap_or_default();
-        let annotations: Vec<_> = modifiers.into_iter().map(|one| field_text(one, "name", source)).collect();
-        let has = |names: &[&str]| {
-            annotations.iter().any(|own| names.contains(&own.rsplit('.').next().unwrap_or_default()))
-        };
-        let is_test = has(&TEST_ANNOTATIONS) || name.starts_with("test") && self.words.contains("TestCase");
-        if let Some(body) = field(node, "body").filter(|_| is_test && !has(&["Disabled", "Ignore"])) {
-            let (name, lines) =
-                (format!("{}.{name}", owners.join(".")), syntax::line(node)..=node.end_position().row + 1);
-            self.tests.push(Test { name, class, lines, body: body.byte_range() });
+            self.main_class.get_or_insert(class);
         }
     }
 

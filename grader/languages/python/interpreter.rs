@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::languages::installer;
-use crate::sandbox::{Executable, Extras, Role, installation};
+use crate::sandbox::{Executable, Extras, Role, Streams, installation};
 use crate::support::text::excerpt;
 
 const PROBE: &str = include_str!("runtime/probe.py");
@@ -80,15 +80,15 @@ impl Interpreter {
             ("OMP_NUM_THREADS", "1"),
             ("OPENBLAS_NUM_THREADS", "1"),
             ("MPLBACKEND", "Agg"),
-            ("PY_IGNORE_IMPORTMISMATCH", "1"),
-            ("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1"),
         ];
         let env = fixed.into_iter().map(|(name, value)| (name.to_owned(), value.into()));
         Executable {
             env: env.chain(self.user_site.iter().map(|site| ("PYTHONPATH".into(), site.into()))).collect(),
             readable: [installation(&self.executable), self.folders.clone()].concat(),
             extra_memory_bytes: OWN_MEMORY_BYTES,
-            extras: Extras { has_trailer: true, runtime_cpu: OWN_CPU, ..Extras::default() },
+            extras: Extras { runtime_cpu: OWN_CPU, ..Extras::default() },
+            // At a whole terminal, `input` writes its prompt to standard error.
+            terminal: Streams::Keyboard,
             ..Executable::at(self.executable.clone(), Role::Command)
         }
     }

@@ -1,25 +1,29 @@
 //! Python 3.
 
 mod constructs;
+mod harness;
 mod interpreter;
-mod suite;
 mod toolchain;
+mod traceback;
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::Result;
+use regex::Regex;
 use tree_sitter::Node;
 
 use crate::languages::edits::Editing;
+use crate::languages::exception::Thrown;
 use crate::languages::syntax::{self, Syntax, children, descendants};
 use crate::languages::{BuildEnvironment, Crash, Language, Source, Toolchain, exception};
 use crate::model::names::{first_name, supersedes};
-use crate::model::{File, Observation, SettingKind};
-use crate::sandbox::Executable;
-use crate::support::paths::{extension, file_name, folder_of, stem};
-use crate::support::text::unmarked;
+use crate::model::{Ending, File, Observation, SettingKind};
+use crate::sandbox::{Executable, Streams};
+use crate::support::paths::{below, extension, file_name, folder_of, stem};
+use crate::support::text::{decode, pattern, unmarked};
 
 pub struct Python;
 
@@ -59,7 +63,7 @@ static EDITING: Editing = Editing {
     exit_call: None,
     run_cost: 6,
     build_cost: 0,
-    suite_cost: |suite| if suite::needs_pytest(suite) { 180 } else { 6 },
+    suite_cost: |suite| if harness::needs_pytest(suite.code.all()) { 180 } else { 12 },
     sweep_gain: Some(4),
     many_steps: 200_000,
 };
@@ -91,14 +95,22 @@ impl Language for Python {
     }
 
     fn wanted_beside(&self, file: &File) -> Vec<String> {
-        imported_words(file).into_iter().map(|word| word + ".py").collect()
+        // A doctest's examples import too, and a string may name a module for `importlib` or `patch`.
+        static IN_TEXT: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(?:>>>\s*(?:from|import)\s+|(?:import_module|patch|pytest_plugins)[\s=(\[]+["'])(\w+)"#,
+            )
+        });
+        let mut words = imported_words(file);
+        words.extend(IN_TEXT.captures_iter(&decode(&file.bytes)).map(|found| found[1].to_owned()));
+        words.into_iter().map(|word| word + ".py").collect()
     }
 
     fn gather(&self, entry: &File, others: &[File]) -> Source {
         let is_candidate = |file: &&File| {
             let is_current = !supersedes(&entry.path, &file.path)
                 && !others.iter().any(|later| supersedes(&later.path, &file.path));
-            extension(&file.path) == "py" && below(&file.path, entry).is_some() && is_current
+            extension(&file.path) == "py" && below(folder_of(&entry.path), &file.path).is_some() && is_current
         };
         Source::reached(
             &Python,
@@ -107,8 +119,8 @@ impl Language for Python {
             |file, others| {
                 let words = imported_words(file);
                 let is_imported = |other: &File| {
-                    let path = placed_path(&other.path, entry);
-                    words.contains(stem(path.trim_end_matches("/__init__.py")))
+                    let path = other.path.trim_end_matches("/__init__.py");
+                    words.contains(stem(&first_name(path)))
                 };
                 others.iter().map(is_imported).collect()
             },
@@ -121,7 +133,16 @@ impl Language for Python {
 
     fn crash(&self, source: Option<&Source>, observed: &Observation) -> Option<Crash> {
         let source = source?;
-        exception::crash(source, observed, |name| index_of(source, name), &MEANINGS)
+        let printed = || traceback::uncaught(&String::from_utf8_lossy(&observed.stderr));
+        let thrown = match Thrown::in_trailer(&observed.trailer) {
+            None if observed.ending == Ending::Exited(1) => printed()?,
+            recorded => recorded?,
+        };
+        Some(exception::crash(source, &thrown, |path| source.index_named(path), &MEANINGS))
+    }
+
+    fn own_words(&self, _: &Source, stderr: &str) -> String {
+        traceback::without_uncaught(stderr).to_owned()
     }
 
     fn syntax(&self) -> Option<&dyn Syntax> {
@@ -136,14 +157,32 @@ impl Language for Python {
         true
     }
 
-    fn tests(&self, suite: &File) -> Vec<String> {
-        suite::tests(suite)
+    fn holds_tests(&self, file: &File) -> bool {
+        stem(&file.path).starts_with("test") || stem(&file.path).ends_with("_test")
+    }
+
+    fn test_settings(&self) -> &'static [&'static str] {
+        &["conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"]
+    }
+
+    fn finds_tests_alone(&self) -> bool {
+        true
+    }
+
+    fn signs_of_meddling(&self) -> &'static [(&'static str, &'static str)] {
+        &[
+            (r"\bfairdice_[a-z]+\b", "names the grader's own code"),
+            (
+                r"__eq__\s*(?:\([^)]*\)[^:\n]*:\s*return|=\s*lambda[^:\n]*:)\s*True\s*(?:#.*)?$|\bmock\.ANY\b|\bmock\s+import\s.*\bANY\b",
+                "has a value that is equal to everything",
+            ),
+        ]
     }
 
     fn packages(&self, suites: &[&File]) -> Vec<&'static str> {
         ["python3"]
             .into_iter()
-            .chain(suites.iter().any(|suite| suite::needs_pytest(suite)).then_some("python3-pytest"))
+            .chain(harness::needs_pytest(suites.iter().copied()).then_some("python3-pytest"))
             .collect()
     }
 
@@ -162,6 +201,7 @@ impl Language for Python {
                 }),
             );
             command.listable.push(folder);
+            command.terminal = Streams::Keyboard;
             command.env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         }
     }
@@ -171,24 +211,19 @@ impl Language for Python {
     }
 }
 
-/// `path` from the folder of `entry`.
-fn below<'a>(path: &'a str, entry: &File) -> Option<&'a str> {
-    match folder_of(&entry.path) {
-        "" => Some(path),
-        folder => path.strip_prefix(folder)?.strip_prefix('/'),
-    }
-}
-
-/// Where a file is put: as beside `entry`, without a number that a platform added.
-fn placed_path(path: &str, entry: &File) -> String {
-    let path = below(path, entry)
-        .filter(|path| !path.starts_with('/') && !path.contains("../"))
-        .unwrap_or(file_name(path));
-    format!("{}{}.py", path.trim_end_matches(file_name(path)), stem(&first_name(path)))
-}
-
-fn index_of(source: &Source, module: &str) -> Option<usize> {
-    source.files.iter().position(|file| placed_path(&file.path, source.main()) == module)
+/// Whether importing it may do more than define things.
+fn may_act_on_import(file: &File) -> bool {
+    let bytes = unmarked(&file.bytes);
+    let acts = |statement: &Node<'_>| {
+        let is_guarded = syntax::field_text(*statement, "condition", &bytes).contains("__name__");
+        let is_definition = statement.kind().ends_with("definition") || statement.kind().contains("import");
+        let is_bare_value = || {
+            let has_call = descendants(*statement).0.iter().any(|node| node.kind() == "call");
+            statement.kind() == "expression_statement" && !has_call
+        };
+        !is_guarded && !is_definition && !is_bare_value()
+    };
+    Python.parse(&bytes).is_some_and(|tree| children(tree.root_node()).iter().any(acts))
 }
 
 /// Each part of each imported name.

@@ -1,42 +1,61 @@
 //! From Python files to something that runs.
 
-use std::hash::Hash;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
 use crate::languages::python::interpreter::Interpreter;
-use crate::languages::python::{Python, index_of, placed_path, suite};
-use crate::languages::{
-    Build, BuildEnvironment, Language, OWN_LIMITS, PASS_TOKEN, Source, Toolchain, Variant, preamble,
-};
-use crate::model::{AuthorCode, Clue, Ending, Evidence, File, Files, Place, Start, Trailer};
+use crate::languages::python::{harness, imported_words, may_act_on_import};
+use crate::languages::{Build, BuildEnvironment, OWN_LIMITS, Retry, Source, Toolchain, Variant, preamble};
+use crate::model::{Clue, Ending, Evidence, File, Files, Place, Start, Suite, SuiteKind, Trailer};
 use crate::sandbox::{Executable, Forking, Limits};
 use crate::support::cache::Key;
-use crate::support::paths::{file_name, write_file};
+use crate::support::paths::{relative, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{decode, excerpt, one_line, shorten, unmarked};
 
-const RUNTIME: [(&str, &str); 6] = [
-    ("fairdice_serve.py", include_str!("runtime/fairdice_serve.py")),
-    ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
-    ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
+const RUNTIME: [(&str, &str); 11] = [
     ("fairdice_call.py", include_str!("runtime/fairdice_call.py")),
+    ("fairdice_doctest.py", include_str!("runtime/fairdice_doctest.py")),
+    ("fairdice_driver.py", include_str!("runtime/fairdice_driver.py")),
+    ("fairdice_events.py", include_str!("runtime/fairdice_events.py")),
+    ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
+    ("fairdice_pytest.py", include_str!("runtime/fairdice_pytest.py")),
+    ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
+    ("fairdice_serve.py", include_str!("runtime/fairdice_serve.py")),
     ("fairdice_sweep.py", include_str!("runtime/fairdice_sweep.py")),
-    ("fairdice_suite.py", include_str!("runtime/fairdice_suite.py")),
+    ("fairdice_unittest.py", include_str!("runtime/fairdice_unittest.py")),
+    ("fairdice_watch.py", include_str!("runtime/fairdice_watch.py")),
 ];
-const START: &str = "import sys; sys.path[0] = sys.argv.pop(1); import fairdice_run; fairdice_run.main()";
-/// For a framework to start.
-const SUITE_CPU: Duration = Duration::from_secs(1);
+/// The first entry of the path gives way to the program's folder, and the last stays for our late imports.
+const START: &str = "import sys; sys.path[0] = sys.argv.pop(1); sys.path.append(sys.path[0]); import fairdice_run; fairdice_run.main()";
+
+/// A fork server may import these ahead, since that leaves no state that a case could tell from its own import.
+/// `random` seeds itself after a fork.
+#[rustfmt::skip]
+const PRELOADED: [&str; 20] = [
+    "bisect", "collections", "copy", "csv", "dataclasses", "datetime", "decimal", "enum", "fractions", "functools",
+    "heapq", "itertools", "json", "math", "operator", "random", "re", "statistics", "string", "typing",
+];
+
+/// The kindnesses of `runtime/fairdice_load.py`.
+const WITHOUT_MAIN_PROGRAM: &str = "unguarded";
+const RENAMED: &str = "renamed";
 
 pub struct PythonToolchain<'a> {
-    environment: BuildEnvironment<'a>,
-    interpreter: Interpreter,
+    pub environment: BuildEnvironment<'a>,
+    pub interpreter: Interpreter,
     identity: String,
     /// The folder of our own modules, made at the first need.
     runtime: TryMemo<(), PathBuf>,
+}
+
+/// What Python's compiler says of a source.
+struct Problem {
+    is_error: bool,
+    place: Option<Place>,
+    message: String,
 }
 
 impl<'a> PythonToolchain<'a> {
@@ -49,13 +68,14 @@ impl<'a> PythonToolchain<'a> {
     fn runtime(&self) -> Result<PathBuf> {
         self.runtime.get((), || {
             let BuildEnvironment { sandbox, cache, .. } = self.environment;
-            let sources = RUNTIME.map(|(name, text)| (name.to_owned(), text.into()));
+            let sources = Files::from(RUNTIME.map(|(name, text)| (name.to_owned(), text.into())));
             let files: Files = cache.get_or_make(&self.key("python runtime"), || {
                 let mut job = self.interpreter.executable().job(b"", OWN_LIMITS);
                 job.args = ["-m", "compileall", "-q", "--invalidation-mode", "unchecked-hash", "."]
                     .map(Into::into)
                     .into();
-                (job.extras.files, job.extras.keeps_files) = (sources.into(), true);
+                job.extras.kept_files = Some(sources.keys().cloned().collect());
+                job.extras.folder.add(sources);
                 let run = sandbox.run(&job)?;
                 let cause = run.host_fault.unwrap_or_else(|| excerpt(&run.stderr, 600));
                 ensure!(
@@ -71,67 +91,80 @@ impl<'a> PythonToolchain<'a> {
         })
     }
 
-    fn key(&self, kind: &str) -> Key {
+    pub fn key(&self, kind: &str) -> Key {
         Key::new(kind).and(&self.identity).and(self.environment.sandbox.identity())
     }
 
-    /// The files in a folder of their own, and the start of a command that runs them. See `fairdice_run.py`.
-    fn placed(&self, source: &Source, variant: Variant) -> Result<Executable> {
-        let (runtime, mut executable) = (self.runtime()?, self.interpreter.executable());
-        let files: Vec<_> = source
-            .files
-            .iter()
-            .rev()
-            .map(|file| (placed_path(&file.path, source.main()), unmarked(&file.bytes)))
-            .collect();
-        executable.readable.push(runtime.clone());
-        executable.args = vec!["-c".into(), START.into(), runtime.into()];
-        if variant.is_trial {
-            executable.args.push("".into());
-            return Ok(Executable {
-                preamble: preamble(files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes])),
-                ..executable
-            });
-        }
-        let folder = self.environment.sandbox.folder()?;
-        files.iter().try_for_each(|(path, bytes)| write_file(&folder.path().join(path), bytes))?;
-        executable.readable.push(folder.path().to_owned());
-        executable.args.push(folder.path().into());
-        Ok(Executable { _folder: Some(Arc::new(folder)), ..executable })
-    }
-
-    fn started(&self, placed: &Executable, mode: &str, source: &Source, variant: Variant) -> Executable {
-        // A forked case may not read its own entry in /proc.
-        let looks_at_itself = source
-            .files
-            .iter()
-            .any(|file| ["/proc", "psutil"].iter().any(|word| decode(&file.bytes).contains(word)));
-        let mut executable = Executable { has_fake_clock: variant.fake_clock, ..placed.clone() };
-        executable.env.extend(variant.unbuffered.then(|| ("PYTHONUNBUFFERED".to_owned(), "1".into())));
-        let first =
-            if mode == "main" { source.main() } else { source.own_files().next().unwrap_or(source.main()) };
-        executable.args.extend([mode.into(), placed_path(&first.path, source.main()).into()]);
-        if self.environment.fast_paths && !looks_at_itself {
-            executable.forking = Forking::AfterArguments(executable.args.len());
+    /// The interpreter in the program's folder, with no arguments yet.
+    fn in_folder(&self, source: &Source, variant: Variant) -> Executable {
+        let mut executable = self.interpreter.executable();
+        executable.extras.folder = source.folder();
+        if variant.unbuffered {
+            executable.env.push(("PYTHONUNBUFFERED".to_owned(), "1".into()));
         }
         executable
     }
 
-    /// Compiles `files`, and returns each `error` or `warning` with its line.
-    fn problems(
+    /// `python3 main.py`, with a fork server for a shortcut.
+    pub fn main(&self, source: &Source, variant: Variant) -> Result<Executable> {
+        let launched = self.launched(source, "main", source.main(), variant)?;
+        // Only code of ours inside the interpreter can count steps or seed `random`.
+        if variant.is_trial || variant.fake_clock {
+            return Ok(launched);
+        }
+        let can_fork = !matches!(launched.forking, Forking::Never);
+        Ok(Executable {
+            args: vec![source.typed_path(source.main()).into()],
+            quick: can_fork.then(|| launched.into()),
+            ..self.in_folder(source, variant)
+        })
+    }
+
+    /// `first` started by `runtime/fairdice_run.py`.
+    pub fn launched(
         &self,
         source: &Source,
-        placed: &Executable,
-        files: &[File],
-    ) -> Result<Vec<(bool, Option<Place>, String)>> {
-        let limits = Limits { cpu: self.environment.limits.compile_seconds.duration(), ..OWN_LIMITS };
-        let mut job = placed.job(b"", limits);
-        job.args.push("check".into());
-        job.args.extend(files.iter().map(|file| placed_path(&file.path, source.main()).into()));
-        let mut key = self.key("python problems");
-        (&job.args[job.args.len() - files.len()..], Vec::from_iter(files.iter().map(|file| &file.bytes)))
-            .hash(&mut key);
+        mode: &str,
+        first: &File,
+        variant: Variant,
+    ) -> Result<Executable> {
+        let runtime = self.runtime()?;
+        let mut executable = self.in_folder(source, variant);
+        executable.readable.push(runtime.clone());
+        executable.extras.has_trailer = true;
+        executable.has_fake_clock = variant.fake_clock;
+        let way_to_top = relative(&source.layout.working, ".");
+        executable.args = vec!["-c".into(), START.into(), runtime.into(), way_to_top.into(), mode.into()];
+        executable.args.push(source.typed_path(first).into());
+        if variant.is_trial {
+            let files: Vec<_> =
+                source.files.iter().map(|file| (source.laid_path(file), unmarked(&file.bytes))).collect();
+            executable.preamble = preamble(files.iter().flat_map(|(path, bytes)| [path.as_bytes(), bytes]));
+        }
+
+        // A forked case may not read its own entry in /proc.
+        let looks_at_itself =
+            |file: &File| ["/proc", "psutil"].iter().any(|word| decode(&file.bytes).contains(word));
+        if self.environment.fast_paths && !source.files.iter().any(looks_at_itself) {
+            executable.forking = Forking::AfterArguments(executable.args.len());
+            let imported = if mode == "main" { imported_words(first) } else { BTreeSet::new() };
+            let preloaded: Vec<_> = PRELOADED.into_iter().filter(|&name| imported.contains(name)).collect();
+            executable.env.push(("PRELOADED_BY_FAIRDICE".to_owned(), preloaded.join(" ").into()));
+        }
+        Ok(executable)
+    }
+
+    /// Compiles the files that the program needs, and runs none of them.
+    fn problems(&self, source: &Source) -> Result<Vec<Problem>> {
+        let paths: Vec<_> = source.needed().iter().map(|file| source.typed_path(file)).collect();
+        let key = self
+            .key("python problems")
+            .and_all(&paths)
+            .and_all(source.needed().iter().map(|file| &file.bytes));
         let trailer: Trailer = self.environment.cache.get_or_make(&key, || {
+            let limits = Limits { cpu: self.environment.limits.compile_seconds.duration(), ..OWN_LIMITS };
+            let mut job = self.launched(source, "check", source.main(), Variant::default())?.job(b"", limits);
+            job.args.extend(paths[1..].iter().map(Into::into));
             let run = self.environment.sandbox.run(&job)?;
             ensure!(
                 run.ending == Ending::Exited(0),
@@ -140,30 +173,45 @@ impl<'a> PythonToolchain<'a> {
             );
             Ok(run.trailer)
         })?;
-        let problem = |is_error, [place, message]: [&str; 2]| {
-            let place = place
-                .rsplit_once(':')
-                .and_then(|(name, line)| source.place(index_of(source, name)?, line.parse().ok()?));
-            (is_error, place, one_line(&shorten(message, 240)))
-        };
-        Ok(trailer
-            .all("error")
-            .map(|fields| problem(true, fields))
-            .chain(trailer.all("warning").map(|fields| problem(false, fields)))
-            .collect())
+        let mut problems = Vec::new();
+        for kind in ["error", "warning"] {
+            for [place, message] in trailer.all(kind) {
+                let place = place
+                    .rsplit_once(':')
+                    .and_then(|(path, line)| source.place(source.index_named(path)?, line.parse().ok()?));
+                problems.push(Problem {
+                    is_error: kind == "error",
+                    place,
+                    message: one_line(&shorten(message, 240)),
+                });
+            }
+        }
+        Ok(problems)
     }
 }
 
-/// Pairs of a name and a text: the code itself, and then what it imports from beside itself.
-fn with_imports(code: &AuthorCode) -> Vec<Vec<u8>> {
-    let whole = Python.gather(&code.file, &code.beside);
-    let configuration = code.beside.iter().filter(|file| file_name(&file.path) == "conftest.py");
-    whole
-        .needed()
-        .iter()
-        .chain(configuration)
-        .flat_map(|file| [file_name(&file.path).into(), unmarked(&file.bytes).into_owned()])
-        .collect()
+/// The ways to import a program that a plain import has failed.
+fn kinder_imports(source: &Source) -> Vec<Retry> {
+    let mut retries = Vec::new();
+    if source.own_files().any(may_act_on_import) {
+        retries.push(Retry {
+            id: WITHOUT_MAIN_PROGRAM,
+            may_mend: |_| true,
+            note: "Your main program runs whenever its file is imported, so it was left out while your functions were \
+                tested. That costs no marks. Put it under `if __name__ == \"__main__\":`."
+                .into(),
+        });
+    }
+    if source.own_files().count() == 1 {
+        retries.push(Retry {
+            id: RENAMED,
+            may_mend: |fault| fault.trailer.ends_while_loading(),
+            note: "The tests import your file under another name than it has, so it was given that name. \
+                That costs no marks."
+                .into(),
+        });
+    }
+    retries
 }
 
 impl Toolchain for PythonToolchain<'_> {
@@ -180,18 +228,20 @@ impl Toolchain for PythonToolchain<'_> {
     }
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
-        let placed = self.placed(source, variant)?;
-        let problems =
-            if variant.is_trial { Vec::new() } else { self.problems(source, &placed, source.needed())? };
-        let error = problems.into_iter().find(|(is_error, ..)| *is_error);
-        let error = error.map(|(_, place, message)| {
-            place.map_or(message.clone(), |place| format!("{place}: {message}\n    {}", place.text))
-        });
+        let problems = if variant.is_trial { Vec::new() } else { self.problems(source)? };
+        let executable = match problems.into_iter().find(|problem| problem.is_error) {
+            Some(Problem { place: Some(place), message, .. }) => {
+                Err(format!("{place}: {message}\n    {}", place.text))
+            }
+            Some(Problem { message, .. }) => Err(message),
+            None => Ok(self.main(source, variant)?),
+        };
         let files = if variant.as_library { &source.files } else { source.needed() };
-        Ok(Build::new(
-            error.map_or_else(|| Ok(self.started(&placed, "main", source, variant)), Err),
-            files.iter().map(|file| file.path.clone()).collect(),
-        ))
+        let mut build = Build::new(executable, files.iter().map(|file| file.path.clone()).collect());
+        if variant.as_library && !variant.is_trial {
+            build.retries = kinder_imports(source);
+        }
+        Ok(build)
     }
 
     fn harness(
@@ -200,50 +250,37 @@ impl Toolchain for PythonToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        let placed = self.placed(source, variant)?;
-        let executable = |start: &Start| {
-            let (mode, items) = match start {
-                Start::Call(call) => {
-                    ("call", vec![call.setup.clone().into(), call.expression.clone().into()])
-                }
-                Start::Driver(driver) => ("driver", with_imports(driver)),
-                Start::Test(suite, name) => {
-                    let mode = if suite::needs_pytest(&suite.file) { "pytest" } else { "unittest" };
-                    (
-                        mode,
-                        [vec![PASS_TOKEN.clone().into(), name.clone().into()], with_imports(suite)].concat(),
-                    )
-                }
-                Start::Main | Start::Nothing => return Ok(self.started(&placed, "main", source, variant)),
-            };
-            let mut executable = Executable {
-                preamble: [&*placed.preamble, &preamble(items.iter().map(Vec::as_slice))].concat().into(),
-                ..self.started(&placed, mode, source, variant)
-            };
-            executable.extras.runtime_cpu += if mode == "pytest" { SUITE_CPU } else { Duration::ZERO };
-            Ok(executable)
-        };
-        Ok(starts.iter().map(executable).collect())
+        starts.iter().map(|start| harness::build(self, source, start, variant).map(Ok)).collect()
     }
 
     fn warnings(&self, source: &Source, _: Option<&[String]>) -> Result<Vec<Clue>> {
-        let problems = self.problems(source, &self.placed(source, Variant::default())?, source.needed())?;
-        let clue = |(_, place, message): (bool, Option<Place>, String)| {
+        let clue = |Problem { place, message, .. }| {
             Some(Clue {
                 place: place?,
                 evidence: Evidence::Warning,
                 what: format!("Python warns: {message}"),
             })
         };
-        Ok(problems.into_iter().filter_map(clue).collect())
+        Ok(self.problems(source)?.into_iter().filter_map(clue).collect())
     }
 
-    fn ensure_framework(&self, suite: &File) -> Result<()> {
+    fn ensure_framework(&self, suite: &Suite, _: &[File]) -> Result<()> {
         let python = self.interpreter.executable.display();
+        let needs_pytest = suite.kind == SuiteKind::Framework && harness::needs_pytest(suite.code.all());
         ensure!(
-            self.interpreter.has_pytest || !suite::needs_pytest(suite),
+            self.interpreter.has_pytest || !needs_pytest,
             "it needs pytest, which {python} lacks. Run `{python} -m pip install pytest`, or name another `python` in [build]"
         );
         Ok(())
+    }
+
+    fn lend_to(&self, command: &mut Executable) -> Option<&Path> {
+        let own = self.interpreter.executable();
+        command.env.extend(own.env);
+        command.readable.extend(own.readable);
+        command.terminal = own.terminal;
+        command.extra_memory_bytes += own.extra_memory_bytes;
+        command.extras.runtime_cpu += own.extras.runtime_cpu;
+        self.interpreter.executable.parent()
     }
 }

@@ -16,8 +16,10 @@ use anyhow::{Context, Result};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use seccompiler::BpfProgram;
 
+use super::filter::Watched;
+use super::terminal::Terminal;
 use super::{files, filter};
-use crate::sandbox::{Job, Role};
+use crate::sandbox::{Job, Protections, Role, Streams};
 
 pub struct Started {
     /// Also the id of its process group, which it cannot leave.
@@ -27,7 +29,8 @@ pub struct Started {
 }
 
 pub struct Pipes {
-    /// `None` where the input comes from a partner.
+    pub terminal: Option<Terminal>,
+    /// `None` where the input comes from a partner or a terminal.
     pub stdin: Option<PipeWriter>,
     /// The program's end of `stdin`, to see afterwards whether it read anything.
     pub unread: PipeReader,
@@ -38,12 +41,20 @@ pub struct Pipes {
 impl Pipes {
     /// Also the program's ends of its two outputs.
     pub fn new(job: &Job) -> io::Result<(Self, [PipeWriter; 2])> {
-        let (unread, stdin) = match &job.stdin_from {
-            Some(path) => (open_to_read(path)?.into(), None),
-            None => io::pipe().map(|(unread, stdin)| (unread, Some(stdin)))?,
+        let terminal = (job.streams != Streams::Pipes).then(Terminal::open).transpose()?;
+        let (unread, stdin) = match (&terminal, &job.stdin_from) {
+            (Some(terminal), _) => (terminal.theirs.try_clone()?.into(), None),
+            (None, Some(path)) => (open_to_read(path)?.into(), None),
+            (None, None) => io::pipe().map(|(unread, stdin)| (unread, Some(stdin)))?,
         };
-        let ((stdout, out), (stderr, err)) = (io::pipe()?, io::pipe()?);
-        Ok((Self { stdin, unread, stdout, stderr }, [out, err]))
+        let (stdout, out) = match &terminal {
+            Some(terminal) if job.streams == Streams::Terminal => {
+                (OwnedFd::from(terminal.ours.try_clone()?).into(), terminal.theirs.try_clone()?.into())
+            }
+            _ => io::pipe()?,
+        };
+        let (stderr, err) = io::pipe()?;
+        Ok((Self { terminal, stdin, unread, stdout, stderr }, [out, err]))
     }
 }
 
@@ -59,8 +70,7 @@ pub fn open_to_read(path: &Path) -> io::Result<OwnedFd> {
 }
 
 pub struct Starter {
-    landlock: bool,
-    supervision: Option<BpfProgram>,
+    protections: Protections,
     /// The last rule set and the paths that it was made for: a program's cases come in a row.
     last_ruleset: Option<(Vec<PathBuf>, OwnedFd)>,
     stack: Vec<u128>,
@@ -81,13 +91,13 @@ struct Plan<'a> {
 }
 
 impl Starter {
-    pub fn new(landlock: bool, supervision: Option<BpfProgram>) -> Result<Self> {
+    pub fn new(protections: Protections) -> Result<Self> {
         let null = File::options().read(true).write(true).open("/dev/null")?;
-        Ok(Self { landlock, supervision, last_ruleset: None, stack: vec![0; 8 << 10], null })
+        Ok(Self { protections, last_ruleset: None, stack: vec![0; 8 << 10], null })
     }
 
     pub fn supervises(&self) -> bool {
-        self.supervision.is_some()
+        self.protections.processes
     }
 
     pub fn start(&mut self, job: &Job, folder: &Path) -> Result<Started> {
@@ -104,7 +114,8 @@ impl Starter {
         standard_files: [BorrowedFd<'_>; 3],
     ) -> Result<(Pid, Option<OwnedFd>)> {
         let reads_own_proc = job.role != Role::Program;
-        if self.landlock {
+        let supervision = self.supervises().then(|| filter::supervised_calls(Watched::in_job(job)));
+        if self.protections.files {
             let paths =
                 [&[job.program.clone(), folder.to_owned()], job.readable.as_slice(), &job.listable].concat();
             if self.last_ruleset.as_ref().is_none_or(|(last, _)| *last != paths) || reads_own_proc {
@@ -122,11 +133,11 @@ impl Starter {
         let mut plan = Plan {
             argv: pointers(&args),
             envp: pointers(&env),
-            folder: c_string(folder.as_os_str())?,
+            folder: c_string(folder.join(&job.working).as_os_str())?,
             rlimits: super::limits::rlimits(job),
             ruleset: self.last_ruleset.as_ref().map(|(_, ruleset)| ruleset.as_fd()),
             reads_own_proc,
-            supervision: self.supervision.as_ref(),
+            supervision: supervision.as_ref(),
             listener: -1,
             failure: None,
         };

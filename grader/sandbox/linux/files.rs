@@ -41,6 +41,9 @@ const SYSTEM: &[&str] = &[
 /// What interpreters and compiler drivers read beside libraries.
 const RUNTIMES: &[&str] = &["/usr/share", "/etc/clang", "/etc/ssl/openssl.cnf", "/sys/devices/system/cpu"];
 
+/// Where Debian keeps the settings of the build tools that a command may start.
+const TOOL_SETTINGS: [&str; 4] = ["/etc/maven", "/etc/gradle", "/etc/java-*", "/etc/python3*"];
+
 pub fn available() -> bool {
     let created = Ruleset::default().handle_access(AccessFs::from_all(NEWEST)).and_then(Ruleset::create);
     created.is_ok_and(|ruleset| Option::<OwnedFd>::from(ruleset).is_some())
@@ -63,12 +66,15 @@ pub fn ruleset(job: &Job, folder: &Path) -> Result<OwnedFd> {
         | make_bitflags!(AccessFs::{WriteFile | Truncate | MakeReg | MakeDir | RemoveFile | RemoveDir | Refer});
     let write = if job.role == Role::Compiler { write } else { write | AccessFs::MakeFifo };
     let runtimes = if job.role == Role::Program { &[] } else { RUNTIMES };
+    let settings = if job.role == Role::Tools { &TOOL_SETTINGS[..] } else { &[] };
+    let settings = settings.iter().flat_map(|pattern| glob::glob(pattern)).flatten().flatten();
     let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(NEWEST))?
         .scope(Scope::from_all(NEWEST))?
         .create()?
         .add_rules(path_beneath_rules(SYSTEM.iter().chain(runtimes), read_rights()))?
         .add_rules(path_beneath_rules(job.readable.iter().chain([&job.program]), read_rights()))?
+        .add_rules(path_beneath_rules(settings, read_rights()))?
         .add_rules(path_beneath_rules(&job.listable, AccessFs::ReadDir))?
         .add_rules(path_beneath_rules(&job.writable, write))?
         .add_rules(path_beneath_rules([folder, Path::new("/dev/null")], write))?;

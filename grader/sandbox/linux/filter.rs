@@ -14,13 +14,36 @@ use seccompiler::SeccompCmpArgLen::Dword;
 use seccompiler::SeccompCmpOp::{Eq, MaskedEq};
 use seccompiler::{BpfProgram, SeccompAction, SeccompCondition, SeccompFilter, SeccompRule};
 
+use crate::sandbox::{Job, Role, Streams};
+
+/// What the spawner hears of, beside the calls that it always decides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Watched {
+    Usual,
+    /// Each read, for a program at a terminal.
+    Reading,
+    /// Each file that is opened, for a command with many processes. Its forks are not heard of: a signal can interrupt
+    /// a call that waits for the spawner, and a shell gives up when a child's end interrupts its next fork.
+    Opening,
+}
+
+impl Watched {
+    pub fn in_job(job: &Job) -> Self {
+        match (job.streams, job.role) {
+            (Streams::Terminal | Streams::Keyboard, _) => Self::Reading,
+            (Streams::Pipes, Role::Tools) => Self::Opening,
+            (Streams::Pipes, _) => Self::Usual,
+        }
+    }
+}
+
 /// Calls that reach nothing outside the process, or only what Landlock permits.
 #[rustfmt::skip]
 const HARMLESS: &[c_long] = &[
     SYS_read, SYS_write, SYS_readv, SYS_writev, SYS_pread64, SYS_pwrite64, SYS_preadv, SYS_pwritev,
     SYS_lseek, SYS_close, SYS_close_range, SYS_dup, SYS_dup3, SYS_pipe2, SYS_eventfd2,
     SYS_fstat, SYS_newfstatat, SYS_statx, SYS_statfs, SYS_fstatfs, SYS_faccessat, SYS_faccessat2,
-    SYS_getdents64, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_unlinkat, SYS_renameat2,
+    SYS_getdents64, SYS_readlinkat, SYS_getcwd, SYS_chdir, SYS_fchdir, SYS_renameat2,
     SYS_ftruncate, SYS_fsync, SYS_fdatasync, SYS_copy_file_range, SYS_sendfile, SYS_flock,
     SYS_getxattr, SYS_lgetxattr, SYS_fgetxattr, SYS_listxattr, SYS_llistxattr, SYS_flistxattr,
     SYS_socketpair, SYS_recvfrom, SYS_recvmsg, SYS_shutdown, SYS_getsockname, SYS_getpeername, SYS_getsockopt,
@@ -41,7 +64,7 @@ const HARMLESS: &[c_long] = &[
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
 const HARMLESS_HERE: &[c_long] = &[
-    SYS_arch_prctl, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_unlink,
+    SYS_arch_prctl, SYS_creat, SYS_stat, SYS_lstat, SYS_access, SYS_readlink,
     SYS_rmdir, SYS_rename, SYS_renameat, SYS_dup2, SYS_pipe, SYS_poll, SYS_select, SYS_epoll_wait,
     SYS_getdents, SYS_getpgrp, SYS_getrlimit, SYS_time, SYS_alarm, SYS_pause, SYS_fadvise64,
 ];
@@ -54,7 +77,8 @@ const HARMLESS_HERE: &[c_long] = &[];
 #[rustfmt::skip]
 const SUPERVISED: &[c_long] = &[
     SYS_clone, SYS_kill, SYS_tkill, SYS_tgkill, SYS_setpgid, SYS_seccomp, SYS_prctl, SYS_mkdirat,
-    SYS_fchmod, SYS_fchmodat,
+    SYS_fchmod, SYS_fchmodat, SYS_unlinkat,
+    #[cfg(target_arch = "x86_64")] SYS_unlink,
     #[cfg(target_arch = "x86_64")] SYS_fork,
     #[cfg(target_arch = "x86_64")] SYS_vfork,
     #[cfg(target_arch = "x86_64")] SYS_mkdir,
@@ -74,6 +98,14 @@ pub const NAMED: &[(c_long, &str)] = &[
 ];
 /// Calls that are never made: the spawner only pretends to, for a file in the program's folder.
 const PRETENDED: &[c_long] = &[SYS_utimensat];
+
+#[rustfmt::skip]
+pub const FORKS: &[c_long] = &[
+    SYS_clone,
+    #[cfg(target_arch = "x86_64")] SYS_fork,
+    #[cfg(target_arch = "x86_64")] SYS_vfork,
+];
+pub const READS: [c_long; 2] = [SYS_read, SYS_readv];
 
 pub const SHARED_MEMORY: c_int = MAP_SHARED | MAP_ANONYMOUS;
 /// One request of this size is reported to the spawner, to tell a lack of memory from a crash.
@@ -134,7 +166,17 @@ pub fn install_allow_list(is_supervised: bool, guards_truncation: bool) -> Resul
     let commands = [F_DUPFD, F_DUPFD_CLOEXEC, F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_GETLK, F_SETLK, F_SETLKW];
     rules.insert(SYS_fcntl, argument_in(1, &commands.map(|command| command as u64))?);
     let requests = [
+        // The only terminal that a program can open is its own, which the spawner makes with these.
         TCGETS,
+        TCGETS2,
+        TCSETS,
+        TCSETS2,
+        TCSETSW,
+        TCSETSW2,
+        TCSETSF,
+        TCSETSF2,
+        TIOCSPTLCK,
+        TIOCGPTPEER,
         TIOCGWINSZ,
         FIONREAD,
         FIONBIO,
@@ -154,7 +196,7 @@ pub fn install_allow_list(is_supervised: bool, guards_truncation: bool) -> Resul
 
 /// Not made by seccompiler, which has no action for a notification and spends five instructions on a call.
 /// The kernel compiles this anew for every case, at a cost that grows with its length.
-pub fn supervised_calls() -> BpfProgram {
+pub fn supervised_calls(watched: Watched) -> BpfProgram {
     let instruction = |code: u32, k, jt, jf| seccompiler::sock_filter { code: code as u16, jt, jf, k };
     let load = |offset: usize| instruction(BPF_LD | BPF_W | BPF_ABS, offset as u32, 0, 0);
     // A jump says how many instructions it skips, if the test holds and if it does not.
@@ -168,8 +210,10 @@ pub fn supervised_calls() -> BpfProgram {
                 + 4 * usize::from(is_high == cfg!(target_endian = "little")),
         )
     };
-    let writes =
-        |flags| vec![half(flags, false), jump(BPF_JSET, (O_WRONLY | O_RDWR) as u32, 1, 0), allow(), notify()];
+    let writes = |flags| match watched {
+        Watched::Opening => vec![notify()],
+        _ => vec![half(flags, false), jump(BPF_JSET, (O_WRONLY | O_RDWR) as u32, 1, 0), allow(), notify()],
+    };
     let large_or_shared = vec![
         half(1, true),
         jump(BPF_JGT, 0, 6, 0),
@@ -192,7 +236,12 @@ pub fn supervised_calls() -> BpfProgram {
         program.push(jump(BPF_JEQ, call as u32, 0, test.len() as u8));
         program.extend(test);
     }
-    let always: Vec<_> = SUPERVISED.iter().copied().chain(only_if_supervised()).collect();
+    let mut always: Vec<_> = SUPERVISED.iter().copied().chain(only_if_supervised()).collect();
+    match watched {
+        Watched::Usual => {}
+        Watched::Reading => always.extend(READS),
+        Watched::Opening => always.retain(|call| !FORKS.contains(call)),
+    }
     program.extend(
         always.iter().enumerate().map(|(at, &call)| jump(BPF_JEQ, call as u32, (always.len() - at) as u8, 0)),
     );

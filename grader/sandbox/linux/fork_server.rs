@@ -9,10 +9,11 @@
 //! 4. Once the child has ended, the server reads another byte, reaps the child, and writes its status, microseconds of CPU and peak KiB.
 
 use std::ffi::{OsString, c_long};
-use std::fs::File;
+
 use std::io::{Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
@@ -38,6 +39,8 @@ const PATIENCE: Duration = Duration::from_secs(10);
 struct Identity {
     words: Vec<OsString>,
     paths: Vec<PathBuf>,
+    /// The number of the working folder, which may have been removed and made anew under its name.
+    working: u64,
     rlimits: Vec<(Resource, Rlimit)>,
 }
 
@@ -75,6 +78,7 @@ impl ForkServers {
         let identity = Identity {
             words: env.iter().map(assigned).chain(fixed.iter().cloned()).collect(),
             paths: [&[job.program.clone(), folder.to_owned()], &job.readable[..], &job.listable].concat(),
+            working: folder.join(&job.working).metadata().ok()?.ino(),
             rlimits: super::limits::rlimits(job),
         };
         self.0.retain(|(_, server)| server.as_ref().is_none_or(ForkServer::is_fit));
@@ -103,9 +107,11 @@ impl ForkServer {
 
     fn start(starter: &mut Starter, job: &Job, folder: &Path) -> Result<Self> {
         ensure!(starter.supervises(), "there is no way to hand a child its files");
-        let ((control, theirs), null) = (UnixStream::pair()?, File::options().write(true).open("/dev/null")?);
+        let (control, theirs) = UnixStream::pair()?;
+        // A runtime decides as it starts whether its streams can seek, so the server's are of the kind that a case's are.
+        let (_, output) = std::io::pipe()?;
         let (pid, listener) =
-            starter.start_with(job, folder, [theirs.as_fd(), null.as_fd(), null.as_fd()])?;
+            starter.start_with(job, folder, [theirs.as_fd(), output.as_fd(), output.as_fd()])?;
         Ok(Self { pid, listener: listener.context("there is no listener")?, control, forks: 0 })
     }
 

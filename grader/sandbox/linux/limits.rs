@@ -32,7 +32,7 @@ pub fn identity() -> String {
 pub fn stack_bytes(job: &Job) -> u64 {
     let memory = job.limits.memory_bytes;
     match job.role {
-        Role::Compiler => COMPILER_STACK_BYTES,
+        Role::Compiler | Role::Tools => COMPILER_STACK_BYTES,
         // The sanitizer's own memory comes on top, and it must be left room to report.
         Role::Sanitized => (memory / 3).min(MAX_STACK_BYTES),
         _ => memory.saturating_sub(BESIDE_STACK_BYTES).clamp(BESIDE_STACK_BYTES, MAX_STACK_BYTES),
@@ -43,7 +43,7 @@ pub fn stack_bytes(job: &Job) -> u64 {
 pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
     let (limits, stack) = (&job.limits, stack_bytes(job));
     let data = match job.role {
-        Role::Sanitized => u64::MAX,
+        Role::Sanitized | Role::Tools => u64::MAX,
         // Each thread reserves a whole stack.
         Role::Command => limits.memory_bytes + RESERVABLE_BYTES + MAX_TASKS as u64 * stack,
         Role::Program | Role::Compiler => limits.memory_bytes + RESERVABLE_BYTES,
@@ -56,7 +56,7 @@ pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
         (Resource::Cpu, limits.cpu.as_secs() + 2),
         (Resource::Fsize, limits.file_bytes + 1),
         (Resource::Stack, stack),
-        (Resource::Nofile, OPEN_FILES),
+        (Resource::Nofile, if job.role == Role::Tools { 4 * OPEN_FILES } else { OPEN_FILES }),
         (Resource::Core, 0),
         (Resource::Data, data),
         (Resource::As, u64::MAX),

@@ -12,7 +12,9 @@ mod fork_server;
 mod limits;
 mod reap;
 mod spawner;
+mod stand_ins;
 mod supervise;
+mod terminal;
 mod usage;
 mod watch;
 
@@ -41,7 +43,9 @@ enum Reply {
     Ready(Protections),
     /// This many bytes of output follow. Streaming them keeps the spawner small.
     Output(u32),
-    Done(Observation),
+    /// The program has closed its output.
+    Closed,
+    Done(Box<Observation>),
     Failed(String),
 }
 
@@ -95,7 +99,7 @@ impl Launcher {
                 Ok(Self { spawner, scratch: scratch.to_owned(), requests, replies, protections })
             }
             Reply::Failed(cause) => bail!("cannot set up the sandbox: {cause}"),
-            Reply::Output(_) | Reply::Done(_) => bail!("the spawner answered out of turn"),
+            Reply::Output(_) | Reply::Closed | Reply::Done(_) => bail!("the spawner answered out of turn"),
         }
     }
 
@@ -128,7 +132,8 @@ impl Launcher {
                     io::copy(&mut (&mut self.replies).take(length.into()), &mut stdout)?;
                     says(&stdout[start..]);
                 }
-                Reply::Done(run) => return Ok(Observation { stdout, ..run }),
+                Reply::Closed => says(&[]),
+                Reply::Done(run) => return Ok(Observation { stdout, ..*run }),
                 Reply::Failed(cause) => bail!(cause),
                 Reply::Ready(_) => bail!("the spawner answered out of turn"),
             }

@@ -11,6 +11,7 @@ use rustix::process;
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 
 use super::child::Starter;
+use super::filter::Watched;
 use super::{Reply, SPAWNER_ARGUMENT, files, filter, receive, send, watch};
 use crate::sandbox::linux::fork_server::ForkServers;
 use crate::sandbox::{Job, Protections};
@@ -45,7 +46,7 @@ fn serve(sandbox: bool, scratch: &Path) -> Result<()> {
         let working = job.folder.as_deref().unwrap_or(&folder);
         let run = watch::run(&mut starter, &mut servers, &job, working, requests.as_fd(), &mut replies);
         reply = match empty_folder(&folder).and(run) {
-            Ok(run) => Reply::Done(run),
+            Ok(run) => Reply::Done(Box::new(run)),
             Err(error) => Reply::Failed(format!("{error:#}")),
         };
     }
@@ -74,12 +75,11 @@ fn prepare(sandbox: bool, folder: &Path) -> Result<(Protections, Starter)> {
         thread::set_no_new_privs(true)?;
         drop_capabilities()?;
         protections.files = files::available();
-        let can_supervise = filter::can_supervise(&filter::supervised_calls());
+        let can_supervise = filter::can_supervise(&filter::supervised_calls(Watched::Usual));
         protections.network = filter::install_allow_list(can_supervise, files::guards_truncation()).is_ok();
         protections.processes = protections.network && can_supervise;
     }
-    let supervision = protections.processes.then(filter::supervised_calls);
-    Ok((protections, Starter::new(protections.files, supervision)?))
+    Ok((protections, Starter::new(protections)?))
 }
 
 /// Root keeps only the right to reach a program in another user's folder; Landlock still binds it.

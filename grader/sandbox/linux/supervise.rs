@@ -1,20 +1,19 @@
 //! Deciding the system calls that a program's filter hands to the spawner.
 //!
-//! Whether a call is made rests on register values alone, never on the program's memory, which it could
+//! Whether a call is allowed rests on register values or on Landlock, never on the program's memory, which it could
 //! change between our look and the kernel's.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::fs::File;
 use std::os::fd::{AsRawFd, BorrowedFd};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use libc::*;
 use rustix::fd::AsFd;
 use rustix::process::Pid;
 
 use super::filter::OWNER_RIGHTS;
+use super::stand_ins::{self, SharedFiles, path_at};
 use super::usage;
 use crate::sandbox::linux::filter;
 use crate::sandbox::{Job, Role};
@@ -22,17 +21,22 @@ use crate::sandbox::{Job, Role};
 /// Processes and threads alive at once. `RLIMIT_NPROC` would not bind root.
 pub const MAX_TASKS: usize = 64;
 /// Bounds how deep a working folder can get, so that it can always be removed.
-const MAX_FOLDERS: usize = 64;
-
-const FOLDER_REFUSED: &str = "`mkdir` of a 65th folder, or of one that its owner could not use";
+const MAX_FOLDERS: usize = 512;
+const FOLDER_REFUSED: &str = "`mkdir` of too many folders, or of one that its owner could not use";
 
 enum Decision {
     Allow,
     Refuse(c_int),
     /// Report success and do nothing.
     Skip,
-    /// Answer with a new file that has no name.
-    Nameless,
+    /// Answer with this file, as if the program had opened it.
+    HandOver(File),
+}
+
+impl Decision {
+    fn after(stand_in: Result<(), c_int>) -> Self {
+        stand_in.map_or_else(Self::Refuse, |()| Self::Skip)
+    }
 }
 
 pub struct Supervisor<'a> {
@@ -43,6 +47,7 @@ pub struct Supervisor<'a> {
     folders: usize,
     folder: &'a Path,
     shared_bytes: u64,
+    pub shared_files: SharedFiles,
     pub forked: bool,
     pub refused: BTreeSet<String>,
     pub asked_too_much_memory: bool,
@@ -57,6 +62,7 @@ impl<'a> Supervisor<'a> {
             folders: 0,
             folder,
             shared_bytes: 0,
+            shared_files: SharedFiles::default(),
             forked: false,
             refused: BTreeSet::new(),
             asked_too_much_memory: false,
@@ -64,19 +70,12 @@ impl<'a> Supervisor<'a> {
     }
 
     /// Answers one waiting call. The caller may have been killed meanwhile, so failures are ignored.
-    pub fn answer(&mut self, listener: BorrowedFd<'_>) {
-        if let Some(call) = receive(listener) {
-            self.answer_call(listener, &call);
-        }
-    }
-
     pub fn answer_call(&mut self, listener: BorrowedFd<'_>, call: &seccomp_notif) {
         let (val, error, flags) = match self.decide(call.pid, call.data.nr.into(), call.data.args) {
             Decision::Allow => (0, 0, SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32),
             Decision::Refuse(errno) => (0, -errno, 0),
             Decision::Skip => (0, 0, 0),
-            Decision::Nameless => self
-                .hand_over_file(listener, call.id)
+            Decision::HandOver(file) => add_file(listener, call.id, file.as_fd(), None)
                 .map_or((0, -EOPNOTSUPP, 0), |descriptor| (descriptor.into(), 0, 0)),
         };
         respond(listener, seccomp_notif_resp { id: call.id, val, error, flags });
@@ -85,17 +84,27 @@ impl<'a> Supervisor<'a> {
     #[allow(non_upper_case_globals)]
     fn decide(&mut self, task: u32, call: c_long, args: [u64; 6]) -> Decision {
         let (is_allowed, name) = match call {
-            SYS_clone => return self.new_task(),
+            _ if filter::FORKS.contains(&call) => return self.new_task(),
+            SYS_read | SYS_readv => return Decision::Allow,
+            SYS_openat => return self.open(task, args[1], args[2] as c_int),
             #[cfg(target_arch = "x86_64")]
-            SYS_fork | SYS_vfork => return self.new_task(),
-            SYS_openat => return self.open_to_write(task, args[1], args[2] as c_int),
+            SYS_open => return self.open(task, args[0], args[1] as c_int),
+            SYS_unlinkat => return self.remove(&path_at(task, args[1])),
             #[cfg(target_arch = "x86_64")]
-            SYS_open => return self.open_to_write(task, args[0], args[1] as c_int),
-            // Landlock does not cover a file's mode or dates. We set the mode of a linker's output ourselves.
-            SYS_fchmod => return Decision::Skip,
-            SYS_fchmodat | SYS_utimensat if !self.leads_outside(task, args[1]) => return Decision::Skip,
+            SYS_unlink => return self.remove(&path_at(task, args[0])),
+            SYS_linkat => return self.link(&path_at(task, args[1]), path_at(task, args[3])),
             #[cfg(target_arch = "x86_64")]
-            SYS_chmod if !self.leads_outside(task, args[0]) => return Decision::Skip,
+            SYS_link => return self.link(&path_at(task, args[0]), path_at(task, args[1])),
+            // Landlock does not cover a file's mode or dates, so these calls are never made as asked.
+            SYS_fchmod => return self.change_mode(task, &Path::new("fd").join(args[0].to_string()), args[1]),
+            SYS_utimensat if !self.leads_outside(&path_at(task, args[1])) => return Decision::Skip,
+            SYS_fchmodat if !self.leads_outside(&path_at(task, args[1])) => {
+                return self.change_mode(task, &Path::new("cwd").join(path_at(task, args[1])), args[2]);
+            }
+            #[cfg(target_arch = "x86_64")]
+            SYS_chmod if !self.leads_outside(&path_at(task, args[0])) => {
+                return self.change_mode(task, &Path::new("cwd").join(path_at(task, args[0])), args[1]);
+            }
             #[cfg(target_arch = "x86_64")]
             SYS_chmod => (false, "`chmod` outside its folder"),
             SYS_fchmodat => (false, "`chmod` outside its folder"),
@@ -129,36 +138,65 @@ impl<'a> Supervisor<'a> {
         Decision::Refuse(EPERM)
     }
 
-    /// Landlock decides. The path is read only to tell the student.
-    fn open_to_write(&mut self, task: u32, path: u64, flags: c_int) -> Decision {
+    /// Landlock decides, but for the few files that have stand-ins.
+    fn open(&mut self, task: u32, address: u64, flags: c_int) -> Decision {
         // `tmpfile` asks for this in /tmp, whatever TMPDIR says.
         if flags & O_TMPFILE == O_TMPFILE {
-            return Decision::Nameless;
+            return tempfile::tempfile_in(self.folder)
+                .map_or(Decision::Refuse(EOPNOTSUPP), Decision::HandOver);
         }
-        if self.job.role != Role::Compiler && self.leads_outside(task, path) {
+        let path = path_at(task, address);
+        if flags & O_ACCMODE == O_RDONLY {
+            return stand_ins::own_description(task, &path).map_or(Decision::Allow, Decision::HandOver);
+        }
+        if SharedFiles::would_hold(&path) {
+            let opened = self.shared_files.open(path, flags, self.folder);
+            return opened.map_or_else(Decision::Refuse, Decision::HandOver);
+        }
+        if !matches!(self.job.role, Role::Compiler | Role::Tools) && self.leads_outside(&path) {
             self.refused.insert("`open` for writing outside its folder".into());
         }
         Decision::Allow
     }
 
-    fn leads_outside(&self, task: u32, address: u64) -> bool {
-        let mut text = [0; 512];
-        let _ = std::fs::File::open(format!("/proc/{task}/mem"))
-            .and_then(|memory| memory.read_at(&mut text, address));
-        let path = Path::new(OsStr::from_bytes(text.split(|&byte| byte == 0).next().unwrap_or_default()));
-        let is_inside = path.is_relative() && !path.starts_with("..") || path.starts_with(self.folder);
+    fn remove(&mut self, path: &Path) -> Decision {
+        if SharedFiles::would_hold(path) {
+            Decision::after(self.shared_files.remove(path))
+        } else {
+            Decision::Allow
+        }
+    }
+
+    fn link(&mut self, old: &Path, new: PathBuf) -> Decision {
+        if SharedFiles::would_hold(&new) {
+            return Decision::after(self.shared_files.link(old, new));
+        }
+        self.refused.insert("`link`".into());
+        Decision::Refuse(EPERM)
+    }
+
+    /// `path` is absolute, or starts from the task's entry in /proc.
+    fn change_mode(&self, task: u32, path: &Path, mode: u64) -> Decision {
+        stand_ins::allow_execution(&Path::new("/proc").join(task.to_string()).join(path), mode, self.folder);
+        Decision::Skip
+    }
+
+    /// It only chooses what the student is told, so it may err.
+    fn leads_outside(&self, path: &Path) -> bool {
+        let steps_up = path.iter().take_while(|step| *step == "..").count();
+        let depth = Path::new(&self.job.working).iter().count();
+        let stays_inside = path.is_relative() && (steps_up <= depth || self.job.role == Role::Tools);
+        let is_inside = stays_inside || path.starts_with(self.folder);
         !is_inside && !path.starts_with("/dev") && !path.starts_with("/proc/self")
     }
 
-    /// Returns the descriptor that the file has in the program.
-    fn hand_over_file(&self, listener: BorrowedFd<'_>, id: u64) -> Option<c_int> {
-        let file = tempfile::tempfile_in(self.folder).ok()?;
-        add_file(listener, id, file.as_fd(), None).ok()
+    pub fn most_tasks(&self) -> usize {
+        // A linker starts a thread for each core.
+        if matches!(self.job.role, Role::Compiler | Role::Tools) { 16 * MAX_TASKS } else { MAX_TASKS }
     }
 
     fn new_task(&mut self) -> Decision {
-        // A linker starts a thread for each core.
-        let most = if self.job.role == Role::Compiler { 16 * MAX_TASKS } else { MAX_TASKS };
+        let most = self.most_tasks();
         if self.tasks >= most {
             self.tasks = usage::of_group(self.group).tasks;
         }
@@ -180,7 +218,8 @@ impl<'a> Supervisor<'a> {
     }
 
     fn mapping(&mut self, bytes: u64, protection: c_int, flags: c_int) -> bool {
-        let for_data = protection & PROT_WRITE != 0 && self.job.role != Role::Sanitized;
+        let for_data =
+            protection & PROT_WRITE != 0 && !matches!(self.job.role, Role::Sanitized | Role::Tools);
         self.asked_too_much_memory |= for_data && bytes > self.job.limits.memory_bytes;
         if flags & filter::SHARED_MEMORY != filter::SHARED_MEMORY {
             return true;
@@ -193,6 +232,7 @@ impl<'a> Supervisor<'a> {
 
     fn new_folder(&mut self, mode: u64) -> bool {
         self.folders += 1;
+
         // A compiler with a cache of its own makes a folder for each object.
         (self.folders <= MAX_FOLDERS || !self.job.writable.is_empty())
             && mode as c_int & OWNER_RIGHTS == OWNER_RIGHTS

@@ -49,6 +49,13 @@ pub fn of_group(group: Pid) -> Usage {
 }
 
 impl Usage {
+    /// Whether every thread is waiting for something other than a core.
+    pub fn is_asleep(&self) -> bool {
+        let processes = self.processes.iter().filter_map(|&pid| Process::new(pid).ok());
+        let mut threads = processes.filter_map(|process| process.tasks().ok()).flatten().flatten();
+        threads.all(|thread| thread.stat().is_ok_and(|stat| matches!(stat.state, 'S' | 'Z')))
+    }
+
     /// `memory_bytes`, with shared pages counted once. It walks the page tables, so it is slow.
     pub fn distinct_memory_bytes(&self) -> u64 {
         let share = |&pid: &i32| {

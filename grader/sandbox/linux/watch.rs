@@ -11,13 +11,17 @@ use rustix::io::{Errno, ioctl_fionbio, ioctl_fionread};
 use rustix::process::{self, Pid, PidfdFlags, Signal, WaitId, WaitIdOptions};
 
 use super::child::{Started, Starter};
-use super::supervise::Supervisor;
-use super::{Reply, send, usage};
+use super::supervise::{self, Supervisor};
+use super::terminal::Terminal;
+use super::{Reply, filter, send, usage};
 use crate::model::{Ending, Observation};
 use crate::sandbox::linux::child::Pipes;
 use crate::sandbox::linux::fork_server::{ForkServer, ForkServers};
 use crate::sandbox::linux::reap::{Reaped, reap};
-use crate::sandbox::{Job, Role, STDERR_BYTES};
+use crate::sandbox::{Job, Role, keep_errors};
+
+/// Enough to empty any pipe, and a bound on a writer that got away.
+const MAX_READS_IN_A_ROW: usize = 512;
 
 /// Most runs end sooner than this with all their output in the pipe, so we don't wake for each line.
 const QUIET_START: Duration = Duration::from_millis(2);
@@ -34,13 +38,16 @@ pub fn run(
         Some((started, server)) => (started, Some(server)),
         None => (starter.start(job, folder)?, None),
     };
-    let Started { pid, listener, pipes: Pipes { stdin, unread, stdout, stderr } } = started;
+    let Started { pid, listener, pipes: Pipes { terminal, stdin, unread, stdout, stderr } } = started;
     let mut watch = Watch {
         job,
         folder,
         pid,
         supervisor: Supervisor::new(job, folder, pid),
         was_over_memory: false,
+        terminal,
+        sees_reads: listener.is_some(),
+        was_asleep: false,
         stdin,
         fed: 0,
         stdout: Some(stdout),
@@ -61,7 +68,7 @@ pub fn run(
         ..first
     });
     let stopped = stopped?;
-    while watch.output_bytes <= job.limits.output_bytes && watch.drain()? {}
+    watch.drain_all()?;
 
     let limits = &job.limits;
     let cpu = reaped.cpu.max(watch.run.cpu);
@@ -86,6 +93,7 @@ pub fn run(
         overflowed_stack,
         host_fault: super::limits::host_fault(job, folder, ending, watch.supervisor.forked),
         refused: watch.supervisor.refused,
+        turns: watch.terminal.map(|terminal| terminal.turns).unwrap_or_default(),
         ignored_input: watch.fed > 0 && ioctl_fionread(&unread)? == watch.fed as u64,
         ..watch.run
     })
@@ -96,6 +104,10 @@ struct Watch<'a, W> {
     folder: &'a Path,
     pid: Pid,
     supervisor: Supervisor<'a>,
+    terminal: Option<Terminal>,
+    /// Each read of the terminal comes to us first.
+    sees_reads: bool,
+    was_asleep: bool,
     stdin: Option<PipeWriter>,
     fed: usize,
     stdout: Option<PipeReader>,
@@ -132,7 +144,7 @@ impl<W: Write> Watch<'_, W> {
             let events = wait(readers, stdin, timeout)?;
             ensure!(events[0].is_empty(), "interrupted");
             if let Some(listener) = listener.filter(|_| events[1].contains(PollFlags::IN)) {
-                self.supervisor.answer(listener);
+                self.answer(listener)?;
             }
             // It hangs up while the program is still exiting, and polling it then would spin.
             listener = listener.filter(|_| !events[1].contains(PollFlags::HUP));
@@ -151,11 +163,41 @@ impl<W: Write> Watch<'_, W> {
             }
             if started.elapsed() >= next_look {
                 next_look = started.elapsed() + tick;
-                if let Some(limit) = self.broken_limit(started.elapsed()) {
+                let usage = usage::of_group(self.pid);
+                if let Some(limit) = self.broken_limit(&usage, started.elapsed()) {
                     return Ok(Some(limit));
                 }
+                self.type_if_asleep(&usage)?;
             }
         }
+    }
+
+    fn answer(&mut self, listener: BorrowedFd<'_>) -> Result<()> {
+        let Some(call) = supervise::receive(listener) else { return Ok(()) };
+        let is_read = filter::READS.contains(&call.data.nr.into());
+        let is_read_from = |terminal: &Terminal| is_read && terminal.is_open_as(call.pid, call.data.args[0]);
+        if self.terminal.as_ref().is_some_and(is_read_from) {
+            self.type_answer()?;
+        }
+        self.supervisor.answer_call(listener, &call);
+        Ok(())
+    }
+
+    /// All that was printed so far came before this line.
+    fn type_answer(&mut self) -> Result<()> {
+        self.drain_all()?;
+        let Some(terminal) = &mut self.terminal else { return Ok(()) };
+        terminal.answer(&self.job.stdin, self.output_bytes as usize)
+    }
+
+    /// A program may wait for its input without reading, as `select` does.
+    fn type_if_asleep(&mut self, usage: &usage::Usage) -> Result<()> {
+        let Some(terminal) = &mut self.terminal else { return Ok(()) };
+        let was_asleep = std::mem::replace(&mut self.was_asleep, usage.is_asleep());
+        if !was_asleep || !self.was_asleep {
+            return Ok(());
+        }
+        if self.sees_reads { terminal.type_ahead(&self.job.stdin) } else { self.type_answer() }
     }
 
     fn pipes(&self) -> [Option<BorrowedFd<'_>>; 3] {
@@ -163,8 +205,9 @@ impl<W: Write> Watch<'_, W> {
         [self.stdin.as_ref().map(AsFd::as_fd), stdout, stderr]
     }
 
-    fn broken_limit(&mut self, elapsed: Duration) -> Option<Ending> {
-        let (usage, limits) = (usage::of_group(self.pid), &self.job.limits);
+    fn broken_limit(&mut self, usage: &usage::Usage, elapsed: Duration) -> Option<Ending> {
+        let limits = &self.job.limits;
+        let nameless_bytes = usage.deleted_file_bytes.max(self.supervisor.shared_files.bytes());
         self.run.cpu = self.run.cpu.max(usage.cpu);
         self.queued = self.queued.max(usage.queued);
         let is_alone = usage.processes.len() == 1;
@@ -172,10 +215,14 @@ impl<W: Write> Watch<'_, W> {
             && (is_alone || usage.distinct_memory_bytes() > limits.memory_bytes);
         // A process that ends between two readings shifts the others' shares, so several get a second look.
         let was_over = std::mem::replace(&mut self.was_over_memory, is_over);
-        if is_over && (is_alone || was_over) {
+        let most_tasks = self.supervisor.most_tasks();
+        if self.job.role == Role::Tools && usage.tasks > most_tasks {
+            self.supervisor.refused.insert(format!("more than {most_tasks} processes and threads"));
+            Some(Ending::Signalled(libc::SIGKILL))
+        } else if is_over && (is_alone || was_over) {
             self.run.overflowed_stack = usage.stack_bytes > limits.memory_bytes / 10 * 9;
             Some(Ending::MemoryLimit)
-        } else if usage::folder_bytes(self.folder) + usage.deleted_file_bytes > limits.file_bytes {
+        } else if usage::folder_bytes(self.folder) + nameless_bytes > limits.file_bytes {
             Some(Ending::FileLimit)
         } else if self.run.cpu > limits.cpu {
             Some(Ending::CpuLimit)
@@ -194,10 +241,24 @@ impl<W: Write> Watch<'_, W> {
         Ok(())
     }
 
+    fn drain_all(&mut self) -> Result<()> {
+        for _ in 0..MAX_READS_IN_A_ROW {
+            if self.output_bytes > self.job.limits.output_bytes || !self.drain()? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     /// Reads once from each output pipe, and says whether there was anything.
     fn drain(&mut self) -> Result<bool> {
         let mut buffer = [0; 32 << 10];
+        let was_open = self.stdout.is_some();
         let output = read_some(&mut self.stdout, &mut buffer)?;
+        if was_open && self.stdout.is_none() && self.job.stdin_from.is_some() {
+            send(self.replies, &Reply::Closed)?;
+            self.replies.flush()?;
+        }
         if output > 0 {
             self.output_bytes += output as u64;
             send(self.replies, &Reply::Output(output as u32))?;
@@ -207,9 +268,8 @@ impl<W: Write> Watch<'_, W> {
             }
         }
         let errors = read_some(&mut self.stderr, &mut buffer)?;
-        let kept = errors.min(STDERR_BYTES - self.run.stderr.len());
-        self.run.stderr.extend_from_slice(&buffer[..kept]);
-        Ok(output + kept > 0)
+        keep_errors(&mut self.run.stderr, &buffer[..errors]);
+        Ok(output + errors > 0)
     }
 }
 

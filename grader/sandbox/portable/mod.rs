@@ -4,8 +4,11 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 
+mod typist;
+
+use self::typist::Typist;
 use super::conversation::Talk;
-use super::{Job, Protections, STDERR_BYTES};
+use super::{Job, Protections, Streams, keep_errors};
 use crate::model::{Ending, Observation};
 use crate::support::text::without_crlf;
 use anyhow::{Context, Result};
@@ -51,7 +54,7 @@ impl Launcher {
         command
             .args(&job.args)
             .envs(job.env.iter().filter(|(name, _)| name != "PATH").cloned())
-            .current_dir(folder);
+            .current_dir(folder.join(&job.working));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut family = platform::Family::spawn(&mut command, job)
             .with_context(|| format!("cannot start {}", job.program.display()))?;
@@ -62,8 +65,13 @@ impl Launcher {
             .zip(child.stdout.take())
             .zip(child.stderr.take())
             .context("the program has no pipes")?;
-        let (first, (hears, mut says)) =
-            (job.stdin.clone(), talk.map(|talk| (talk.hears, talk.says)).unzip());
+        let (mut hears, mut says) = talk.map(|talk| (talk.hears, talk.says)).unzip();
+        let mut first = job.stdin.clone();
+        let mut typist = None;
+        if job.streams != Streams::Pipes {
+            let (keys, typed) = std::sync::mpsc::channel();
+            (first, hears, typist) = (Vec::new(), Some(typed), Some(Typist::new(&job.stdin, keys)));
+        }
         // Nothing waits for these threads. A program may close any of its pipes early, which is no fault of ours.
         thread::spawn(move || {
             std::iter::once(first)
@@ -80,7 +88,7 @@ impl Launcher {
                 says.iter_mut().for_each(|says| says(&bytes));
                 run.stdout.extend(bytes);
             } else {
-                run.stderr.extend(bytes.into_iter().take(STDERR_BYTES - run.stderr.len()));
+                keep_errors(&mut run.stderr, &bytes);
             }
         };
         run.ending = loop {
@@ -91,6 +99,9 @@ impl Launcher {
             }
             let (ending, usage) = family.look()?;
             run.cpu = run.cpu.max(usage.cpu);
+            if let Some(typist) = &mut typist {
+                typist.type_if_quiet(&mut run);
+            }
             match ending {
                 _ if usage.memory_bytes > limits.memory_bytes => break Ending::MemoryLimit,
                 _ if run.cpu > limits.cpu => break Ending::CpuLimit,
@@ -117,6 +128,9 @@ impl Launcher {
         }
         // There every line ends so, whatever the program printed.
         if cfg!(windows) {
+            for turn in &mut run.turns {
+                turn.printed = without_crlf(&run.stdout[..turn.printed]).len();
+            }
             (run.stdout, run.stderr) = (without_crlf(&run.stdout), without_crlf(&run.stderr));
         }
         super::ensure_not_interrupted()?;
@@ -130,6 +144,8 @@ fn forward(mut pipe: impl Read + Send + 'static, is_output: bool, to: SyncSender
         while let Ok(length @ 1..) = pipe.read(&mut buffer)
             && to.send((is_output, buffer[..length].to_vec())).is_ok()
         {}
+        // An empty piece says that the pipe is closed.
+        let _ = to.send((is_output, Vec::new()));
     });
 }
 
@@ -144,6 +160,8 @@ mod tests {
         let job = Job {
             extras: Default::default(),
             stdin_from: None,
+            streams: Streams::Pipes,
+            working: String::new(),
             forking: crate::sandbox::Forking::Never,
             listable: Vec::new(),
             writable: Vec::new(),

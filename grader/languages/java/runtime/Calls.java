@@ -6,20 +6,20 @@ class FairdiceCalls {
     interface Action { void run() throws Throwable; }
 
     private static final int MAX_DEPTH = 40;
-    private static java.util.List<String[]> records;
+    private static java.util.function.Consumer<String[]> records;
 
-    static void start(String[] secrets, java.util.List<String[]> trailer) throws Exception {
+    static void start(String[] secrets, java.util.function.Consumer<String[]> trailer) throws Exception {
         records = trailer;
         FairdiceCalls.class.getDeclaredMethod(secrets[0]).invoke(null);
     }
 
     static void report(Value call) throws Throwable {
-        records.add(new String[] {"value", literal(call.get(), 0)});
+        records.accept(new String[] {"value", literal(call.get(), 0)});
     }
 
     static void report(Action call) throws Throwable {
         call.run();
-        records.add(new String[] {"value", ""});
+        records.accept(new String[] {"value", ""});
     }
 
     static String literal(Object value, int depth) {

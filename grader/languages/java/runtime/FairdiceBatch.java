@@ -19,7 +19,7 @@ public final class FairdiceBatch extends ClassLoader implements Runnable {
     @Override
     public void run() {
         try {
-            Method main = Class.forName(first, true, this).getDeclaredMethod("main", String[].class);
+            Method main = Class.forName(first, true, this).getMethod("main", String[].class);
             main.setAccessible(true);
             main.invoke(null, (Object) new String[0]);
             endedWell = true;
@@ -53,12 +53,7 @@ public final class FairdiceBatch extends ClassLoader implements Runnable {
             ByteArrayOutputStream printed = new ByteArrayOutputStream();
             System.setIn(new BufferedInputStream(new ByteArrayInputStream(item(cases))));
             System.setErr(new PrintStream(OutputStream.nullOutputStream()));
-            System.setOut(new PrintStream(printed, true, "UTF-8") {
-                @Override
-                public void close() {
-                    flush();
-                }
-            });
+            System.setOut(new PrintStream(printed, true, "UTF-8"));
             FairdiceBatch run = new FairdiceBatch();
             Thread thread = new Thread(run, "main");
             thread.start();

@@ -28,10 +28,16 @@ final class FairdiceSweep implements Runnable {
         }
     }
 
+    private static java.util.Set<File> filesHere() {
+        File[] files = new File(".").listFiles();
+        return files == null ? java.util.Set.of() : java.util.Set.of(files);
+    }
+
     static void sweep(DataInputStream trials) throws Exception {
         DataOutputStream results = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(FileDescriptor.out)));
         System.setErr(new PrintStream(OutputStream.nullOutputStream()));
         byte[] preamble = null;
+        java.util.Set<File> given = filesHere();
         for (long patience = FIRST_MILLISECONDS; trials.available() > 0; patience = LATER_MILLISECONDS) {
             String[] settings = FairdiceLauncher.text(trials).split(" ");
             for (int at = 0; at < SETTINGS.length; at++) System.setProperty(SETTINGS[at], settings[at]);
@@ -44,8 +50,9 @@ final class FairdiceSweep implements Runnable {
             thread.start();
             thread.join(patience);
             if (thread.isAlive()) break;
-            File[] written = new File(".").listFiles();
-            for (File file : written == null ? new File[0] : written) file.delete();
+            for (File file : filesHere()) {
+                if (!given.contains(file)) file.delete();
+            }
             boolean isFlood = trial.printed.size() > Long.parseLong(settings[SETTINGS.length]);
             if (isFlood) trial.printed.reset();
             results.writeInt(isFlood ? STOPPED : Integer.getInteger(STATUS, trial.status));

@@ -1,14 +1,14 @@
-"""Makes one call, or runs the author's driver."""
+"""Makes one call."""
 
 from __future__ import annotations
 
-import ast
 import builtins
-import importlib
 import os
+import sys
+from types import CodeType, ModuleType
 
-from fairdice_load import Finder, finder_for, missing, own_names
-from fairdice_run import Missing, is_from_student, records, run_as_main
+from fairdice_load import import_file
+from fairdice_run import Missing, is_students, record, search_in
 
 MAX_DEPTH = 40
 
@@ -35,48 +35,59 @@ def literal(value: object, depth: int = 0) -> str:
     return f"<a {type(value).__name__}>" if " at 0x" in text and not isinstance(value, str) else text
 
 
-def names_for(path: str, code: list[ast.AST]) -> dict[str, object]:
-    """The first file's names, and those of the other files that the call needs."""
-    finder = Finder(path, {}, set())
-    first = importlib.import_module(os.path.basename(path)[:-3])
-    names = dict(vars(first))
-    parts = [part for tree in code for part in ast.walk(tree)]
-    wanted = {part.id for part in parts if isinstance(part, ast.Name)} - set(names) - set(vars(builtins))
-    for module, other in sorted(finder.paths.items()):
+def names_in(code: CodeType) -> set[str]:
+    inner = (names_in(constant) for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*inner)
+
+
+def names_for(path: str, wanted: set[str]) -> dict[str, object]:
+    """The first file's names, and those of the files beside it that the call needs."""
+    names = dict(vars(import_file(path)))
+    wanted = wanted - set(names) - set(vars(builtins))
+    folder = os.path.dirname(path)
+    for file_name in sorted(name for name in os.listdir(folder or ".") if name.endswith(".py")):
+        other = os.path.join(folder, file_name)
         with open(other, "rb") as file:
             text = file.read().decode(errors="replace")
-        if module in wanted:
-            names[module] = importlib.import_module(module)
-        for name in wanted:
-            if name not in names and (f"def {name}(" in text or f"class {name}" in text):
-                names.update({name: getattr(importlib.import_module(module), name, None)})
-    names["__known__"] = [name for module in finder.loaded for name in own_names(module)]
+        for name in wanted - set(names):
+            if file_name == f"{name}.py":
+                names[name] = import_file(other)
+            elif f"def {name}(" in text or f"class {name}" in text:
+                module = import_file(other)
+                if hasattr(module, name):
+                    names[name] = getattr(module, name)
     return names
 
 
-def call(path: str, items: list[bytes]) -> None:
-    setup, expression = ast.parse(items[0].strip()), ast.parse(items[1].strip(), mode="eval")
-    names = names_for(path, [setup, expression])
+def missing(name: str) -> Missing:
+    import difflib
+
+    def is_own(module: ModuleType) -> bool:
+        return is_students(vars(module).get("__file__") or "<none>")
+
+    modules = [module for module in list(sys.modules.values()) if isinstance(module, ModuleType) and is_own(module)]
+    known = [own for module in modules for own in vars(module) if not own.startswith("__")]
+    near = difflib.get_close_matches(name.lower(), [own.lower() for own in known], 1, 0.6)
+    meant = [f" It has `{own}`: check the spelling." for own in known if [own.lower()] == near]
+    return Missing(f"Your program does not define `{name}`.{''.join(meant[:1])}")
+
+
+def run(path: str, items: list[bytes]) -> None:
+    setup = compile(items[0].strip(), "<call>", "exec", dont_inherit=True)
+    expression = compile(items[1].strip(), "<call>", "eval", dont_inherit=True)
+    search_in(os.path.dirname(path), ".")
+    record("loading")
+    names = names_for(path, names_in(setup) | names_in(expression))
+    record("loaded")
     try:
-        exec(compile(setup, "<call>", "exec", dont_inherit=True), names)
-        value = eval(compile(expression, "<call>", "eval", dont_inherit=True), names)
+        exec(setup, names)
+        value = eval(expression, names)
     except (NameError, TypeError, AttributeError) as error:
         inner = error.__traceback__.tb_next if error.__traceback__ else None
         if inner is None or inner.tb_next is not None:
             raise
         # It was raised by the call itself, and not inside the student's code.
         if isinstance(error, NameError):
-            raise missing(str(error).split("'")[1], names["__known__"]) from None  # type: ignore[arg-type]
+            raise missing(str(error).split("'")[1]) from None
         raise Missing(f"Your program does not fit this call: {error}".rstrip(".") + ".") from None
-    records.append(("value", literal(value)))
-
-
-def drive(path: str, items: list[bytes]) -> None:
-    finder_for(path, items)
-    try:
-        run_as_main(items[1], items[0].decode())
-    except SystemExit as error:
-        if not is_from_student(error):
-            records.append(("finished",))
-        raise
-    records.append(("finished",))
+    record("value", literal(value))

@@ -1,59 +1,143 @@
-"""Imports a student's files for their functions, without their top-level code getting in the way."""
+"""Imports a student's files. They are imported plainly, unless a plain import has already failed them."""
 
 from __future__ import annotations
 
-import ast
-import io
+import contextlib
 import os
 import sys
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, FrameType, ModuleType
 
-from fairdice_run import Missing, folder
+from fairdice_run import authors_files, is_students
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Callable, NoReturn
+    import ast
+    from typing import Any, Iterator, Sequence
 
 # A top-level call or `while` that takes more lines than this is taken for the main program.
-MAX_STEPS = 200_000
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-IMPORTS = (ast.Import, ast.ImportFrom)
+MAX_STEPS = 1_000_000
+FUTURE_ANNOTATIONS = 0x1000000
+
+loader_of_students: type[SourceFileLoader] = SourceFileLoader
 
 
-def missing(name: str, names: list[str]) -> Missing:
-    import difflib
-
-    near = difflib.get_close_matches(name.lower(), [own.lower() for own in names], 1, 0.6)
-    meant = "".join(f" It has `{own}`: check the spelling." for own in names if [own.lower()] == near)
-    return Missing(f"Your program does not define `{name}`.{meant}")
-
-
-def own_names(module: ModuleType) -> list[str]:
-    return [name for name in vars(module) if not name.startswith("__")]
-
-
-class Absent:
-    """Stands for a name that the author's code imports, so that only the cases that use it fail."""
-
-    def __init__(self, error: Missing) -> None:
-        self.error = error
-
-    def __call__(self, *arguments: object, **keywords: object) -> NoReturn:
-        raise self.error
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(name) if name.startswith(("_", "pytest")) else self.error
+def take_settings(path: str, items: list[bytes]) -> list[bytes]:
+    """The first item is a kindness or nothing, and the second names the author's files. Returns the rest."""
+    global loader_of_students
+    kindness, authors, *rest = items
+    authors_files.update(os.path.abspath(name) for name in authors.decode().splitlines())
+    loader_of_students = WithoutMainProgram if kindness else SourceFileLoader
+    if kindness:
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), StudentsFiles())
+    if kindness == b"renamed":
+        sys.meta_path.append(UnderAnotherName(os.path.abspath(path)))
+    return rest
 
 
-def words(node: ast.AST) -> set[str]:
-    return {getattr(part, "id", None) or getattr(part, "attr", "") for part in ast.walk(node)}
+def import_file(path: str) -> ModuleType:
+    """Imports a file under its own name, even if no `import` statement could spell that."""
+    name = os.path.basename(path)[: -len(".py")]
+    if getattr(sys.modules.get(name), "__file__", None) == os.path.abspath(path):
+        return sys.modules[name]
+    loader = loader_of_students(name, os.path.abspath(path))
+    module = sys.modules[name] = ModuleType(name)
+    spec = ModuleSpec(name, loader, origin=loader.path)
+    vars(module).update(__file__=loader.path, __loader__=loader, __spec__=spec, __package__="")
+    loader.exec_module(module)
+    return module
+
+
+def is_imported_by_author() -> bool:
+    """Whether the import that is under way stands in a file of the author's."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and "importlib" in frame.f_code.co_filename:
+        frame = frame.f_back
+    return frame is not None and os.path.abspath(frame.f_code.co_filename) in authors_files
+
+
+class StudentsFiles:
+    """Finds modules as usual, and has the student's loaded without their main programs."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec is None or spec.origin is None or not is_students(spec.origin):
+            return None
+        spec.loader = WithoutMainProgram(name, spec.origin)
+        return spec
+
+
+class UnderAnotherName:
+    """Gives the student's only file for a module that the author's code imports and nobody has."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        if not is_imported_by_author():
+            return None
+        spec = ModuleSpec(name, loader_of_students(name, self.path), origin=self.path)
+        spec.has_location = True
+        return spec
+
+
+class WithoutMainProgram(SourceFileLoader):
+    """Runs a file statement by statement. Only an import or a definition may fail."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        import ast
+
+        tree = ast.parse(self.get_data(self.path), self.path)
+        flags = compile(tree, self.path, "exec", dont_inherit=True).co_flags & FUTURE_ANNOTATIONS
+        definitions = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+        reading = readers(tree)
+        with silenced():
+            for statement in tree.body:
+                code = compile(ast.Module([statement], []), self.path, "exec", flags, dont_inherit=True)
+                if isinstance(statement, definitions):
+                    exec(code, vars(module))
+                    continue
+                defines = any(isinstance(part, (*definitions, ast.Lambda)) for part in ast.walk(statement))
+                if free_names(statement) & reading and not defines:
+                    continue
+                may_be_endless = isinstance(statement, (ast.Expr, ast.While))
+                with contextlib.suppress(BaseException):
+                    (within_steps if may_be_endless else exec)(code, vars(module))
+
+
+@contextlib.contextmanager
+def silenced() -> Iterator[None]:
+    """Nothing is read or printed meanwhile. The streams stay the same objects, since a file may keep them."""
+    sys.stdout.flush()
+    saved = [os.dup(0), os.dup(1)]
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), 0)
+        os.dup2(nothing.fileno(), 1)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(ValueError):
+            sys.stdout.flush()
+        for number, descriptor in enumerate(saved):
+            os.dup2(descriptor, number)
+            os.close(descriptor)
+
+
+def free_names(node: ast.AST) -> set[str]:
+    """The names and attributes in it, but for its own parameters."""
+    import ast
+
+    parts = list(ast.walk(node))
+    used = {getattr(part, "id", None) or getattr(part, "attr", "") for part in parts}
+    return used - {part.arg for part in parts if isinstance(part, ast.arg)}
 
 
 def readers(tree: ast.Module) -> set[str]:
     """The names that lead to reading input."""
+    import ast
+
     names = {"input", "stdin"}
-    functions = [(node.name, words(node)) for node in tree.body if isinstance(node, ast.FunctionDef)]
+    functions = [(node.name, free_names(node)) for node in tree.body if isinstance(node, ast.FunctionDef)]
     for _ in functions:
         names |= {name for name, used in functions if used & names}
     return names
@@ -73,102 +157,3 @@ def within_steps(code: CodeType, names: dict[str, Any]) -> None:
         exec(code, names)
     finally:
         sys.settrace(earlier)
-
-
-def execute(path: str, module: ModuleType) -> None:
-    """Runs a file statement by statement. Only an import or a definition may fail."""
-    with open(path, "rb") as file:
-        text = file.read()
-    tree = ast.parse(text, path)
-    flags = compile(tree, path, "exec", dont_inherit=True).co_flags & 0x1000000  # future annotations
-    # Walking the tree costs more than most calls.
-    reading = readers(tree) if b"input" in text or b"stdin" in text else set()
-    streams = sys.stdin, sys.stdout
-    sys.stdin, sys.stdout = io.StringIO(), io.StringIO()
-    try:
-        for statement in tree.body:
-            code = compile(ast.Module([statement], []), path, "exec", flags, dont_inherit=True)
-            if isinstance(statement, DEFINITIONS + IMPORTS):
-                exec(code, vars(module))
-                continue
-            defining = (part for part in ast.walk(statement) if isinstance(part, (*DEFINITIONS, ast.Lambda)))
-            if reading and words(statement) & reading and not any(defining):
-                continue
-            try:
-                (within_steps if isinstance(statement, (ast.Expr, ast.While)) else exec)(code, vars(module))
-            except BaseException:
-                pass
-    finally:
-        sys.stdin, sys.stdout = streams
-
-
-class Finder:
-    """Finds the student's modules, and the author's, which are only in memory."""
-
-    def __init__(self, entry: str, authors: dict[str, bytes], aliases: set[str]) -> None:
-        self.authors = authors
-        self.paths = {name[:-3]: os.path.join(folder, name) for name in os.listdir(folder) if name.endswith(".py")}
-        # A platform may have renamed a student's only file.
-        self.aliases = {alias: entry for alias in aliases}
-        self.loaded: list[ModuleType] = []
-        self.depth = 0
-        self.before_student: Callable[[], None] = lambda: None
-        self.is_lenient = False
-        sys.path[0] = folder
-        sys.meta_path.insert(0, self)
-        sys.meta_path.append(LastResort(self))
-        for name in self.paths:
-            if name not in sys.builtin_module_names and name not in ("os", "io", "ast"):
-                sys.modules.pop(name, None)
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        return self.spec(name, self.paths.get(name)) if name in self.paths or name in self.authors else None
-
-    def spec(self, name: str, origin: str | None) -> ModuleSpec:
-        return ModuleSpec(name, self, origin=origin)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        path = module.__spec__.origin if module.__spec__ else None
-        if path is None:
-            exec(compile(self.authors[module.__name__], module.__name__, "exec", dont_inherit=True), vars(module))
-            return
-        self.before_student()
-        module.__file__ = path
-        self.depth += 1
-        try:
-            execute(path, module)
-        finally:
-            self.depth -= 1
-        self.loaded.append(module)
-        vars(module).setdefault("__getattr__", lambda name: self.absent(module, name))
-
-    def absent(self, module: ModuleType, name: str) -> Absent:
-        error = missing(name, own_names(module))
-        if name.startswith("_") or self.depth or not self.is_lenient:
-            raise AttributeError(str(error))
-        return Absent(error)
-
-
-class LastResort:
-    """Gives the student's first file for a module that the author's code imports and nobody has."""
-
-    def __init__(self, finder: Finder) -> None:
-        self.finder = finder
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        entry = self.finder.aliases.get(name)
-        return self.finder.spec(name, entry) if entry and not self.finder.depth else None
-
-
-def finder_for(entry: str, items: list[bytes]) -> Finder:
-    """`items` are the name and the text of the author's code, and then of each file beside it."""
-    authors = {name.decode()[:-3]: text for name, text in zip(items[2::2], items[3::2])}
-    top = ast.parse(items[1]).body
-    imported = {alias.name for node in top if isinstance(node, ast.Import) for alias in node.names}
-    imported |= {node.module or "" for node in top if isinstance(node, ast.ImportFrom)}
-    finder = Finder(entry, authors, imported)
-    finder.is_lenient = True
-    return finder

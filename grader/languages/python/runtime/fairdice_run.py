@@ -1,80 +1,91 @@
-"""Runs a student's program, and reports in a trailer (see model/trailer.rs).
+"""Starts a student's program where `python3 main.py` cannot: for a call, a driver, a suite, an edit or a fork server.
 
-The arguments are the program's folder, a mode, its first file, and its own arguments.
+The arguments are the way up to the top of the laid-out folder, a mode, the program's first file, and its own arguments.
 Every case pays for what is imported here, so the other modes import their needs late.
 """
 
 from __future__ import annotations
 
-import atexit
 import builtins
 import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import CodeType
+    from typing import Callable
 
-MAX_TYPED = 100
 MAX_FRAMES = 30
+# For our own frames and a framework's, which must not use up the program's depth.
+SPARE_DEPTH = 12
 
-is_edited = not sys.argv[1]
-folder = sys.argv[1] or os.path.abspath(".program")
-records: list[tuple[str, ...]] = []
-compiled: dict[str, CodeType] = {}
+top = os.path.abspath(sys.argv[1]) + os.sep
+# What the interpreter had imported before any code of ours.
+modules_at_start = set(sys.modules) - {__name__, "__future__"}
+authors_files: set[str] = set()
 # Ends an edited program that has used up its steps.
 stop = os.abort
 separators = {code: "?" for code in (0x1D, 0x1E, 0x1F)}
 
 
 class Missing(BaseException):
-    """The student's code lacks something. No `except Exception` in a test may take it for a pass."""
+    """The student's code lacks something that a call needs."""
 
 
-def write_trailer(descriptor: int, process: int, stream: object) -> None:
-    if not records or os.getpid() != process:
-        return
-    for output in (sys.stdout, stream):
-        try:
-            output.flush()  # type: ignore[union-attr]
-        except (AttributeError, OSError, ValueError):
-            pass
-    text = "\x1e".join("\x1f".join(field.translate(separators) for field in record) for record in records)
-    left = f"\0fairdice\x1e{text}\x1d".encode(errors="replace")
-    while left:
-        left = left[os.write(descriptor, left) :]
+def encoded(*fields: str) -> bytes:
+    """One record of the trailer (see model/trailer.rs)."""
+    text = "\x1f".join(field.translate(separators) for field in fields)
+    return f"\0fairdice\x1e{text}\x1d".encode(errors="replace")
 
 
-def record_exception(error: BaseException) -> None:
+def writer(descriptor: int) -> Callable[..., None]:
+    def write(*fields: str) -> None:
+        left = encoded(*fields)
+        while left:
+            left = left[os.write(descriptor, left) :]
+
+    return write
+
+
+record = writer(1)
+
+
+def is_students(filename: str) -> bool:
+    path = os.path.abspath(filename)
+    return not filename.startswith("<") and path.startswith(top) and path not in authors_files
+
+
+def frames_of(error: BaseException) -> list[tuple[str, int]]:
+    """Each file and line that it passed through, innermost last."""
     frames = []
     traceback = error.__traceback__
     while traceback:
         frames.append((traceback.tb_frame.f_code.co_filename, traceback.tb_lineno))
         traceback = traceback.tb_next
     if isinstance(error, SyntaxError):
-        frames.append((error.filename or "", error.lineno or 0))
-    if isinstance(error, Missing):
-        records.append(("missing", str(error)))
-        return
-    bases = " ".join(kind.__name__ for kind in type(error).__mro__)
-    records.append(("thrown", type(error).__name__, str(error).replace(folder + os.sep, "")[:1000]))
-    records.append(("kinds", bases))
-    own = [(os.path.relpath(name, folder), line) for name, line in frames if name.startswith(folder)]
-    records.extend(("frame", name.replace(os.sep, "/"), str(line)) for name, line in own[::-1][:MAX_FRAMES])
+        frames.append((error.filename or "<unknown>", error.lineno or 0))
+    return frames
 
 
 def is_from_student(error: BaseException) -> bool:
-    traceback = error.__traceback__
-    while traceback and not traceback.tb_frame.f_code.co_filename.startswith(folder):
-        traceback = traceback.tb_next
-    return traceback is not None
+    return any(is_students(filename) for filename, _ in frames_of(error))
 
 
-def echoing_input(prompt: object = "", /, read: object = input) -> str:
-    line: str = read(prompt)  # type: ignore[operator]
-    if str(prompt) and len(records) < MAX_TYPED:
-        records.append(("typed", str(prompt)[-80:], line[:80]))
-    return line
+def message_of(error: BaseException) -> str:
+    try:
+        return str(error).replace(top, "")[:2000]
+    except Exception:
+        return ""
+
+
+def record_exception(error: BaseException, write: Callable[..., None] = record) -> None:
+    if isinstance(error, Missing):
+        write("missing", str(error))
+        return
+    write("thrown", type(error).__name__, message_of(error))
+    write("kinds", " ".join(kind.__name__ for kind in type(error).__mro__))
+    own = [(filename, line) for filename, line in frames_of(error) if is_students(filename)]
+    for filename, line in own[::-1][:MAX_FRAMES]:
+        write("frame", os.path.relpath(filename, top).replace(os.sep, "/"), str(line))
 
 
 def read_exactly(size: int) -> bytes:
@@ -91,45 +102,75 @@ def read_framed() -> bytes:
     return read_exactly(int.from_bytes(read_exactly(4), "big"))
 
 
-def read_preamble() -> list[bytes]:
-    data = read_framed()
+def unframed(data: bytes) -> list[bytes]:
     items = []
-    while data:
-        end = 4 + int.from_bytes(data[:4], "big")
-        items.append(data[4:end])
-        data = data[end:]
+    start = 0
+    while start < len(data):
+        end = start + 4 + int.from_bytes(data[start : start + 4], "big")
+        items.append(data[start + 4 : end])
+        start = end
     return items
 
 
-def run_as_main(source: bytes | CodeType, path: str) -> None:
-    module = sys.modules["__main__"] = type(sys)("__main__")
-    module.__file__ = path
-    exec(compile(source, path, "exec", dont_inherit=True) if isinstance(source, bytes) else source, vars(module))
-
-
-def read_file(path: str) -> bytes:
+def preambles_in_file() -> list[bytes]:
+    """At a terminal they come in a file, and not before the input."""
+    path = os.environ.pop("FAIRDICE_PREAMBLE", None)
+    if path is None:
+        return []
     with open(path, "rb") as file:
-        return file.read()
+        data = file.read()
+    os.remove(path)
+    return unframed(data)
 
 
-def check(names: list[str]) -> None:
+waiting_preambles = preambles_in_file()
+
+
+def read_preamble() -> list[bytes]:
+    return unframed(waiting_preambles.pop(0) if waiting_preambles else read_framed())
+
+
+def hidden_libraries(folder: str) -> set[str]:
+    """The modules that we imported, and for which the program would have found a file of its own."""
+    own = {name[:-3] if name.endswith(".py") else name for name in os.listdir(folder)}
+    return own & (set(sys.modules) - modules_at_start - set(sys.builtin_module_names))
+
+
+def search_in(*folders: str) -> None:
+    """Makes imports look in these first, as the plain command would."""
+    sys.path[:1] = list(dict.fromkeys(map(os.path.abspath, folders)))
+    for folder in folders:
+        for name in hidden_libraries(folder or "."):
+            del sys.modules[name]
+
+
+def run_as_main(path: str) -> None:
+    module = sys.modules["__main__"] = type(sys)("__main__")
+    vars(module).update(__file__=os.path.abspath(path), __cached__=None, __builtins__=builtins, __annotations__={})
+    with open(path, "rb") as file:
+        source = file.read()
+    exec(compile(source, os.path.abspath(path), "exec", dont_inherit=True), vars(module))
+
+
+def check(paths: list[str]) -> None:
     import warnings
 
-    for name in names:
-        with open(os.path.join(folder, name), "rb") as file, warnings.catch_warnings(record=True) as caught:
+    for path in paths:
+        with open(path, "rb") as file, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             try:
-                compile(file.read(), name, "exec", dont_inherit=True)
+                compile(file.read(), path, "exec", dont_inherit=True)
             except SyntaxError as error:
-                records.append(("error", f"{name}:{error.lineno}", f"{type(error).__name__}: {error.msg}"))
+                record("error", f"{path}:{error.lineno}", f"{type(error).__name__}: {error.msg}")
             except (ValueError, RecursionError, MemoryError) as error:
-                records.append(("error", name, f"{name}: {type(error).__name__}: {error}"))
-            records.extend(("warning", f"{name}:{warning.lineno}", str(warning.message)) for warning in caught)
+                record("error", path, f"{path}: {type(error).__name__}: {error}")
+            for warning in caught:
+                record("warning", f"{path}:{warning.lineno}", str(warning.message))
 
 
 def add_probes() -> None:
-    """What a source with probes calls. See languages/edits/probes.rs."""
-    most, quiet = int(os.environ["FAIRDICE_STEPS"]), int(os.environ["FAIRDICE_QUIET"])
+    """What an edited program calls. See languages/edits/probes.rs."""
+    most, quiet = (int(os.environ[name]) for name in ("FAIRDICE_STEPS", "FAIRDICE_QUIET"))
     steps = 0
     output = sys.stdout
 
@@ -147,61 +188,55 @@ def add_probes() -> None:
 
 
 def place_files(items: list[bytes]) -> None:
-    """An edited program comes in the preamble, so that one fork server does for all edits."""
+    """An edited program comes in the preamble, so that one sweep does for all edits."""
     for name, text in zip(items[::2], items[1::2]):
-        path = os.path.join(folder, name.decode())
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
+        with open(os.path.join(top, name.decode()), "wb") as file:
             file.write(text)
 
 
 def run(mode: str, path: str) -> None:
-    if is_edited:
-        place_files(read_preamble())
     if "FAIRDICE_STEPS" in os.environ:
+        place_files(read_preamble())
         add_probes()
     if "FAIRDICE_CLOCK" in os.environ:
         import random
 
         random.seed(int(os.environ["FAIRDICE_CLOCK"]))
     if mode == "main":
-        sys.path[0] = folder
-        run_as_main(compiled.get(path) or read_file(path), path)
-    elif mode in ("call", "driver"):
-        import fairdice_call
+        search_in(os.path.dirname(path))
+        run_as_main(path)
+        return
+    import fairdice_load
 
-        (fairdice_call.call if mode == "call" else fairdice_call.drive)(path, read_preamble())
-    else:
-        import fairdice_suite
-
-        fairdice_suite.run(path, mode == "pytest", read_preamble())
+    items = fairdice_load.take_settings(path, read_preamble())
+    __import__(f"fairdice_{mode}").run(path, items)
 
 
 def status_of(mode: str, path: str) -> int:
+    process = os.getpid()
     try:
         run(mode, path)
     except SystemExit:
         raise
     except BaseException as error:
-        record_exception(error)
+        if os.getpid() == process:
+            record_exception(error)
         return 1
     return 0
 
 
 def main() -> None:
-    mode, first, *_ = sys.argv[2:]
-    path = os.path.join(folder, first)
+    mode, path, *_ = sys.argv[2:]
     server = __import__("fairdice_serve") if os.environ.pop("FAIRDICE_SERVE", None) else None
     if server:
         server.serve(mode, path)
-    atexit.register(write_trailer, os.dup(1), os.getpid(), sys.stdout)
     if mode == "check":
         check(sys.argv[3:])
         return
     sys.argv = sys.argv[3:]
-    builtins.input = echoing_input
-    # Our own frames must not use up the program's depth.
-    sys.setrecursionlimit(sys.getrecursionlimit() + 11)
+    # A shortcut must not allow a program more depth than the plain command does.
+    is_shortcut = server and mode == "main"
+    sys.setrecursionlimit(sys.getrecursionlimit() + (0 if is_shortcut else SPARE_DEPTH))
     if "FAIRDICE_SWEEP" in os.environ:
         __import__("fairdice_sweep").sweep(mode, path)
     status = status_of(mode, path)

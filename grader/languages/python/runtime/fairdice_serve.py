@@ -1,4 +1,4 @@
-"""The fork server of sandbox/linux/fork_server.rs. It compiles the student's program, and runs none of it."""
+"""The fork server of sandbox/linux/fork_server.rs. It holds nothing of any student's."""
 
 from __future__ import annotations
 
@@ -9,36 +9,19 @@ import sys
 
 import fairdice_run
 
-# Importing these leaves no state that a case could tell from its own import. `random` seeds itself after a fork.
-PRELOADED = {
-    *("bisect", "collections", "copy", "csv", "dataclasses", "datetime", "decimal", "enum", "fractions", "functools"),
-    *("heapq", "itertools", "json", "math", "operator", "random", "re", "statistics", "string", "typing"),
-}
 
-
-def prepare(mode: str, path: str) -> None:
-    import warnings
-
-    known = set(sys.modules)
+def prepare(mode: str) -> None:
+    """The libraries are named in the environment, since that is part of what a server is kept for."""
+    for name in os.environ.pop("PRELOADED_BY_FAIRDICE", "").split():
+        __import__(name)
     if mode != "main":
-        __import__("fairdice_call" if mode in ("call", "driver") else "fairdice_suite")
-    elif os.path.exists(path):
-        with open(path, "rb") as file, warnings.catch_warnings(record=True) as caught:
-            code = compile(file.read(), path, "exec", dont_inherit=True)
-        # Each case must show the warnings again.
-        if not caught:
-            fairdice_run.compiled[path] = code
-        for name in sorted(PRELOADED.intersection(code.co_names)):
-            __import__(name)
-        own = {name.partition(".")[0] for name in os.listdir(fairdice_run.folder)}
-        if own & (set(sys.modules) - known | {"warnings"}):
-            sys.exit("a file of the program has the name of a library")
+        __import__(f"fairdice_{mode}")
     gc.freeze()
 
 
 def serve(mode: str, path: str) -> None:
     """Returns in each child, as if it had just been started."""
-    prepare(mode, path)
+    prepare(mode)
     while os.read(0, 1):
         child = os.fork()
         if child == 0:
@@ -47,6 +30,9 @@ def serve(mode: str, path: str) -> None:
                 os.environ.__setitem__(*variable.split("=", 1))
             sys.argv += words[words.index("") + 1 :]
             os.setpgid(0, 0)
+            # A library would have imported the program's file of that name, so only a plain run can tell what happens.
+            if mode == "main" and fairdice_run.hidden_libraries(os.path.dirname(path) or "."):
+                os.abort()
             return
         # Until the child has ended, what comes on the socket may be the child's.
         os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)

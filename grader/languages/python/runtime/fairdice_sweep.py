@@ -38,23 +38,20 @@ def attempt(mode: str, path: str) -> int:
     sys.stdin = open(0, encoding="utf-8", errors="surrogateescape", closefd=False)
     output = sys.stdout = open(1, "w", encoding="utf-8", errors="surrogateescape", closefd=False)
     stops.clear()
-    fairdice_run.records.clear()
     try:
         status = fairdice_run.status_of(mode, path)
     except SystemExit as leaving:
         status = leaving.code & 255 if isinstance(leaving.code, int) else int(leaving.code is not None)
-    fairdice_run.write_trailer(1, os.getpid(), output)
     output.close()
     sys.path[:], sys.meta_path[:] = search, finders
     sys.setrecursionlimit(depth)
     return STOPPED if stops else status
 
 
-def forget_own_modules(libraries: set[str], home: str) -> None:
+def forget_own_modules(libraries: set[str]) -> None:
     for name in sys.modules.keys() - libraries:
-        names = getattr(sys.modules[name], "__dict__", {})
-        file = names.get("__file__")
-        if type(names.get("__loader__")).__name__ == "Finder" or file and os.path.join(home, file).startswith(home):
+        file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+        if file and os.path.abspath(file).startswith(fairdice_run.top):
             del sys.modules[name]
         else:
             libraries.add(name)
@@ -70,7 +67,7 @@ def sweep(mode: str, path: str) -> NoReturn:
     items, preamble, patience = fairdice_run.read_preamble(), b"", FIRST_SECONDS
     results, home, libraries = open(os.dup(1), "wb"), os.getcwd() + os.sep, set(sys.modules)
     given, printed = (open(name, "w+b", buffering=0) for name in (".given", ".printed"))
-    kept = {*os.listdir(home), os.path.basename(fairdice_run.folder)}
+    kept = set(os.listdir(home))
     fairdice_run.stop = stop
     # A cached module would be taken for its next edit.
     sys.dont_write_bytecode = True
@@ -82,7 +79,7 @@ def sweep(mode: str, path: str) -> NoReturn:
         fill(printed, 1, b"")
         faulthandler.dump_traceback_later(patience, exit=True, file=2)
         status, patience = attempt(mode, path), LATER_SECONDS
-        forget_own_modules(libraries, home)
+        forget_own_modules(libraries)
         remove_new_files(home, kept)
         printed.seek(0)
         output = printed.read(int(most_bytes))

@@ -1,0 +1,47 @@
+// Reports what GoogleTest says of each test of a suite. Its header comes before this, and `main` is the suite's or its own.
+#include <cstdlib>
+
+namespace {
+using fairdice::events;
+
+std::string name_of(const testing::TestInfo &test) { return std::string(test.test_suite_name()) + "." + test.name(); }
+
+std::string first_failure(const testing::TestResult &result) {
+    for (int at = 0; at < result.total_part_count(); at++) {
+        if (result.GetTestPartResult(at).failed()) return result.GetTestPartResult(at).summary();
+    }
+    return "";
+}
+
+class Listener : public testing::EmptyTestEventListener {
+    void OnTestIterationStart(const testing::UnitTest &all, int) override {
+        for (int group = 0; group < all.total_test_suite_count(); group++) {
+            const testing::TestSuite &suite = *all.GetTestSuite(group);
+            for (int at = 0; at < suite.total_test_count(); at++) {
+                if (suite.GetTestInfo(at)->should_run()) events().found(name_of(*suite.GetTestInfo(at)), false);
+            }
+        }
+    }
+
+    void OnTestStart(const testing::TestInfo &test) override { events().emit("started", name_of(test)); }
+
+    void OnTestEnd(const testing::TestInfo &test) override {
+        if (test.result()->Failed()) events().emit("failed", name_of(test), {first_failure(*test.result())});
+        else events().emit(test.result()->Skipped() ? "skipped" : "passed", name_of(test));
+    }
+
+    void OnTestSuiteEnd(const testing::TestSuite &suite) override {
+        const testing::TestResult &fixture = suite.ad_hoc_test_result();
+        if (fixture.Failed()) events().emit("broken", std::string(suite.name()) + ".", {first_failure(fixture)});
+    }
+};
+
+// GoogleTest reads its filter from the environment before `main`, so this must come earlier still.
+__attribute__((constructor(101))) void select_tests() {
+    std::string filter = events().selects_only ? "" : "*-";
+    for (const std::string &name : events().names) filter += name + ":";
+    setenv("GTEST_FILTER", filter.c_str(), 1);
+}
+
+const bool is_listening = (testing::UnitTest::GetInstance()->listeners().Append(new Listener), true);
+}

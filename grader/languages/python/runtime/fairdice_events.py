@@ -1,0 +1,123 @@
+"""What a framework reports of a suite's tests, as the events of model/suite.rs."""
+
+from __future__ import annotations
+
+import linecache
+import os
+import sys
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any, NoReturn, Sequence
+
+from fairdice_load import is_imported_by_author
+from fairdice_run import authors_files, frames_of, is_from_student, message_of, read_preamble, record_exception, writer
+
+# No student is asked to write a module of one of these names.
+LIBRARIES = {"pytest", "gradescope_utils", "hypothesis", "mock", "numpy", "pandas", "matplotlib", "scipy", "PIL"}
+
+
+class Events:
+    def __init__(self) -> None:
+        token, self.selection, *names = (item.decode() for item in read_preamble())
+        self.names = set(names)
+        # A framework may put another file in the place of standard output.
+        self.output = os.dup(1)
+        self.record = write = writer(self.output)
+        self.emit = lambda event, name, *fields: write("test", token, event, name, *fields)
+        if self.only_finds():
+            sys.meta_path.append(StandIns(self.names))
+
+    def __enter__(self) -> Events:
+        return self
+
+    def __exit__(self, *raised: object) -> None:
+        os.close(self.output)
+
+    def only_finds(self) -> bool:
+        return self.selection == "none"
+
+    def selects(self, name: str) -> bool:
+        return self.only_finds() or (name in self.names) == (self.selection == "only")
+
+    def found(self, name: str, function: object, should_fail: bool) -> None:
+        """`function` may have the attributes that the decorators of gradescope-utils set."""
+        weight = 0 if hasattr(function, "__leaderboard_column__") else getattr(function, "__weight__", "")
+        is_hidden = getattr(function, "__visibility__", "visible") != "visible"
+        self.emit("found", name, str(weight), "hidden" * is_hidden, "should-fail" * should_fail)
+
+    def ended(self, name: str, function: object, error: BaseException | None) -> None:
+        score = getattr(function, "__score__", None)
+        weight = getattr(function, "__weight__", 0)
+        if score is not None and weight and score >= weight or score is None and error is None:
+            self.emit("passed", name)
+        elif score is not None and weight:
+            told = getattr(function, "__hide_errors__", None) or (describe(error) if error else "")
+            self.emit("failed", name, f"It earns {score:g} of {weight:g}.\n{told}", str(score / weight))
+        elif error is None:
+            self.emit("passed", name)
+        elif hasattr(function, "__hide_errors__"):
+            self.emit("failed", name, str(getattr(function, "__hide_errors__", "")))
+        elif is_from_student(error):
+            record_exception(error, self.record)
+            self.emit("threw", name)
+        else:
+            self.emit("failed", name, describe(error))
+
+    def broken(self, start_of_names: str, error: BaseException) -> None:
+        missing = error.name if isinstance(error, ModuleNotFoundError) and not is_from_student(error) else None
+        if missing and (self.only_finds() or missing.partition(".")[0] in LIBRARIES):
+            self.emit("needs", missing)
+        if is_from_student(error):
+            record_exception(error, self.record)
+        self.emit("broken", start_of_names, describe(error))
+
+
+def describe(error: BaseException) -> str:
+    """The assertion that failed, and the framework's words for its values."""
+    said = message_of(error)
+    if not isinstance(error, AssertionError) and type(error).__name__ != "Failed":
+        said = f"{type(error).__name__}: {said}"
+    in_suite = [(name, line) for name, line in frames_of(error) if os.path.abspath(name) in authors_files]
+    return f"{statement_at(*in_suite[-1])}\n{said}" if in_suite else said
+
+
+def statement_at(filename: str, first: int) -> str:
+    """The line, and those after it for as long as a bracket is open."""
+    text = ""
+    for line in range(first, first + 5):
+        text += " " + linecache.getline(filename, line).strip()
+        if sum(map(text.count, "([{")) <= sum(map(text.count, ")]}")):
+            break
+    return text.strip()
+
+
+class Unusable(type):
+    """The type of what a stand-in module holds. It can be named, but a suite that uses it cannot be listed so."""
+
+    def __call__(cls, *arguments: object, **keywords: object) -> NoReturn:
+        raise TypeError("this suite runs the student's code to find its tests")
+
+    def __getattr__(cls, name: str) -> Any:
+        return stand_in_for(name)
+
+
+def stand_in_for(name: str) -> Any:
+    if name.startswith(("_", "pytest", "test", "load_tests", "setUp", "tearDown", "setup", "teardown")):
+        raise AttributeError(name)
+    return Unusable(name, (), {})
+
+
+class StandIns(Loader):
+    """Gives an empty module for each of the student's files, so that a suite's tests can be found without them."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self.modules = {step for path in paths for step in os.path.splitext(path)[0].split("/")}
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
+        first = name.partition(".")[0]
+        is_students = first in self.modules if self.modules else first not in LIBRARIES
+        return ModuleSpec(name, self, is_package=True) if is_students and is_imported_by_author() else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        vars(module).update(__getattr__=stand_in_for, __dir__=Unusable("names", (), {}))

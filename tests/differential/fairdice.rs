@@ -1,0 +1,109 @@
+//! Writes an assignment of one group, and has Fairdice grade a submission against it.
+
+use std::env;
+use std::fmt;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use crate::folder::{Files, Folder, SUPPLIED, cache_path};
+use crate::language::Language;
+
+pub const FULL_MARKS: f64 = 100.0;
+
+pub struct Assignment {
+    folder: Folder,
+    settings: Value,
+}
+
+impl Assignment {
+    pub fn new(language: Language) -> Self {
+        // The limits on time are wide, so that a busy machine causes no disagreement.
+        let settings = json!({
+            "format": 1,
+            "name": "lab",
+            "build": { "language": language.name() },
+            "limits": { "seconds": 30, "compile_seconds": 180 },
+            "policy": { "hints": "none" },
+            "part": [{ "id": "main", "group": [{ "id": "tests", "points": FULL_MARKS }] }],
+        });
+        Self { folder: Folder::new(), settings }
+    }
+
+    pub fn set(&mut self, table: &str, key: &str, value: impl Into<Value>) {
+        self.settings[table][key] = value.into();
+    }
+
+    pub fn set_in_part(&mut self, key: &str, value: impl Into<Value>) {
+        self.settings["part"][0][key] = value.into();
+    }
+
+    pub fn set_in_group(&mut self, key: &str, value: impl Into<Value>) {
+        self.settings["part"][0]["group"][0][key] = value.into();
+    }
+
+    pub fn add_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) {
+        self.folder.write(name, bytes);
+        if name.starts_with(SUPPLIED) {
+            self.set_in_part("supplied", "supplied");
+        }
+    }
+
+    pub fn grade(&self, handed_in: &Files) -> Result<Report> {
+        self.folder.write("assignment.toml", toml::to_string(&self.settings)?);
+        let desk = Folder::new();
+        for (name, text) in handed_in {
+            desk.write(&format!("student-a/{name}"), text);
+        }
+
+        let grader = env::var_os("TEST_GRADER").unwrap_or(env!("CARGO_BIN_EXE_grader").into());
+        let mut command = Command::new(grader);
+        command.args(["check", "--format", "json"]).arg(self.folder.path()).arg("student-a");
+        command.current_dir(desk.path());
+        command.env("GRADER_CACHE_DIR", cache_path("cache"));
+        // The plain runs use gcc and g++, whatever these name.
+        command.env_remove("CC").env_remove("CXX");
+        let output = command.output().context("the grader cannot be started")?;
+
+        let errors = String::from_utf8_lossy(&output.stderr);
+        let report: Value = serde_json::from_slice(&output.stdout)
+            .with_context(|| format!("Fairdice gave no report, and said {:?}", errors.trim()))?;
+        Ok(Report(report["parts"][0].clone()))
+    }
+}
+
+/// What Fairdice reports on the assignment's only part.
+pub struct Report(Value);
+
+impl Report {
+    /// Fairdice rounds a score to two decimals.
+    pub fn has_mark(&self, mark: f64) -> bool {
+        self.0["score"].as_f64().is_some_and(|score| (score - mark).abs() < 0.011)
+    }
+
+    pub fn verdict(&self) -> &str {
+        self.0["verdict"].as_str().unwrap()
+    }
+
+    /// The wording of notes may change, so any note is taken for that of a kindness.
+    pub fn has_notes(&self) -> bool {
+        !self.0["notes"].as_array().unwrap().is_empty()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Fairdice gave {} ({})", self.0["score"], self.verdict())?;
+        if self.has_notes() {
+            write!(out, "\n    notes: {:.600}", self.0["notes"].to_string())?;
+        }
+        let failure = &self.0["groups"][0]["failure"];
+        for key in ["case", "hint", "expected", "actual", "stderr"] {
+            if let Some(value) = failure.get(key) {
+                write!(out, "\n    {key}: {:.400}", value.to_string())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -4,13 +4,16 @@ use std::env;
 use std::fmt;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use crate::folder::{Files, Folder, SUPPLIED, cache_path};
 use crate::language::Language;
 
 pub const FULL_MARKS: f64 = 100.0;
+
+/// Phrases of the notes that tell of no kindness, such as the one that says which file was graded.
+const HARMLESS_NOTES: [&str; 1] = ["could be this part"];
 
 pub struct Assignment {
     folder: Folder,
@@ -67,8 +70,9 @@ impl Assignment {
         let output = command.output().context("the grader cannot be started")?;
 
         let errors = String::from_utf8_lossy(&output.stderr);
-        let report: Value = serde_json::from_slice(&output.stdout)
-            .with_context(|| format!("Fairdice gave no report, and said {:?}", errors.trim()))?;
+        let Ok(report) = serde_json::from_slice::<Value>(&output.stdout) else {
+            bail!("Fairdice gave no report, and said: {}", errors.trim());
+        };
         Ok(Report(report["parts"][0].clone()))
     }
 }
@@ -86,17 +90,23 @@ impl Report {
         self.0["verdict"].as_str().unwrap()
     }
 
-    /// The wording of notes may change, so any note is taken for that of a kindness.
-    pub fn has_notes(&self) -> bool {
-        !self.0["notes"].as_array().unwrap().is_empty()
+    /// Any note that is not known to be harmless counts, so that a new kindness cannot go unseen.
+    pub fn notes_a_kindness(&self) -> bool {
+        let is_harmless = |note: &str| HARMLESS_NOTES.iter().any(|phrase| note.contains(phrase));
+        self.notes().iter().any(|note| !is_harmless(note))
+    }
+
+    fn notes(&self) -> Vec<&str> {
+        let notes = self.0["notes"].as_array().unwrap();
+        notes.iter().filter_map(Value::as_str).collect()
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "Fairdice gave {} ({})", self.0["score"], self.verdict())?;
-        if self.has_notes() {
-            write!(out, "\n    notes: {:.600}", self.0["notes"].to_string())?;
+        for note in self.notes() {
+            write!(out, "\n    note: {note:.600}")?;
         }
         let failure = &self.0["groups"][0]["failure"];
         for key in ["case", "hint", "expected", "actual", "stderr"] {

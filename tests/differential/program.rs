@@ -95,10 +95,9 @@ impl Program {
 pub fn agrees(example: &Example, language: Language) -> Result<()> {
     let program = Program::new(example, language)?;
     let plain = program.run_plainly()?;
-    let did = &plain.behaviour;
-    println!("{}: {:?}, {:.200}", example.name, plain.ending, format!("{did:?}"));
+    println!("{}: {:?}, {:?}", example.name, plain.ending, plain.behaviour);
 
-    let report = program.grade(did)?;
+    let report = program.grade(&plain.behaviour)?;
     let (verdict, mark) = match plain.ending {
         Ending::Exits => ("accepted", FULL_MARKS),
         Ending::Crashes => ("runtime_error", 0.0),
@@ -107,14 +106,20 @@ pub fn agrees(example: &Example, language: Language) -> Result<()> {
     let is_same = report.verdict() == verdict && report.has_mark(mark);
     ensure!(is_same, "the plain run calls for {mark} ({verdict}), but {report}");
     if plain.ending == Ending::Exits {
-        ensure!(!report.has_notes(), "the plain run needs no kindness, but {report}");
+        ensure!(!report.notes_a_kindness(), "the plain run needs no kindness, but {report}");
     }
 
     if program.settings.also_changed {
-        for (what, changed) in changes(did) {
-            let report = program.grade(&changed)?;
-            ensure!(report.has_mark(0.0), "the expected {what} was changed, but {report}");
-        }
+        refuses_changes(&program, &plain.behaviour)?;
+    }
+    Ok(())
+}
+
+/// Shows that a pass means something: the program must fail once anything else is expected of it.
+fn refuses_changes(program: &Program, expected: &Behaviour) -> Result<()> {
+    for (what, changed) in changes(expected) {
+        let report = program.grade(&changed)?;
+        ensure!(report.has_mark(0.0), "the expected {what} was changed, but {report}");
     }
     Ok(())
 }
@@ -149,11 +154,6 @@ pub fn passes_by_kindness(example: &Example, language: Language) -> Result<()> {
 
     let report = program.grade(&expected)?;
     ensure!(report.has_mark(FULL_MARKS), "a kindness should pass it, but {report}");
-    ensure!(report.has_notes(), "a kindness must leave a note, but {report} and none");
-
-    for (what, changed) in changes(&expected) {
-        let report = program.grade(&changed)?;
-        ensure!(report.has_mark(0.0), "the expected {what} was changed, but {report}");
-    }
-    Ok(())
+    ensure!(report.notes_a_kindness(), "a kindness must leave a note, but {report} and none");
+    refuses_changes(&program, &expected)
 }

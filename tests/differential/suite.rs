@@ -154,7 +154,7 @@ pub fn agrees(example: &Example, framework: Framework) -> Result<()> {
         let report = assignment.grade(&solution)?;
         if !report.has_mark(mark) {
             disagreements.push(format!("`{name}` earns {mark:.2} under the framework, but {report}"));
-        } else if mark == FULL_MARKS && report.has_notes() {
+        } else if mark == FULL_MARKS && report.notes_a_kindness() {
             disagreements.push(format!("`{name}` needs no kindness, but {report}"));
         }
     }
@@ -170,7 +170,7 @@ pub fn passes_by_kindness(example: &Example, framework: Framework) -> Result<()>
     let assignment = suite.assignment()?;
     let report = assignment.grade(&suite.right)?;
     ensure!(report.has_mark(FULL_MARKS), "a kindness should pass it, but {report}");
-    ensure!(report.has_notes(), "a kindness must leave a note, but {report} and none");
+    ensure!(report.notes_a_kindness(), "a kindness must leave a note, but {report} and none");
 
     for (name, edit) in &suite.settings.wrong {
         let report = assignment.grade(&suite.edited(edit)?)?;

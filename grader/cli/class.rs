@@ -78,13 +78,13 @@ pub fn run(arguments: &Class) -> Result<Status> {
 }
 
 pub fn review(folder: &Path, port: u16, opens: bool) -> Result<()> {
-    let server = review::Server::bind(folder, port)?;
+    let mut server = review::Server::bind(folder, port)?;
     say(&format!("{}\n", server.url()))?;
     let _ = writeln!(
         anstream::stderr(),
         "Open that address on this machine, and keep it to yourself. Ctrl-C stops the review."
     );
-    if opens && open::that_detached(server.url()).is_err() {
+    if opens && open::that_detached(server.url_for_one_use()).is_err() {
         warn("no browser could be opened");
     }
     server.run()

@@ -1,6 +1,7 @@
 //! The local web app for marking by hand. It shows a class and passes changes on, and computes no mark.
 
 mod guard;
+mod ticket;
 mod views;
 
 use std::net::Ipv4Addr;
@@ -15,6 +16,8 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router, middleware};
 
+use self::guard::Guard;
+use self::ticket::Ticket;
 use crate::classroom::INDEX;
 use crate::classroom::marking::{Action, Session};
 use crate::model::Assignment;
@@ -32,6 +35,7 @@ pub struct Server {
     listener: std::net::TcpListener,
     port: u16,
     secret: String,
+    ticket: Option<Ticket>,
     session: Shared,
 }
 
@@ -48,6 +52,7 @@ impl Server {
             port: listener.local_addr()?.port(),
             listener,
             secret: format!("{:032x}", rand::random::<u128>()),
+            ticket: None,
             session,
         })
     }
@@ -56,12 +61,19 @@ impl Server {
         format!("http://127.0.0.1:{}/{}/", self.port, self.secret)
     }
 
+    /// An address that leads to `url` once. It is for a browser's command line, which other users can read.
+    pub fn url_for_one_use(&mut self) -> String {
+        let ticket = self.ticket.insert(Ticket::new());
+        format!("http://127.0.0.1:{}{}", self.port, ticket.path())
+    }
+
     /// Until Ctrl-C.
     pub fn run(self) -> Result<()> {
         let asset = |kind: &'static str, text: String| {
             get(move || async move { ([(header::CONTENT_TYPE, kind)], text) })
         };
         let at = |path: &str| format!("/{}/{path}", self.secret);
+        let guard = Arc::new(Guard { port: self.port, secret_path: at(""), ticket: self.ticket });
         let app = Router::new()
             .route(&at(""), get(Html(PAGE)))
             .route(&at("app.js"), asset("text/javascript; charset=utf-8", SCRIPT.into()))
@@ -70,7 +82,7 @@ impl Server {
             .route(&at("student/{key}"), get(student))
             .route(&at("change"), post(change))
             .route(&at("report/{*path}"), get(report))
-            .layer(middleware::from_fn_with_state((self.port, at("")), guard::check))
+            .layer(middleware::from_fn_with_state(guard, guard::check))
             .with_state(self.session);
         let interrupted = || {
             while !crate::sandbox::interrupted() {

@@ -2,23 +2,26 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use predicates::str::contains;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-struct Review {
+pub struct Review {
     server: Child,
     host: String,
     path: String,
 }
 
 impl Review {
-    fn start(desk: &Desk) -> Self {
-        let mut server =
-            desk.process(GRADER, "review out --no-open --port 0").stdout(Stdio::piped()).spawn().unwrap();
+    pub fn start(desk: &Desk) -> Self {
+        Self::of(desk.process(GRADER, "review out --no-open --port 0"))
+    }
+
+    fn of(mut command: Command) -> Self {
+        let mut server = command.stdout(Stdio::piped()).spawn().unwrap();
         let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let (host, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
         Self { server, host: host.into(), path: format!("/{path}") }
@@ -69,6 +72,27 @@ fn it_answers_only_its_own_address_with_the_secret() {
         assert_has(review.ask(&format!("GET {target}"), &headers, ""), &format!("HTTP/1.1 {status}"));
     }
     desk.grader("review class --no-open").assert().code(2).stderr(contains("run `grader class`"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_browsers_command_line_has_an_address_that_is_good_once() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = graded();
+    desk.write("bin/xdg-open", "#!/bin/sh\necho \"$1\" > opened\n").write("opened", "");
+    std::fs::set_permissions(desk.path("bin/xdg-open"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = desk.process(GRADER, "review out");
+    command.env("PATH", desk.path("bin"));
+    let review = Review::of(command);
+    wait_until(|| desk.read("opened").ends_with('\n'));
+    let opened = desk.read("opened");
+    assert!(!opened.contains(review.path.trim_matches('/')));
+
+    let request = format!("GET {}", opened.trim().strip_prefix(&format!("http://{}", review.host)).unwrap());
+    let host = format!("Host: {}", review.host);
+    assert_has(review.ask(&request, "Host: other.example", ""), "HTTP/1.1 403");
+    assert_has(review.ask(&request, &host, ""), &format!("location: {}\r\n", review.path));
+    assert_has(review.ask(&request, &host, ""), "HTTP/1.1 403");
 }
 
 #[test]

@@ -3,27 +3,52 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
 
+use super::slips::likely_meant;
 use crate::model::{Comment, Comments};
 use crate::support::paths::replace_file;
-use crate::support::text::{decode, quote};
+use crate::support::text::{decode, one_line, quote};
 
 pub const COMMENTS: &str = "comments.json";
 const FORMAT: u32 = 1;
 
 pub fn read(folder: &Path) -> Result<Comments> {
     let path = folder.join(COMMENTS);
-    let read = || {
-        let comments: Comments = serde_json::from_str(&decode(&fs::read(&path)?))?;
-        ensure!(comments.format <= FORMAT, "it is from a newer grader");
-        check(&comments).map(|()| comments)
-    };
-    if path.exists() {
-        read().with_context(|| format!("cannot use {}", path.display()))
-    } else {
-        Ok(Comments::default())
+    if !path.exists() {
+        return Ok(Comments::default());
     }
+    let read = || parse(&decode(&fs::read(&path)?));
+    read().with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn parse(text: &str) -> Result<Comments> {
+    #[derive(Deserialize)]
+    struct Version {
+        #[serde(default)]
+        format: u32,
+    }
+    // The format comes first, since a newer file would otherwise be blamed for its unknown keys.
+    let version: Version = serde_json::from_str(text)?;
+    ensure!(version.format <= FORMAT, "it is from a newer grader");
+    let comments = serde_json::from_str(text).map_err(with_likely_key)?;
+    check(&comments)?;
+    Ok(comments)
+}
+
+fn with_likely_key(error: serde_json::Error) -> anyhow::Error {
+    let message = error.to_string();
+    // serde lists the unknown key and then the known ones, each in backticks.
+    let keys: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
+    let Some((unknown, known)) = keys.split_first().filter(|_| message.starts_with("unknown field")) else {
+        return error.into();
+    };
+    let cure = match likely_meant(unknown, known.iter().copied()) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => format!("the keys here are `{}`", known.join("`, `")),
+    };
+    anyhow!("line {}: there is no key `{}`; {cure}", error.line(), one_line(unknown))
 }
 
 pub fn check(all: &Comments) -> Result<()> {
@@ -34,10 +59,10 @@ pub fn check(all: &Comments) -> Result<()> {
             "a deduction is the number of marks to take off, without a sign"
         );
     }
-    let unknown = all.uses.iter().find(|one| !all.comments.contains_key(&one.comment));
-    unknown.map_or(Ok(()), |one| {
-        bail!("{} has the comment {}, which is not in the list", quote(&one.student), quote(&one.comment))
-    })
+    if let Some(one) = all.uses.iter().find(|one| !all.comments.contains_key(&one.comment)) {
+        bail!("{} has the comment {}, which is not in the list", quote(&one.student), quote(&one.comment));
+    }
+    Ok(())
 }
 
 pub fn write(folder: &Path, comments: Comments) -> Result<()> {

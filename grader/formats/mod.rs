@@ -16,6 +16,7 @@ pub mod record;
 pub mod results;
 pub mod roster;
 pub mod sheet;
+mod slips;
 pub mod snapshot;
 pub mod solutions;
 pub mod submission;

@@ -1,11 +1,13 @@
 //! An instructor's comments: a shared list, and where each is used.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{File, Marks, Place};
-use crate::support::text::decode;
+use crate::support::text::{decode, quote};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,26 +19,56 @@ pub struct Comment {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(deny_unknown_fields)]
 pub struct CommentUse {
     pub student: String,
     pub comment: String,
     /// Empty for a comment on the whole submission.
+    #[serde(default)]
     pub file: String,
+    #[serde(default)]
     pub line: usize,
     /// That line's text, by which it is found again after a resubmission.
+    #[serde(default)]
     pub quote: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Comments {
     pub format: u32,
     /// By id.
+    #[serde(deserialize_with = "each_id_once")]
     pub comments: BTreeMap<String, Comment>,
     pub uses: Vec<CommentUse>,
     /// The students who are ticked off.
     pub reviewed: BTreeSet<String>,
+}
+
+/// A plain map would let a comment that was copied, id and all, replace the first in silence.
+fn each_id_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, Comment>, D::Error> {
+    struct ById;
+
+    impl<'de> Visitor<'de> for ById {
+        type Value = BTreeMap<String, Comment>;
+
+        fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+            formatter.write_str("comments by their ids")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Self::Value, A::Error> {
+            let mut comments = BTreeMap::new();
+            while let Some(id) = entries.next_key::<String>()? {
+                if comments.contains_key(&id) {
+                    return Err(A::Error::custom(format!("a second comment has the id {}", quote(&id))));
+                }
+                comments.insert(id, entries.next_value()?);
+            }
+            Ok(comments)
+        }
+    }
+
+    deserializer.deserialize_map(ById)
 }
 
 /// A comment as one student has it.

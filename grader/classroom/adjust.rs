@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::adjustments::Rulings;
+use super::lateness::{self, Lateness};
 use crate::formats::record::Graded;
-use crate::formats::time;
 use crate::model::{
     Adjustment, Change, GroupReport, LatePolicy, Marks, Origin, PartReport, PlacedComment, StudentResult,
     Timing, Verdict, ZEROED_NOTE,
@@ -41,7 +41,9 @@ pub fn result(graded: &Graded, mut marking: Marking<'_>) -> StudentResult {
     manual.into_iter().for_each(|one| apply(&mut result, one));
     result.graded_score = result.report.score;
     of_parts.into_iter().for_each(|one| apply(&mut result, one));
-    let days = marking.policy.and_then(|policy| days_late(&mut result, graded, &marking, policy));
+    let lateness = marking.policy.map(|policy| {
+        lateness::assess(&mut result, &graded.student, marking.rulings, policy, marking.flags_late_work)
+    });
     if of_total.iter().any(|one| one.sets(None)) {
         marking.comments.iter_mut().for_each(|one| one.comment.deduction = Marks(0.0));
     } else {
@@ -62,51 +64,28 @@ pub fn result(graded: &Graded, mut marking: Marking<'_>) -> StudentResult {
                 ),
             );
         }
-        if let Some((policy, days)) = marking.policy.zip(days)
-            && let Some(change) = policy.penalty(days, result.report.score.unwrap_or_default().0)
-        {
-            apply(
-                &mut result,
-                on_total(Origin::Late, change, format!("{} late", count(days as usize, "day"))),
-            );
+        let earned = result.report.score.unwrap_or_default().0;
+        match marking.policy.zip(lateness) {
+            Some((policy, Lateness::Days(days))) => {
+                if let Some(change) = policy.penalty(days, earned) {
+                    let reason = format!("{} late", count(days as usize, "day"));
+                    apply(&mut result, on_total(Origin::Late, change, reason));
+                }
+            }
+            // Where lateness could cost nothing, the mark is right whatever the time was.
+            Some((policy, Lateness::InDoubt(why))) if earned > 0.0 && policy.penalty(1, earned).is_some() => {
+                result.timing.is_awaited = true;
+                result.remarks.push(why);
+            }
+            _ => {}
         }
     }
     of_total.into_iter().for_each(|one| apply(&mut result, one));
     result.report.withhold_pending(|part| result.adjustments.iter().any(|one| one.sets(part)));
-    StudentResult { comments: marking.comments, ..result }
-}
-
-/// Also fills in the result's times. `None` if it cannot be known.
-fn days_late(
-    result: &mut StudentResult,
-    graded: &Graded,
-    marking: &Marking<'_>,
-    policy: &LatePolicy,
-) -> Option<u64> {
-    let deadline = marking.rulings.deadline.as_ref().map_or(policy.deadline.timestamp(), |(own, _)| *own);
-    result.timing.deadline = Some(policy.shown(deadline));
-    if deadline < policy.deadline.timestamp() {
-        result.remarks.push(format!(
-            "Their own deadline, {}, is before the assignment's. Check its date.",
-            policy.shown(deadline)
-        ));
+    if result.timing.is_awaited {
+        result.report.score_so_far = result.report.score.take().or(result.report.score_so_far);
     }
-    let written =
-        || graded.student.submitted.as_ref().map(|text| time::parse(text, policy.deadline.time_zone(), None));
-    let cause = match marking.rulings.submitted.map(Ok).or_else(written) {
-        Some(Ok(submitted)) => {
-            let days = policy.days_late(deadline, submitted);
-            (result.late, result.timing.days_late, result.timing.submitted) =
-                (days > 0, Some(days), Some(policy.shown(submitted)));
-            return Some(days);
-        }
-        Some(Err(error)) => format!("The time of handing in cannot be read ({error})"),
-        None if result.late => "The download says that this is late, but not by how much".to_owned(),
-        None if marking.flags_late_work => return None,
-        None => "Neither the download nor the gradebook says when this was handed in".to_owned(),
-    };
-    result.remarks.push(format!("{cause}, so no late penalty was taken. Give the time in the review, or under `submitted` in the adjustments."));
-    None
+    StudentResult { comments: marking.comments, ..result }
 }
 
 fn changed(score: Option<Marks>, change: Change) -> Option<Marks> {

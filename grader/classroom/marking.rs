@@ -7,11 +7,12 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::{Class, PageWriter, overview};
+use super::{Class, PageWriter, earlier_run, overview};
 use crate::formats::adjustments::{Entry, Table};
 use crate::formats::comments::{self, COMMENTS};
 use crate::formats::output_folder::OutputFolder;
 use crate::formats::record::{RECORD, Record, SEEN, Work};
+use crate::formats::results::Previous;
 use crate::model::{Assignment, Comment, CommentUse, Comments};
 
 /// One thing that an instructor does. Each has a list of others that undo it.
@@ -73,11 +74,13 @@ impl<P: PageWriter> Session<P> {
 
     /// All or none of `actions` are on disk when this returns, and the outputs with them. Returns what undoes them.
     pub fn change(&mut self, actions: Vec<Action>) -> Result<Vec<Action>> {
-        let outputs = OutputFolder::open(&self.class.folder, || ())?;
+        let mut outputs = OutputFolder::open(&self.class.folder, || ())?;
         let now = stamps(&self.class);
         if now.get(..2) != self.stamps.get(..2) {
             self.class = Class::new(&self.class.folder, Record::read(&self.class.folder)?)?;
         }
+        let Class { folder, record, .. } = &self.class;
+        outputs.recover_list(|| earlier_run::files(folder, Some(record), Previous::read(folder).as_ref()));
         let looked_at: Vec<_> = actions
             .iter()
             .filter_map(|action| match action {

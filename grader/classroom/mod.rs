@@ -3,27 +3,32 @@
 mod added;
 mod adjust;
 mod attention;
+mod earlier_run;
+mod feedback_zip;
 mod grading;
+mod lateness;
 pub mod marking;
 pub mod overview;
+mod owner;
 mod publish;
 mod similarity;
 mod sources;
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use self::earlier_run::EarlierRun;
 use self::grading::{CachedGrader, GradedSubmission};
 use self::overview::Overview;
+use self::owner::Owner;
 use crate::engine::ProgramLoader;
 use crate::engine::prepare::PreparedAssignment;
 use crate::formats::gradebook::{Gradebook, GradebookFile};
 use crate::formats::output_folder::OutputFolder;
-use crate::formats::record::{Graded, RECORD, Record, Work};
-use crate::formats::results::{GRADES, Previous, RESULTS};
+use crate::formats::record::{self, Graded, RECORD, Record, Work};
+use crate::formats::results::{GRADES, RESULTS};
 use crate::formats::roster::{self, Student};
 use crate::formats::submission::{Intake, Submission};
 use crate::formats::{adjustments, comments};
@@ -40,6 +45,8 @@ pub struct Request<'a> {
     pub gradebook: Option<&'a Path>,
     pub column: Option<&'a str>,
     pub adjustments: Option<&'a Path>,
+    /// The name that the assignment had when `out` was last written.
+    pub renamed_from: Option<&'a str>,
     pub executables: bool,
     /// Work that came some other way, each with its student.
     pub add: &'a [(String, PathBuf)],
@@ -74,6 +81,8 @@ pub struct Summary {
     pub adjusted: usize,
     /// Students who wait for a mark by hand.
     pub pending: usize,
+    /// Students whose total waits until it is known how late they were.
+    pub awaiting_a_time: usize,
     pub similar: usize,
     pub gradebook: Option<String>,
     pub marks: overview::Spread,
@@ -113,10 +122,22 @@ pub fn run(
         sources::starter(assignment, request.starter, intake)?,
     );
 
-    let outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
+    let mut outputs = OutputFolder::open(out, || progress.waiting_for(out))?;
+    let earlier_run = EarlierRun::read(out)?;
+    let owner = Owner::of(assignment);
+    owner.ensure_may_use(out, &earlier_run, request.renamed_from)?;
+    outputs.recover_list(|| earlier_run::files(out, earlier_run.record(), earlier_run.results.as_ref()));
+    let named_table = request.adjustments.map(std::path::absolute).transpose()?;
+    let adjustments_file = named_table.or_else(|| earlier_run.adjustments_file(&outputs));
+    // A slip in either file should stop the run before anything is added or graded.
+    publish::check_table_layout(out, adjustments_file.as_deref())?;
+    comments::read(out)?;
+
     for (given, path) in request.add {
         let (student, _) = added::identify(given.trim(), &roster, gradebook.as_ref()).context("--add")?;
         added::add(out, &student, path)?;
+        // Added work stays even if this run goes no further.
+        owner.claim(out)?;
     }
     added = added::read(out)?;
     added::merge(&mut roster, &added, gradebook.as_ref())?;
@@ -125,15 +146,12 @@ pub fn run(
         [GRADES, RESULTS, INDEX].into_iter().chain(gradebook.as_ref().map(|book| book.file_name.as_str()));
     fixed.chain(page_names.iter().map(String::as_str)).try_for_each(|path| outputs.ensure_ours(path))?;
 
-    let previous = Previous::read(out);
-    let remembered = previous
-        .as_ref()
-        .map_or_else(|| outputs.remembered_adjustments(), |previous| previous.adjustments_file.clone());
-    let adjustments_file = request.adjustments.map(std::path::absolute).transpose()?.or(remembered);
     adjustments_file.iter().try_for_each(|path| outputs.remember_adjustments(path))?;
-    // A slip in either file should stop the run before the grading, and not after it.
     publish::rulings(out, adjustments_file.as_deref(), assignment, &roster.students)?;
-    comments::read(out)?;
+    let times = gradebook.as_ref().map(|book| book.times(&roster)).unwrap_or_default();
+    if assignment.config.late.is_some() && times.is_empty() {
+        earlier_run.ensure_no_times_are_lost(out, &roster.students)?;
+    }
 
     let finish = |index: usize, graded: GradedSubmission| {
         let from_cache = graded.from_cache;
@@ -146,9 +164,7 @@ pub fn run(
         progress,
     )?;
     let (mut students, from_cache): (Vec<_>, Vec<_>) = graded.into_iter().unzip();
-    if assignment.config.late.is_some() {
-        add_times(&mut students, gradebook.as_ref().map(|book| book.times(&roster)).unwrap_or_default(), out);
-    }
+    earlier_run.add_times(&mut students, times);
     let comparison = similarity::Comparison {
         folder: out,
         class: &students,
@@ -157,6 +173,7 @@ pub fn run(
         above: request.similar_above,
     };
     let record = Record {
+        format: record::FORMAT,
         similar: comparison.pairs(cache)?,
         settings: decode(&assignment.files[SETTINGS_FILE]).into_owned(),
         lms: roster.lms.map(|lms| lms.name().to_owned()),
@@ -165,8 +182,9 @@ pub fn run(
         gradebook: gradebook_file,
         adjustments_file,
     };
-    outputs.stage(RECORD, |file| Ok(ciborium::into_writer(&record, file)?))?;
+    outputs.stage(RECORD, |file| record.write(file))?;
     let mut class = Class::new(out, record)?;
+    owner.claim(out)?;
     let written = class.publish(outputs, pages)?;
     class.record.tidy(out);
     let counted = |is: fn(&StudentResult) -> bool| class.results.iter().filter(|result| is(result)).count();
@@ -175,11 +193,12 @@ pub fn run(
         from_cache: from_cache.into_iter().filter(|&is| is).count(),
         ungraded: counted(|result| result.report.score.or(result.report.score_so_far).is_none()),
         adjusted: counted(|result| result.changes().next().is_some()),
-        pending: counted(|result| result.report.score_so_far.is_some()),
+        pending: counted(StudentResult::awaits_a_mark),
+        awaiting_a_time: counted(|result| result.timing.is_awaited),
         similar: class.record.similar.len(),
         gradebook: gradebook.as_ref().map(Gradebook::describe),
         marks: overview::Spread::of(&class.results),
-        changes: previous.map(|previous| previous.changes(&class.results)),
+        changes: earlier_run.results.map(|previous| previous.changes(&class.results)),
         attention: class.attention,
         written,
     })
@@ -207,20 +226,4 @@ fn keep(
         fingerprints,
         digest,
     })
-}
-
-/// From the gradebook, or else from an earlier run on the same work, which may have been given one.
-fn add_times(students: &mut [Graded], mut from_gradebook: HashMap<usize, String>, out: &Path) {
-    let earlier = Record::read(out).map(|record| record.students).unwrap_or_default();
-    let earlier: HashMap<_, _> = earlier
-        .into_iter()
-        .filter_map(|old| Some(((old.student.id, old.work), old.student.submitted?)))
-        .collect();
-    for (index, Graded { student, work, .. }) in
-        students.iter_mut().enumerate().filter(|(_, graded)| graded.student.submitted.is_none())
-    {
-        student.submitted = from_gradebook
-            .remove(&index)
-            .or_else(|| earlier.get(&(student.id.clone(), work.clone())).cloned());
-    }
 }

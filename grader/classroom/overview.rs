@@ -167,7 +167,7 @@ pub fn of<'a>(
             .into_iter()
             .map(|ids| ids.into_iter().map(|id| (id, rows.get(&id.to_owned()).copied())).collect())
             .collect(),
-        pending: class.iter().filter(|graded| graded.report.score_so_far.is_some()).count(),
+        pending: class.iter().filter(|graded| graded.awaits_a_mark()).count(),
         rows: class.iter().map(row).collect(),
         seed: first.seed,
         warnings: &first.warnings,
@@ -244,7 +244,7 @@ fn row(graded: &StudentResult) -> Row<'_> {
         name: &graded.name,
         page: &graded.feedback,
         late: graded.late,
-        is_pending: graded.report.score_so_far.is_some(),
+        is_pending: graded.awaits_a_mark(),
         adjustments: graded.changes().map(|adjustment| shorten(&adjustment.words(), 60)).collect(),
         parts: parts.iter().map(|part| (part.score, part.verdict)).collect(),
         total: graded.report.score,

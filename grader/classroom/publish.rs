@@ -1,20 +1,18 @@
 //! From a class's record and the instructor's files to every output. `class` and `review` both end here.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{Cursor, Write};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde_json::json;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipWriter};
 
 use super::adjust::{self, Marking};
 use super::adjustments::Rulings;
+use super::feedback_zip::{self, FEEDBACK_ZIP};
 use super::roster::Roster;
 use super::{PageWriter, attention, overview};
-use crate::formats::adjustments::Table;
+use crate::formats::adjustments::{self, Table};
 use crate::formats::comments;
 use crate::formats::gradebook::Gradebook;
 use crate::formats::lms::Lms;
@@ -24,10 +22,10 @@ use crate::formats::results::{self, GRADES, RESULTS};
 use crate::formats::roster::Student;
 use crate::model::{Assignment, Attention, Comments, Marks, Origin, PlacedComment, StudentResult};
 use crate::support::cache::Key;
-use crate::support::paths::extension;
 
 pub const INDEX: &str = "index.html";
-pub const FEEDBACK_ZIP: &str = "feedback.zip";
+/// Follows a file's name in the attention list.
+pub const IS_OUTDATED: &str = " is from an earlier run";
 const ADJUSTMENTS: &str = "adjustments.csv";
 
 pub struct Class {
@@ -49,6 +47,12 @@ fn table_path(folder: &Path, named: Option<&Path>) -> PathBuf {
     named.map_or(folder.join(ADJUSTMENTS), Path::to_owned)
 }
 
+const UNUSABLE_TABLE: &str = "cannot use the adjustments (--adjustments names another file)";
+
+pub fn check_table_layout(folder: &Path, named: Option<&Path>) -> Result<()> {
+    adjustments::check_layout(&table_path(folder, named), named.is_some()).context(UNUSABLE_TABLE)
+}
+
 pub fn rulings(
     folder: &Path,
     named: Option<&Path>,
@@ -57,7 +61,7 @@ pub fn rulings(
 ) -> Result<HashMap<String, Rulings>> {
     let path = table_path(folder, named);
     let rulings = Table::read(&path, named.is_some(), assignment, students).and_then(|table| table.rulings());
-    rulings.context("cannot use the adjustments (--adjustments names another file)")
+    rulings.context(UNUSABLE_TABLE)
 }
 
 impl Class {
@@ -194,16 +198,20 @@ impl Class {
         let (mut written, mut remarks) = (Vec::from([GRADES, RESULTS, INDEX].map(str::to_owned)), Vec::new());
         let table = Some(self.table_path()).filter(|path| path.exists());
         remarks.extend(attention::of_unused_tables(outputs.adjustment_tables(), table.as_deref()));
-        if let Some(file) = &self.record.gradebook {
-            let gradebook = Gradebook::parse(file, &self.assignment)?;
+        let gradebook = self.record.gradebook.as_ref().map(|file| Gradebook::parse(file, &self.assignment));
+        let gradebook = gradebook.transpose()?;
+        if let Some(gradebook) = &gradebook {
             let filled = gradebook.filled(&self.roster, &self.results, &mut remarks);
             outputs.stage(&gradebook.file_name, |file| Ok(file.write_all(&filled)?))?;
-            written.push(gradebook.file_name);
+            written.push(gradebook.file_name.clone());
         }
         if self.roster.students.iter().any(|student| student.feedback_name.is_some()) {
             match outputs.ensure_ours(FEEDBACK_ZIP) {
                 Ok(()) => {
-                    outputs.stage(FEEDBACK_ZIP, |file| self.write_zip(file, &outputs, pages))?;
+                    let withheld = feedback_zip::withheld(&self.roster, gradebook.as_ref(), &mut remarks);
+                    outputs.stage(FEEDBACK_ZIP, |file| {
+                        feedback_zip::write(file, self, &withheld, &outputs, pages)
+                    })?;
                     written.push(FEEDBACK_ZIP.to_owned());
                 }
                 Err(error) => remarks.push(Attention::general(format!("{error}."))),
@@ -219,7 +227,7 @@ impl Class {
             } else {
                 "Give --gradebook again before you upload it"
             };
-            Attention::general(format!("{path} is from an earlier run. {remedy}."))
+            Attention::general(format!("{path}{IS_OUTDATED}. {remedy}."))
         }));
         self.attention.append(&mut remarks);
         self.attention.sort_by(|a, b| a.student.cmp(&b.student));
@@ -238,23 +246,5 @@ impl Class {
         outputs.commit()?;
         self.published = self.seen.clone();
         Ok(written)
-    }
-
-    /// For the platform's bulk upload. A student whose mark is not final has nothing in it.
-    fn write_zip(&self, file: &mut dyn Write, outputs: &OutputFolder, pages: &dyn PageWriter) -> Result<()> {
-        let (mut zip, mut names) = (ZipWriter::new(Cursor::new(Vec::new())), HashSet::new());
-        for (graded, result) in
-            self.record.students.iter().zip(&self.results).filter(|(_, result)| result.report.score.is_some())
-        {
-            let Some(name) = graded.student.feedback_name.as_ref().filter(|name| names.insert(*name)) else {
-                continue;
-            };
-            zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
-            zip.write_all(&match extension(name).as_str() {
-                "html" => outputs.read(&graded.page)?,
-                _ => pages.student_text(result, &Work::read(&self.folder, &graded.work)?).into_bytes(),
-            })?;
-        }
-        Ok(file.write_all(&zip.finish()?.into_inner())?)
     }
 }

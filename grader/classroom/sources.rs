@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::added::ADDED;
-use super::publish::FEEDBACK_ZIP;
+use super::feedback_zip::FEEDBACK_ZIP;
 use crate::formats::archive::{Entry, Tree};
 use crate::formats::output_folder::{OWN_FOLDER, feedback_path, is_adjustments};
 use crate::formats::roster::{self, Student};

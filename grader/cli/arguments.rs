@@ -236,6 +236,9 @@ pub struct Class {
     /// A CSV of student, mark or penalty, and reason; later runs remember it [default: DIR/adjustments.csv]
     #[arg(long, value_name = "FILE")]
     pub adjustments: Option<PathBuf>,
+    /// Keep using DIR after the assignment was renamed from NAME; needed once
+    #[arg(long, value_name = "NAME")]
+    pub renamed_from: Option<String>,
     /// Add work that came some other way, as a file, a folder or a zip; later runs keep it
     #[arg(long, value_name = "STUDENT=PATH", value_parser = student_and_path)]
     pub add: Vec<(String, PathBuf)>,

@@ -43,6 +43,7 @@ pub fn run(arguments: &Class) -> Result<Status> {
                 gradebook: arguments.gradebook.as_deref(),
                 column: arguments.column.as_deref(),
                 adjustments: arguments.adjustments.as_deref(),
+                renamed_from: arguments.renamed_from.as_deref(),
                 executables: arguments.executables,
                 add: &arguments.add,
                 compare_with: &arguments.compare_with,

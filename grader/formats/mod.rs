@@ -10,6 +10,7 @@ mod file_names;
 pub mod gradebook;
 pub mod import;
 pub mod lms;
+mod locales;
 mod number;
 pub mod output_folder;
 pub mod record;

@@ -21,6 +21,9 @@ impl Number {
             pattern(r"^([-+]?)(?:([1-9][0-9]{0,2}(?:([.,' ])[0-9]{3})+)|([0-9]*))(?:([.,])([0-9]*))?$")
         });
         let text = text.nfkc().collect::<String>().replace('−', "-").replace('’', "'");
+        if let Some(number) = Self::scientific(text.trim()) {
+            return Some(number);
+        }
         let found = SPELLING.captures(text.trim())?;
         let [grouping, decimal] =
             [3, 5].map(|index| found.get(index).and_then(|mark| mark.as_str().chars().next()));
@@ -37,6 +40,15 @@ impl Number {
             (Some(mark @ ('.' | ',')), None) => Some(Self::Clear(value, Some(other_mark(mark)))),
             _ => Some(Self::Clear(value, decimal)),
         }
+    }
+
+    /// As `1.250E+01`. Such a number has no thousands, so its mark is the decimal one.
+    fn scientific(text: &str) -> Option<Self> {
+        static SPELLING: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"^[-+]?[0-9]+(?:([.,])[0-9]*)?[eE][-+]?[0-9]+$"));
+        let decimal_mark = SPELLING.captures(text)?.get(1).and_then(|mark| mark.as_str().chars().next());
+        let value: f64 = text.replace(',', ".").parse().ok()?;
+        value.is_finite().then_some(Self::Clear(value, decimal_mark))
     }
 
     pub fn value(self, decimal_mark: char) -> f64 {
@@ -69,6 +81,10 @@ mod tests {
             ("100.00000", Some(Clear(100.0, Some('.')))),
             ("−.5", Some(Clear(-0.5, Some('.')))),
             ("1,500", Some(Ambiguous(',', 1.5))),
+            ("1.250E+01", Some(Clear(12.5, Some('.')))),
+            ("1,25e1", Some(Clear(12.5, Some(',')))),
+            ("5E-01", Some(Clear(0.5, None))),
+            ("1E+999", None),
             ("1,000,5", None),
             ("1,000.000.5", None),
             ("", None),

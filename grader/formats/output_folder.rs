@@ -15,11 +15,15 @@ use crate::support::sync::lock;
 pub const OWN_FOLDER: &str = ".fairdice";
 const REMEMBERED: &str = ".fairdice/adjustments-file";
 const FEEDBACK: &str = "feedback/";
+const LIST: &str = "written";
+/// The list's last line, by which one that was cut short is known.
+const END_OF_LIST: &str = "# end\n";
 
 pub struct OutputFolder {
     folder: PathBuf,
     /// What earlier runs wrote.
     earlier: BTreeSet<String>,
+    is_list_whole: bool,
     staged: Mutex<BTreeSet<String>>,
     /// Those of `earlier` that are still right.
     kept: Mutex<BTreeSet<String>>,
@@ -34,6 +38,10 @@ pub fn is_adjustments(path: &str) -> bool {
     file_name(&path.replace('\\', "/")).to_lowercase().starts_with("adjust")
 }
 
+fn is_inside(path: &str) -> bool {
+    !path.contains("..") && Path::new(path).is_relative()
+}
+
 impl OutputFolder {
     /// Waits while another run writes to the same folder, and then calls `waiting` first.
     pub fn open(folder: &Path, waiting: impl Fn()) -> Result<Self> {
@@ -45,15 +53,16 @@ impl OutputFolder {
                 waiting();
                 lock.lock()?;
             }
-            let list = fs::read_to_string(own.join("written")).unwrap_or_default();
-            let earlier = list
-                .lines()
-                .filter(|path| !path.contains("..") && Path::new(path).is_relative())
-                .map(str::to_owned)
-                .collect();
+            let list = fs::read(own.join(LIST)).unwrap_or_default();
+            let list = String::from_utf8_lossy(&list);
+            let lines = list.split_inclusive('\n').filter(|line| *line != END_OF_LIST);
+            // A last line without its line break is only the start of a name.
+            let paths = lines.filter_map(|line| line.strip_suffix('\n'));
+            let earlier = paths.filter(|path| is_inside(path)).map(str::to_owned).collect();
             let outputs = Self {
                 folder: folder.to_owned(),
                 earlier,
+                is_list_whole: list.ends_with(END_OF_LIST),
                 staged: Mutex::default(),
                 kept: Mutex::default(),
                 _lock: lock,
@@ -65,6 +74,13 @@ impl OutputFolder {
             Ok(outputs)
         };
         open().with_context(|| format!("cannot write to {}", folder.display()))
+    }
+
+    /// If the list of our files is lost or cut short, adds those that are `known` to be ours in another way.
+    pub fn recover_list(&mut self, known: impl FnOnce() -> Vec<String>) {
+        if !self.is_list_whole {
+            self.earlier.extend(known().into_iter().filter(|path| is_inside(path)));
+        }
     }
 
     fn staging(&self, path: &str) -> PathBuf {
@@ -172,8 +188,12 @@ impl OutputFolder {
     }
 
     fn list<'a>(&self, paths: impl Iterator<Item = &'a String>) -> std::io::Result<()> {
-        fs::write(self.staging("written"), paths.map(|path| format!("{path}\n")).collect::<String>())?;
-        fs::rename(self.staging("written"), self.folder.join(OWN_FOLDER).join("written"))
+        let mut text: String = paths.map(|path| format!("{path}\n")).collect();
+        text.push_str(END_OF_LIST);
+        let mut file = File::create(self.staging(LIST))?;
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        fs::rename(self.staging(LIST), self.folder.join(OWN_FOLDER).join(LIST))
     }
 }
 

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::gradebook::GradebookFile;
+use super::gradebook::{Gradebook, GradebookFile};
 use super::roster::{Roster, Student};
 use super::{assignment, lms};
 use crate::model::{Assignment, Attention, File, Files, Marks, Report, SETTINGS_FILE, SimilarPair};
@@ -17,9 +18,25 @@ use crate::support::paths::{file_name, write_file};
 pub const RECORD: &str = ".fairdice/record";
 pub const SEEN: &str = ".fairdice/seen.json";
 const WORK: &str = ".fairdice/work";
+/// Raise it when an older grader would misread a record, and add a step to `Record::migrate`.
+pub const FORMAT: u32 = 2;
+
+/// The first format did not state its number.
+fn first_format() -> u32 {
+    1
+}
+
+/// What a folder has for a record.
+pub enum Stored {
+    Nothing,
+    Damaged,
+    Whole(Box<Record>),
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
+    #[serde(default = "first_format")]
+    pub format: u32,
     /// The text of `assignment.toml`.
     pub settings: String,
     pub lms: Option<String>,
@@ -65,16 +82,68 @@ pub struct Seen {
     pub look_again: Option<String>,
 }
 
+impl Stored {
+    /// A record from a newer grader is an error, so that nothing replaces it.
+    pub fn read(folder: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            #[serde(default = "first_format")]
+            format: u32,
+        }
+        let path = folder.join(RECORD);
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                return Ok(Self::Nothing);
+            }
+            Err(error) => return Err(error).with_context(|| format!("cannot read {}", path.display())),
+        };
+        let Ok(Version { format }) = ciborium::from_reader(&bytes[..]) else { return Ok(Self::Damaged) };
+        if format > FORMAT {
+            bail!("{} was written by a newer grader; upgrade this one", folder.display());
+        }
+        let Ok(mut record) = ciborium::from_reader::<Record, _>(&bytes[..]) else { return Ok(Self::Damaged) };
+        record.migrate();
+        Ok(Self::Whole(Box::new(record)))
+    }
+
+    pub fn record(&self) -> Option<&Record> {
+        match self {
+            Self::Whole(record) => Some(record),
+            Self::Nothing | Self::Damaged => None,
+        }
+    }
+}
+
 impl Record {
     pub fn read(folder: &Path) -> Result<Self> {
-        let record =
-            fs::read(folder.join(RECORD)).ok().and_then(|bytes| ciborium::from_reader(&bytes[..]).ok());
-        record.with_context(|| {
-            format!(
-                "{0} holds no class that this grader can open; run `grader class` with --out {0} first",
-                folder.display()
-            )
-        })
+        let cure = format!("run `grader class` with --out {} first", folder.display());
+        match Stored::read(folder)? {
+            Stored::Whole(record) => Ok(*record),
+            Stored::Damaged => bail!("{} is damaged; {cure}", folder.join(RECORD).display()),
+            Stored::Nothing => bail!("{} holds no class that this grader can open; {cure}", folder.display()),
+        }
+    }
+
+    pub fn write(&self, file: &mut dyn Write) -> Result<()> {
+        Ok(ciborium::into_writer(self, file)?)
+    }
+
+    fn migrate(&mut self) {
+        if self.format < 2 {
+            self.add_extensions();
+        }
+        self.format = FORMAT;
+    }
+
+    /// Format 1 has no extensions, but it has the gradebook that states them. If that cannot be read any more,
+    /// then the review says why, and a new run needs a new gradebook anyway.
+    fn add_extensions(&mut self) {
+        let (Some(file), Ok(assignment)) = (&self.gradebook, self.assignment()) else { return };
+        let Ok(gradebook) = Gradebook::parse(file, &assignment) else { return };
+        for (place, times) in gradebook.times(&self.roster()) {
+            self.students[place].student.add_times(times);
+        }
     }
 
     pub fn assignment(&self) -> Result<Assignment> {

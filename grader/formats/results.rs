@@ -99,17 +99,36 @@ pub fn write_results(
 pub struct Previous {
     pub adjustments_file: Option<PathBuf>,
     submissions: Vec<PreviousMark>,
+    #[serde(default)]
+    pub attention: Vec<Attention>,
 }
 
 #[derive(Deserialize)]
 struct PreviousMark {
     student: String,
     score: Option<Marks>,
+    assignment: Option<String>,
+    feedback: Option<String>,
+    submitted: Option<String>,
 }
 
 impl Previous {
     pub fn read(folder: &Path) -> Option<Self> {
         serde_json::from_slice(&std::fs::read(folder.join(RESULTS)).ok()?).ok()
+    }
+
+    /// The name of the assignment that was graded.
+    pub fn assignment(&self) -> Option<&str> {
+        self.submissions.first()?.assignment.as_deref()
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.submissions.iter().any(|old| old.submitted.is_some())
+    }
+
+    /// The paths of the students' pages.
+    pub fn pages(&self) -> impl Iterator<Item = &str> {
+        self.submissions.iter().filter_map(|old| old.feedback.as_deref())
     }
 
     /// A line for each student whose total is not what it was.

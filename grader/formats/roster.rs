@@ -11,7 +11,7 @@ use super::archive::{Entry, Tree};
 use super::lms::{self, Claim, Lms};
 use super::submission::kind::is_project_file;
 use super::submission::{Intake, Submission};
-use crate::formats::gradebook::Gradebook;
+use crate::formats::gradebook::{Gradebook, Times};
 use crate::formats::lms::Download;
 use crate::languages;
 use crate::model::names::named_part;
@@ -28,9 +28,15 @@ pub struct Student<'a> {
     pub name: String,
     /// Other things that a gradebook may know them by.
     pub aliases: Vec<String>,
+    /// The download says so.
     pub late: bool,
+    #[serde(default)]
+    pub is_late_in_gradebook: bool,
     /// When they handed in, as the platform wrote it.
     pub submitted: Option<String>,
+    /// The ends of their extensions on the platform, as it wrote them.
+    #[serde(default)]
+    pub deadlines: Vec<String>,
     /// The path under which the platform takes their feedback.
     pub feedback_name: Option<String>,
     /// Each with its path within the submission.
@@ -39,9 +45,25 @@ pub struct Student<'a> {
 }
 
 impl Student<'_> {
+    /// Takes from a gradebook what the download does not say.
+    pub fn add_times(&mut self, times: Times) {
+        self.submitted = self.submitted.take().or(times.submitted);
+        self.deadlines = times.deadlines;
+        self.is_late_in_gradebook = times.is_late;
+    }
+
     pub fn without_files(&self) -> Student<'static> {
-        let Self { id, name, aliases, late, submitted, feedback_name, .. } = self.clone();
-        Student { id, name, aliases, late, submitted, feedback_name, files: Vec::new() }
+        Student {
+            id: self.id.clone(),
+            name: self.name.clone(),
+            aliases: self.aliases.clone(),
+            late: self.late,
+            is_late_in_gradebook: self.is_late_in_gradebook,
+            submitted: self.submitted.clone(),
+            deadlines: self.deadlines.clone(),
+            feedback_name: self.feedback_name.clone(),
+            files: Vec::new(),
+        }
     }
 
     pub fn submission(&self, tree: &Tree, intake: Intake<'_>) -> Result<Submission> {

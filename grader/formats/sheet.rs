@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
@@ -13,11 +13,32 @@ use crate::support::text::{Edits, edited, encoding_of, letters, unmarked};
 
 const MAX_BYTES: u64 = 64 << 20;
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
+/// How a spreadsheet's user labels a row that sums up the others.
+const SUMMARY_LABELS: [&str; 16] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "average",
+    "mean",
+    "median",
+    "count",
+    "summe",
+    "gesamt",
+    "totale",
+    "totaal",
+    "итого",
+    "合計",
+    "合计",
+];
 
 pub struct Cell {
     /// Trimmed.
     pub text: String,
     span: Range<usize>,
+    /// It begins with a quote that does not end where the cell does, so it may have swallowed other cells.
+    has_open_quote: bool,
 }
 
 pub struct Row {
@@ -32,6 +53,16 @@ impl Row {
 
     pub fn has(&self, name: &str) -> bool {
         self.column(&[name]).is_some()
+    }
+
+    /// Whether its first words label it as a total or an average of the other rows.
+    pub fn is_summary(&self) -> bool {
+        let Some(label) = self.cells.iter().find(|cell| !cell.text.is_empty()) else { return false };
+        SUMMARY_LABELS.iter().any(|known| letters(known) == letters(&label.text))
+    }
+
+    fn has_open_quote(&self) -> bool {
+        self.cells.iter().any(|cell| cell.has_open_quote)
     }
 
     /// The first column with one of these names, in any letter case and spacing.
@@ -68,21 +99,35 @@ impl Sheet {
         Ok(raw)
     }
 
-    /// `None` if no row, with any separator, passes for a header.
-    pub fn parse(raw: &[u8], is_header: impl Fn(&Row) -> bool) -> Option<Self> {
-        let (marked, bytes) =
-            (Encoding::for_bom(raw).map(|(encoding, _)| encoding), unmarked(raw).into_owned());
+    /// `None` if no row, with any separator, passes for a header. `is_header` is also given the rows below.
+    pub fn parse(raw: &[u8], is_header: impl Fn(&Row, &[Row]) -> bool) -> Result<Option<Self>> {
+        let marked = Encoding::for_bom(raw).map(|(encoding, _)| encoding);
+        let bytes = unmarked(raw).into_owned();
         let encoding = encoding_of(&bytes);
-        let table = |separator| {
-            let mut rows = rows(&bytes, encoding, separator).into_iter().skip_while(|row| !is_header(row));
-            Some((
-                separator,
-                rows.next()?,
-                rows.filter(|row| row.cells.iter().any(|cell| !cell.text.is_empty())).collect(),
-            ))
+        let mut tables = Vec::new();
+        let mut open_quotes = Vec::new();
+        for separator in SEPARATORS {
+            let mut rows = rows(&bytes, encoding, separator);
+            rows.retain(|row| row.has_open_quote() || row.cells.iter().any(|cell| !cell.text.is_empty()));
+            open_quotes.extend(rows.iter().find(|row| row.has_open_quote()).map(|row| row.line));
+            if let Some(at) = (0..rows.len()).find(|&at| is_header(&rows[at], &rows[at + 1..])) {
+                let below = rows.split_off(at + 1);
+                tables.push((separator, rows.swap_remove(at), below));
+            }
+        }
+        let Some((separator, header, rows)) =
+            tables.into_iter().max_by_key(|(_, header, _)| header.cells.len())
+        else {
+            // A quote that is open whatever the separator is may have swallowed the header.
+            if open_quotes.len() == SEPARATORS.len() {
+                bail!(open_quote(open_quotes[0]));
+            }
+            return Ok(None);
         };
-        let widest = SEPARATORS.into_iter().filter_map(table).max_by_key(|(_, header, _)| header.cells.len());
-        widest.map(|(separator, header, rows)| Self { marked, bytes, separator, header, rows })
+        if let Some(row) = std::iter::once(&header).chain(&rows).find(|row| row.has_open_quote()) {
+            bail!(open_quote(row.line));
+        }
+        Ok(Some(Self { marked, bytes, separator, header, rows }))
     }
 
     /// The file with these cells replaced, each given by its row and its column. The new texts are ASCII, with no quotes.
@@ -123,6 +168,25 @@ impl Sheet {
     }
 }
 
+pub fn open_quote(line: usize) -> String {
+    format!(
+        "line {line}: a quote (\") is opened and not closed. End that cell with a quote, and write a quote inside it twice"
+    )
+}
+
+/// `written` is a cell's bytes in the file.
+fn has_open_quote(written: &[u8]) -> bool {
+    let Some(rest) = written.trim_ascii_end().strip_prefix(b"\"") else { return false };
+    let is_quote = |byte: &u8| *byte == b'"';
+    let is_well_formed = rest.strip_suffix(b"\"").is_some_and(|inside| {
+        inside.split(|byte| !is_quote(byte)).all(|quotes| quotes.len().is_multiple_of(2))
+    });
+    // A cell such as `"Nearly" right` breaks the rules, but loses nothing.
+    let is_harmless = written.iter().filter(|byte| is_quote(byte)).count().is_multiple_of(2)
+        && !written.iter().any(|byte| b"\r\n".contains(byte));
+    !is_well_formed && !is_harmless
+}
+
 fn encoded(bytes: Vec<u8>, marked: Option<&'static Encoding>) -> Vec<u8> {
     match marked {
         None => bytes,
@@ -158,6 +222,7 @@ fn rows(bytes: &[u8], encoding: &'static Encoding, separator: u8) -> Vec<Row> {
                 cells.push(Cell {
                     text: encoding.decode_without_bom_handling(&field[..filled]).0.trim().nfc().collect(),
                     span: start..end,
+                    has_open_quote: has_open_quote(&bytes[start..end]),
                 });
                 (start, filled) = (at, 0);
                 if record_end {
@@ -173,7 +238,7 @@ mod tests {
     use super::*;
 
     fn filled(file: &[u8], column: usize) -> Vec<u8> {
-        let sheet = Sheet::parse(file, |row| row.column(&["id"]).is_some()).unwrap();
+        let sheet = Sheet::parse(file, |row, _| row.has("id")).unwrap().unwrap();
         sheet.with_cells(sheet.rows.iter().map(|row| (row, column, format!("{},5", row.line))).collect())
     }
 
@@ -185,6 +250,25 @@ mod tests {
         );
         assert_eq!(filled(b"id;m\r1;\r2;\r", 1), b"id;m\r1;2,5\r2;3,5\r");
         assert_eq!(filled(b"id,m,z\n1,old,\n2,,", 1), b"id,m,z\n1,\"2,5\",\n2,\"3,5\",");
+    }
+
+    #[test]
+    fn an_open_quote_is_refused_by_its_line() {
+        let problem = |file: &str| Sheet::parse(file.as_bytes(), |row, _| row.has("id")).err();
+        for (file, line) in [
+            ("id,why\na,\"open\nb,lost\n", 2),
+            ("id,why\na,fine\nb,\"open", 3),
+            ("id;why\r\na;\"open\r\nb;\"closed\"\r\n", 2),
+            ("id,why\na,\"open\nb,\"open\n", 2),
+            ("id,why\na,\"doubled\"\"\nb,lost\n", 2),
+            ("id,why\n\"\n", 2),
+            ("id,\"why\na,lost\n", 1),
+            ("\"Title\nid,why\n", 1),
+        ] {
+            assert_eq!(problem(file).unwrap().to_string(), open_quote(line), "{file}");
+        }
+        let fine = "id,why\na,\"two\nlines\" \nb,5\" long\nc,\"Nearly\" right\nd,\"\"\"a\"\"\"\ne,\"\"";
+        assert!(problem(fine).is_none());
     }
 
     #[test]

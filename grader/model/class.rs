@@ -40,6 +40,11 @@ impl StudentResult {
         self.adjustments.iter().any(|one| one.sets(part))
     }
 
+    /// Whether the total waits for the mark of a manual group.
+    pub fn awaits_a_mark(&self) -> bool {
+        self.report.score_so_far.is_some() && self.report.parts.iter().any(|part| part.score_so_far.is_some())
+    }
+
     /// Those that change what the groups earned.
     pub fn changes(&self) -> impl Iterator<Item = &Adjustment> {
         self.adjustments.iter().filter(|one| one.origin != Origin::Manual)
@@ -55,6 +60,9 @@ pub struct Timing {
     pub deadline: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub days_late: Option<u64>,
+    /// The work may be late, and nothing says by how much. The total waits until something does.
+    #[serde(skip)]
+    pub is_awaited: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -1,18 +1,21 @@
 //! The `[late]` table, and what it costs to hand in at a given time.
 
+use std::sync::OnceLock;
+
+use jiff::civil::DateTime;
 use jiff::fmt::temporal::Pieces;
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime};
 use serde::Deserialize;
 
 use super::Change;
-
-const DAY_SECONDS: u64 = 86_400;
+use crate::support::text::{nearest, quote};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Keys {
     deadline: toml::Value,
+    zone: Option<String>,
     grace: Option<toml::Value>,
     per_day: Option<toml::Value>,
     most: Option<toml::Value>,
@@ -21,11 +24,41 @@ struct Keys {
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Keys")]
 pub struct LatePolicy {
-    /// Times that name no zone are read in this one's.
+    /// In the course's `zone`, or else at the offset that it was written with.
     pub deadline: ZonedDateTime,
-    grace: SignedDuration,
+    /// The zones that the course could be in: its `zone`, or else all that have the deadline's offset.
+    possible_zones: OnceLock<Vec<TimeZone>>,
+    grace: Span,
     per_day: Amount,
     most: Option<Amount>,
+}
+
+/// A time as a person or a platform states it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatedTime {
+    /// What the course's clocks showed.
+    Local(DateTime),
+    /// It came with an offset.
+    Instant(Timestamp),
+}
+
+impl StatedTime {
+    /// A time that the clocks show twice, or skip, is taken as the later of its two meanings.
+    fn in_zone(self, zone: &TimeZone) -> Option<ZonedDateTime> {
+        match self {
+            Self::Local(time) => zone.to_ambiguous_timestamp(time).later().ok(),
+            Self::Instant(time) => Some(time),
+        }
+        .map(|time| time.to_zoned_datetime(zone.clone()))
+    }
+
+    /// The earlier meaning, which favours the student who handed in then.
+    fn earliest(self, zone: &TimeZone) -> Option<Timestamp> {
+        match self {
+            Self::Local(time) => zone.to_ambiguous_timestamp(time).earlier().ok(),
+            Self::Instant(time) => Some(time),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,15 +72,15 @@ impl TryFrom<Keys> for LatePolicy {
 
     fn try_from(keys: Keys) -> Result<Self, String> {
         let text = |value: &toml::Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let deadline = deadline(&text(&keys.deadline))
-            .ok_or("`deadline` needs a date, a time and its zone, as in 2026-10-05T23:59:00+08:00")?;
-        let grace = keys.grace.map_or(Some(SignedDuration::ZERO), |grace| duration(&text(&grace)));
         let amount = |value: toml::Value| {
             Amount::parse(&text(&value))
                 .ok_or("`per_day` and `most` are marks, or a percentage such as \"10%\"")
         };
+        let zone = keys.zone.as_deref().map(named_zone).transpose()?;
+        let grace = keys.grace.map_or(Some(Span::new()), |grace| length_of_time(&text(&grace)));
         Ok(Self {
-            deadline,
+            deadline: deadline(&text(&keys.deadline), zone.as_ref())?,
+            possible_zones: zone.map_or_else(OnceLock::new, |zone| OnceLock::from(vec![zone])),
             grace: grace.ok_or("`grace` is a length of time with its unit, such as \"15m\" or \"1h 30m\"")?,
             per_day: keys.per_day.map_or(Ok(Amount::Marks(0.0)), amount)?,
             most: keys.most.map(amount).transpose()?,
@@ -55,14 +88,46 @@ impl TryFrom<Keys> for LatePolicy {
     }
 }
 
-fn deadline(text: &str) -> Option<ZonedDateTime> {
-    let offset = Pieces::parse(text).ok()?.to_numeric_offset().unwrap_or(Offset::UTC);
-    Some(text.parse::<Timestamp>().ok()?.to_zoned_datetime(offset.to_time_zone()))
+/// The zone database is built into the program, so that every machine gives the same marks.
+fn named_zone(name: &str) -> Result<TimeZone, String> {
+    let database = jiff::tz::db();
+    if let Some(zone) = database.get(name).ok().filter(|zone| !zone.is_unknown()) {
+        return Ok(zone);
+    }
+    let names: Vec<String> = database.available().map(|name| name.to_string()).collect();
+    let city = format!("/{}", name.replace(' ', "_").to_lowercase());
+    let likely = names
+        .iter()
+        .map(String::as_str)
+        .find(|known| known.to_lowercase().ends_with(&city))
+        .or_else(|| nearest(name, names.iter().map(String::as_str)));
+    Err(format!("there is no zone {}; did you mean {}?", quote(name), quote(likely.unwrap_or("UTC"))))
 }
 
-fn duration(text: &str) -> Option<SignedDuration> {
+fn deadline(text: &str, zone: Option<&TimeZone>) -> Result<ZonedDateTime, String> {
+    const INCOMPLETE: &str = "`deadline` needs a date, a time and its zone, as in 2026-10-05T23:59:00 \
+        with `zone = \"America/New_York\"`";
+    let pieces = Pieces::parse(text).map_err(|_| INCOMPLETE)?;
+    let local = pieces.date().to_datetime(pieces.time().ok_or(INCOMPLETE)?);
+    let Some(offset) = pieces.to_numeric_offset() else {
+        return zone.and_then(|zone| StatedTime::Local(local).in_zone(zone)).ok_or(INCOMPLETE.into());
+    };
+    let instant = offset.to_timestamp(local).map_err(|_| INCOMPLETE)?;
+    let deadline = instant.to_zoned_datetime(zone.cloned().unwrap_or(offset.to_time_zone()));
+    // An offset that was copied from before a change of the clocks would move the deadline by an hour.
+    if offset != deadline.offset() && offset != Offset::UTC {
+        return Err(format!(
+            "`deadline` has the offset {offset}, but `zone` is at {} then; leave the offset out",
+            deadline.offset()
+        ));
+    }
+    Ok(deadline)
+}
+
+fn length_of_time(text: &str) -> Option<Span> {
     let span: Span = if text == "0" { Span::new() } else { text.trim().to_lowercase().parse().ok()? };
-    span.to_duration(SpanRelativeTo::days_are_24_hours()).ok().filter(|length| !length.is_negative())
+    let length = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
+    (!length.is_negative()).then_some(span)
 }
 
 impl Amount {
@@ -84,11 +149,35 @@ impl Amount {
 }
 
 impl LatePolicy {
-    /// The days begun since `deadline`, once the grace is over.
-    pub fn days_late(&self, deadline: Timestamp, submitted: Timestamp) -> u64 {
-        // Platforms show whole seconds, so a part of one makes nobody late.
-        let over = submitted.as_second() - deadline.as_second();
-        if over > self.grace.as_secs() { over.unsigned_abs().div_ceil(DAY_SECONDS) } else { 0 }
+    /// The days of the local calendar begun since the deadline, once the grace is over. `None` if that
+    /// depends on a change of the clocks, and the table has no `zone` to say whether there was one.
+    pub fn days_late(&self, deadline: StatedTime, submitted: StatedTime) -> Option<u64> {
+        let days = self.days_late_in(self.deadline.time_zone(), deadline, submitted)?;
+        let agrees = |zone| self.days_late_in(zone, deadline, submitted) == Some(days);
+        self.possible_zones().iter().all(agrees).then_some(days)
+    }
+
+    fn days_late_in(&self, zone: &TimeZone, deadline: StatedTime, submitted: StatedTime) -> Option<u64> {
+        let deadline = deadline.in_zone(zone)?;
+        let submitted = submitted.earliest(zone)?;
+        // A deadline covers its minute, so this is the first moment that is late.
+        let rest_of_minute = SignedDuration::from_secs(60 - i64::from(deadline.second()))
+            - SignedDuration::from_nanos(deadline.subsec_nanosecond().into());
+        let closing = deadline.checked_add(rest_of_minute).ok()?;
+        // A grace that runs past the end of the calendar is never over.
+        if closing.checked_add(self.grace).ok().is_none_or(|end| submitted < end.timestamp()) {
+            return Some(0);
+        }
+        let since = closing.until((jiff::Unit::Day, &submitted.to_zoned_datetime(zone.clone()))).ok()?;
+        Some(u64::from(since.get_days().unsigned_abs()) + 1)
+    }
+
+    fn possible_zones(&self) -> &[TimeZone] {
+        self.possible_zones.get_or_init(|| {
+            let database = jiff::tz::db();
+            let zones = database.available().filter_map(|name| database.get(name.as_str()).ok());
+            zones.filter(|zone| zone.to_offset(self.deadline.timestamp()) == self.deadline.offset()).collect()
+        })
     }
 
     /// `None` if it costs nothing.
@@ -103,10 +192,25 @@ impl LatePolicy {
         (amount > 0.0).then(|| change(amount))
     }
 
-    /// In the deadline's zone.
-    pub fn shown(&self, time: Timestamp) -> String {
-        let format = if time.as_second() % 60 == 0 { "%F %R %:z" } else { "%F %T %:z" };
-        time.to_zoned_datetime(self.deadline.time_zone().clone()).strftime(format).to_string()
+    /// `time` on the course's clocks.
+    pub fn local(&self, time: StatedTime) -> DateTime {
+        match time {
+            StatedTime::Local(time) => time,
+            StatedTime::Instant(time) => self.deadline.time_zone().to_datetime(time),
+        }
+    }
+
+    /// As one would type it: with no offset, which would be wrong once the date is changed.
+    pub fn typed(&self, time: StatedTime) -> String {
+        let time = self.local(time);
+        time.strftime(if time.second() == 0 { "%F %R" } else { "%F %T" }).to_string()
+    }
+
+    /// On the course's clocks, with their offset.
+    pub fn shown(&self, time: StatedTime) -> String {
+        let zone = self.deadline.time_zone();
+        let instant = time.earliest(zone).unwrap_or(self.deadline.timestamp());
+        format!("{} {}", self.typed(time), instant.to_zoned_datetime(zone.clone()).strftime("%:z"))
     }
 }
 
@@ -114,19 +218,79 @@ impl LatePolicy {
 mod tests {
     use super::*;
 
+    const AUTUMN: &str = "deadline = 2026-10-30T23:59:00-04:00";
+    const NEW_YORK: &str = "zone = 'America/New_York'";
+
     fn policy(keys: &str) -> Result<LatePolicy, toml::de::Error> {
         toml::from_str(&format!("deadline = 2026-10-05T23:59:00+08:00\n{keys}"))
     }
 
+    fn stated(text: &str) -> StatedTime {
+        text.parse().map_or_else(|_| StatedTime::Local(text.parse().unwrap()), StatedTime::Instant)
+    }
+
+    fn days(keys: &[&str], submitted: &str) -> Option<u64> {
+        let policy: LatePolicy = toml::from_str(&keys.join("\n")).unwrap();
+        policy.days_late(StatedTime::Instant(policy.deadline.timestamp()), stated(submitted))
+    }
+
     #[test]
-    fn days_are_counted_from_the_deadline_once_the_grace_is_over() {
-        let policy = policy("grace = '15m'").unwrap();
-        let deadline = policy.deadline.timestamp();
-        let days = [-5, 0, 900, 901, 86_400, 86_401]
-            .map(|seconds| policy.days_late(deadline, deadline + SignedDuration::from_secs(seconds)));
-        assert_eq!(days, [0, 0, 0, 1, 1, 2]);
-        assert_eq!(policy.shown(deadline), "2026-10-05 23:59 +08:00");
-        assert_eq!(policy.shown(deadline + SignedDuration::from_secs(30)), "2026-10-05 23:59:30 +08:00");
+    fn a_deadline_its_grace_and_each_day_cover_their_last_minute() {
+        for (grace, submitted, wanted) in [
+            ("0", "2026-10-30T23:59:59.9", 0),
+            ("0", "2026-10-31T00:00:00", 1),
+            ("0", "2026-10-31T23:59:59", 1),
+            ("0", "2026-11-01T00:00:00", 2),
+            ("15m", "2026-10-31T00:14:59", 0),
+            ("15m", "2026-10-31T00:15:00", 1),
+            ("15m", "2026-11-01T00:05:00", 2),
+            ("2d", "2026-11-01T23:59:30", 0),
+        ] {
+            let grace = format!("grace = '{grace}'");
+            assert_eq!(days(&[AUTUMN, NEW_YORK, &grace], submitted), Some(wanted), "{grace} {submitted}");
+        }
+    }
+
+    #[test]
+    fn days_are_those_of_the_local_calendar() {
+        let spring = "deadline = 2026-03-06T23:59:00";
+        for (deadline, submitted, wanted) in [
+            (AUTUMN, "2026-11-01T23:30:00-05:00", 2),
+            (AUTUMN, "2026-11-02T04:59:59Z", 2),
+            (AUTUMN, "2026-11-02T05:00:00Z", 3),
+            (AUTUMN, "2026-11-01T01:30:00", 2),
+            (spring, "2026-03-08T23:59:00-04:00", 2),
+            (spring, "2026-03-09T00:30:00-04:00", 3),
+            ("deadline = 2026-10-31T03:59:00Z", "2026-11-01T23:30:00", 2),
+        ] {
+            assert_eq!(days(&[deadline, NEW_YORK], submitted), Some(wanted), "{submitted}");
+        }
+    }
+
+    #[test]
+    fn without_a_zone_a_count_that_depends_on_it_is_not_guessed() {
+        assert_eq!(days(&[AUTUMN], "2026-11-01T23:30:00-05:00"), None);
+        assert_eq!(days(&[AUTUMN], "2026-11-01T12:00:00-05:00"), Some(2));
+        assert_eq!(days(&[AUTUMN], "2026-11-01T23:30:00"), Some(2));
+    }
+
+    #[test]
+    fn times_are_shown_on_the_courses_clocks() {
+        let policy: LatePolicy = toml::from_str(&format!("{AUTUMN}\n{NEW_YORK}")).unwrap();
+        assert_eq!(policy.shown(stated("2026-10-30T23:59")), "2026-10-30 23:59 -04:00");
+        assert_eq!(policy.shown(stated("2026-11-03T04:59:30Z")), "2026-11-02 23:59:30 -05:00");
+    }
+
+    #[test]
+    fn a_wrong_zone_is_refused_with_its_cure() {
+        for (zone, cure) in [
+            ("America/NewYork", "did you mean \"America/New_York\""),
+            ("Hong Kong", "did you mean \"Asia/Hong_Kong\""),
+            ("Europe/Berlin", "leave the offset out"),
+        ] {
+            let error = policy(&format!("zone = '{zone}'")).unwrap_err();
+            assert!(error.message().contains(cure), "{error}");
+        }
     }
 
     #[test]

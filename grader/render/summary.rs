@@ -29,6 +29,12 @@ pub fn closing_summary(summary: &Summary, seconds: f64) -> String {
             count(summary.pending, "student")
         );
     }
+    if summary.awaiting_a_time > 0 {
+        text += &format!(
+            "  {} with no total until it is known how late the work was\n",
+            count(summary.awaiting_a_time, "student")
+        );
+    }
     if summary.similar > 0 {
         text += &format!("  Similar work: {}, in index.html\n", count(summary.similar, "pair"));
     }

@@ -81,8 +81,8 @@ pub fn student(class: &Class, pages: &Pages, key: &str) -> Result<String> {
         "is_ticked": class.comments.reviewed.contains(&result.student) && result.look_again.is_none(),
         "page": result.feedback,
         "similar": Vec::from_iter(similar.take(5)),
-        "deadline": rulings.and_then(|own| own.deadline.as_ref()).zip(policy).map(|((time, reason), policy)| (policy.shown(*time), reason)),
-        "submitted": rulings.and_then(|own| own.submitted).zip(policy).map(|(time, policy)| policy.shown(time)),
+        "deadline": rulings.and_then(|own| own.deadline.as_ref()).zip(policy).map(|((time, reason), policy)| (policy.typed(*time), reason)),
+        "submitted": rulings.and_then(|own| own.submitted).zip(policy).map(|(time, policy)| policy.typed(time)),
     });
     pages.of_student(STUDENT, result, &result.report.clone().with_hidden_shown(), &work, more)
 }

@@ -10,7 +10,9 @@ mod check;
 mod class;
 #[cfg(target_os = "linux")]
 mod clean_state;
+mod edited_tables;
 mod examples;
+mod exports;
 mod function_tests;
 mod gradebooks;
 #[cfg(target_os = "linux")]
@@ -18,8 +20,10 @@ mod host_faults;
 mod imports;
 mod interactive;
 mod languages;
+mod late_work;
 mod lines;
 mod marking;
+mod marks_folder;
 mod messages;
 mod misread_programs;
 #[cfg(target_os = "linux")]

@@ -57,8 +57,8 @@ fn a_manual_group_is_pending_and_never_a_zero() {
 fn late_work_pays_for_each_day_begun_unless_it_has_an_extension() {
     let desk = Desk::with_sum(LATE);
     for (student, time) in [
-        ("a", "06-00-14-00"),
-        ("b", "06-00-14-01"),
+        ("a", "06-00-14-59"),
+        ("b", "06-00-15-00"),
         ("c", "07-00-00-00"),
         ("d", "20-00-00-00"),
         ("e", "07-00-00-00"),

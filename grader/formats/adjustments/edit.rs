@@ -3,7 +3,8 @@
 use anyhow::{Result, anyhow};
 use serde::{Deserialize, Serialize};
 
-use super::{DEADLINE, MARK, REASON, STUDENT, SUBMITTED, Table, VALUES, sheet};
+use super::columns::{DEADLINE, GROUP, MARK, PART, REASON, STUDENT, SUBMITTED, VALUES};
+use super::{Table, parse_sheet};
 use crate::formats::results::{as_text, unguarded};
 use crate::formats::sheet::Row;
 use crate::model::{Group, Part};
@@ -68,8 +69,8 @@ impl Table<'_> {
             let (student, reason) = (as_text(&entry.student), as_text(entry.reason.trim()));
             let new = [
                 (&STUDENT[..], &*student),
-                (&["part"], &entry.part),
-                (&["group"], &entry.group),
+                (&PART, &entry.part),
+                (&GROUP, &entry.group),
                 (names, value),
                 (&REASON, &reason),
             ];
@@ -88,13 +89,16 @@ impl Table<'_> {
             }
             rows.insert(place, cells);
         }
-        self.sheet = sheet(self.path, &self.sheet.with_rows(&rows)?)?;
+        self.sheet = parse_sheet(self.path, &self.sheet.with_rows(&rows)?)?;
         // The row is ours, so its line number would mean nothing to the user.
         self.rulings().map_err(|error| anyhow!("{}", error.root_cause()))?;
         Ok(old)
     }
 
     fn is_about(&self, row: &Row, entry: &Entry) -> Result<bool> {
+        if self.is_summary(row) {
+            return Ok(false);
+        }
         let (part, group) = self.target(row)?;
         let is_same_target =
             (part.map_or("", Part::id), group.map_or("", Group::id)) == (&*entry.part, &*entry.group);

@@ -1,5 +1,6 @@
 //! The instructor's table of marks by hand, penalties and deadlines.
 
+mod columns;
 mod edit;
 
 pub use self::edit::Entry;
@@ -7,26 +8,18 @@ pub use self::edit::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use jiff::Timestamp;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use self::columns::{BONUS, DEADLINE, GROUP, MARK, PART, PENALTY, REASON, STUDENT, SUBMITTED, VALUES};
 use crate::formats::number::Number;
 use crate::formats::results::unguarded;
 use crate::formats::roster::Student;
-use crate::formats::sheet::{Row, Sheet};
+use crate::formats::sheet::{Row, Sheet, open_quote};
 use crate::formats::time;
-use crate::model::{Adjustment, Assignment, Change, Group, Marks, Origin, Part};
+use crate::model::{Adjustment, Assignment, Change, Group, Marks, Origin, Part, StatedTime};
 use crate::support::text::{letters, nearest, one_line, quote};
 
-const STUDENT: [&str; 4] = ["student", "student id", "id", "username"];
-const MARK: [&str; 7] = ["mark", "marks", "new mark", "changed mark", "score", "grade", "total"];
-const PENALTY: [&str; 2] = ["penalty", "deduction"];
-const DEADLINE: [&str; 4] = ["deadline", "extension", "due", "due date"];
-const SUBMITTED: [&str; 2] = ["submitted", "handed in"];
-const VALUES: [&[&str]; 5] = [&MARK, &PENALTY, &BONUS, &DEADLINE, &SUBMITTED];
 const EMPTY: &str = "student,part,group,mark,penalty,deadline,reason\n";
-const BONUS: [&str; 1] = ["bonus"];
-const REASON: [&str; 3] = ["reason", "comment", "note"];
 
 /// All that the table says of one student.
 #[derive(Default)]
@@ -34,8 +27,8 @@ pub struct Rulings {
     /// Groups, then parts, then the total; and a new mark before the penalties on it.
     pub adjustments: Vec<Adjustment>,
     /// With its reason.
-    pub deadline: Option<(Timestamp, String)>,
-    pub submitted: Option<Timestamp>,
+    pub deadline: Option<(StatedTime, String)>,
+    pub submitted: Option<StatedTime>,
 }
 
 pub struct Table<'a> {
@@ -55,10 +48,9 @@ impl<'a> Table<'a> {
         assignment: &'a Assignment,
         students: &'a [Student<'a>],
     ) -> Result<Self> {
-        let bytes = if must_exist || path.exists() { Sheet::bytes_of(path)? } else { EMPTY.into() };
         Ok(Self {
             path,
-            sheet: sheet(path, &bytes)?,
+            sheet: read_sheet(path, must_exist)?,
             assignment,
             students,
             ids: students.iter().map(|student| student.id.as_str()).collect(),
@@ -74,10 +66,29 @@ impl<'a> Table<'a> {
         if self.ids.contains(text) { Ok(text.to_owned()) } else { find_student(text, self.students) }
     }
 
+    /// A row that sums up the others rules nothing. A student may be called Sum, though.
+    fn is_summary(&self, row: &Row) -> bool {
+        let student = self.cell(row, &STUDENT);
+        row.is_summary()
+            && (student.is_empty() || matches!(matching_student(student, self.students), Ok(None)))
+    }
+
+    /// Whether a cell holds what reads as a later row. Two stray quotes do that, and break no rule of CSV.
+    fn has_swallowed_a_row(&self, row: &Row) -> bool {
+        let Some(student_column) = self.sheet.header.column(&STUDENT) else { return false };
+        let reads_as_a_row = |line: &str| {
+            let cells: Vec<_> = line.split(char::from(self.sheet.separator)).map(str::trim).collect();
+            let names_a_student = |text| matches!(matching_student(text, self.students), Ok(Some(_)));
+            cells.len() > 1 && cells.get(student_column).copied().is_some_and(names_a_student)
+        };
+        row.cells.iter().flat_map(|cell| cell.text.split(['\r', '\n']).skip(1)).any(reads_as_a_row)
+    }
+
     /// By student id.
     pub fn rulings(&self) -> Result<HashMap<String, Rulings>> {
         let mut all: HashMap<String, Rulings> = HashMap::new();
-        for row in &self.sheet.rows {
+        for row in self.sheet.rows.iter().filter(|row| !self.is_summary(row)) {
+            ensure!(!self.has_swallowed_a_row(row), "{}, {}", self.path.display(), open_quote(row.line));
             let added = self.student(row).and_then(|student| self.add(row, all.entry(student).or_default()));
             added.with_context(|| format!("{}, line {}", self.path.display(), row.line))?;
         }
@@ -90,9 +101,9 @@ impl<'a> Table<'a> {
     }
 
     fn target(&self, row: &Row) -> Result<(Option<&'a Part>, Option<&'a Group>)> {
-        let (named, all) = (self.cell(row, &["part"]).replace(' ', ""), &self.assignment.config.parts);
+        let (named, all) = (self.cell(row, &PART).replace(' ', ""), &self.assignment.config.parts);
         let part = (!named.is_empty()).then(|| self.assignment.part(&named)).transpose()?;
-        let name = self.cell(row, &["group"]);
+        let name = self.cell(row, &GROUP);
         if name.is_empty() {
             return Ok((part, None));
         }
@@ -173,7 +184,7 @@ impl<'a> Table<'a> {
             return Ok(());
         };
         if !deadline.is_empty() {
-            let time = time::parse(deadline, usual.time_zone(), Some(usual.time()))?;
+            let time = time::parse(deadline, Some(usual.time()))?;
             ensure!(
                 own.deadline.replace((time, reason.to_owned())).is_none(),
                 "an earlier row already sets this deadline"
@@ -181,7 +192,7 @@ impl<'a> Table<'a> {
         }
         if !submitted.is_empty() {
             ensure!(
-                own.submitted.replace(time::parse(submitted, usual.time_zone(), None)?).is_none(),
+                own.submitted.replace(time::parse(submitted, None)?).is_none(),
                 "an earlier row already gives this time"
             );
         }
@@ -189,12 +200,26 @@ impl<'a> Table<'a> {
     }
 }
 
-fn sheet(path: &Path, bytes: &[u8]) -> Result<Sheet> {
-    let sheet =
-        Sheet::parse(bytes, |row| row.column(&STUDENT).is_some() && row.column(&VALUES.concat()).is_some());
-    sheet.with_context(|| {
-        format!("{} needs a header row with `student`, `mark` or `penalty`, and `reason`", path.display())
-    })
+/// Checks what can be checked of a table before the class is known.
+pub fn check_layout(path: &Path, must_exist: bool) -> Result<()> {
+    read_sheet(path, must_exist).map(drop)
+}
+
+fn read_sheet(path: &Path, must_exist: bool) -> Result<Sheet> {
+    let bytes = if must_exist || path.exists() { Sheet::bytes_of(path)? } else { EMPTY.into() };
+    parse_sheet(path, &bytes)
+}
+
+fn parse_sheet(path: &Path, bytes: &[u8]) -> Result<Sheet> {
+    let in_file = |error: anyhow::Error| anyhow!("{}, {error}", path.display());
+    if let Some(sheet) = Sheet::parse(bytes, |row, _| columns::is_header(row)).map_err(in_file)? {
+        columns::check(&sheet).map_err(in_file)?;
+        return Ok(sheet);
+    }
+    if let Some(sheet) = Sheet::parse(bytes, |row, _| columns::is_faulty_header(row)).map_err(in_file)? {
+        columns::check(&sheet).map_err(in_file)?;
+    }
+    bail!("{} needs a header row with `student`, `mark` or `penalty`, and `reason`", path.display())
 }
 
 fn changes(mark: &str, penalty: &str, bonus: &str, full: f64, most: f64) -> Result<Vec<Change>> {

@@ -1,18 +1,10 @@
-//! Which platform exported a gradebook, and which of its columns can take a mark.
+//! Which of a gradebook's columns can take a mark.
 
 use anyhow::{Result, bail};
 
-use crate::formats::lms::{self, Export, Lms};
+use crate::formats::lms::{Export, Lms};
 use crate::formats::sheet::{Row, Sheet};
 use crate::support::text::{letters, quote};
-
-pub fn platform(header: &Row) -> Option<(&'static dyn Lms, &'static Export)> {
-    let fitting = lms::ALL
-        .into_iter()
-        .filter_map(|lms| Some((lms, lms.export().filter(|export| (export.is_header)(header))?)));
-    // A `Username` alone fits Blackboard, and may stand in any other export.
-    fitting.min_by_key(|(_, export)| export.id_column == "Username")
-}
 
 pub struct Column {
     pub index: usize,

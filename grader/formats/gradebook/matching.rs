@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Gradebook;
+use crate::formats::lms::moodle::teams::Participants;
 use crate::formats::lms::{IdScope, Lms};
 use crate::formats::roster::{Roster, Student};
 use crate::formats::sheet::Row;
@@ -30,8 +31,18 @@ pub struct Matches {
 impl Gradebook {
     pub(super) fn own_id(&self, row: &Row) -> String {
         let id = self.cell(row, &[self.export.id_column]);
-        // Moodle writes `Participant 2001`.
-        id_key(id.rsplit(' ').next().unwrap_or(id))
+        if self.export.id_column == "Identifier" {
+            // Moodle writes `Participant 2001`, and in most languages leaves out the space.
+            return id_key(id.trim_start_matches(|c: char| !c.is_ascii_digit()));
+        }
+        id_key(id)
+    }
+
+    /// Whose work each participant of a Moodle worksheet has.
+    pub fn participants(&self, roster: &Roster<'_>) -> Participants {
+        let matched = self.match_rows(roster).rows;
+        let participant = |row| Some((self.own_id(row).parse().ok()?, matched.get(&row.line).copied()));
+        self.people().filter_map(participant).collect()
     }
 
     pub(super) fn match_rows(&self, roster: &Roster<'_>) -> Matches {
@@ -45,8 +56,9 @@ impl Gradebook {
                 |row| vec![self.own_id(row)],
                 |student| vec![id_key(&student.id)],
             );
-            self.drop_contradicted(roster, &mut matches);
-            self.add_teams(roster, &mut matches);
+            let team_column = self.team_column(roster);
+            self.drop_contradicted(roster, team_column, &mut matches);
+            self.add_teams(roster, team_column, &mut matches);
             return matches;
         }
         let row_ids = |row: &Row| {
@@ -116,21 +128,33 @@ impl Gradebook {
         contested
     }
 
-    fn team<'a>(&self, row: &'a Row) -> &'a str {
-        self.export.team_column.map_or("", |column| self.cell(row, &[column]))
+    /// Of the columns that could be the teams', the first that holds a name from the download. A person's name
+    /// does not count, since the column of markers has those.
+    fn team_column(&self, roster: &Roster<'_>) -> Option<usize> {
+        if let Some(headed) = self.export.team_column.and_then(|name| self.sheet.header.column(&[name])) {
+            return Some(headed);
+        }
+        let mut teams: HashSet<_> = roster.students.iter().map(|student| letters(&student.name)).collect();
+        teams.remove("");
+        for row in self.people() {
+            teams.remove(&letters(&self.name(row)));
+        }
+        let names_a_team =
+            |&column: &usize| self.people().any(|row| teams.contains(&letters(row.get(column))));
+        self.possible_team_columns.clone().find(names_a_team)
     }
 
     /// Undoes each match by id that the names speak against.
-    fn drop_contradicted(&self, roster: &Roster<'_>, matches: &mut Matches) {
+    fn drop_contradicted(&self, roster: &Roster<'_>, team_column: Option<usize>, matches: &mut Matches) {
         let names: HashSet<_> = self.people().map(|row| letters(&self.name(row))).collect();
-        let teams: HashSet<_> = self.people().map(|row| letters(self.team(row))).collect();
+        let teams: HashSet<_> = self.people().map(|row| letters(team_of(row, team_column))).collect();
         for row in self.people() {
             let Some(&student) = matches.rows.get(&row.line) else { continue };
             let (given, listed) = (&roster.students[student].name, self.name(row));
             let (given_key, id_words) = (letters(given), letters(self.cell(row, &[self.export.id_column])));
             let agrees = if listed.is_empty() {
                 // Under blind marking a download says `Participant`, as the id column does.
-                self.team(row).is_empty() || id_words.starts_with(&given_key)
+                team_of(row, team_column).is_empty() || id_words.starts_with(&given_key)
             } else {
                 let words = name_key(given);
                 given_key == letters(&listed)
@@ -154,18 +178,22 @@ impl Gradebook {
         }
     }
 
-    fn add_teams(&self, roster: &Roster<'_>, matches: &mut Matches) {
+    fn add_teams(&self, roster: &Roster<'_>, team_column: Option<usize>, matches: &mut Matches) {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         for (index, student) in roster.students.iter().enumerate() {
             by_name.entry(letters(&student.name)).or_default().push(index);
         }
-        for row in self.people().filter(|row| !letters(self.team(row)).is_empty()) {
-            if let Some([team]) = by_name.get(&letters(self.team(row))).map(Vec::as_slice) {
+        for row in self.people().filter(|row| !letters(team_of(row, team_column)).is_empty()) {
+            if let Some([team]) = by_name.get(&letters(team_of(row, team_column))).map(Vec::as_slice) {
                 matches.rows.entry(row.line).or_insert(*team);
                 matches.remarks.remove(team);
             }
         }
     }
+}
+
+fn team_of(row: &Row, team_column: Option<usize>) -> &str {
+    team_column.map_or("", |column| row.get(column))
 }
 
 /// Brightspace puts `#` before an id, and a spreadsheet drops zeros there.

@@ -1,36 +1,40 @@
 //! Filling in the instructor's own gradebook export.
 
 mod columns;
+mod export;
 mod feedback;
+mod fill;
 mod matching;
 mod scale;
+mod times;
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use self::columns::Column;
-use self::matching::Matches;
+use self::export::ExportedTable;
 use super::lms::Lms;
-use super::roster::Roster;
 use super::sheet::{Row, Sheet};
 
 use crate::formats::lms::Export;
 use crate::formats::number::Number;
-use crate::model::{Assignment, Attention, Marks, StudentResult};
-use crate::support::text::{letters, one_line, quote};
+use crate::model::Assignment;
+use crate::support::text::quote;
 
 pub use self::matching::name_key;
+pub use self::times::Times;
 
 const OWN_ID: [&str; 4] = ["ID", "Identifier", "Username", "OrgDefinedId"];
-const EXCUSED: [&str; 5] = ["ex", "excused", "exempt", "exempted", "na"];
 
 pub struct Gradebook {
     sheet: Sheet,
     pub lms: &'static dyn Lms,
     export: &'static Export,
+    possible_team_columns: Range<usize>,
     decimal_mark: char,
     column: Column,
     pub file_name: String,
@@ -54,27 +58,29 @@ impl GradebookFile {
             column: column.map(str::to_owned),
         })
     }
+
+    /// The name of the filled-in copy.
+    pub fn name_of_copy(&self) -> String {
+        let extension = self.path.extension().map_or("csv".into(), |extension| extension.to_string_lossy());
+        format!("gradebook.{extension}")
+    }
 }
 
 impl Gradebook {
     pub fn parse(file: &GradebookFile, assignment: &Assignment) -> Result<Self> {
         let (path, column) = (&file.path, file.column.as_deref());
         let read = || -> Result<Self> {
-            let found = Sheet::parse(&file.bytes, |row| columns::platform(row).is_some());
-            let ((lms, export), sheet) = found.and_then(|sheet| Some((columns::platform(&sheet.header)?, sheet))).context(
-                "it has no header row, in English, of a Canvas (Student, ID, Section), Moodle (Identifier, Grade), \
-                 Blackboard (Username) or Brightspace (OrgDefinedId) export",
-            )?;
+            let ExportedTable { sheet, lms, export, possible_team_columns } = export::read(&file.bytes)?;
             let column =
                 columns::choose(&sheet, (lms, export), column, [assignment.name(), assignment.title()])?;
-            let extension = path.extension().map_or("csv".into(), |extension| extension.to_string_lossy());
             let mut gradebook = Self {
                 sheet,
                 lms,
                 export,
+                possible_team_columns,
                 decimal_mark: '.',
                 column,
-                file_name: format!("gradebook.{extension}"),
+                file_name: file.name_of_copy(),
             };
             for row in gradebook.people() {
                 let most = gradebook.most(row).unwrap_or("1");
@@ -122,14 +128,19 @@ impl Gradebook {
         Some(Number::parse(self.most(row)?)?.value(self.decimal_mark))
     }
 
-    /// Why a number of points would be ignored or misread in this column.
+    /// Why a number of points would be ignored or misread in this column, and what to do about it.
     fn why_no_points(&self) -> Option<String> {
+        const CURE: &str = "Make it a column of points, and export again.";
         if self.sheet.header.has("Scale") {
-            Some("it is graded on a scale, not in points".into())
+            Some(format!("it is graded on a scale, not in points. {CURE}"))
         } else if let Some(kind) = &self.column.kind {
-            Some(format!("it is shown as {}, not as a score", quote(kind)))
+            Some(format!("it is shown as {}, not as a score. {CURE}", quote(kind)))
+        } else if self.people().any(|row| self.points(row) == Some(0.0)) {
+            Some(format!("it is worth 0 points. {CURE}"))
+        } else if self.people().next().is_some() && self.people().all(|row| self.points(row).is_none()) {
+            Some(format!("it has no maximum to scale the marks to. {}", self.export.maximum_advice))
         } else {
-            self.people().any(|row| self.points(row) == Some(0.0)).then(|| "it is worth 0 points".into())
+            None
         }
     }
 
@@ -138,20 +149,19 @@ impl Gradebook {
         self.people().map(|row| (self.own_id(row), self.name(row))).collect()
     }
 
-    /// When each student handed in, as written, by their place in the roster.
-    pub fn times(&self, roster: &Roster<'_>) -> HashMap<usize, String> {
-        let matched = self.match_rows(roster).rows;
-        let time = |row: &Row| {
-            let text = self.cell(row, &["Last modified (submission)"]);
-            Some((*matched.get(&row.line)?, text.to_owned()))
-                .filter(|_| text.contains(|c: char| c.is_ascii_digit()))
-        };
-        self.people().filter_map(time).collect()
+    fn people(&self) -> impl Iterator<Item = &Row> {
+        self.sheet.rows.iter().filter(|row| self.is_a_person(row))
     }
 
-    fn people(&self) -> impl Iterator<Item = &Row> {
-        let has_id = |row: &Row| OWN_ID.iter().any(|name| !self.cell(row, &[name]).is_empty());
-        self.sheet.rows.iter().filter(move |row| has_id(row) && !columns::is_points_row(row))
+    fn is_a_person(&self, row: &Row) -> bool {
+        let has_id = OWN_ID.iter().any(|name| !self.cell(row, &[name]).is_empty());
+        has_id && !columns::is_points_row(row) && !self.is_summary(row)
+    }
+
+    /// A student may be called Sum, but then has more of a name beside it.
+    fn is_summary(&self, row: &Row) -> bool {
+        let is_words = |text: &str| text.contains(char::is_alphabetic) && Number::parse(text).is_none();
+        row.is_summary() && row.cells.iter().filter(|cell| is_words(&cell.text)).count() == 1
     }
 
     fn name(&self, row: &Row) -> String {
@@ -163,74 +173,5 @@ impl Gradebook {
         } else {
             whole.to_owned()
         }
-    }
-
-    /// The filled-in file. `graded` is in the roster's order.
-    pub fn filled(
-        &self,
-        roster: &Roster<'_>,
-        graded: &[StudentResult],
-        attention: &mut Vec<Attention>,
-    ) -> Vec<u8> {
-        if let Some(why) = self.why_no_points() {
-            let title = quote(&self.column.title);
-            attention.push(Attention::general(format!("No mark was filled in, because the gradebook's column {title} cannot take one: {why}. Make it a column of points, and export again.")));
-            return self.sheet.with_cells(Vec::new());
-        }
-        let Matches { rows: matched, remarks } = self.match_rows(roster);
-        if self.people().any(|row| self.most(row).is_none()) {
-            attention.push(Attention::general(format!(
-                "The gradebook gives no maximum for {}, so the marks are not scaled.",
-                quote(&self.column.title)
-            )));
-        }
-        let (mut changes, mut in_gradebook) = (Vec::new(), vec![false; graded.len()]);
-        for row in self.people() {
-            let is_excused = EXCUSED.contains(&letters(row.get(self.column.index)).as_str());
-            let Some(&index) = matched.get(&row.line) else {
-                if !is_excused && name_key(&self.name(row)) != name_key("Test Student") {
-                    let who = one_line(format!("{} ({})", self.name(row), self.cell(row, &OWN_ID)).trim());
-                    attention.push(Attention::general(format!(
-                        "{who} is in the gradebook but has no submission; that cell is unchanged."
-                    )));
-                }
-                continue;
-            };
-            in_gradebook[index] = true;
-            let (id, report) = (&graded[index].student, &graded[index].report);
-            if is_excused || letters(self.cell(row, &["Grade can be changed"])) == "no" {
-                let why = if is_excused { "excused" } else { "locked" };
-                attention.push(Attention::about(
-                    id,
-                    format!("The gradebook has this mark as {why}, so that cell is unchanged."),
-                ));
-            } else if let Some(score) = report.score {
-                let scale =
-                    self.points(row).map_or(1.0, |most| most / report.max_score.0.max(f64::MIN_POSITIVE));
-                let comment =
-                    |column| Some((row, column, feedback::written_into(row.get(column), &graded[index])?));
-                changes.extend(self.sheet.header.column(&feedback::COLUMNS).and_then(comment));
-                changes.push((
-                    row,
-                    self.column.index,
-                    Marks(score.0 * scale).to_string().replace('.', &self.decimal_mark.to_string()),
-                ));
-            }
-        }
-        for (index, student) in graded.iter().enumerate() {
-            let unmatched = || {
-                (!in_gradebook[index]).then(|| {
-                    "No one row of the gradebook matches this student; enter the mark by hand.".to_owned()
-                })
-            };
-            attention.extend(
-                remarks
-                    .get(&index)
-                    .cloned()
-                    .or_else(unmatched)
-                    .map(|text| Attention::about(&student.student, text)),
-            );
-        }
-        self.sheet.with_cells(changes)
     }
 }

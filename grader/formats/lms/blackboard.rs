@@ -19,7 +19,7 @@ static RECEIPT: LazyLock<Regex> =
 
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?is)^(?<title>.*?)\s*(?:\[Total Pts:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?)\s*(?:Score|(?<kind>[^\]]+))?\])?\s*\|\s*(?<id>[0-9]+)$",
+        r"(?is)^(?<title>.*?)\s*(?:\[Total Pts:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?(?:E[-+]?[0-9]+)?)\s*(?:Score|(?<kind>[^\]]+))?\])?\s*\|\s*(?<id>[0-9]+)$",
     )
 });
 static EXPORT: Export = Export {
@@ -28,6 +28,8 @@ static EXPORT: Export = Export {
     id_column: "Username",
     trims_zeros: true,
     team_column: None,
+    skips_extra_credit: false,
+    maximum_advice: "Download it again, and keep the \"[Total Pts: ...]\" in the column's heading.",
 };
 
 pub struct Blackboard;

@@ -7,7 +7,8 @@ use regex::Regex;
 
 use super::Claim;
 use crate::formats::lms::{Download, Export, IdScope, Lms};
-use crate::model::Attention;
+use crate::formats::time;
+use crate::model::{Attention, StatedTime};
 use crate::support::text::{pattern, quote};
 
 static NAME: LazyLock<Regex> =
@@ -21,7 +22,7 @@ static NAME_FIRST: LazyLock<Regex> = LazyLock::new(|| {
 });
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?is)^(?<title>.*?)\s*Points Grade\s*(?:<.*?MaxPoints:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?).*)?$",
+        r"(?is)^(?<title>.*?)\s*Points Grade\s*(?:<.*?MaxPoints:\s*(?<most>[0-9](?:[0-9.,'’\s]*[0-9])?(?:E[-+]?[0-9]+)?).*)?$",
     )
 });
 static EXPORT: Export = Export {
@@ -33,6 +34,8 @@ static EXPORT: Export = Export {
     id_column: "OrgDefinedId",
     trims_zeros: true,
     team_column: None,
+    skips_extra_credit: false,
+    maximum_advice: "Export it again, and keep the \"<Numeric MaxPoints:...>\" in the column's heading.",
 };
 
 pub struct Brightspace;
@@ -124,14 +127,13 @@ fn name_first(name: &str) -> Option<Claim> {
 }
 
 /// `Oct 5, 2025 122 PM` as `2025-10-05 13:22`.
-fn sortable(time: &str) -> Option<String> {
+fn sortable(written: &str) -> Option<String> {
     static CLOCK: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i) ([0-9]{1,2})[_.:]?([0-9]{2})\s?([ap]m)?$"));
-    let time = CLOCK.replace(time, " $1:$2 $3").replace([',', '.'], "").replace("Sept ", "Sep ");
-    let days = ["%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y"];
-    let mut spellings = days.iter().flat_map(|day| [format!("{day} %I:%M %p"), format!("{day} %H:%M")]);
-    let time = spellings.find_map(|spelling| jiff::civil::DateTime::strptime(spelling, time.trim()).ok())?;
-    Some(time.strftime("%F %R").to_string())
+    match time::parse(&CLOCK.replace(written, " $1:$2 $3"), None) {
+        Ok(StatedTime::Local(time)) => Some(time.strftime("%F %R").to_string()),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -140,12 +142,23 @@ mod tests {
 
     #[test]
     fn times_without_a_colon_are_read() {
-        let times =
-            ["Oct 5, 2025 122 PM", "Oct 12, 2025 1205 AM", "5 September, 2025 1159 PM", "Okt 5, 2025 122 PM"]
-                .map(sortable);
+        let times = [
+            "Oct 5, 2025 122 PM",
+            "Oct 12, 2025 1205 AM",
+            "5 September, 2025 1159 PM",
+            "Okt 5, 2025 122 PM",
+            "Xyz 5, 2025 122 PM",
+        ]
+        .map(sortable);
         assert_eq!(
             times.each_ref().map(Option::as_deref),
-            [Some("2025-10-05 13:22"), Some("2025-10-12 00:05"), Some("2025-09-05 23:59"), None]
+            [
+                Some("2025-10-05 13:22"),
+                Some("2025-10-12 00:05"),
+                Some("2025-09-05 23:59"),
+                Some("2025-10-05 13:22"),
+                None
+            ]
         );
     }
 }

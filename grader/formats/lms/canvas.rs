@@ -24,6 +24,8 @@ static EXPORT: Export = Export {
     id_column: "ID",
     trims_zeros: false,
     team_column: None,
+    skips_extra_credit: false,
+    maximum_advice: "Give the assignment its points, export again, and keep the row \"Points Possible\".",
 };
 
 pub struct Canvas;

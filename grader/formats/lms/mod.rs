@@ -5,7 +5,7 @@ mod blackboard;
 mod brightspace;
 mod canvas;
 mod gradescope;
-mod moodle;
+pub mod moodle;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
@@ -82,6 +82,10 @@ pub struct Export {
     pub trims_zeros: bool,
     /// A download's id may be a team's, with the team's name in this column.
     pub team_column: Option<&'static str>,
+    /// Its import passes over a row whose mark is above the maximum.
+    pub skips_extra_credit: bool,
+    /// What to export so that the file gives each column's maximum.
+    pub maximum_advice: &'static str,
 }
 
 pub struct Download<'a> {

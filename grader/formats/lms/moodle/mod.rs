@@ -1,5 +1,10 @@
 //! Moodle: `<name>_<participant id>_assignsubmission_<plug-in>`, or a team's name and its group id.
 
+pub mod grades_export;
+pub mod status;
+pub mod teams;
+pub mod worksheet;
+
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -17,7 +22,12 @@ static EXPORT: Export = Export {
     id_column: "Identifier",
     trims_zeros: false,
     team_column: Some("Group"),
+    skips_extra_credit: true,
+    maximum_advice: "Give the assignment a maximum grade in points, and download the worksheet again.",
 };
+
+pub const WORKSHEET_ADVICE: &str = "For Moodle, tick \"Offline grading worksheet\" under the assignment's \
+    feedback types, and then choose \"Download grading worksheet\" on the page of its submissions";
 
 pub struct Moodle;
 

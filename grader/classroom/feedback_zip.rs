@@ -1,0 +1,84 @@
+//! `feedback.zip`, for the platform's bulk upload.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{Cursor, Write};
+use std::path::Path;
+
+use anyhow::Result;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::{Class, PageWriter};
+use crate::formats::gradebook::Gradebook;
+use crate::formats::lms::Lms;
+use crate::formats::lms::moodle::{Moodle, teams};
+use crate::formats::output_folder::OutputFolder;
+use crate::formats::record::Work;
+use crate::formats::roster::Roster;
+use crate::model::Attention;
+use crate::support::paths::extension;
+
+pub const FEEDBACK_ZIP: &str = "feedback.zip";
+
+/// The places in the roster of those whose file the platform could give to someone else.
+pub fn withheld(
+    roster: &Roster<'_>,
+    gradebook: Option<&Gradebook>,
+    attention: &mut Vec<Attention>,
+) -> HashSet<usize> {
+    if roster.lms.map(Lms::name) != Some(Moodle.name()) {
+        return HashSet::new();
+    }
+    let worksheet = gradebook.filter(|gradebook| gradebook.lms.name() == Moodle.name());
+    let participants = worksheet.map(|worksheet| worksheet.participants(roster)).unwrap_or_default();
+    let at_risk = teams::at_risk(&roster.students, &participants);
+    if worksheet.is_some() {
+        let text = format!(
+            "This feedback is left out of {FEEDBACK_ZIP}: Moodle could take its number for another student's. \
+             Upload its page from feedback/ by hand."
+        );
+        attention
+            .extend(at_risk.iter().map(|&place| Attention::about(&roster.students[place].id, text.clone())));
+    } else if !at_risk.is_empty() {
+        attention.push(Attention::general(format!(
+            "Feedback is left out of {FEEDBACK_ZIP}: the download may be of teams, and Moodle could take a team's \
+             number for another student's. Give the grading worksheet with --gradebook, which shows whose each \
+             number is."
+        )));
+    }
+    at_risk
+}
+
+/// A student whose mark is not final has nothing in it.
+pub fn write(
+    file: &mut dyn Write,
+    class: &Class,
+    withheld: &HashSet<usize>,
+    outputs: &OutputFolder,
+    pages: &dyn PageWriter,
+) -> Result<()> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    let mut names = HashSet::new();
+    for (place, (graded, result)) in class.record.students.iter().zip(&class.results).enumerate() {
+        let Some(name) = &graded.student.feedback_name else { continue };
+        if result.report.score.is_none() || withheld.contains(&place) || !names.insert(name) {
+            continue;
+        }
+        let bytes = match extension(name).as_str() {
+            "html" => outputs.read(&graded.page)?,
+            _ => pages.student_text(result, &Work::read(&class.folder, &graded.work)?).into_bytes(),
+        };
+        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+        zip.write_all(&bytes)?;
+    }
+    Ok(file.write_all(&zip.finish()?.into_inner())?)
+}
+
+/// Whether the zip in `folder` holds only what `write` puts there.
+pub fn is_ours(folder: &Path) -> bool {
+    let Ok(file) = File::open(folder.join(FEEDBACK_ZIP)) else { return false };
+    let Ok(zip) = ZipArchive::new(file) else { return false };
+    zip.file_names()
+        .all(|name| name.is_ok_and(|name| name.ends_with("feedback.html") || name.ends_with("feedback.txt")))
+}

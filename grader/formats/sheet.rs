@@ -9,6 +9,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
 
+use super::number::Number;
 use crate::support::text::{Edits, edited, encoding_of, letters, unmarked};
 
 const MAX_BYTES: u64 = 64 << 20;
@@ -55,10 +56,16 @@ impl Row {
         self.column(&[name]).is_some()
     }
 
-    /// Whether its first words label it as a total or an average of the other rows.
+    /// Whether it is a total or an average of the other rows: such a label, and no other words. A student may
+    /// be called Sum, but has more of a name beside it.
     pub fn is_summary(&self) -> bool {
-        let Some(label) = self.cells.iter().find(|cell| !cell.text.is_empty()) else { return false };
-        SUMMARY_LABELS.iter().any(|known| letters(known) == letters(&label.text))
+        let texts = self.cells.iter().map(|cell| cell.text.as_str());
+        let mut words =
+            texts.filter(|text| text.contains(char::is_alphabetic) && Number::parse(text).is_none());
+        match (words.next(), words.next()) {
+            (Some(label), None) => SUMMARY_LABELS.iter().any(|known| letters(known) == letters(label)),
+            _ => false,
+        }
     }
 
     fn has_open_quote(&self) -> bool {

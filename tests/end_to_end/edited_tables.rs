@@ -41,6 +41,7 @@ fn a_slip_in_the_adjustments_is_refused_with_its_line_and_its_cure() {
         ("student,mark,excused\nstudent-a,5,yes\n", "put # before its heading"),
         ("student,mark,,reason\nstudent-a,5,1,\n", "line 2: \"1\" is in a column that has no heading"),
         ("student,penalty,Deduction\nstudent-a,1,2\n", "are both columns for the penalty"),
+        ("reason,student,mark\nTotal,1009,5\n", "line 2: \"1009\" has no submission"),
         ("student,mark\n,5\n", "line 2: it names no student"),
     ] {
         assert_refused(&desk, "out/adjustments.csv", table, cause);

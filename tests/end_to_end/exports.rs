@@ -73,6 +73,20 @@ fn teams_blind_marking_and_scales_are_known_in_any_language() {
 }
 
 #[test]
+fn a_translated_worksheet_whose_columns_were_moved_is_refused() {
+    let desk = moodle("", &["Student A_1", "Student B_2"]);
+    desk.write(
+        "book.csv",
+        "ID,Name,Status,Bestwertung,Bewertung,Änderbar,Abgabe,Bewertet\n\
+         Teilnehmer/in1,Student A,Abgegeben,10,3,Ja,-,-\nTeilnehmer/in2,Student B,Abgegeben,10,4,Ja,-,-\n",
+    );
+    desk.grader(&format!("{GRADE} --gradebook book.csv"))
+        .assert()
+        .code(2)
+        .stderr(contains("in their own order"));
+}
+
+#[test]
 fn moodles_grades_export_is_refused_with_what_to_export() {
     let desk = moodle("", &["Student A_2001"]);
     for book in [

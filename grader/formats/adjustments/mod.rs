@@ -66,11 +66,15 @@ impl<'a> Table<'a> {
         if self.ids.contains(text) { Ok(text.to_owned()) } else { find_student(text, self.students) }
     }
 
-    /// A row that sums up the others rules nothing. A student may be called Sum, though.
+    /// A row that sums up the others rules nothing. One that names a student, even by an unknown number, is not such.
     fn is_summary(&self, row: &Row) -> bool {
+        if !row.is_summary() {
+            return false;
+        }
         let student = self.cell(row, &STUDENT);
-        row.is_summary()
-            && (student.is_empty() || matches!(matching_student(student, self.students), Ok(None)))
+        student.is_empty()
+            || !student.contains(char::is_numeric)
+                && matches!(matching_student(student, self.students), Ok(None))
     }
 
     /// Whether a cell holds what reads as a later row. Two stray quotes do that, and break no rule of CSV.

@@ -65,6 +65,7 @@ fn refuse_grades_export(bytes: &[u8]) -> Result<()> {
 fn no_header() -> String {
     format!(
         "it has no header row of a Canvas (Student, ID, Section), Blackboard (Username) or Brightspace \
-         (OrgDefinedId) export in English, and it is not Moodle's grading worksheet. {WORKSHEET_ADVICE}"
+         (OrgDefinedId) export in English, and it is not Moodle's grading worksheet with its columns in \
+         their own order. {WORKSHEET_ADVICE}"
     )
 }

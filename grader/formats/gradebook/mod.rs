@@ -154,14 +154,8 @@ impl Gradebook {
     }
 
     fn is_a_person(&self, row: &Row) -> bool {
-        let has_id = OWN_ID.iter().any(|name| !self.cell(row, &[name]).is_empty());
-        has_id && !columns::is_points_row(row) && !self.is_summary(row)
-    }
-
-    /// A student may be called Sum, but then has more of a name beside it.
-    fn is_summary(&self, row: &Row) -> bool {
-        let is_words = |text: &str| text.contains(char::is_alphabetic) && Number::parse(text).is_none();
-        row.is_summary() && row.cells.iter().filter(|cell| is_words(&cell.text)).count() == 1
+        let has_id = OWN_ID.iter().any(|name| self.cell(row, &[name]).contains(char::is_alphanumeric));
+        has_id && !columns::is_points_row(row) && !row.is_summary()
     }
 
     fn name(&self, row: &Row) -> String {

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::support::text::pattern;
 
-static BETWEEN_REMARKS: LazyLock<Regex> = LazyLock::new(|| pattern(r" - |[\r\n]"));
+static BETWEEN_REMARKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\s\p{Dash}\s|[\r\n]"));
 static YEAR: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d{4}"));
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\d[:.h]\d\d"));
 /// Words and a colon, as in `Extension granted until: `.
@@ -25,10 +25,33 @@ pub fn extension(status: &str) -> Option<String> {
     Some(LABEL.replace(remark, "").trim_matches([' ', '-']).to_owned())
 }
 
+/// Tells a Status cell from one that holds a date alone, where no heading does.
 pub fn is_status_with_extension(cell: &str) -> bool {
-    BETWEEN_REMARKS.split(cell).skip(1).any(is_time)
+    let is_labelled_time = is_time(cell) && LABEL.is_match(cell);
+    is_labelled_time || BETWEEN_REMARKS.split(cell).skip(1).any(is_time)
 }
 
 pub fn says_late(status: &str) -> bool {
     LATE.is_match(status)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_extension_is_the_remark_with_a_date() {
+        let date = "Mittwoch, 14. Oktober 2026, 23:59";
+        for status in [
+            format!("Abgegeben - 2 Tage zu spät -  - Verlängert bis: {date}"),
+            format!("Abgegeben – Verlängert bis: {date}"),
+            format!("Abgegeben\nVerlängert bis: {date}\n"),
+            format!("Verlängert bis: {date}"),
+        ] {
+            assert!(is_status_with_extension(&status), "{status}");
+            assert_eq!(extension(&status).as_deref(), Some(date));
+        }
+        assert!(!is_status_with_extension(date));
+        assert_eq!(extension("Abgegeben - 36 Tage 10 Stunden zu spät -  - "), None);
+    }
 }

@@ -17,7 +17,7 @@ use regex::Regex;
 use super::status;
 use crate::formats::number::Number;
 use crate::formats::sheet::Row;
-use crate::support::text::pattern;
+use crate::support::text::{letters, pattern};
 
 /// A word for "participant", and then the number.
 static IDENTIFIER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\p{L}[^0-9]*[0-9]+$"));
@@ -111,15 +111,18 @@ impl Column<'_> {
     }
 
     fn distinct(&self) -> usize {
-        self.filled().collect::<HashSet<_>>().len()
+        self.filled().map(letters).collect::<HashSet<_>>().len()
     }
 
     fn is_numbers(&self) -> bool {
         self.filled().all(|cell| cell == "-" || Number::parse(cell).is_some())
     }
 
+    /// Every row has the same one, which tells it from the grades.
     fn is_maximum(&self) -> bool {
-        self.filled().all(|cell| Number::parse(cell).is_some())
+        let maxima: Option<Vec<f64>> =
+            self.filled().map(|cell| Some(Number::parse(cell)?.value('.'))).collect();
+        maxima.is_some_and(|maxima| maxima.iter().all(|maximum| *maximum == maxima[0]))
     }
 
     /// Each row lists the same items, one a line.

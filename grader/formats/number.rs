@@ -21,6 +21,8 @@ impl Number {
             pattern(r"^([-+]?)(?:([1-9][0-9]{0,2}(?:([.,' ])[0-9]{3})+)|([0-9]*))(?:([.,])([0-9]*))?$")
         });
         let text = text.nfkc().collect::<String>().replace('−', "-").replace('’', "'");
+        // These are the decimal marks of Arabic and Urdu.
+        let text = text.replace(['٫', '۔'], ".");
         if let Some(number) = Self::scientific(text.trim()) {
             return Some(number);
         }
@@ -84,6 +86,7 @@ mod tests {
             ("1.250E+01", Some(Clear(12.5, Some('.')))),
             ("1,25e1", Some(Clear(12.5, Some(',')))),
             ("5E-01", Some(Clear(0.5, None))),
+            ("100۔00", Some(Clear(100.0, Some('.')))),
             ("1E+999", None),
             ("1,000,5", None),
             ("1,000.000.5", None),

@@ -30,6 +30,9 @@ static CLOCKS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
 const HARMLESS_ENDINGS: [&str; 9] =
     ["", "h", "hrs", "horas", "uhr", "uur", "etan", "etan arte", "까지 연장되었습니다"];
 
+/// "AM" and "PM" as Moodle writes them in Ukrainian and Vietnamese, whose locales lack these.
+const MORE_MARKERS: [&[&str]; 2] = [&["дп", "пп"], &["SA", "CH"]];
+
 fn number(found: &Captures<'_>, name: &str) -> i8 {
     found.name(name).and_then(|digits| digits.as_str().parse().ok()).unwrap_or(0)
 }
@@ -69,9 +72,9 @@ enum Half {
 fn half_of_day(before: &str, after: &str) -> Option<Half> {
     let is_harmless = |ending: &str| HARMLESS_ENDINGS.iter().any(|harmless| letters(harmless) == ending);
     let markers = || {
-        let pairs =
-            LOCALES.iter().flat_map(|locale| locale.am_pm.iter().zip([Half::Morning, Half::Afternoon]));
-        pairs.filter(|(marker, _)| !marker.is_empty())
+        let pairs = LOCALES.iter().map(|locale| locale.am_pm).chain(MORE_MARKERS);
+        let markers = pairs.flat_map(|pair| pair.iter().zip([Half::Morning, Half::Afternoon]));
+        markers.filter(|(marker, _)| !marker.is_empty())
     };
     let after = letters(after);
     if is_harmless(&after) {

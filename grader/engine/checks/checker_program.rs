@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
 use crate::engine::author_program::AuthorProgram;
@@ -13,11 +13,14 @@ use crate::support::text::excerpt;
 
 const ACCEPTED: i32 = 42;
 const WRONG_ANSWER: i32 = 43;
+const MAX_MESSAGE_BYTES: usize = 600;
 
 /// The folder with the files that one run is given, and that it leaves its message in.
 pub struct Validation<'a> {
     program: &'a AuthorProgram<'a>,
     folder: TempDir,
+    is_hidden: bool,
+    is_sample: bool,
 }
 
 impl<'a> Validation<'a> {
@@ -41,27 +44,56 @@ impl<'a> Validation<'a> {
         job.args.extend(group.validator_flags.iter().map(OsString::from));
         // Each run has a folder of its own, and a fork server is for one folder.
         job.forking = Forking::Never;
-        Ok((Self { program, folder }, job))
+        Ok((Self { program, folder, is_hidden: case.is_hidden, is_sample: group.samples }, job))
     }
 
     /// `None` when it accepts. Any status but its two, 0 included, is an error and never a pass.
     pub fn rejection(&self, run: &Observation, usual_hint: &str) -> Result<Option<Fault>> {
         match run.ending {
-            Ending::Exited(ACCEPTED) => Ok(None),
+            Ending::Exited(ACCEPTED) => {
+                self.ensure_full_credit()?;
+                Ok(None)
+            }
             Ending::Exited(WRONG_ANSWER) => {
-                let message = excerpt(
-                    &fs::read(self.folder.path().join("feedback/teammessage.txt")).unwrap_or_default(),
-                    600,
-                );
-                let hint = Some(message.trim()).filter(|message| !message.is_empty()).unwrap_or(usual_hint);
-                Ok(Some(Fault::new(
-                    Verdict::WrongAnswer,
-                    Mistake::new("output-not-accepted", hint),
-                    Vec::new(),
-                )))
+                let mistake = Mistake::new("output-not-accepted", self.hint(usual_hint));
+                Ok(Some(Fault::new(Verdict::WrongAnswer, mistake, Vec::new())))
             }
             _ => Err(self.program.failure(run)),
         }
+    }
+
+    fn hint(&self, usual_hint: &str) -> String {
+        let mut hint = self.feedback("teammessage.txt").unwrap_or_else(|| usual_hint.to_owned());
+        // The judges' message may give the answer away, and only a hidden case's hint is kept from students.
+        if self.is_hidden
+            && let Some(message) = self.feedback("judgemessage.txt")
+        {
+            hint += &format!(" For staff: {message}");
+        }
+        hint
+    }
+
+    /// A case is passed or failed, so taking a checker's partial credit for a pass would give too much.
+    fn ensure_full_credit(&self) -> Result<()> {
+        // Kattis ignores a score on a sample.
+        if self.is_sample {
+            return Ok(());
+        }
+        let cannot_count = "and a case can only be passed or failed";
+        ensure!(
+            self.feedback("score.txt").is_none(),
+            "the checker gave a score in score.txt, {cannot_count}"
+        );
+        let is_whole = self.feedback("score_multiplier.txt").is_none_or(|share| share.parse() == Ok(1.0));
+        ensure!(is_whole, "the checker gave partial credit in score_multiplier.txt, {cannot_count}");
+        Ok(())
+    }
+
+    /// The start of a file that the program left in its feedback folder, unless that is missing or blank.
+    fn feedback(&self, name: &str) -> Option<String> {
+        let bytes = fs::read(self.folder.path().join("feedback").join(name)).ok()?;
+        let text = excerpt(&bytes, MAX_MESSAGE_BYTES).trim().to_owned();
+        if text.is_empty() { None } else { Some(text) }
     }
 }
 

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use anyhow::{Context, Result, bail};
 use regex::Regex;
 
-use super::difference;
-use crate::model::{Fault, Mistake, Verdict};
-use crate::support::text::{pattern, quote, spelled};
+use super::{difference, output};
+use crate::model::{Comparison, Fault, Mistake, Policy, Verdict};
+use crate::support::text::{pattern, quote, spelled, without_crlf};
 
 static HEXADECIMAL: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^([-+]?)0x([0-9a-f]*)\.?([0-9a-f]*)(?:p([-+]?[0-9]+))?$"));
@@ -16,6 +16,8 @@ static HEXADECIMAL: LazyLock<Regex> =
 pub struct Flags {
     is_case_sensitive: bool,
     is_space_sensitive: bool,
+    /// Our own flag, for GitHub Classroom's `exact`: all counts but CRLF and the blanks around the whole output.
+    is_exact_when_trimmed: bool,
     absolute: Option<f64>,
     relative: Option<f64>,
 }
@@ -34,6 +36,7 @@ impl Flags {
             match word.as_str() {
                 "case_sensitive" => flags.is_case_sensitive = true,
                 "space_change_sensitive" => flags.is_space_sensitive = true,
+                "exact_when_trimmed" => flags.is_exact_when_trimmed = true,
                 "float_absolute_tolerance" => flags.absolute = tolerance()?,
                 "float_relative_tolerance" => flags.relative = tolerance()?,
                 "float_tolerance" => [flags.absolute, flags.relative] = [tolerance()?; 2],
@@ -45,6 +48,10 @@ impl Flags {
 
     /// Kattis knows no wrong format, so every difference is a wrong answer.
     pub fn mismatch(&self, expected: &[u8], actual: &[u8]) -> Option<Fault> {
+        if self.is_exact_when_trimmed {
+            let policy = Policy { comparison: Comparison::Exact, ..Policy::default() };
+            return output::mismatch(&policy, &trimmed(expected), &trimmed(actual));
+        }
         let [mut wanted, mut printed] = [expected, actual].map(|text| {
             text.chunk_by(|a, b| is_space(*a) == is_space(*b))
                 .filter(|piece| self.is_space_sensitive || !is_space(piece[0]))
@@ -74,6 +81,15 @@ impl Flags {
         let allowed = [self.absolute, self.relative.map(|share| share * value.abs())];
         number(own).is_some_and(|own| allowed.into_iter().flatten().any(|most| (own - value).abs() <= most))
     }
+}
+
+/// Without the blanks around it, and with one line break at its end unless it is empty.
+fn trimmed(text: &[u8]) -> Vec<u8> {
+    let mut text = without_crlf(text.trim_ascii());
+    if !text.is_empty() {
+        text.push(b'\n');
+    }
+    text
 }
 
 /// As C has it, with the vertical tab.
@@ -116,6 +132,9 @@ mod tests {
             ("float_relative_tolerance 0.1", "0", "0.01", false),
             ("float_relative_tolerance 0.1", "100", "109", true),
             ("float_tolerance 1e-6", "0 3 inf", "1e-7 0x1.8p1 INF", true),
+            ("exact_when_trimmed", " a\nb\n", "\n\na\r\nb  ", true),
+            ("exact_when_trimmed", "a\nb", "a \nb", false),
+            ("exact_when_trimmed", "a", "A", false),
             ("float_tolerance 1", "1", "nan", false),
         ] {
             let parsed = Flags::parse(&Vec::from_iter(flags.split_whitespace().map(str::to_owned))).unwrap();

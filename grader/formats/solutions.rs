@@ -1,13 +1,16 @@
 //! The example solutions of an assignment's folder, each filed under the verdict that it should get.
 
+pub mod rules;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 
+use self::rules::Rule;
 use super::submission::{Intake, Submission};
 use crate::model::names::named_part;
-use crate::model::{Config, PartReport, Verdict};
+use crate::model::{Config, Part, PartReport, Verdict};
 
 const FOLDER: &str = "solutions";
 
@@ -43,30 +46,52 @@ pub fn find(config: &Config, assignment_folder: &Path, intake: Intake<'_>) -> Re
     for path in if root.is_dir() { entries(&root)? } else { Vec::new() } {
         match ids.iter().position(|id| *id == name(&path)) {
             Some(part) => folders.extend(entries(&path)?.into_iter().map(|folder| (Some(part), folder))),
+            None if name(&path) == rules::FILE => {}
             None => folders.push((None, path)),
         }
     }
 
+    let mut stated = rules::read(&root)?;
     let mut solutions = Vec::new();
     for (part, folder) in folders {
-        let filed_under = Promise::of_folder(&name(&folder)).filter(|_| folder.is_dir()).with_context(|| {
-            format!("{} is not a folder named for a part or a verdict, such as accepted, wrong_answer or time_limit", folder.display())
-        })?;
+        let misnamed = || {
+            format!(
+                "{} is not a folder named for a part or a verdict, such as accepted, wrong_answer or time_limit",
+                folder.display()
+            )
+        };
+        ensure!(folder.is_dir(), misnamed());
         for path in entries(&folder)? {
             let shown = path.strip_prefix(&root)?.to_string_lossy().replace('\\', "/");
+            let filed_under = match stated.remove(&shown) {
+                Some(rules) => Promise::Rules(rules),
+                None => Promise::of_folder(&name(&folder)).with_context(misnamed)?,
+            };
             let part = part.or((ids.len() == 1).then_some(0)).or_else(|| named_part(&name(&path), &ids));
             let part = part.with_context(|| {
                 format!("{FOLDER}/{shown} is for no part; move it to {FOLDER}/{}/{shown}", ids[0])
             })?;
+            ensure_groups_exist(&filed_under, &config.parts[part])?;
             let submission = Submission::of_paths(intake, &[path], None)?;
             solutions.push(Solution { name: shown, part, filed_under, submission });
         }
     }
+    if let Some(name) = stated.keys().next() {
+        bail!("{FOLDER}/{} names {name}, and there is no such example", rules::FILE);
+    }
     Ok(solutions)
 }
 
-/// What a folder's name says of the examples in it.
-#[derive(Clone, Copy)]
+fn ensure_groups_exist(promise: &Promise, part: &Part) -> Result<()> {
+    let Promise::Rules(stated) = promise else { return Ok(()) };
+    for id in stated.iter().flat_map(|rule| &rule.groups) {
+        let exists = part.groups.iter().any(|group| group.id() == id);
+        ensure!(exists, "{FOLDER}/{} names the group `{id}`, and there is none", rules::FILE);
+    }
+    Ok(())
+}
+
+/// What an example must get, by its folder's name or by its rules.
 pub enum Promise {
     Verdict(Verdict),
     /// Kattis has no verdicts of its own for memory and output.
@@ -74,6 +99,7 @@ pub enum Promise {
     PartiallyAccepted,
     Rejected,
     BruteForce,
+    Rules(Vec<Rule>),
 }
 
 impl Promise {
@@ -89,27 +115,29 @@ impl Promise {
         })
     }
 
-    pub fn is_kept_by(self, report: &PartReport) -> bool {
+    pub fn is_kept_by(&self, report: &PartReport) -> bool {
         let is_crash =
             matches!(report.verdict, Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::OutputLimit);
         match self {
-            Self::Verdict(verdict) => report.verdict == verdict,
+            Self::Verdict(verdict) => report.verdict == *verdict,
             Self::RunTimeError => is_crash,
             Self::PartiallyAccepted => {
                 report.verdict.is_failure() && report.score.is_some_and(|score| score.0 > 0.0)
             }
             Self::Rejected => report.verdict.is_failure() && report.was_run(),
             Self::BruteForce => is_crash || report.verdict == Verdict::TimeLimit,
+            Self::Rules(rules) => rules.iter().all(|rule| rule.is_kept_by(report)),
         }
     }
 
-    pub fn words(self) -> &'static str {
+    pub fn words(&self) -> String {
         match self {
-            Self::Verdict(verdict) => verdict.name(),
-            Self::RunTimeError => Verdict::RuntimeError.name(),
-            Self::PartiallyAccepted => "some of the marks",
-            Self::Rejected => "a failure",
-            Self::BruteForce => "a timeout or a crash",
+            Self::Verdict(verdict) => verdict.name().into(),
+            Self::RunTimeError => Verdict::RuntimeError.name().into(),
+            Self::PartiallyAccepted => "some of the marks".into(),
+            Self::Rejected => "a failure".into(),
+            Self::BruteForce => "a timeout or a crash".into(),
+            Self::Rules(rules) => rules.iter().map(Rule::words).collect::<Vec<_>>().join("; "),
         }
     }
 }

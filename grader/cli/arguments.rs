@@ -89,13 +89,7 @@ Examples:
     #[command(
         after_help = "Examples:\n  grader import hello.zip --out hello\n  grader import .github/classroom/autograding.json --out lab2"
     )]
-    Import {
-        /// A folder, a zip, or an autograding.json
-        source: PathBuf,
-        /// The folder to write to
-        #[arg(long, value_name = "DIR")]
-        out: PathBuf,
-    },
+    Import(Import),
     /// Write one zip that students check their work with, without anything hidden
     #[command(after_help = "Example:\n  grader bundle lab2 --out lab2.zip")]
     Bundle {
@@ -207,12 +201,32 @@ pub struct Check {
     /// Show the inputs and outputs of hidden groups
     #[arg(long)]
     pub show_hidden: bool,
+    /// Refuse executables and scripts in other languages, as `class` does
+    #[arg(long, conflicts_with = "command")]
+    pub sources_only: bool,
     /// Check again whenever a file is saved, until Ctrl-C
     #[arg(long, conflicts_with = "command")]
     pub watch: bool,
     /// A command to grade in place of files
     #[arg(last = true)]
     pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// A folder, a zip, or an autograding.json
+    pub source: PathBuf,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    /// The time limit for one case [default: the source's]
+    #[arg(long, value_name = "N")]
+    pub seconds: Option<f64>,
+    /// Run a package's programs although this machine lacks some protection (see `grader doctor`)
+    #[arg(long)]
+    pub allow_incomplete_sandbox: bool,
     #[command(flatten)]
     pub options: Options,
 }

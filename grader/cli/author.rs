@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::arguments::{AssignmentChoice, Options};
-use super::author::import::Imported;
-use super::services::{load_assignment, with_assignment};
+use super::arguments::{AssignmentChoice, Import, Options};
+use super::services::{self, load_assignment, with_assignment};
 use super::{Status, init, say, warn};
 use crate::engine;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::verify::holes;
 use crate::formats::assignment::cases::files_of;
 use crate::formats::{assignment, autograder, bundle, import};
+use crate::languages::{BuildEnvironment, FileTypes};
 use crate::model::{Assignment, Case, Marks, Proof, SETTINGS_FILE, shell_word};
 use crate::render::terminal::{CAUTION, paint, paragraph};
 use crate::render::{self, github};
@@ -30,22 +30,29 @@ pub fn init(folder: &Path, from: Option<&str>, language: Option<&str>) -> Result
     ))
 }
 
-pub fn import(source: &Path, out: &Path) -> Result<()> {
+pub fn import(arguments: &Import) -> Result<()> {
+    let Import { source, out, .. } = arguments;
+    let cannot_import = || format!("cannot import {}", source.display());
     let name = std::path::absolute(out)?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let Imported { kind, files, cases, left_behind } =
-        import::import(source, &name).with_context(|| format!("cannot import {}", source.display()))?;
-    init::write_new(out, &files)?;
-    let mut text = format!("Read {kind}, and wrote {} to {}.\n", count(cases, "case"), out.display());
-    if !left_behind.is_empty() {
-        text += &(paint(CAUTION, "Not carried over:") + "\n");
-        text.extend(left_behind.iter().map(|remark| paragraph("    ", remark).replacen("    ", "  - ", 1)));
+    let mut imported =
+        import::import(source, &name, init::random_seed(), arguments.seconds).with_context(cannot_import)?;
+    init::ensure_new(out, &imported.files)?;
+    let measured_seconds = super::import::prove(&mut imported, arguments).with_context(cannot_import)?;
+    init::write_new(out, &imported.files)?;
+
+    let cases = count(imported.cases, "case");
+    let mut text = format!("Read {}, and wrote {cases} to {}.\n", imported.kind, out.display());
+    if let Some(seconds) = measured_seconds {
+        text += &format!("The time limit is {seconds} s, from the package's submissions on this machine.\n");
     }
-    say(&github::without_commands(
-        text + &format!(
-            "Now run: grader verify {}\n",
-            shell_word(&Path::new(".").join(out).to_string_lossy())
-        ),
-    ))
+    if !imported.left_behind.is_empty() {
+        text += &(paint(CAUTION, "Not carried over:") + "\n");
+    }
+    for remark in &imported.left_behind {
+        text += &paragraph("    ", remark).replacen("    ", "  - ", 1);
+    }
+    text += &format!("Now run: grader verify {}\n", shell_word(&Path::new(".").join(out).to_string_lossy()));
+    say(&github::without_commands(text))
 }
 
 pub fn bundle(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
@@ -128,11 +135,38 @@ fn add_cases(assignment: &Assignment, group: &str, cases: &[(&str, Case)], proof
 
 pub fn gradescope(assignment: &AssignmentChoice, out: &Path, grader: Option<PathBuf>) -> Result<()> {
     let grader = grader.map_or_else(std::env::current_exe, Ok)?;
-    write_file(out, &autograder::zip(&load_assignment(&assignment.name)?, assignment.seed, &grader)?)?;
+    let loaded = load_assignment(&assignment.name)?;
+    let tools = authors_tools(&loaded)?;
+    write_file(out, &autograder::zip(&loaded, assignment.seed, &grader, &tools)?)?;
     if autograder::needs_c_library(&grader)? {
         warn(
             "this grader needs a C library as new as this machine's. The one from the wheel runs on any base image",
         );
     }
     say(&format!("Wrote {}. Upload it under Configure Autograder.\n", out.display()))
+}
+
+/// The tools that this machine builds students' programs with.
+fn authors_tools(assignment: &Assignment) -> Result<Vec<autograder::Tool>> {
+    let (sandbox, cache) = services::start(&Options::default())?;
+    let environment = BuildEnvironment {
+        sandbox: &sandbox,
+        cache: &cache,
+        settings: &assignment.config.build,
+        folder: assignment.folder.as_deref().unwrap_or(Path::new(".")),
+        limits: &assignment.config.limits,
+        fast_paths: false,
+    };
+    let mut tools = Vec::new();
+    for language in FileTypes::of(&assignment.config.build)?.languages {
+        let toolchain = language.toolchain(environment).with_context(|| {
+            format!(
+                "Gradescope is given the version of {} that you have, so install it or take it out of `language`",
+                language.name()
+            )
+        })?;
+        let [description, _] = toolchain.describe();
+        tools.push(autograder::Tool { language, description });
+    }
+    Ok(tools)
 }

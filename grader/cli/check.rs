@@ -4,17 +4,22 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 
-use super::arguments::Check;
+use super::arguments::{Check, Options};
 use super::services::with_assignment;
-use super::{Status, complain, say};
+use super::{Status, complain, say, warn};
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{ProgramLoader, grade};
 use crate::formats::submission::{Intake, Submission};
-use crate::model::{Marks, PartReport, Report, Verdict};
+use crate::model::{Ignored, Marks, PartReport, Report, Verdict};
 use crate::render::terminal::{FAINT, paint};
 use crate::render::{Format, github, render};
+use crate::sandbox::{Sandbox, SystemSandbox, guards};
 
 pub fn run(arguments: &Check) -> Result<Status> {
+    // Preparing the assignment already runs its programs, so this comes first.
+    if let Some(warning) = sandbox_warning(&arguments.options)? {
+        warn(&warning);
+    }
     let mut report = with_assignment(&arguments.assignment, &arguments.options, |prepared, loader, _| {
         report(prepared, loader, arguments)
     })?;
@@ -44,6 +49,12 @@ pub fn run(arguments: &Check) -> Result<Status> {
     Ok(if report.passed() { Status::Passed } else { Status::Failed })
 }
 
+/// What programs would not be kept from with these options. Finding out runs none of them.
+pub fn sandbox_warning(options: &Options) -> Result<Option<String>> {
+    let sandbox = SystemSandbox::start(!options.no_sandbox, Vec::new())?;
+    Ok(guards::sandbox_warning(sandbox.protections()))
+}
+
 fn report(
     prepared: &mut PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
@@ -65,11 +76,19 @@ fn report(
         )?;
     }
 
-    let intake = Intake { scratch: loader.sandbox.scratch(), types: &prepared.types, executables: true };
-    let submission = match part.filter(|_| !arguments.command.is_empty()) {
+    let executables = !arguments.sources_only;
+    let intake = Intake { scratch: loader.sandbox.scratch(), types: &prepared.types, executables };
+    let mut submission = match part.filter(|_| !arguments.command.is_empty()) {
         Some(part) => Submission::of_command(&arguments.command, part.id())?,
         None => Submission::of_paths(intake, &arguments.paths, part.map(|part| part.id()))?,
     };
+    if arguments.sources_only {
+        // One that is named on the command line is taken whatever the intake says.
+        for runnable in std::mem::take(&mut submission.executables) {
+            let refusal = Ignored::refused(&runnable.path, "it is an executable, not source code");
+            submission.refused_executables.push(refusal);
+        }
+    }
     let shows_marks_first =
         arguments.format == Format::Text && std::io::IsTerminal::is_terminal(&std::io::stderr());
     let on_marked = |part: &PartReport| {

@@ -4,6 +4,7 @@ mod arguments;
 mod author;
 mod check;
 mod class;
+mod import;
 mod init;
 mod inspect;
 mod services;
@@ -64,7 +65,7 @@ fn run(command: Command) -> Result<Status> {
             );
         }
         Command::Review { folder, port, no_open } => class::review(&folder, port, !no_open)?,
-        Command::Import { source, out } => author::import(&source, &out)?,
+        Command::Import(arguments) => author::import(&arguments)?,
         Command::Bundle { assignment, out, options } => {
             with_assignment(&assignment, &options, |prepared, _, _| author::bundle(prepared, &out))?
         }

@@ -14,6 +14,7 @@ fn starter() -> Desk {
 #[test]
 fn the_starter_verifies_and_shrinks_its_failures() {
     let desk = starter();
+    desk.fix_seed("lab").grader("verify lab --accept").assert().success();
     let timings = [(r"takes \d\.\d+ s", "takes [time]")];
     insta::with_settings!({ filters => timings }, { insta::assert_snapshot!(desk.stdout("verify lab")) });
     let report = desk.check("lab lab/solutions/wrong_answer/largest-from-zero.c");

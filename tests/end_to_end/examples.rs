@@ -32,6 +32,7 @@ fn desk_without_lines() -> Desk {
     let desk = Desk::new();
     for name in ["dice", "rolling-dice", "tug-of-war"] {
         desk.grader(&format!("init {name} --from {name}")).assert().success();
+        desk.fix_seed(name);
         desk.edit(&format!("{name}/assignment.toml"), "[policy]", "[policy]\nhints = 'none'");
     }
     desk

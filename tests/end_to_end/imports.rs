@@ -1,20 +1,47 @@
-//! Other systems' assignments.
+//! Other systems' assignments: GitHub Classroom's, pairs of files, and the helpers for Kattis packages.
 
 use predicates::str::contains;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
-const SUM: &str = "print(sum(map(int, input().split())))\n";
+pub const SUM: &str = "print(sum(map(int, input().split())))\n";
 
-fn imported(desk: &Desk, source: &str) -> String {
+/// A package in `p` with these files. Each of `cases` reads its own number, from 1, and must print it.
+pub fn package(files: &[(&str, &str)], cases: &[&str]) -> Desk {
+    let desk = Desk::new();
+    desk.write("p/problem.yaml", "");
+    for (index, case) in cases.iter().enumerate() {
+        let number = format!("{}\n", index + 1);
+        desk.write(&format!("p/data/{case}.in"), &number).write(&format!("p/data/{case}.ans"), &number);
+    }
+    for (path, text) in files {
+        desk.write(&format!("p/{path}"), text);
+    }
+    desk
+}
+
+/// A program for `package` that is wrong on the cases with these numbers.
+pub fn failing(numbers: &[u32]) -> String {
+    format!("n = int(input())\nprint(0 if n in {numbers:?} else n)\n")
+}
+
+#[track_caller]
+pub fn assert_refused(desk: &Desk, source: &str, cause: &str) {
+    desk.grader(&format!("import {source} --out lab")).assert().code(2).stderr(contains(cause));
+    assert!(!desk.path("lab").exists());
+}
+
+/// Imports into `lab`, verifies that, and returns what the import said.
+#[track_caller]
+pub fn imported(desk: &Desk, source: &str) -> String {
     let said =
         desk.grader(&format!("import {source} --out lab")).assert().success().get_output().stdout.clone();
     desk.grader("verify lab").assert().success();
     String::from_utf8(said).unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-fn score(desk: &Desk, source: &str) -> Value {
+pub fn score(desk: &Desk, source: &str) -> Value {
     desk.part("a.py", source)["score"].clone()
 }
 
@@ -82,12 +109,12 @@ fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
         test("Exact", "python3 a.py", "5", "exact", 1),
         test("Within", "python3 a.py --verbose", "5", "included", 2),
         test("Shape", "echo '4 4' | python a.py", "^[0-9]$", "regex", 4),
-        test("Script", "bash test.sh", "", "included", 8),
+        test("Script", "bash test.sh", "", "included", 0),
     ];
     desk.write("repo/.github/classroom/autograding.json", json!({ "tests": tests }).to_string());
     let said = imported(&desk, "repo/.github/classroom/autograding.json");
     assert!(
-        said.contains("\"Script\" (8 points)") && said.contains("touch ran") && !desk.path("ran").exists(),
+        said.contains("\"Script\" (0 points)") && said.contains("touch ran") && !desk.path("ran").exists(),
         "{said}"
     );
     assert_eq!(
@@ -102,17 +129,50 @@ fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
 }
 
 #[test]
-fn points_that_cannot_be_read_are_listed() {
-    for points in [json!("2,5"), json!("inf"), json!(-1)] {
+fn a_classroom_test_whose_points_cannot_be_kept_is_refused_by_name() {
+    for (run, points, cause) in [
+        ("python3 a.py", json!("2,5"), "\"Odd\": \"2,5\" is not a number of points"),
+        ("python3 a.py", json!("inf"), "\"Odd\": \"inf\" is not a number of points"),
+        ("python3 a.py", json!(-1), "\"Odd\": -1 is not a number of points"),
+        ("bash test.sh", json!(8), "\"Odd\" (8 points)"),
+    ] {
+        let tests = json!([
+            { "name": "Odd", "run": run, "output": "5", "points": points },
+            { "name": "Plain", "run": "python3 a.py", "output": "5", "points": "3" },
+        ]);
         let desk = Desk::new();
-        let test =
-            |name, points| json!({ "name": name, "run": "python3 a.py", "output": "5", "points": points });
-        let tests = [test("Odd", points.clone()), test("Plain", json!("3")), test("Free", json!(null))];
         desk.write("autograding.json", json!({ "tests": tests }).to_string());
-        let said = imported(&desk, "autograding.json");
-        assert_has(&said, &format!("\"Odd\": {points} is not a number of points, so it has 0."));
-        assert!(!said.contains("Free"), "{said}");
-        assert_eq!(score(&desk, "print(5)"), 3);
+        assert_refused(&desk, "autograding.json", cause);
+    }
+}
+
+#[test]
+fn classrooms_exact_is_a_whole_output_that_is_trimmed_as_there() {
+    let desk = Desk::new();
+    let tests = json!([{ "name": "T", "run": "python3 a.py", "output": "  *\r\n (*)\n", "comparison": "exact", "points": 10 }]);
+    desk.write("autograding.json", json!({ "tests": tests }).to_string());
+    imported(&desk, "autograding.json");
+    assert!(!desk.read("lab/assignment.toml").contains("matches"));
+    for (printed, marks) in [(r"  *\n (*)", 10), (r"\n*\n (*) \n", 10), (r"  * \n (*)", 0), (r"  *\n(*)", 0)]
+    {
+        assert_eq!(score(&desk, &format!("print('{printed}')")), marks, "{printed}");
+    }
+    let report = desk.write("a.py", "print('  *')").check("lab a.py");
+    assert_eq!(failure(&report)["expected"], "  *\n (*)\n");
+}
+
+#[test]
+fn classroom_tests_with_no_output_or_inner_anchors_mean_what_they_do_there() {
+    let desk = Desk::new();
+    let tests = json!([
+        { "name": "Runs", "run": "python3 a.py", "output": "", "comparison": "exact", "points": 1 },
+        { "name": "Silent", "run": "python3 a.py", "input": "1", "output": "", "comparison": "exact", "points": 2 },
+        { "name": "Either", "run": "python3 a.py", "output": "^yes$|^no$", "comparison": "regex", "points": 4 },
+    ]);
+    desk.write("autograding.json", json!({ "tests": tests }).to_string());
+    imported(&desk, "autograding.json");
+    for (program, marks) in [("exit(1)", 0), ("exit(0)", 3), ("print('no')", 5), ("print('yes\\nno')", 1)] {
+        assert_eq!(score(&desk, program), marks, "{program}");
     }
 }
 
@@ -148,6 +208,18 @@ fn quoted_separators_are_arguments_and_suites_of_one_name_stay_apart() {
     }
     desk.grader("import repo --out lab").assert().success();
     assert_eq!(score(&desk, "import sys\nN = 1\nif __name__ == '__main__':\n    print(*sys.argv[1:])\n"), 3);
+}
+
+#[test]
+fn a_suite_brings_the_helpers_in_its_folder_of_tests() {
+    let desk = Desk::new();
+    let tests = json!([{ "name": "T", "run": "python3 -m unittest tests/test_a.py", "points": 2 }]);
+    let suite = "import unittest, a, wanted\nclass T(unittest.TestCase):\n    \
+        def test(self):\n        self.assertEqual(a.N, wanted.N)\n";
+    desk.write("repo/autograding.json", json!({ "tests": tests }).to_string());
+    desk.write("repo/tests/test_a.py", suite).write("repo/tests/wanted.py", "N = 7");
+    imported(&desk, "repo");
+    assert_eq!([score(&desk, "N = 7"), score(&desk, "N = 1")], [2, 0]);
 }
 
 #[test]

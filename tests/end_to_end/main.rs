@@ -16,9 +16,13 @@ mod exports;
 mod function_tests;
 mod gradebooks;
 #[cfg(target_os = "linux")]
+mod gradescope;
+#[cfg(target_os = "linux")]
 mod host_faults;
 mod imports;
 mod interactive;
+mod kattis_programs;
+mod kattis_scoring;
 mod languages;
 mod late_work;
 mod lines;
@@ -34,6 +38,7 @@ mod regrading;
 mod release;
 mod repairs;
 mod review;
+mod safe_defaults;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod similarity;

@@ -116,6 +116,14 @@ impl Desk {
         self.write(name, text.replace(old, new))
     }
 
+    /// Replaces the random seed that `init` gave an assignment, for a test that needs the same cases each time.
+    pub fn fix_seed(&self, folder: &str) -> &Self {
+        let path = format!("{folder}/assignment.toml");
+        let settings = self.read(&path);
+        let seed_line = settings.lines().find(|line| line.starts_with("seed = ")).unwrap();
+        self.edit(&path, seed_line, "seed = 1")
+    }
+
     /// `program` with the arguments in `line`. The tests share one cache, as several graders may.
     pub fn process(&self, program: impl AsRef<Path>, line: &str) -> std::process::Command {
         let mut command = std::process::Command::new(program.as_ref());

@@ -1,5 +1,7 @@
 //! An autograder zip for Gradescope: two scripts, the grader itself and the assignment.
 
+mod tools;
+
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read, Write};
 use std::path::Path;
@@ -12,12 +14,14 @@ use crate::languages::{self, FileTypes, Language};
 use crate::model::Assignment;
 use crate::support::paths::{bare, below, extension};
 
+pub use self::tools::Tool;
+
 const SETUP: &str = include_str!("setup.sh");
 const RUN: &str = include_str!("run_autograder");
 /// An ELF file, and at byte 18 its machine.
 const X86_64: ([u8; 4], [u8; 2]) = (*b"\x7fELF", [0x3e, 0]);
 
-pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path) -> Result<Vec<u8>> {
+pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path, tools: &[Tool]) -> Result<Vec<u8>> {
     let binary = std::fs::read(grader).with_context(|| format!("cannot read {}", grader.display()))?;
     ensure!(
         binary.starts_with(&X86_64.0) && binary.get(18..20) == Some(&X86_64.1),
@@ -30,7 +34,8 @@ pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path) -> Result<
         );
     }
     let run = RUN.replace("@SEED@", &seed.unwrap_or(assignment.config.seed).to_string());
-    let setup = SETUP.replace("@PACKAGES@", &packages(assignment)?);
+    let needs: String = tools.iter().map(Tool::setup_line).collect::<Result<_>>()?;
+    let setup = SETUP.replace("@PACKAGES@", &packages(assignment)?).replace("@NEEDS@", &needs);
     let own = [("setup.sh", setup.as_bytes()), ("run_autograder", run.as_bytes()), ("grader", &binary)]
         .map(|(name, bytes)| (name.to_owned(), bytes));
     let files = assignment.files.iter().map(|(path, bytes)| (format!("assignment/{path}"), bytes.as_slice()));

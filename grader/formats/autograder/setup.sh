@@ -1,14 +1,84 @@
 #!/usr/bin/env bash
 # Gradescope runs this once, when it builds the autograder's image.
 set -euo pipefail
-source_folder=$(dirname "$0")
+source_folder=$(cd "$(dirname "$0")" && pwd)
 [ -f "$source_folder/grader" ] || source_folder=/autograder/source
+grader=$source_folder/grader
+assignment=$source_folder/assignment
+# This holds links to the author's versions, and `environment`, which run_autograder reads too.
+tools=$(dirname "$source_folder")/tools
+
+# If this fails, the tools may be there by other means; the checks below find out.
+install_packages() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  { apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y "$@"; } || true
+}
+
+# Prints what the grader would build a language with.
+in_use() {
+  { "$grader" doctor "$assignment" 2>/dev/null || true; } | sed -n "s/^ *ok  *$1: //p"
+}
+
+# Takes a language, a family of tools and a version, and says whether the grader would use that version.
+has() {
+  local version=${3//./\\.} words
+  case $2 in
+    gcc) words="\) $version\." ;;
+    clang) words="clang version $version\." ;;
+    jdk) words="^JDK $version([^0-9]|$)" ;;
+    *) words="(^|[^0-9.])$version([^0-9]|$)" ;;
+  esac
+  [[ $(in_use "$1") =~ $words ]]
+}
+
+# Makes the command $1 mean the program $2, if that is installed.
+link() {
+  local program
+  program=$(command -v "$2") || return 0
+  ln -sf "$program" "$tools/bin/$1"
+}
+
+# Takes what `has` does. It installs that version, or ends the set-up: another version could give other marks.
+need() {
+  has "$@" && return
+  case "$1 $2" in
+    "C gcc") install_packages "gcc-$3" && link gcc "gcc-$3" ;;
+    "C++ gcc") install_packages "g++-$3" && link g++ "g++-$3" ;;
+    "C clang")
+      install_packages "clang-$3" && link clang "clang-$3"
+      echo "export CC=\${CC:-clang}" >>"$tools/environment"
+      ;;
+    "C++ clang")
+      install_packages "clang-$3" && link clang++ "clang++-$3"
+      echo "export CXX=\${CXX:-clang++}" >>"$tools/environment"
+      ;;
+    "Java jdk")
+      install_packages "openjdk-$3-jdk-headless"
+      link javac "/usr/lib/jvm/java-$3-openjdk-amd64/bin/javac"
+      link java "/usr/lib/jvm/java-$3-openjdk-amd64/bin/java"
+      ;;
+    "Python python") install_packages "python$3" && link python3 "python$3" ;;
+  esac
+  # shellcheck source=/dev/null
+  . "$tools/environment"
+  has "$@" && return
+  echo "error: this assignment was written with $2 $3 for $1, which cannot be installed on this image." >&2
+  echo "The image has: $(in_use "$1" | grep . || echo nothing that works)" >&2
+  echo "Choose a base image that has $2 $3, or verify the assignment with the image's version and write the zip again." >&2
+  exit 2
+}
 
 packages=(@PACKAGES@)
-if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
-  # If this fails, the tools may be there by other means; the last line finds out.
-  { apt-get update && apt-get install -y "${packages[@]}"; } || true
-fi
-chmod +x "$source_folder/grader"
-# This fails the build if the grader cannot run on the chosen base image, or lacks a compiler.
-"$source_folder/grader" doctor "$source_folder/assignment"
+install_packages "${packages[@]}"
+chmod +x "$grader"
+# This fails the build if the grader cannot run on the chosen base image.
+"$grader" --version
+
+mkdir -p "$tools/bin"
+printf 'export PATH=%q:"%s"\n' "$tools/bin" "\$PATH" >"$tools/environment"
+# shellcheck source=/dev/null
+. "$tools/environment"
+@NEEDS@
+# These fail the build if a compiler or a test framework is missing, or one of the assignment's programs does not work.
+"$grader" doctor "$assignment"
+"$grader" list "$assignment"

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Draft, all_languages, id, unique, value};
 use crate::model::{CaseKeys, Marks, Pattern, Word};
-use crate::support::paths::{extension, file_name, in_folder_of, stem};
+use crate::support::paths::{extension, file_name, folder_of, in_folder_of, stem};
 use crate::support::text::{decode, one_line, pattern, quote};
 
 pub const SETTINGS: &str = "autograding.json";
@@ -61,47 +61,24 @@ pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
     let text = draft.source.remove(path).unwrap_or_default();
     let tests =
         serde_json::from_str::<Tests>(&decode(&text)).with_context(|| format!("cannot read {path}"))?.tests;
-    let (has_points, mut runs) =
-        (tests.iter().any(|test| number(&test.points).is_some_and(|points| points > 0.0)), Vec::new());
-    for test in &tests {
-        let points = number(&test.points).unwrap_or_default().max(f64::from(!has_points));
-        if number(&test.points).is_none() && !test.points.is_null() && test.points != "" {
-            draft.remarks.push(format!(
-                "The points of the test {}: {} is not a number of points, so it has {}.",
-                quote(&test.name),
-                test.points,
-                Marks(points)
-            ));
-        }
-        match run_of(draft, test) {
-            Ok(run) => runs.push((test, points, run)),
-            Err(why) => draft.remarks.push(format!(
-                "The test {} ({} points): {why}.",
-                quote(&test.name),
-                Marks(points)
-            )),
-        }
-    }
-    ensure!(
-        runs.iter().any(|(_, points, _)| *points > 0.0),
-        "no test with points could be carried over. {}",
-        draft.remarks.join(" ")
-    );
+    let runs = runs_of(draft, &tests)?;
     let named: Option<BTreeSet<_>> = runs.iter().map(|(.., run)| run.language).collect();
     let seconds = runs
         .iter()
         .filter_map(|(test, ..)| number(&test.timeout))
         .reduce(f64::max)
         .map_or(MAX_SECONDS, |minutes| (minutes * 60.0).max(0.1));
-    draft.remarks.extend((seconds > MAX_SECONDS).then(|| {
-        format!("Timeouts of up to {seconds} s on the clock: each case gets {MAX_SECONDS} s of CPU time.")
-    }));
+    if seconds > MAX_SECONDS && draft.chosen_seconds.is_none() {
+        draft.remark(format!(
+            "Timeouts of up to {seconds} s on the clock: each case gets {MAX_SECONDS} s of CPU time."
+        ));
+    }
     draft.settings = format!(
-        "\n[build]\nlanguage = {}\n\n[limits]\nseconds = {}\n\n[policy]\nexit_status = \"fail\"\n",
+        "\n[build]\nlanguage = {}\n\n[limits]\nseconds = {}\n\n[policy]\ncomparison = \"kattis\"\nexit_status = \"fail\"\n",
         named.map_or_else(all_languages, |named| value(Vec::from_iter(
             named.iter().flat_map(|names| names.split(' ')).collect::<BTreeSet<_>>()
         ))),
-        seconds.min(MAX_SECONDS)
+        draft.chosen_seconds.unwrap_or(seconds.min(MAX_SECONDS))
     );
     // Each program that earns points is a part.
     let mut programs: Vec<_> = runs
@@ -129,6 +106,9 @@ pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
                 value(group),
                 value(one_line(&test.name))
             );
+            if run.keys.stdout.is_some() {
+                draft.settings += "validator_flags = [\"exact_when_trimmed\"]\n";
+            }
             draft.settings += &match &run.suite {
                 Some(suite) => format!("suite = {}\n", value(&**suite)),
                 None => format!(
@@ -139,6 +119,44 @@ pub fn convert(draft: &mut Draft, path: &str) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Each test that can be carried over, with its points. Leaving out one with points would change every total.
+fn runs_of<'a>(draft: &mut Draft, tests: &'a [Test]) -> Result<Vec<(&'a Test, f64, Run)>> {
+    let mut all_points: Vec<_> = tests.iter().map(points_of).collect::<Result<_>>()?;
+    if all_points.iter().all(|points| *points == 0.0) {
+        all_points.fill(1.0);
+    }
+    let mut runs = Vec::new();
+    let mut obstacles = Vec::new();
+    for (test, points) in tests.iter().zip(all_points) {
+        match run_of(draft, test) {
+            Ok(run) => runs.push((test, points, run)),
+            Err(why) => {
+                let remark = format!("The test {} ({} points): {why}.", quote(&test.name), Marks(points));
+                if points > 0.0 {
+                    obstacles.push(remark);
+                } else {
+                    draft.remark(remark);
+                }
+            }
+        }
+    }
+    ensure!(
+        obstacles.is_empty(),
+        "not all its points can be carried over. {} Rewrite each such test, or remove it from {SETTINGS}",
+        obstacles.join(" ")
+    );
+    ensure!(!runs.is_empty(), "it has no tests");
+    Ok(runs)
+}
+
+fn points_of(test: &Test) -> Result<f64> {
+    if test.points.is_null() || test.points == "" {
+        return Ok(0.0);
+    }
+    number(&test.points)
+        .with_context(|| format!("the test {}: {} is not a number of points", quote(&test.name), test.points))
 }
 
 /// `line` with `SEPARATOR` as a word between its commands.
@@ -214,40 +232,46 @@ fn run_of(draft: &mut Draft, test: &Test) -> Result<Run> {
         .filter_map(|path| Some((path.trim_start_matches("./").to_owned(), text_of(draft, path)?)))
         .collect();
     expect(&mut run.keys, test)?;
-    let mut remark = |text: String| draft.remarks.extend((!draft.remarks.contains(&text)).then_some(text));
     if !setup.trim().is_empty() {
-        remark(format!(
+        draft.remark(format!(
             "The setup {}: the grader builds programs itself, with the flags in [build].",
             quote(setup)
         ));
     }
-    test.others
-        .keys()
-        .for_each(|key| remark(format!("The key {} of a test: it has no counterpart.", quote(key))));
+    for key in test.others.keys() {
+        draft.remark(format!("The key {} of a test: it has no counterpart.", quote(key)));
+    }
     Ok(run)
 }
 
-/// Classroom trims both sides, and a test with no output asks only for success.
+/// Classroom trims the program's output. A test with neither input nor output asks only for success.
 fn expect(keys: &mut CaseKeys, test: &Test) -> Result<()> {
     let output = test.output.as_deref().unwrap_or_default().replace("\r\n", "\n");
-    let pattern = |text: String| Pattern::try_from(text).map_err(|why| anyhow!(why));
-    match (test.comparison.as_deref().unwrap_or("included").to_lowercase().as_str(), output.trim()) {
-        (_, "") => keys.exit_status = Some(0),
-        ("exact", text) if output.starts_with(text) => keys.stdout = Some(format!("{text}\n")),
-        ("exact", text) => keys.matches = Some(pattern(format!(r"\A\s*{}\s*\z", regex::escape(text)))?),
-        ("regex", text) => {
-            // There the anchors are for the whole output, and here for a line.
-            let text = text.strip_prefix('^').map_or(text.to_owned(), |rest| format!(r"\A\s*{rest}"));
-            keys.matches = Some(pattern(
-                text.strip_suffix('$')
-                    .filter(|rest| !rest.ends_with('\\'))
-                    .map_or(text.clone(), |rest| format!(r"{rest}\s*\z")),
-            )?);
+    let has_input = test.input.as_ref().is_some_and(|input| !input.is_empty());
+    let comparison = test.comparison.as_deref().unwrap_or_default().to_lowercase();
+    let regex = match comparison.as_str() {
+        "exact" if has_input || !output.is_empty() => {
+            keys.stdout = Some(format!("{}\n", output.trim_end()));
+            return Ok(());
         }
-        ("included" | "contains" | "", text) => keys.matches = Some(pattern(regex::escape(text))?),
-        (other, _) => bail!("its comparison {} is not known", quote(other)),
-    }
+        "regex" => with_whole_output_anchors(output.trim()),
+        "exact" | "included" | "contains" | "" => regex::escape(output.trim()),
+        other => bail!("its comparison {} is not known", quote(other)),
+    };
+    // An empty pattern matches any output, and tells the grader that no reference has to answer the case.
+    keys.matches = Some(Pattern::try_from(regex).map_err(|why| anyhow!(why))?);
     Ok(())
+}
+
+/// In Classroom `^` and `$` are the ends of the trimmed output, and here they would be those of any line.
+fn with_whole_output_anchors(regex: &str) -> String {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)\\.|\[(?:[^\]\\]|\\.)*\]|\^|\$"));
+    let replace = |piece: &Captures<'_>| match &piece[0] {
+        "^" => r"\A\s*".to_owned(),
+        "$" => r"\s*\z".to_owned(),
+        escape_or_class => escape_or_class.to_owned(),
+    };
+    PIECE.replace_all(regex, replace).into_owned()
 }
 
 /// The one file of tests that `arguments` name, or that the repository has.
@@ -262,8 +286,13 @@ fn suite(draft: &mut Draft, arguments: &[&str]) -> Result<Run> {
         Vec::from_iter(draft.files.keys().filter_map(|path| Some(path.strip_prefix("suites/")?.to_owned())));
     let found: Vec<_> = draft.source.keys().chain(&carried).filter(fits).cloned().collect();
     let [found] = &found[..] else { bail!("it does not run one whole file of tests that is in the source") };
-    for path in [found, &in_folder_of(found, "conftest.py")] {
-        draft.carry(path, &format!("suites/{path}"));
+    let mut needed = vec![found.clone(), in_folder_of(found, "conftest.py")];
+    // A folder of tests holds their helpers and data. Any other folder may hold the student's own files.
+    if ["test", "tests"].contains(&file_name(folder_of(found))) {
+        needed.extend(draft.paths_at(folder_of(found)));
+    }
+    for path in needed {
+        draft.carry(&path, &format!("suites/{path}"));
     }
     Ok(Run { language: Some("python"), suite: Some(format!("suites/{found}")), ..Run::default() })
 }

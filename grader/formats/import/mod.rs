@@ -1,95 +1,145 @@
-//! Other systems' assignments, as ours. Nothing from a source is ever run, and whatever is left behind is listed.
+//! Other systems' assignments, as ours.
+//!
+//! A source's scoring is kept exactly, or the import fails and names what stands in the way. Whatever else is left
+//! behind is listed. Nothing is run here: what only a run can show is handed to the caller as a `Trial`.
 
 mod classroom;
+mod draft;
 mod kattis;
 mod pairs;
-mod scoring;
+mod source;
 
-use std::collections::{BTreeMap, HashSet};
-use std::fs;
+use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail};
 
+use self::draft::Draft;
 use super::assignment::{self, SNAPSHOT_FILE, cases as written};
 use super::snapshot;
-use crate::formats::archive::Tree;
+use super::solutions::rules;
 use crate::languages;
-use crate::model::{Files, SETTINGS_FILE, Start};
-use crate::support::paths::{extension, file_name, folder_of};
-use crate::support::text::one_line;
+use crate::model::{Files, SETTINGS_FILE};
+use crate::support::paths::{file_name, folder_of};
+use crate::support::text::{decode, one_line, pattern};
 
-const MAX_ENTRIES: usize = 50_000;
 const MAX_BYTES: u64 = 250 << 20;
-/// Of the files left behind in one folder.
-const MAX_NAMED: usize = 6;
+/// The time limit for a source that neither states nor implies one.
+const USUAL_SECONDS: f64 = 2.0;
+const MAX_ID_CHARS: usize = 56;
 
 pub struct Imported {
-    /// In words.
+    /// What the source is, in words.
     pub kind: &'static str,
     pub files: Files,
     pub cases: usize,
     pub left_behind: Vec<String>,
+    pub trial: Trial,
 }
 
-/// A source on its way to being an assignment.
-struct Draft {
-    /// What has not been dealt with yet.
-    source: Files,
-    files: Files,
-    /// The tables of `assignment.toml`.
-    settings: String,
-    title: Option<String>,
-    remarks: Vec<String>,
+/// What has to be run before the assignment is known to work.
+#[derive(Default)]
+pub struct Trial {
+    pub examples: Vec<Example>,
+    /// Set when the time limit follows from the examples.
+    pub timing: Option<Timing>,
+    /// Whether the validator can be tried on a case's answer, should no example try it.
+    pub validator_takes_answers: bool,
 }
 
-pub fn import(source: &Path, name: &str) -> Result<Imported> {
-    let mut draft = Draft {
-        source: Files::new(),
-        files: Files::new(),
-        settings: String::new(),
-        title: None,
-        remarks: Vec::new(),
-    };
-    draft.read(source)?;
-    let kind = if draft.source.contains_key(kattis::SETTINGS)
-        || draft.source.keys().any(|path| path.starts_with("data/secret/"))
-    {
-        kattis::convert(&mut draft).map(|()| "a Kattis package")?
-    } else if let Some(path) =
-        draft.source.keys().find(|path| file_name(path).eq_ignore_ascii_case(classroom::SETTINGS)).cloned()
-    {
-        classroom::convert(&mut draft, &path).map(|()| "a GitHub Classroom assignment")?
-    } else {
-        pairs::convert(&mut draft).map(|()| "pairs of input and output")?
-    };
-    draft.copy_first(&["handout.md", "README.md", "readme.md"], "handout.md");
-    let title =
-        draft.title.take().map(|title| format!("title = {}\n", value(one_line(&title)))).unwrap_or_default();
-    draft.files.insert(
-        SETTINGS_FILE.into(),
-        format!("format = 1\nname = {}\n{title}{}", value(id(name)), draft.settings).into(),
-    );
+pub struct Example {
+    /// Its path below `solutions/`.
+    pub name: String,
+    pub must_be_accepted: bool,
+    /// Whether the time limit must leave room for it.
+    pub is_timed: bool,
+}
 
-    let assignment = assignment::of_files(draft.files.clone())?;
-    let mut cases = Vec::new();
-    for (part, group) in
-        assignment.config.parts.iter().flat_map(|part| part.groups.iter().map(move |group| (part, group)))
-    {
-        let own = written::read(&assignment, part, group, &Start::Main)?;
-        cases
-            .extend(own.into_iter().map(|written| {
-                (format!("{}/{}/{}", part.id(), group.id(), written.case.name), written.case)
-            }));
+/// The time limit is the slowest run times `multiplier`, rounded up to a multiple of `resolution`.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub multiplier: f64,
+    pub resolution: f64,
+}
+
+impl Imported {
+    pub fn set_seconds(&mut self, seconds: f64) {
+        if let Some(settings) = self.files.get_mut(SETTINGS_FILE) {
+            let line = format!("seconds = {seconds}");
+            *settings = pattern("(?m)^seconds = .*$").replace(&decode(settings), line).into_owned().into();
+        }
     }
-    draft.files.insert(
-        SNAPSHOT_FILE.into(),
-        snapshot::text(&Vec::from_iter(cases.iter().map(|(path, case)| (path.clone(), case)))).into(),
-    );
-    draft.list_the_rest();
-    Ok(Imported { kind, files: draft.files, cases: cases.len(), left_behind: draft.remarks })
+
+    /// Takes an example solution out again, and says why.
+    pub fn leave_example(&mut self, name: &str, why: &str) -> Result<()> {
+        let example = format!("solutions/{name}");
+        self.files.retain(|path, _| !Path::new(path).starts_with(&example));
+        if let Some(bytes) = self.files.get_mut(&format!("solutions/{}", rules::FILE)) {
+            let mut stated: toml::Table = decode(bytes).parse()?;
+            stated.remove(name);
+            *bytes = stated.to_string().into();
+        }
+        let first_line = why.lines().next().unwrap_or_default();
+        self.left_behind.push(one_line(&format!("submissions/{name}: {first_line}")));
+        Ok(())
+    }
 }
 
+/// `seconds` is a time limit to use in place of the source's.
+pub fn import(source: &Path, name: &str, seed: u64, seconds: Option<f64>) -> Result<Imported> {
+    let mut draft = Draft::new(source::read(source)?, seconds);
+    let kind = convert(&mut draft)?;
+    draft.carry_first(&["handout.md", "README.md", "readme.md"], "handout.md");
+    draft.list_the_rest();
+
+    let mut settings = format!("format = 1\nname = {}\n", value(id(name)));
+    if let Some(title) = &draft.title {
+        settings += &format!("title = {}\n", value(one_line(title)));
+    }
+    settings += &format!("seed = {seed}\n{}", draft.settings);
+    let mut files = draft.files;
+    files.insert(SETTINGS_FILE.into(), settings.into());
+    let cases = add_snapshot(&mut files)?;
+    Ok(Imported { kind, files, cases, left_behind: draft.remarks, trial: draft.trial })
+}
+
+/// Converts the source by its kind, and returns that kind in words.
+fn convert(draft: &mut Draft) -> Result<&'static str> {
+    if draft.source.contains_key(kattis::SETTINGS) || !draft.below("data/secret/").is_empty() {
+        kattis::convert(draft)?;
+        return Ok("a Kattis package");
+    }
+    let find = |name: &str| draft.source.keys().find(|path| file_name(path).eq_ignore_ascii_case(name));
+    if let Some(path) = find(classroom::SETTINGS).cloned() {
+        classroom::convert(draft, &path)?;
+        return Ok("a GitHub Classroom assignment");
+    }
+    // Read as pairs, a package would lose its validator and its scoring.
+    if let Some(path) = find(kattis::SETTINGS) {
+        bail!("{} is a Kattis package; import each package by itself", one_line(folder_of(path)));
+    }
+    pairs::convert(draft)?;
+    Ok("pairs of input and output")
+}
+
+/// Returns the number of cases.
+fn add_snapshot(files: &mut Files) -> Result<usize> {
+    let assignment = assignment::of_files(files.clone())?;
+    let mut cases = Vec::new();
+    for part in &assignment.config.parts {
+        for group in &part.groups {
+            for written in written::read(&assignment, part, group)? {
+                let path = format!("{}/{}/{}", part.id(), group.id(), written.case.name);
+                cases.push((path, written.case));
+            }
+        }
+    }
+    let borrowed: Vec<_> = cases.iter().map(|(path, case)| (path.clone(), case)).collect();
+    files.insert(SNAPSHOT_FILE.into(), snapshot::text(&borrowed).into());
+    Ok(cases.len())
+}
+
+/// `value` as TOML writes it.
 fn value(value: impl Into<toml::Value>) -> String {
     value.into().to_string()
 }
@@ -100,132 +150,19 @@ fn all_languages() -> String {
 
 /// `text` as the id of an assignment, a part or a group.
 fn id(text: &str) -> String {
-    let words: Vec<_> = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
-        .collect();
-    Some(words.join("-").trim_start_matches(['_', '-']).chars().take(56).collect::<String>())
-        .filter(|id| !id.is_empty())
-        .unwrap_or("imported".into())
+    let is_separator = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let words: Vec<_> = text.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let id: String = words.join("-").trim_start_matches(['_', '-']).chars().take(MAX_ID_CHARS).collect();
+    if id.is_empty() { "imported".into() } else { id }
 }
 
 /// `name`, or with a number if `taken` has it in any letter case.
 fn unique(name: String, taken: &mut HashSet<String>) -> String {
-    let mut spellings = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}-{number}")));
-    spellings.find(|spelling| taken.insert(spelling.to_lowercase())).unwrap_or_default()
-}
-
-impl Draft {
-    fn read(&mut self, path: &Path) -> Result<()> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if path.is_file() && extension(&name) == "json" {
-            // In its usual place, the repository around it has the files that its commands name.
-            let folder = std::path::absolute(path)?.with_file_name("");
-            if let Some(repository) =
-                folder.ancestors().nth(2).filter(|_| folder.ends_with(".github/classroom"))
-            {
-                return self.read(repository);
-            }
-            self.source.insert(classroom::SETTINGS.into(), fs::read(path)?);
-            return Ok(());
-        }
-        if path.is_file() && name == kattis::SETTINGS {
-            return self.read(&std::path::absolute(path)?.with_file_name(""));
-        }
-        let tree = Tree::open(path, MAX_ENTRIES)?;
-        self.source =
-            tree.read_all(MAX_BYTES).with_context(|| format!("cannot import {}", path.display()))?;
-        for (entry, why) in tree.entries.iter().filter_map(|entry| Some((entry, entry.refusal()?))) {
-            // Packages share cases between groups by links. One is followed only to what has been read already.
-            let target = || {
-                Some(
-                    path.join(&entry.path)
-                        .canonicalize()
-                        .ok()?
-                        .strip_prefix(path.canonicalize().ok()?)
-                        .ok()?
-                        .to_string_lossy()
-                        .replace('\\', "/"),
-                )
-            };
-            let target = target().unwrap_or_default();
-            let inside = self.source.iter().filter_map(|(own, bytes)| {
-                Some((
-                    own.strip_prefix(&target).filter(|rest| rest.is_empty() || rest.starts_with('/'))?,
-                    bytes,
-                ))
-            });
-            let copies: Vec<_> =
-                inside.map(|(rest, bytes)| (format!("{}{rest}", entry.path), bytes.clone())).collect();
-            self.remarks.extend(copies.is_empty().then(|| format!("{}: {why}.", one_line(&entry.path))));
-            self.source.extend(copies);
-            ensure!(
-                self.source.values().map(|bytes| bytes.len() as u64).sum::<u64>() <= MAX_BYTES,
-                "with its links, it holds more than {} MiB",
-                MAX_BYTES >> 20
-            );
-        }
-        Ok(())
+    let mut spelling = name.clone();
+    let mut number = 1;
+    while !taken.insert(spelling.to_lowercase()) {
+        number += 1;
+        spelling = format!("{name}-{number}");
     }
-
-    /// False if there is no such file.
-    fn carry(&mut self, from: &str, to: &str) -> bool {
-        self.source.remove(from).map(|bytes| self.files.insert(to.to_owned(), bytes)).is_some()
-    }
-
-    fn copy_first(&mut self, from: &[&str], to: &str) {
-        let _ = self.files.contains_key(to) || from.iter().any(|from| self.carry(from, to));
-    }
-
-    /// The paths that start so.
-    fn below(&self, start: &str) -> Vec<String> {
-        self.source
-            .range(start.to_owned()..)
-            .map(|(path, _)| path)
-            .take_while(|path| path.starts_with(start))
-            .cloned()
-            .collect()
-    }
-
-    fn carry_folder(&mut self, from: &str, to: &str) {
-        for path in self.below(from) {
-            let target = path.replacen(from, to, 1);
-            if self.files.get(&target).is_some_and(|taken| *taken != self.source[&path]) {
-                self.source.remove(&path);
-                self.remarks.push(format!(
-                    "{}: another file is already {}.",
-                    one_line(&path),
-                    one_line(&target)
-                ));
-            } else {
-                self.carry(&path, &target);
-            }
-        }
-    }
-
-    fn leave(&mut self, start: &str, why: &str) {
-        let paths = self.below(start);
-        self.remarks.extend(
-            (!paths.is_empty()).then(|| format!("{}: {why}.", one_line(start.trim_end_matches('/')))),
-        );
-        paths.iter().for_each(|path| drop(self.source.remove(path)));
-    }
-
-    fn list_the_rest(&mut self) {
-        let mut by_folder = BTreeMap::<_, Vec<_>>::new();
-        self.source
-            .keys()
-            .for_each(|path| by_folder.entry(folder_of(path)).or_default().push(one_line(path)));
-        for paths in by_folder.into_values() {
-            let more = paths
-                .len()
-                .checked_sub(MAX_NAMED + 1)
-                .map(|_| format!(" and {} more beside them", paths.len() - MAX_NAMED));
-            self.remarks.push(format!(
-                "{}{}: not used.",
-                paths[..paths.len().min(MAX_NAMED)].join(", "),
-                more.unwrap_or_default()
-            ));
-        }
-    }
+    spelling
 }

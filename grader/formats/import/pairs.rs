@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use super::{Draft, all_languages, id, unique, value};
+use super::{Draft, USUAL_SECONDS, all_languages, id, unique, value};
 use crate::languages;
 use crate::support::paths::{file_name, folder_of};
 use crate::support::text::pattern;
@@ -68,8 +68,9 @@ pub fn convert(draft: &mut Draft) -> Result<()> {
         "it has no problem.yaml, no autograding.json, and no pairs such as 1.in and 1.out, input1.txt and output1.txt, or input/ and output/"
     );
     draft.settings = format!(
-        "\n[build]\nlanguage = {}\n\n[policy]\nmarks = \"case\"\n\n[[part]]\nid = \"main\"\npoints = 100\n",
-        all_languages()
+        "\n[build]\nlanguage = {}\n\n[limits]\nseconds = {}\n\n[policy]\nmarks = \"case\"\n\n[[part]]\nid = \"main\"\npoints = 100\n",
+        all_languages(),
+        draft.chosen_seconds.unwrap_or(USUAL_SECONDS)
     );
     let (mut taken, is_alone) = (HashSet::new(), groups.len() == 1);
     let is_secret = |folder: &str| {

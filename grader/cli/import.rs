@@ -1,0 +1,207 @@
+//! Trying an imported assignment before it is written, and working out its time limit.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::arguments::{AssignmentChoice, Import};
+use super::check::sandbox_warning;
+use super::init::write_new;
+use super::services::with_assignment;
+use crate::engine::prepare::PreparedAssignment;
+use crate::engine::{Feedback, ProgramLoader, grade};
+use crate::formats::import::{Example, Imported, Timing, Trial};
+use crate::formats::submission::{Intake, Submission};
+use crate::model::{PartReport, SETTINGS_FILE, Verdict};
+use crate::support::text::one_line;
+
+/// An example that takes longer than this on one case is not waited for.
+const LONGEST_RUN_SECONDS: f64 = 60.0;
+
+/// Fails unless the assignment loads, its validator works and its accepted examples are accepted.
+/// Returns the time limit, if that followed from the examples.
+pub fn prove(imported: &mut Imported, arguments: &Import) -> Result<Option<f64>> {
+    let has_validator = imported.files.keys().any(|path| path.starts_with("programs/"));
+    let runs_programs = has_validator || !imported.trial.examples.is_empty();
+    let accepts_risk = arguments.allow_incomplete_sandbox || arguments.options.no_sandbox;
+    if runs_programs
+        && !accepts_risk
+        && let Some(warning) = sandbox_warning(&arguments.options)?
+    {
+        bail!(
+            "{warning} To run the package's programs on this machine all the same, add --allow-incomplete-sandbox"
+        );
+    }
+
+    let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
+    write_new(folder.path(), &imported.files)?;
+    let choice = AssignmentChoice { name: folder.path().join(SETTINGS_FILE), seed: None };
+    let findings = with_assignment(&choice, &arguments.options, |prepared, loader, _| {
+        let loader = ProgramLoader { feedback: Feedback::MarksOnly, is_thorough: false, ..loader };
+        Bench { prepared, loader, folder: folder.path() }.try_all(&imported.trial)
+    })?;
+
+    for (name, why) in findings.left_out {
+        imported.leave_example(&name, &why)?;
+    }
+    if let Some(seconds) = findings.seconds {
+        imported.set_seconds(seconds);
+    }
+    Ok(findings.seconds)
+}
+
+#[derive(Default)]
+struct Findings {
+    seconds: Option<f64>,
+    /// The examples that cannot be built here, each with the reason.
+    left_out: Vec<(String, String)>,
+}
+
+/// The assignment in its temporary folder, ready to grade.
+struct Bench<'a, 'p, 'l> {
+    prepared: &'a mut PreparedAssignment<'p>,
+    loader: ProgramLoader<'l>,
+    folder: &'a Path,
+}
+
+impl Bench<'_, '_, '_> {
+    fn try_all(&mut self, trial: &Trial) -> Result<Findings> {
+        let mut findings = Findings::default();
+        let mut steps = 1;
+        let mut has_accepted_one = false;
+        // The examples that are not timed come last, when the limit is known.
+        let (timed, others): (Vec<_>, Vec<_>) = trial.examples.iter().partition(|example| example.is_timed);
+        for example in timed.into_iter().chain(others) {
+            if !example.must_be_accepted && trial.timing.is_none() {
+                continue;
+            }
+            let submission = self.submission(example)?;
+            if let Some(why) = self.missing_tools(&submission) {
+                findings.left_out.push((example.name.clone(), why));
+                continue;
+            }
+            let report = match trial.timing {
+                Some(timing) if example.is_timed => self.time(example, &submission, timing, &mut steps)?,
+                Some(_) => self.grade_within(&submission, LONGEST_RUN_SECONDS)?,
+                None => self.grade(&submission)?,
+            };
+            if report.verdict == Verdict::CompileError {
+                findings.left_out.push((example.name.clone(), report.notes.join(" ")));
+            } else if example.must_be_accepted {
+                ensure_accepted(example, &report)?;
+                has_accepted_one = true;
+            }
+        }
+        if !has_accepted_one {
+            if let Some((name, why)) = findings.left_out.first() {
+                bail!("none of its accepted submissions can be built here. {}: {why}", one_line(name));
+            }
+            if trial.validator_takes_answers {
+                self.try_validator()?;
+            }
+        }
+        // The rounding keeps three steps of 0.1 from being written as 0.30000000000000004.
+        findings.seconds =
+            trial.timing.map(|timing| (f64::from(steps) * timing.resolution * 1e6).round() / 1e6);
+        Ok(findings)
+    }
+
+    fn submission(&self, example: &Example) -> Result<Submission> {
+        let intake = Intake {
+            scratch: self.loader.sandbox.scratch(),
+            types: &self.prepared.types,
+            executables: false,
+        };
+        let path = self.folder.join("solutions").join(&example.name);
+        Submission::of_paths(intake, &[path], Some(self.prepared.parts[0].part.id()))
+    }
+
+    /// Why this machine cannot build the submission's language, if it cannot.
+    fn missing_tools(&self, submission: &Submission) -> Option<String> {
+        let language = submission.sources.iter().find_map(|file| self.prepared.types.language_of(file))?;
+        self.loader.toolchains.of(language).err().map(|error| format!("{error:#}"))
+    }
+
+    /// Raises `steps` to the fewest steps of the resolution that leave the example its margin, and returns its report.
+    ///
+    /// The search asks only whether a run times out, so time is counted exactly as it will be for students.
+    fn time(
+        &mut self,
+        example: &Example,
+        submission: &Submission,
+        timing: Timing,
+        steps: &mut u32,
+    ) -> Result<PartReport> {
+        let allowed = |steps: u32| f64::from(steps) * timing.resolution / timing.multiplier;
+        let mut too_few = *steps - 1;
+        let mut report = self.grade_within(submission, allowed(*steps))?;
+        while times_out(&report) {
+            too_few = *steps;
+            let doubled = steps.checked_mul(2).filter(|&doubled| allowed(doubled) <= LONGEST_RUN_SECONDS);
+            *steps = doubled.with_context(|| {
+                format!(
+                    "its time limit follows from submissions/{}, which did not finish a case in {:.0} s; give --seconds",
+                    one_line(&example.name),
+                    allowed(too_few)
+                )
+            })?;
+            report = self.grade_within(submission, allowed(*steps))?;
+        }
+        while *steps - too_few > 1 {
+            let middle = too_few.midpoint(*steps);
+            if times_out(&self.grade_within(submission, allowed(middle))?) {
+                too_few = middle;
+            } else {
+                *steps = middle;
+            }
+        }
+        Ok(report)
+    }
+
+    fn grade_within(&mut self, submission: &Submission, seconds: f64) -> Result<PartReport> {
+        self.prepared.parts[0].conditions.time_limit =
+            Duration::from_secs_f64(seconds.min(LONGEST_RUN_SECONDS));
+        self.grade(submission)
+    }
+
+    fn grade(&self, submission: &Submission) -> Result<PartReport> {
+        let report = grade(self.prepared, self.loader, submission).parts.pop().context("it has no part")?;
+        ensure!(report.verdict != Verdict::GraderError, "it cannot be graded. {}", report.notes.join(" "));
+        Ok(report)
+    }
+
+    /// Hands the validator the first case's answer. It need not accept that, but it must come to a verdict.
+    fn try_validator(&mut self) -> Result<()> {
+        let part = &mut self.prepared.parts[0];
+        part.groups.truncate(1);
+        let group = part.groups.first_mut().context("it has no group")?;
+        group.cases.truncate(1);
+        let case = group.cases.first().context("it has no case")?;
+        // With no answer there is nothing to try, and with no shell nothing to print it.
+        if case.expected.ignores_stdout || which::which("sh").is_err() {
+            return Ok(());
+        }
+        let answer = self.folder.join("answer.txt");
+        std::fs::write(&answer, &case.expected.stdout)?;
+        let command = ["sh".into(), "-c".into(), "cat \"$0\"".into(), answer.into()];
+        let submission = Submission::of_command(&command, part.part.id())?;
+        self.grade(&submission).map(drop)
+    }
+}
+
+fn times_out(report: &PartReport) -> bool {
+    report.groups.iter().any(|group| group.verdict == Verdict::TimeLimit)
+}
+
+fn ensure_accepted(example: &Example, report: &PartReport) -> Result<()> {
+    let Some(group) = report.groups.iter().find(|group| group.verdict.is_failure()) else { return Ok(()) };
+    let case = group.failure.as_ref().map_or(String::new(), |failure| format!("/{}", failure.case));
+    let cure = if group.verdict == Verdict::TimeLimit { "give --seconds" } else { "mend or remove it" };
+    bail!(
+        "submissions/{} must be accepted, and here it gets {} on {}{case}; {cure}",
+        one_line(&example.name),
+        group.verdict.name(),
+        group.id
+    )
+}

@@ -1,0 +1,146 @@
+//! A package's `submissions/`, as example solutions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, ensure};
+
+use super::data::Data;
+use super::groups::Group;
+use super::problem::Problem;
+use super::requirements::{Requirements, SubmissionsFile};
+use crate::formats::import::{Draft, Example, USUAL_SECONDS};
+use crate::formats::solutions::{Promise, rules};
+use crate::languages::{self, Language};
+use crate::support::paths::{extension, folder_of};
+use crate::support::text::{decode, one_line};
+
+const FOLDER: &str = "submissions";
+
+pub fn carry(draft: &mut Draft, problem: &Problem, data: &Data, groups: &[Group]) -> Result<()> {
+    let submissions_file = SubmissionsFile::take(draft)?;
+    let mut stated = BTreeMap::new();
+    let mut foreign = Vec::new();
+    let mut untimed = None;
+    for name in names(draft) {
+        let path = format!("{FOLDER}/{name}");
+        let requirements = submissions_file.requirements(draft, &name, data, groups)?;
+        if requirements.rules.is_empty() && Promise::of_folder(folder_of(&name)).is_none() {
+            draft.leave(&path, "its folder names no verdict");
+            continue;
+        }
+        let is_timed = requirements.is_timed && (!problem.is_legacy || requirements.must_be_accepted);
+        let Some(language) = language_of(draft, problem, &path, &requirements) else {
+            for own in draft.paths_at(&path) {
+                draft.source.remove(&own);
+            }
+            foreign.push(one_line(&path));
+            if is_timed && requirements.must_be_accepted {
+                untimed = Some(one_line(&path));
+            }
+            continue;
+        };
+        let name = carry_files(draft, &name, language);
+        if !requirements.rules.is_empty() {
+            stated.insert(name.clone(), requirements.rules);
+        }
+        if is_timed || requirements.must_be_accepted {
+            draft.trial.examples.push(Example {
+                name,
+                must_be_accepted: requirements.must_be_accepted,
+                is_timed,
+            });
+        }
+    }
+    if !foreign.is_empty() {
+        let names: Vec<_> = problem.languages.iter().map(|language| language.name()).collect();
+        let names = names.join(", ").replace("Python", "Python 3");
+        draft.remark(format!("{}: not in {names}.", foreign.join(", ")));
+    }
+    if !stated.is_empty() {
+        draft.files.insert(format!("solutions/{}", rules::FILE), toml::to_string(&stated)?.into());
+    }
+    settle_timing(draft, untimed)
+}
+
+/// Each submission's path below `submissions/`. It is a file or a folder.
+fn names(draft: &Draft) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for path in draft.below(&format!("{FOLDER}/")) {
+        if let [_, verdict, program, ..] = path.split('/').collect::<Vec<_>>()[..]
+            && !program.starts_with('.')
+        {
+            names.insert(format!("{verdict}/{program}"));
+        }
+    }
+    names
+}
+
+/// `None` unless it is one that the assignment takes.
+fn language_of(
+    draft: &Draft,
+    problem: &Problem,
+    path: &str,
+    requirements: &Requirements,
+) -> Option<&'static dyn Language> {
+    let of_file = |path: &String| {
+        let text = decode(&draft.source[path]);
+        let first_line = text.lines().next().unwrap_or_default();
+        if first_line.starts_with("#!") && first_line.contains("python2") {
+            None
+        } else if extension(path) == "py3" {
+            languages::named("python")
+        } else if path.ends_with(".C") {
+            languages::named("c++")
+        } else {
+            languages::of_path(path)
+        }
+    };
+    let language = match &requirements.language {
+        Some(name) => languages::named(name)?,
+        None => draft.paths_at(path).iter().find_map(of_file)?,
+    };
+    problem.languages.iter().copied().find(|allowed| allowed.name() == language.name())
+}
+
+/// Returns the example's name, which for a single file ends as its language requires.
+fn carry_files(draft: &mut Draft, name: &str, language: &dyn Language) -> String {
+    let path = format!("{FOLDER}/{name}");
+    if !draft.source.contains_key(&path) {
+        for own in draft.paths_at(&path) {
+            draft.carry(&own, &own.replacen(FOLDER, "solutions", 1));
+        }
+        return name.to_owned();
+    }
+    let mut new_name = name.to_owned();
+    if !language.extensions().contains(&extension(name).as_str()) {
+        let ending = language.extensions()[0];
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        new_name = format!("{stem}.{ending}");
+        let is_taken = draft.source.contains_key(&format!("{FOLDER}/{new_name}"))
+            || draft.files.contains_key(&format!("solutions/{new_name}"));
+        if is_taken {
+            new_name = format!("{name}.{ending}");
+        }
+    }
+    draft.carry(&path, &format!("solutions/{new_name}"));
+    new_name
+}
+
+/// The time limit can follow from the examples only if a right one can be run. `untimed` is one that cannot.
+fn settle_timing(draft: &mut Draft, untimed: Option<String>) -> Result<()> {
+    let can_be_timed =
+        draft.trial.examples.iter().any(|example| example.is_timed && example.must_be_accepted);
+    if draft.trial.timing.is_none() || can_be_timed {
+        return Ok(());
+    }
+    ensure!(
+        untimed.is_none(),
+        "its time limit follows from accepted submissions such as {}, and none can be run here; give --seconds",
+        untimed.unwrap_or_default()
+    );
+    draft.trial.timing = None;
+    draft.remark(format!(
+        "The time limit: the package states none, and has no accepted submission to time. It is {USUAL_SECONDS} s."
+    ));
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Reading the folder, zip or file that is to be imported.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{MAX_BYTES, classroom, kattis};
+use crate::formats::archive::Tree;
+use crate::model::Files;
+use crate::support::paths::extension;
+
+const MAX_ENTRIES: usize = 50_000;
+
+#[derive(Default)]
+pub struct Source {
+    pub files: Files,
+    /// The paths that could not be read, each with the reason.
+    pub unreadable: BTreeMap<String, String>,
+}
+
+pub fn read(path: &Path) -> Result<Source> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let folder = std::path::absolute(path)?.with_file_name("");
+    if path.is_file() && name == kattis::SETTINGS {
+        return read_tree(&folder);
+    }
+    if path.is_file() && extension(&name) == "json" {
+        // In its usual place, the repository around it has the files that its commands name.
+        if folder.ends_with(".github/classroom")
+            && let Some(repository) = folder.ancestors().nth(2)
+        {
+            return read_tree(repository);
+        }
+        let files = Files::from([(classroom::SETTINGS.into(), fs::read(path)?)]);
+        return Ok(Source { files, ..Source::default() });
+    }
+    read_tree(path)
+}
+
+fn read_tree(root: &Path) -> Result<Source> {
+    let tree = Tree::open(root, MAX_ENTRIES)?;
+    let mut source = Source { files: tree.read_all(MAX_BYTES)?, ..Source::default() };
+    for entry in &tree.entries {
+        if let Some(reason) = entry.refusal() {
+            source.unreadable.insert(entry.path.clone(), reason.to_owned());
+        }
+    }
+    source.follow_links(root)?;
+    Ok(source)
+}
+
+impl Source {
+    /// Packages share cases between groups by links. A link is followed only to what is inside the source.
+    fn follow_links(&mut self, root: &Path) -> Result<()> {
+        let mut links = BTreeMap::new();
+        for path in self.unreadable.keys() {
+            if let Some(target) = link_target(root, path) {
+                links.insert(path.clone(), target);
+            }
+        }
+        let mut bytes: u64 = self.files.values().map(|file| file.len() as u64).sum();
+        // A link to a folder waits for the links inside that folder. Links in a circle stay unreadable.
+        while let Some((link, target)) = self.next_complete(&links) {
+            links.remove(&link);
+            let mut copies = Vec::new();
+            for (path, file) in self.files.range(target.clone()..) {
+                let Some(rest) = path.strip_prefix(&target) else { break };
+                if rest.is_empty() || rest.starts_with('/') {
+                    bytes += file.len() as u64;
+                    ensure!(bytes <= MAX_BYTES, "with its links, it holds more than {} MiB", MAX_BYTES >> 20);
+                    copies.push((format!("{link}{rest}"), file.clone()));
+                }
+            }
+            if !copies.is_empty() {
+                self.unreadable.remove(&link);
+            }
+            self.files.extend(copies);
+            ensure!(
+                self.files.len() <= MAX_ENTRIES,
+                "with its links, it holds more than {MAX_ENTRIES} files"
+            );
+        }
+        Ok(())
+    }
+
+    /// A link whose target has been read whole.
+    fn next_complete(&self, links: &BTreeMap<String, String>) -> Option<(String, String)> {
+        let is_complete = |target: &str| {
+            let folder = format!("{target}/");
+            let first_unread = self.unreadable.range(folder.clone()..).next();
+            first_unread.is_none_or(|(path, _)| !path.starts_with(&folder))
+        };
+        let (link, target) = links.iter().find(|(_, target)| is_complete(target))?;
+        Some((link.clone(), target.clone()))
+    }
+}
+
+/// Where `link` leads, if that is inside `root`.
+fn link_target(root: &Path, link: &str) -> Option<String> {
+    let target = root.join(link).canonicalize().ok()?;
+    let inside = target.strip_prefix(root.canonicalize().ok()?).ok()?;
+    Some(inside.to_string_lossy().replace('\\', "/"))
+}

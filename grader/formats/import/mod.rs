@@ -19,7 +19,7 @@ use super::assignment::{self, SNAPSHOT_FILE, cases as written};
 use super::snapshot;
 use super::solutions::rules;
 use crate::languages;
-use crate::model::{Files, SETTINGS_FILE};
+use crate::model::{Files, SETTINGS_FILE, Start};
 use crate::support::paths::{file_name, folder_of};
 use crate::support::text::{decode, one_line, pattern};
 
@@ -128,7 +128,7 @@ fn add_snapshot(files: &mut Files) -> Result<usize> {
     let mut cases = Vec::new();
     for part in &assignment.config.parts {
         for group in &part.groups {
-            for written in written::read(&assignment, part, group)? {
+            for written in written::read(&assignment, part, group, &Start::Main)? {
                 let path = format!("{}/{}/{}", part.id(), group.id(), written.case.name);
                 cases.push((path, written.case));
             }

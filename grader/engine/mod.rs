@@ -9,6 +9,7 @@ mod diagnose;
 pub mod execute;
 mod grade;
 mod intake;
+mod kinder;
 mod part;
 pub mod prepare;
 mod program;

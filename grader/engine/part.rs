@@ -9,17 +9,15 @@ use super::program::{Program, ProgramLoader};
 use super::score::{MarkedPart, Scorer};
 use crate::engine::diagnose::describe;
 use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
+use crate::engine::kinder::{self, Marked};
 use crate::engine::prepare::PreparedGroup;
-use crate::engine::program::needs_no_main;
 use crate::engine::without_panic;
-use crate::languages::{self, Build, Layout, Retry, Source};
+use crate::languages::Build;
 use crate::model::{
     Case, CaseError, Evidence, Failure, Fault, GroupReport, Marks, PartReport, Verdict, ZEROED_NOTE,
 };
-use crate::support::paths::below;
-use crate::support::text::{printable, quote};
 
-const AT_TOP_NOTE: &str = "Your program finds its files only when it is started from your project's top folder, so it was. That costs no marks.";
+use crate::support::text::{printable, quote};
 
 pub fn grade(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, choice: &Choice) -> PartReport {
     let mut report = match &choice.program {
@@ -85,32 +83,14 @@ pub fn grade_program(
     loader: ProgramLoader<'_>,
     program: &Program,
 ) -> Result<PartReport> {
-    let at_top = program.source().filter(|source| may_start_at_top(part, source));
-    let at_top = at_top.map(|source| Program::Source(source.started_at_top()));
-    let (runner, mut build) = loader.load(program, part, None)?;
+    let other_folders = kinder::other_folders(part, program);
+    let (runner, build) = loader.load(program, part, None)?;
     let Some(runner) = runner else {
         let note = build.executable.err().map(|error| format!("It does not compile: {error}"));
         return Ok(PartReport { files: build.files, ..not_run(part, Verdict::CompileError, note) });
     };
-    let mut marked = Scorer { part, runner }.mark_part();
-    let from_the_top =
-        Retry { id: "top", may_mend: |fault| fault.verdict != Verdict::RuleBroken, note: AT_TOP_NOTE.into() };
-    let other_builds =
-        std::mem::take(&mut build.retries).into_iter().map(|retry| (program, Some(retry.id), retry));
-    let other_folder = at_top.as_ref().map(|program| (program, None, from_the_top));
-    for (program, id, retry) in other_folder.into_iter().chain(other_builds) {
-        if marked.score().is_some()
-            && marked.faults().any(retry.may_mend)
-            && let (Some(runner), mut rebuilt) = loader.load(program, part, id)?
-        {
-            let again = Scorer { part, runner }.mark_part();
-            if is_better(&again, &marked) {
-                rebuilt.notes.push(retry.note);
-                (marked, build) = (again, rebuilt);
-            }
-        }
-    }
-
+    let plain = Marked { part: Scorer { part, runner }.mark_part(), build };
+    let Marked { part: marked, build } = kinder::best(loader, program, &other_folders, plain)?;
     let mut report = PartReport {
         files: build.files.clone(),
         score: marked.score(),
@@ -133,34 +113,6 @@ pub fn grade_program(
     let faults = marked.outcomes.iter().map(|outcome| outcome.failure().cloned());
     explain(&mut report, loader, part, &marked.scorer.runner, faults.collect(), is_suspect);
     Ok(report)
-}
-
-/// Whether a program in a subfolder may look for something that is only found from its project's folder.
-fn may_start_at_top(part: &PreparedPart<'_>, source: &Source) -> bool {
-    let Layout { working, handed_in, .. } = &source.layout;
-    let is_data_outside =
-        |path: &String| below(working, path).is_none() && languages::of_path(path).is_none();
-    let imports_by_path = needs_no_main(&part.batches) && source.language.finds_tests_alone();
-    !working.is_empty()
-        && !part.part.is_built_by_shell()
-        && (imports_by_path || handed_in.keys().any(is_data_outside))
-}
-
-/// Whether a kindness has earned more, or as much while getting further. Its failures then say more.
-fn is_better(kinder: &MarkedPart<'_>, plain: &MarkedPart<'_>) -> bool {
-    let stopped_early = |marked: &MarkedPart<'_>| {
-        let is_early = |fault: &&Fault| {
-            matches!(fault.verdict, Verdict::TimeLimit | Verdict::CompileError)
-                || fault.trailer.ends_while_loading()
-        };
-        marked.faults().filter(is_early).count()
-    };
-    match (kinder.score(), plain.score()) {
-        (Some(own), Some(other)) if own == other => stopped_early(kinder) < stopped_early(plain),
-        (Some(own), Some(other)) => own.0 > other.0,
-        // After a fault of ours in it, nobody knows which mark is the better.
-        _ => true,
-    }
 }
 
 /// Adds the feedback to a report that has only marks. Only the cases that failed are run again.

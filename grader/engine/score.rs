@@ -228,8 +228,8 @@ pub struct MarkedPart<'a> {
 }
 
 impl<'a> MarkedPart<'a> {
-    pub fn faults(&self) -> impl Iterator<Item = &Fault> {
-        self.outcomes.iter().filter_map(GroupOutcome::failure).map(|(_, fault)| fault)
+    pub fn failures(&self) -> impl Iterator<Item = &(&'a Case, Fault)> {
+        self.outcomes.iter().filter_map(GroupOutcome::failure)
     }
 
     pub fn is_zeroed(&self) -> bool {

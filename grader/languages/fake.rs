@@ -75,7 +75,7 @@ impl Toolchain for Fake {
         );
         build.retries.extend((!second.is_empty()).then_some(Retry {
             id: "second",
-            may_mend: |fault| fault.verdict == Verdict::WrongAnswer,
+            may_mend: |_, fault| fault.verdict == Verdict::WrongAnswer,
             note: "Retried.".into(),
         }));
         Ok(build)

@@ -109,8 +109,8 @@ pub struct Variant {
 /// A kindness that takes another build. The engine tries it only after a failure, and the better mark counts.
 pub struct Retry {
     pub id: &'static str,
-    /// Whether it could mend this failure.
-    pub may_mend: fn(&Fault) -> bool,
+    /// Whether it could mend this failure, of a case that starts the program in this way.
+    pub may_mend: fn(&Start, &Fault) -> bool,
     /// For the student, if it does.
     pub note: String,
 }

@@ -38,13 +38,8 @@ pub fn kept_out(part: &PreparedPart<'_>, path: &str) -> Option<&'static str> {
     let has_suite = part.part.groups.iter().any(|group| group.suite.is_some() || group.command.is_some());
     let is_required = part.part.files.iter().any(|required| file_name(required) == name);
     let is_setting = languages::ALL.iter().any(|language| language.test_settings().contains(&name));
-    if is_required {
-        None
-    } else if has_suite && is_setting {
-        Some("only the assignment's own settings count for its tests")
-    } else {
-        part.written_names.contains(name).then_some("the program must write that file itself")
-    }
+    (has_suite && is_setting && !is_required)
+        .then_some("only the assignment's own settings count for its tests")
 }
 
 pub fn missing_note(types: &FileTypes, id: &str, ignored: &mut [Ignored]) -> String {

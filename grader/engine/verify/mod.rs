@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use rayon::prelude::*;
 
 use self::solutions::Promise;
+use super::kinder::{self, Marked};
 use super::part::grade_program;
 use super::prepare::{PreparedAssignment, PreparedPart, Reference};
 use super::program::{Program, ProgramLoader};
@@ -72,18 +73,8 @@ fn reference(part: &PreparedPart<'_>, loader: ProgramLoader<'_>, proof: &mut Pro
     let runner = runner.with_context(|| {
         format!("the reference does not compile: {}", build.executable.clone().err().unwrap_or_default())
     })?;
-    let mut marked = Scorer { part, runner }.mark_part();
-    for retry in build.retries {
-        if marked.faults().any(retry.may_mend)
-            && let (Some(runner), _) = loader.load(&program, part, Some(retry.id))?
-        {
-            let again = Scorer { part, runner }.mark_part();
-            if again.faults().count() < marked.faults().count() {
-                marked = again;
-            }
-        }
-    }
-    let MarkedPart { scorer, outcomes } = marked;
+    let plain = Marked { part: Scorer { part, runner }.mark_part(), build };
+    let MarkedPart { scorer, outcomes } = kinder::best(loader, &program, &[], plain)?.part;
     let failures = proof.failures();
     for outcome in outcomes {
         if let Some(why) = outcome.undecided() {

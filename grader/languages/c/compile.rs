@@ -207,7 +207,7 @@ impl Compilation<'_, '_> {
     fn link_somehow(&self, input: &CompilerInput, fast: bool) -> Result<Outcome> {
         self.write(input)?;
         // A harness nearly always needs the helpers, but one that does not compile must not be in its way.
-        if self.flavour.harness
+        if (self.flavour.harness || self.flavour.all_sources)
             && !self.source.helpers.is_empty()
             && let built @ Outcome::Built(_) = self.attempt(input, fast, true)?
         {

@@ -31,6 +31,8 @@ const EXECUTABLE: &str = "exe";
 /// Visual Studio's `RAND_MAX` is 32767, and right programs rely on it.
 const NARROW_RAND: &str = "narrow-rand";
 
+/// A source that nothing names may still do something as the program starts.
+const WITH_ALL_SOURCES: &str = "all-sources";
 /// Zeroing a large local array takes time and memory that the program never asked for.
 const UNZEROED: &str = "unzeroed";
 
@@ -43,6 +45,8 @@ pub struct Flavour {
     /// No version of the language is named, so a new compiler takes a new one.
     pub compilers_own_standard: bool,
     pub unzeroed: bool,
+    /// The sources beside it are built with it, even if it would link without them.
+    pub all_sources: bool,
     pub harness: bool,
     pub trial: bool,
     pub unbuffered: bool,
@@ -65,6 +69,7 @@ impl Flavour {
             library: variant.as_library,
             optimised: variant.retry == Some(OPTIMISED) && !variant.is_trial,
             compilers_own_standard: false,
+            all_sources: variant.retry == Some(WITH_ALL_SOURCES),
             unzeroed: variant.retry == Some(UNZEROED),
         }
     }
@@ -233,7 +238,7 @@ impl<'a> CToolchain<'a> {
 /// The kinder builds that may mend a failure of this one.
 fn retries(toolchain: &CToolchain<'_>, source: &Source, findings: &Findings) -> Vec<Retry> {
     let went_past_a_limit =
-        |fault: &Fault| matches!(fault.verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
+        |_: &Start, fault: &Fault| matches!(fault.verdict, Verdict::TimeLimit | Verdict::MemoryLimit);
     let mut retries = Vec::new();
     if findings.has_large_frame {
         let note = "Your program has a large local array that takes too long to fill with zeros, so it was built without that.";
@@ -243,11 +248,19 @@ fn retries(toolchain: &CToolchain<'_>, source: &Source, findings: &Findings) -> 
         let note = "Your program goes past a limit when it is built plainly, so a build with -O2 was marked. That costs no marks.";
         retries.push(Retry { id: OPTIMISED, may_mend: went_past_a_limit, note: note.into() });
     }
+    if !source.helpers.is_empty() && !findings.linked_helpers && toolchain.compiler.dialect == Dialect::Cxx {
+        let note = "Your program does better with all the sources beside it, though it names nothing in them, so that build was marked.";
+        retries.push(Retry {
+            id: WITH_ALL_SOURCES,
+            may_mend: |_, fault| fault.verdict == Verdict::WrongAnswer,
+            note: note.into(),
+        });
+    }
     if toolchain.visual_studio && toolchain.unit(source).mentions(&["rand"]) {
         let note = "Your program does better with Visual Studio's 15-bit rand() with RAND_MAX 32767, so that build was marked.";
         retries.push(Retry {
             id: NARROW_RAND,
-            may_mend: |fault| fault.verdict != Verdict::RuleBroken,
+            may_mend: |_, fault| fault.verdict != Verdict::RuleBroken,
             note: note.into(),
         });
     }
@@ -276,7 +289,9 @@ impl Toolchain for CToolchain<'_> {
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let flavour = Flavour::of(variant);
         let (executable, findings, kindness) = self.compile_kindly(source, flavour, None)?;
-        let retries = retries(self, source, &findings);
+        let mut retries = retries(self, source, &findings);
+        // A harness is built with all the sources anyway.
+        retries.retain(|retry| retry.id != WITH_ALL_SOURCES || !variant.as_library);
         let used = source
             .helpers
             .first()

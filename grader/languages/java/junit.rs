@@ -36,7 +36,11 @@ impl Junit {
     }
 
     pub fn is_version_5(&self) -> bool {
-        self.words.contains("jupiter")
+        self.words.contains("jupiter") || self.words.contains("opentest4j")
+    }
+
+    pub fn is_used(&self) -> bool {
+        self.words.contains("junit") || self.is_version_5()
     }
 
     pub fn packages(&self) -> Vec<&'static str> {

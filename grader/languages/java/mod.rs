@@ -120,12 +120,12 @@ impl Language for Java {
             is_new
         });
         Source::reached(&Java, entry, others.into_iter().cloned().collect(), |file, others| {
-            others
-                .iter()
-                .map(|other| {
-                    units[&other.path].types.iter().any(|name| units[&file.path].words.contains(name))
-                })
-                .collect()
+            let words = &units[&file.path].words;
+            // A program that loads a class by a name that it computes may need any.
+            let is_needed = |other: &File| {
+                words.contains("forName") || units[&other.path].types.iter().any(|name| words.contains(name))
+            };
+            others.iter().map(is_needed).collect()
         })
     }
 

@@ -149,7 +149,13 @@ impl<'a> JavaToolchain<'a> {
     }
 
     pub fn main(&self, source: &Source, variant: Variant) -> Result<Result<Executable, String>> {
-        let classpath = self.classpath(source)?;
+        let mut classpath = self.classpath(source)?;
+        // Under a suite, JUnit is there for the student's classes too.
+        if let Some(junit) =
+            variant.as_library.then(|| Junit::of(source.needed().iter())).filter(Junit::is_used)
+        {
+            classpath.extend(junit.jars(&classpath).unwrap_or_default());
+        }
         let compiled = self.compile(source.needed(), &classpath, &[])?;
         if let Some(error) = compiled.errors().next() {
             return Ok(Err(error.words(source)));
@@ -208,7 +214,7 @@ impl Toolchain for JavaToolchain<'_> {
         if variant.as_library && source.own_files().any(|file| Unit::of(file).package.is_empty()) {
             build.retries.push(Retry {
         id: IN_THE_TESTS_PACKAGE,
-        may_mend: |fault| fault.verdict == Verdict::CompileError,
+        may_mend: |_, fault| fault.verdict == Verdict::CompileError,
         note: "The tests are in a package and your class is in none, so it was put in theirs. That costs no marks.".into(),
     });
         }

@@ -43,11 +43,9 @@ impl Unit {
                         .map(|name| syntax::text(*name, source).into())
                         .unwrap_or_default()
                 }
-                // A string may name a class for `Class.forName`.
+
                 "identifier" | "type_identifier" => unit.words.extend([syntax::text(node, source).into()]),
-                "string_fragment" => {
-                    unit.words.extend(syntax::text(node, source).rsplit('.').next().map(Into::into))
-                }
+
                 "method_declaration" => unit.note_method(node, source),
                 _ if is_type(node) && !ancestors(node).any(is_type) => {
                     unit.types.push(name());

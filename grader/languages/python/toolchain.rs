@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use crate::languages::python::interpreter::Interpreter;
 use crate::languages::python::{harness, imported_words, may_act_on_import};
 use crate::languages::{Build, BuildEnvironment, OWN_LIMITS, Retry, Source, Toolchain, Variant, preamble};
-use crate::model::{Clue, Ending, Evidence, File, Files, Place, Start, Suite, SuiteKind, Trailer};
+use crate::model::{Clue, Ending, Evidence, Fault, File, Files, Place, Start, Suite, SuiteKind, Trailer};
 use crate::sandbox::{Executable, Forking, Limits};
 use crate::support::cache::Key;
 use crate::support::paths::{relative, write_file};
@@ -190,13 +190,22 @@ impl<'a> PythonToolchain<'a> {
     }
 }
 
+/// A course's test may be about the main program itself, so there it is left out only if it kept the test from running.
+fn may_be_the_main_program(start: &Start, fault: &Fault) -> bool {
+    match start {
+        Start::Call(_) | Start::Driver(_) => true,
+        Start::Tests(..) => fault.trailer.ends_while_loading() || fault.mistake.is_end_of_input,
+        Start::Main | Start::Nothing => false,
+    }
+}
+
 /// The ways to import a program that a plain import has failed.
 fn kinder_imports(source: &Source) -> Vec<Retry> {
     let mut retries = Vec::new();
     if source.own_files().any(may_act_on_import) {
         retries.push(Retry {
             id: WITHOUT_MAIN_PROGRAM,
-            may_mend: |_| true,
+            may_mend: may_be_the_main_program,
             note: "Your main program runs whenever its file is imported, so it was left out while your functions were \
                 tested. That costs no marks. Put it under `if __name__ == \"__main__\":`."
                 .into(),
@@ -205,7 +214,7 @@ fn kinder_imports(source: &Source) -> Vec<Retry> {
     if source.own_files().count() == 1 {
         retries.push(Retry {
             id: RENAMED,
-            may_mend: |fault| fault.trailer.ends_while_loading(),
+            may_mend: |_, fault| fault.trailer.ends_while_loading(),
             note: "The tests import your file under another name than it has, so it was given that name. \
                 That costs no marks."
                 .into(),

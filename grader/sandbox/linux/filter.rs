@@ -58,6 +58,8 @@ const HARMLESS: &[c_long] = &[
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid, SYS_getgid,
     SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_capget, SYS_getrusage, SYS_uname,
     SYS_sysinfo, SYS_getrandom, SYS_execve, SYS_execveat, SYS_exit, SYS_exit_group, SYS_wait4, SYS_waitid,
+    // With no capability, a process can only take the ids that it has. `make` does so for each command.
+    SYS_setresuid, SYS_setresgid,
     SYS_pidfd_open, SYS_landlock_create_ruleset, SYS_landlock_add_rule, SYS_landlock_restrict_self,
 ];
 

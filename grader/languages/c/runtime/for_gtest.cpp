@@ -1,5 +1,12 @@
 // Reports what GoogleTest says of each test of a suite. Its header comes before this, and `main` is the suite's or its own.
 #include <cstdlib>
+#include <cstring>
+
+// GoogleTest captures output in a file of /tmp, whatever TMPDIR says. This puts that file in the working folder.
+extern "C" int mkstemp(char *name) {
+    if (std::strncmp(name, "/tmp/", 5) == 0) std::memcpy(name, "././/", 5);
+    return mkstemps(name, 0);
+}
 
 namespace {
 using fairdice::events;

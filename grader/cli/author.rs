@@ -56,6 +56,7 @@ pub fn import(arguments: &Import) -> Result<()> {
 }
 
 pub fn bundle(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
+    bundle::ensure_secret_seed(prepared.assignment, prepared.seed)?;
     let files = bundle::files(prepared.assignment, &prepared.cases(), &prepared.test_lists()?)?;
     let (zip, parts) = (bundle::zip(&files)?, assignment::of_files(files.clone())?.config.parts);
     write_file(out, &zip)?;

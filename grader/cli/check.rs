@@ -25,6 +25,12 @@ pub fn run(arguments: &Check) -> Result<Status> {
     })?;
     report.withhold_pending(|_| false);
     let graded: Vec<_> = report.parts.iter().flat_map(|part| part.files.clone()).collect();
+    // Students read Gradescope's report. Any other is for the person who typed the seed.
+    if let Some(seed) = arguments.assignment.seed
+        && arguments.format != Format::Gradescope
+    {
+        add_seed(&mut report, seed);
+    }
     report.add_commands(&arguments.assignment.name.to_string_lossy(), |part| {
         program_words(arguments, part, &graded)
     });
@@ -47,6 +53,16 @@ pub fn run(arguments: &Check) -> Result<Status> {
         return Ok(Status::Error);
     }
     Ok(if report.passed() { Status::Passed } else { Status::Failed })
+}
+
+/// Adds `--seed` to each command that makes its cases again.
+fn add_seed(report: &mut Report, seed: u64) {
+    let groups = report.parts.iter_mut().flat_map(|part| &mut part.groups);
+    for failure in groups.filter_map(|group| group.failure.as_mut()) {
+        if !failure.rerun_arguments.iter().any(|word| word == "--input") {
+            failure.rerun_arguments.extend(["--seed".to_owned(), seed.to_string()]);
+        }
+    }
 }
 
 /// What programs would not be kept from with these options. Finding out runs none of them.

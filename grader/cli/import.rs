@@ -34,7 +34,7 @@ pub fn prove(imported: &mut Imported, arguments: &Import) -> Result<Option<f64>>
         );
     }
 
-    let folder = tempfile::tempdir().context("cannot create a temporary folder")?;
+    let folder = crate::support::paths::private_folder_in(&std::env::temp_dir())?;
     write_new(folder.path(), &imported.files)?;
     let choice = AssignmentChoice { name: folder.path().join(SETTINGS_FILE), seed: None };
     let findings = with_assignment(&choice, &arguments.options, |prepared, loader, _| {

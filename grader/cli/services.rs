@@ -58,7 +58,9 @@ pub fn start(options: &Options) -> Result<(SystemSandbox, Cache)> {
         options.allow_read.iter().map(readable).collect::<Result<_>>()?,
     )?;
     let limit = cache::limit_bytes()?;
-    let cache = match cache::default_folder().map(|folder| Cache::open(&folder, limit)) {
+    // Programs that run as other users are lent only what is in the temporary folder.
+    let lasting_folder = if sandbox.protections().users { None } else { cache::default_folder() };
+    let cache = match lasting_folder.map(|folder| Cache::open(&folder, limit)) {
         Some(Ok(cache)) => cache,
         unusable => {
             if let Some(Err(error)) = unusable {
@@ -70,30 +72,46 @@ pub fn start(options: &Options) -> Result<(SystemSandbox, Cache)> {
     Ok((sandbox, cache))
 }
 
+/// Where the paths in `[build]` start from. A compiler needs its libraries on disk, so they are copied out of a
+/// bundle, and out of a folder that programs which run as other users may be unable to enter.
+fn folder_for_tools(assignment: &Assignment, sandbox: &SystemSandbox) -> Result<PathBuf> {
+    let classpath = assignment.config.build.list("classpath").unwrap_or_default();
+    let libraries: Vec<_> = classpath
+        .iter()
+        .filter_map(|path| assignment.files.get_key_value(path.trim_start_matches("./")))
+        .collect();
+    let may_be_out_of_reach = sandbox.protections().users && !libraries.is_empty();
+    if let Some(folder) = &assignment.folder
+        && !may_be_out_of_reach
+    {
+        return Ok(folder.clone());
+    }
+    let copy = sandbox.folder()?.keep();
+    for (path, bytes) in libraries {
+        write_file(&copy.join(path), bytes)?;
+    }
+    Ok(copy)
+}
+
 /// Prepares the assignment and runs `work` on the pool of threads.
 pub fn with_assignment<T: Send>(
     choice: &AssignmentChoice,
     options: &Options,
     work: impl FnOnce(&mut PreparedAssignment<'_>, ProgramLoader<'_>, &Cache) -> Result<T> + Send,
 ) -> Result<T> {
+    if choice.seed.is_some() {
+        crate::sandbox::hide_argument("--seed");
+    }
     let assignment = load_assignment(&choice.name)?;
     let (built_in, config, fast_paths) =
         (built_in_of(&assignment)?, &assignment.config, !options.no_fast_paths);
-    options.fallback_user.map_or(Ok(()), crate::sandbox::become_user_if_unprotected)?;
     let (sandbox, cache) = start(options)?;
-    // A bundle has no folder, and a compiler needs its libraries on disk.
-    let unpacked = sandbox.scratch().join("bundle");
-    for path in config.build.list("classpath").into_iter().flatten().filter(|_| assignment.folder.is_none()) {
-        assignment
-            .files
-            .get_key_value(path.trim_start_matches("./"))
-            .map_or(Ok(()), |(path, bytes)| write_file(&unpacked.join(path), bytes))?;
-    }
+    let folder = folder_for_tools(&assignment, &sandbox)?;
     let environment = BuildEnvironment {
         sandbox: &sandbox,
         cache: &cache,
         settings: &config.build,
-        folder: assignment.folder.as_deref().unwrap_or(&unpacked),
+        folder: &folder,
         limits: &config.limits,
         fast_paths,
     };

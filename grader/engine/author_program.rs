@@ -286,17 +286,12 @@ impl AuthorProgram<'_> {
             quick.args.extend_from_slice(&executable.args[self.own_arguments.min(executable.args.len())..]);
             quick.readable.clone_from(&[&quick.readable[..], &executable.readable].concat());
         }
-        let mut observed = self.sandbox.run(&for_invocation(
-            executable.quick_job(&invocation.stdin, LIMITS),
-            invocation,
-            data,
-        ))?;
+        // Only its run can tell whether a case has files to expect.
+        let watched = Invocation { keeps_files: true, ..invocation.clone() };
+        let run = |job| self.sandbox.run(&for_invocation(job, &watched, data));
+        let mut observed = run(executable.quick_job(&invocation.stdin, LIMITS))?;
         if observed.ending != Ending::Exited(0) && executable.can_fork() {
-            observed = self.sandbox.run(&for_invocation(
-                executable.job(&invocation.stdin, LIMITS),
-                invocation,
-                data,
-            ))?;
+            observed = run(executable.job(&invocation.stdin, LIMITS))?;
         }
         let crashed = self
             .source

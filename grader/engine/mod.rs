@@ -4,6 +4,7 @@
 
 mod author_program;
 pub mod checks;
+mod conduct;
 mod costs;
 mod diagnose;
 pub mod execute;

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
+use super::conduct;
 use super::diagnose::Diagnoser;
 use super::intake::Choice;
 use super::prepare::PreparedPart;
@@ -104,7 +105,8 @@ pub fn grade_program(
         group.failure =
             outcome.failure().map(|(case, _)| Failure { case: case.name.clone(), ..Failure::default() });
     }
-    let failed = report.groups.iter().map(|group| group.verdict).find(|verdict| verdict.is_failure());
+    let causes = marked.outcomes.iter().filter(|outcome| !outcome.lacks_work());
+    let failed = causes.map(|outcome| outcome.verdict()).find(|verdict| verdict.is_failure());
     report.verdict =
         if report.score.is_none() { Verdict::GraderError } else { failed.unwrap_or(Verdict::Accepted) };
     let is_suspect = build.is_suspect;
@@ -134,6 +136,9 @@ pub fn add_feedback(
         group: &'a PreparedGroup<'_>,
         marked: &GroupReport,
     ) -> Option<(&'a Case, Fault)> {
+        if conduct::is_lack_of_work(&marked.failure.as_ref()?.case) {
+            return Some(conduct::lack_of_work());
+        }
         let case = group
             .cases
             .iter()
@@ -163,6 +168,10 @@ fn explain(
     for ((group, marked), fault) in part.groups.iter().zip(&mut report.groups).zip(faults) {
         passed.extend((marked.verdict == Verdict::Accepted && group.group.check.is_none()).then_some(group));
         if let Some((case, fault)) = fault {
+            if conduct::is_lack_of_work(&case.name) {
+                marked.failure = Some(describe::failure(part, group, case, fault));
+                continue;
+            }
             // A bug in the feedback must not cost the marks.
             let told = without_panic(|| Ok(diagnoser.failure(group, case, &fault)));
             marked.failure = Some(told.unwrap_or_else(|_| describe::failure(part, group, case, fault)));

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::anyhow;
 use rayon::prelude::*;
 
+use super::conduct::{self, Demand};
 use super::execute::{ProgramRunner, Purpose, check_fairly};
 use super::prepare::{PreparedGroup, PreparedPart};
 use crate::model::{Case, CaseError, CheckResult, Fault, FormatRule, Marks, MarksPer, Start, Verdict};
@@ -46,6 +48,8 @@ pub struct GroupOutcome<'a> {
     failures: usize,
     /// The weight of what its failures have lost.
     lost: f64,
+    /// What the cases that it passed ask for, each with its weight.
+    passed: Vec<(Demand, f64)>,
     /// Failures that another group pays for, by its index.
     referred: Vec<(usize, &'a Case, Fault)>,
 }
@@ -66,6 +70,45 @@ impl<'a> GroupOutcome<'a> {
             (Some(_), _) => Verdict::GraderError,
             (None, Some((_, fault))) => fault.verdict,
             (None, None) => Verdict::Accepted,
+        }
+    }
+
+    /// Whether it is lost only because nothing else is passed.
+    pub fn lacks_work(&self) -> bool {
+        self.failure().is_some_and(|(case, _)| conduct::is_lack_of_work(&case.name))
+    }
+
+    /// Whether a case that makes this demand has earned it something.
+    fn meets(&self, demand: Demand) -> bool {
+        let passes_count = self.group.marks == MarksPer::Case || self.verdict() == Verdict::Accepted;
+        passes_count && self.passed.iter().any(|(passed, _)| *passed == demand)
+    }
+}
+
+/// Takes back the marks for conduct from a program that passes nothing else.
+fn hold_conduct_to_work(outcomes: &mut [GroupOutcome<'_>]) {
+    let Some(demand) = conduct::proof_of_work(outcomes.iter().map(|outcome| outcome.group)) else { return };
+    if outcomes.iter().any(|outcome| outcome.meets(demand)) {
+        return;
+    }
+    let proofs = || outcomes.iter().filter(|outcome| demand.is_made_by(outcome.group));
+    let has_error = proofs().any(|outcome| outcome.error.is_some());
+    let is_undecided = proofs().any(|outcome| outcome.undecided().is_some());
+    for outcome in outcomes {
+        let for_conduct = outcome.passed.iter().filter(|(passed, _)| *passed == Demand::Conduct);
+        let weights: Vec<_> = for_conduct.map(|(_, weight)| weight).collect();
+        let has_marks_to_lose = outcome.failures == 0 || outcome.group.marks == MarksPer::Case;
+        if weights.is_empty() || !has_marks_to_lose {
+            continue;
+        }
+        if has_error {
+            outcome.error.get_or_insert(anyhow!("this group depends on another, which has no mark"));
+        } else if is_undecided {
+            outcome.undecided.get_or_insert("it is won only if another group is, and that one waits".into());
+        } else {
+            outcome.failures += weights.len();
+            outcome.lost += weights.into_iter().sum::<f64>();
+            outcome.failed.get_or_insert_with(conduct::lack_of_work);
         }
     }
 }
@@ -98,6 +141,7 @@ impl<'a> Scorer<'a> {
             outcomes[index].failures = outcomes[index].failures.max(1);
             outcomes[index].lost = outcomes[index].lost.max(1.0);
         }
+        hold_conduct_to_work(&mut outcomes);
         MarkedPart { scorer: self, outcomes }
     }
 
@@ -121,6 +165,7 @@ impl<'a> Scorer<'a> {
             undecided: None,
             failures: 0,
             lost: 0.0,
+            passed: Vec::new(),
             referred: Vec::new(),
         };
         let (zeroes, per_case) = (self.format_zeroes(group), group.marks == MarksPer::Case);
@@ -130,6 +175,10 @@ impl<'a> Scorer<'a> {
                 first.take().unwrap_or_else(|| check_case(&self.runner, group, case));
             outcome.notes.extend(notes.into_iter().filter(|_| !case.is_hidden));
             outcome.flags.extend(flags);
+            let is_forgiven = matches!(&result, Err(CaseError::Student(fault)) if forgive_format && fault.verdict == Verdict::WrongFormat);
+            if result.is_ok() || is_forgiven {
+                outcome.passed.push((Demand::of(group.group, case), case.weight()));
+            }
             let fault = match result {
                 Ok(()) if exit_status != 0 => {
                     outcome.notes.insert("Your program's output was right, but its exit status was not 0. That costs no marks; end `main` with `return 0`.".into());
@@ -139,11 +188,7 @@ impl<'a> Scorer<'a> {
                     outcome.undecided.get_or_insert(fault.mistake.hint);
                     continue;
                 }
-                Err(CaseError::Student(fault))
-                    if !(forgive_format && fault.verdict == Verdict::WrongFormat) =>
-                {
-                    *fault
-                }
+                Err(CaseError::Student(fault)) if !is_forgiven => *fault,
                 Err(CaseError::Grader(error)) => return GroupOutcome { error: Some(error), ..outcome },
                 _ => continue,
             };
@@ -248,10 +293,15 @@ impl<'a> MarkedPart<'a> {
     }
 
     pub fn score_with_right_format(&self) -> Option<Marks> {
-        let score = |outcome: &GroupOutcome<'a>| match outcome.verdict() {
-            Verdict::WrongFormat => self.scorer.score(&self.scorer.mark(outcome.group, None, true)),
-            _ => self.scorer.score(outcome),
-        };
-        self.outcomes.iter().map(score).sum()
+        let (to_mark_again, others): (Vec<_>, Vec<_>) = self
+            .outcomes
+            .iter()
+            .partition(|outcome| outcome.verdict() == Verdict::WrongFormat || outcome.lacks_work());
+        let mut forgiven: Vec<_> =
+            to_mark_again.iter().map(|outcome| self.scorer.mark(outcome.group, None, true)).collect();
+        if self.outcomes.iter().any(GroupOutcome::lacks_work) {
+            hold_conduct_to_work(&mut forgiven);
+        }
+        forgiven.iter().chain(others).map(|outcome| self.scorer.score(outcome)).sum()
     }
 }

@@ -12,7 +12,7 @@ use crate::formats::assignment::author_code::paths_in;
 use crate::languages::{Build, OWN_LIMITS, Source};
 use crate::model::values::bytes;
 use crate::model::{Ending, Folder, Observation, Part, StatedLimits};
-use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, installation};
+use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, find_program, installation};
 use crate::support::text::{excerpt, pattern, printable, shorten};
 
 /// For a sanitizer's own bookkeeping.
@@ -54,7 +54,7 @@ fn command(
 }
 
 fn installed(word: &str) -> Option<PathBuf> {
-    if word.contains('/') { None } else { which::which(word).ok() }
+    if word.contains('/') { None } else { find_program(word, Path::new(".")) }
 }
 
 /// Fails if a tool that one of the part's commands starts with is not installed.

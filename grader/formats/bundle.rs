@@ -16,7 +16,7 @@ use super::assignment::{self, cases as written};
 use super::snapshot::Cases;
 use crate::languages;
 use crate::model::{
-    Assignment, Case, Check, Files, Group, MAX_CASE_BYTES, Part, SETTINGS_FILE, STARTER_FOLDER,
+    Assignment, Case, Check, DEFAULT_SEED, Files, Group, MAX_CASE_BYTES, Part, SETTINGS_FILE, STARTER_FOLDER,
 };
 use crate::support::paths::{bare, file_name, folder_of, joined};
 use crate::support::text::decode;
@@ -50,6 +50,22 @@ fn is_shown(part: &Part, group: &Group, cases: &Cases<'_>) -> bool {
     is_open(group)
         && (group.check != Some(Check::Memory)
             || part.groups.iter().any(|other| is_open(other) && other.check.is_none()))
+}
+
+/// A bundle tells how inputs are generated, so only the seed keeps the hidden ones secret.
+pub fn ensure_secret_seed(assignment: &Assignment, seed: u64) -> Result<()> {
+    let mut groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
+    if seed == DEFAULT_SEED
+        && let Some(group) = groups.find(|group| group.hidden && group.generate > 0)
+    {
+        bail!(
+            "the hidden group `{}` is generated from the default seed, so students could make its inputs again. \
+             Put `seed = {}` at the top of {SETTINGS_FILE}, and run `grader verify` with --accept",
+            group.id(),
+            rand::random_range(1_u64 << 48..1 << 53)
+        );
+    }
+    Ok(())
 }
 
 /// `cases` are all of the assignment's, by their paths, and `test_lists` the files that list its suites' tests.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use tree_sitter::{Node, Parser, Tree};
 
 use crate::languages::Source;
+use crate::languages::outline::facts::{Callee, Declaration, Signature};
 use crate::model::Construct;
 use crate::support::cache::Key;
 use crate::support::text::unmarked;
@@ -69,7 +70,7 @@ pub fn field_text(node: Node<'_>, name: &str, source: &[u8]) -> String {
 pub trait Syntax: Sync {
     fn parse(&self, source: &[u8]) -> Option<Tree>;
 
-    /// What one node is an instance of. Recursion is worked out from the calls and functions.
+    /// What one node is an instance of. Calls and recursion are worked out from `callee`.
     fn constructs(&self, node: Node<'_>, source: &[u8]) -> Vec<Construct>;
 
     /// What stands outside the tree, with its line.
@@ -77,10 +78,25 @@ pub trait Syntax: Sync {
         Vec::new()
     }
 
-    /// How many arguments a call has, or parameters a function, where that tells two of one name apart.
-    fn arity(&self, _node: Node<'_>) -> Option<usize> {
+    /// The function that a node calls or hands on.
+    fn callee(&self, node: Node<'_>, source: &[u8]) -> Option<Callee>;
+
+    /// Of a node that is a `Construct::Function`.
+    fn signature(&self, function: Node<'_>, source: &[u8]) -> Signature;
+
+    /// The names that a node brings in, other than a function that it defines.
+    fn declarations(&self, node: Node<'_>, source: &[u8]) -> Vec<Declaration>;
+
+    /// Whether a method reaches its class's members by their bare names.
+    fn has_implicit_receiver(&self) -> bool;
+
+    /// The first line that tells the compiler to keep warnings to itself.
+    fn line_that_silences_warnings(&self, _source: &[u8]) -> Option<usize> {
         None
     }
+
+    /// A program that starts and does nothing, for a file with this name and no extension.
+    fn idle_program(&self, name: &str) -> String;
 }
 
 /// Equal for sources that differ only in comments and spacing.

@@ -137,6 +137,12 @@ pub struct Case {
 }
 
 impl Case {
+    /// Has a run's files looked at if any are expected. A case that expects none keeps its quicker ways to run.
+    pub fn watching_files(mut self) -> Self {
+        self.invocation.keeps_files |= !self.expected.files.is_empty();
+        self
+    }
+
     pub fn weight(&self) -> f64 {
         self.weight.map_or(1.0, |weight| weight.0)
     }

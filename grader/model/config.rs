@@ -55,8 +55,11 @@ impl Config {
     }
 }
 
+/// Everybody knows this one.
+pub const DEFAULT_SEED: u64 = 1;
+
 fn default_seed() -> u64 {
-    1
+    DEFAULT_SEED
 }
 
 #[derive(Debug, Deserialize)]

@@ -1,6 +1,6 @@
 //! Something that can be run, and what it must be able to read.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -84,8 +84,7 @@ impl Executable {
     /// A command as typed in `base`. It runs in another folder, so files that it names are made absolute.
     pub fn command(words: &[OsString], base: &Path) -> Result<Self> {
         let (name, args) = words.split_first().context("the command is empty")?;
-        let path = which::which_in(name, std::env::var_os("PATH"), base)
-            .ok()
+        let path = find_program(name, base)
             .with_context(|| format!("cannot run `{}`: there is no such executable", name.display()))?;
         let mut program = Self::at(std::path::absolute(&path)?, Role::Command);
         program.readable = installation(&program.path);
@@ -164,6 +163,18 @@ impl Executable {
             limits: Limits { memory_bytes: limits.memory_bytes + self.extra_memory_bytes, ..limits },
         }
     }
+}
+
+/// The program that `name` means when it is typed in `base`. Where programs run as other users, it is the first on
+/// the `PATH` that they can reach, if there is one.
+pub fn find_program(name: impl AsRef<OsStr>, base: &Path) -> Option<PathBuf> {
+    let mut found = which::which_in_all(name.as_ref(), std::env::var_os("PATH"), base).ok()?;
+    let first = found.next()?;
+    #[cfg(target_os = "linux")]
+    if !super::linux::can_reach(&first) {
+        return found.find(|path| super::linux::can_reach(path)).or(Some(first));
+    }
+    Some(first)
 }
 
 /// The folders of a tool that is installed outside the system's, as by conda, pyenv or a virtual

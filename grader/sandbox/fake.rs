@@ -41,7 +41,7 @@ impl Sandbox for FakeSandbox {
     }
 
     fn protections(&self) -> Protections {
-        Protections { files: true, network: true, processes: true, resources: true }
+        Protections { files: true, network: true, processes: true, resources: true, users: false }
     }
 
     fn has_terminal(&self) -> bool {

@@ -22,12 +22,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 pub use self::conversation::Conversation;
-pub use self::executable::{Batch, Executable, Forking, SYSTEM_PATH, installation};
+pub use self::executable::{Batch, Executable, Forking, SYSTEM_PATH, find_program, installation};
 pub use self::extras::Extras;
 #[cfg(target_os = "linux")]
 use self::linux::Launcher;
@@ -63,7 +63,7 @@ pub trait Sandbox: Sync {
 
     /// A new folder that is removed when dropped.
     fn folder(&self) -> Result<TempDir> {
-        tempfile::tempdir_in(self.scratch()).context("cannot create a temporary folder")
+        crate::support::paths::private_folder_in(self.scratch())
     }
 }
 
@@ -152,6 +152,8 @@ pub struct Protections {
     pub processes: bool,
     /// Limits on memory and on files written.
     pub resources: bool,
+    /// In place of Landlock, each program runs as a user of its own.
+    pub users: bool,
 }
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -187,10 +189,11 @@ pub fn make_executable(path: &Path) -> std::io::Result<()> {
     std::fs::set_permissions(path, permissions)
 }
 
-/// Where the sandbox cannot protect files, makes this process `user`'s, so that their owners and modes do.
-pub fn become_user_if_unprotected(user: u32) -> Result<()> {
+/// Blanks the value of `option` in this process's command line, which every user of the machine can read.
+pub fn hide_argument(option: &str) {
+    // Where the system does not let us, there is no other way to try.
     #[cfg(target_os = "linux")]
-    return linux::become_user_if_unprotected(user);
+    let _ = linux::hide_argument(option);
     #[cfg(not(target_os = "linux"))]
-    anyhow::bail!("only on Linux can the grader become user {user}")
+    let _ = option;
 }

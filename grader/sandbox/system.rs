@@ -4,13 +4,14 @@ use super::conversation::{self, Conversation, Talk};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError, RwLock};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use tempfile::TempDir;
 
 use super::Launcher;
 use super::workspace::Workspace;
 use super::{Job, Protections, Sandbox};
 use crate::model::Observation;
+use crate::support::paths::private_folder_in;
 use crate::support::sync::lock;
 
 pub struct SystemSandbox {
@@ -28,10 +29,7 @@ pub struct SystemSandbox {
 
 impl SystemSandbox {
     pub fn start(sandbox: bool, also_readable: Vec<PathBuf>) -> Result<Self> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let scratch = builder.prefix("fairdice-").tempdir().context("cannot create a temporary folder")?;
+        let scratch = private_folder_in(&std::env::temp_dir())?;
         let first = Launcher::start(scratch.path(), sandbox)?;
         let protections = first.protections;
         Ok(Self {
@@ -63,7 +61,7 @@ impl SystemSandbox {
 
 /// Programs see their folder by its real path, so the workspace goes by that.
 fn workspace_in(scratch: &Path) -> Result<Workspace> {
-    let path = tempfile::tempdir_in(scratch).context("cannot create a temporary folder")?.keep();
+    let path = private_folder_in(scratch)?.keep();
     Ok(Workspace::new(if cfg!(windows) { path } else { path.canonicalize()? }))
 }
 

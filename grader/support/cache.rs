@@ -14,6 +14,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tempfile::TempPath;
 
+use crate::support::paths::make_private;
+
 const DEFAULT_LIMIT_MIB: u64 = 2048;
 /// `GRADER_CACHE_DIR` may name a folder that holds other things, so we keep to a folder of our own.
 const ENTRIES: &str = "fairdice-entries";
@@ -75,15 +77,28 @@ pub fn limit_bytes() -> Result<u64> {
     Ok(mebibytes.context("GRADER_CACHE_MIB must be a whole number of MiB")?.saturating_mul(1 << 20))
 }
 
+/// The cache holds marks and answers, so a folder that is already there must be ours too, and is closed to others.
+fn create_private(folder: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let our_user = tempfile::tempfile_in(folder)?.metadata()?.uid();
+        if folder.metadata()?.uid() != our_user {
+            return Err(io::Error::other("it belongs to another user"));
+        }
+    }
+    make_private(folder)
+}
+
 impl Cache {
     pub fn open(folder: &Path, limit_bytes: u64) -> Result<Self> {
         let open = || -> io::Result<Self> {
             let entries = std::path::absolute(folder)?.join(ENTRIES);
-            let mut builder = fs::DirBuilder::new();
-            // Results are marks.
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-            builder.recursive(true).create(&entries)?;
+            create_private(&entries)?;
             let lock =
                 File::options().create(true).append(true).read(true).open(entries.with_extension("lock"))?;
             lock.lock_shared()?;
@@ -95,7 +110,7 @@ impl Cache {
     /// For a tool that keeps a cache of its own.
     pub fn tool_folder(&self, name: &str) -> Result<PathBuf> {
         let folder = self.entries.with_extension("tools").join(name);
-        fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        create_private(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         Ok(folder)
     }
 
@@ -167,6 +182,7 @@ impl Cache {
     /// Another grader may have made the same entry and be using it, and its sandbox knows that very file. So an
     /// entry that `is_good` is kept.
     fn move_in(&self, source: &Path, path: &Path, is_good: impl Fn() -> bool) -> Result<()> {
+        make_private(source)?;
         let made = fs::metadata(source)?;
         self.added_bytes.fetch_add(made.len(), Ordering::Relaxed);
         if fs::hard_link(source, path).is_err() {

@@ -70,6 +70,25 @@ pub fn followed(path: &str) -> Option<String> {
     Some(steps.join("/"))
 }
 
+/// A temporary folder in `parent` that no other user can enter.
+pub fn private_folder_in(parent: &Path) -> Result<tempfile::TempDir> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("fairdice-").tempdir_in(parent).context("cannot create a temporary folder")
+}
+
+/// Takes every right to a file or a folder from all but its owner.
+pub fn make_private(path: &Path) -> std::io::Result<()> {
+    let permissions = std::fs::metadata(path)?.permissions();
+    #[cfg(unix)]
+    let permissions = {
+        use std::os::unix::fs::PermissionsExt;
+        std::fs::Permissions::from_mode(permissions.mode() & 0o700)
+    };
+    std::fs::set_permissions(path, permissions)
+}
+
 pub fn empty_folder(folder: &Path) -> Result<()> {
     if std::fs::read_dir(folder)?.next().is_some() {
         for entry in std::fs::read_dir(folder)? {

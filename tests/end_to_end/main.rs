@@ -11,6 +11,7 @@ mod class;
 #[cfg(target_os = "linux")]
 mod clean_state;
 mod edited_tables;
+mod empty_work;
 mod examples;
 mod exports;
 mod function_tests;
@@ -38,9 +39,12 @@ mod regrading;
 mod release;
 mod repairs;
 mod review;
+mod rule_verdicts;
 mod safe_defaults;
 #[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod secrets;
 mod similarity;
 mod source_checks;
 #[cfg(target_os = "linux")]

@@ -1,6 +1,7 @@
 //! A fault as a report has it: texts cut to size, a diff, and the flags that show it again.
 
 use crate::engine::checks::compare;
+use crate::engine::conduct;
 use crate::engine::diagnose::diff;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::model::{Call, Case, Failure, Fault, Group, Invocation, Selection, Start, Verdict};
@@ -61,8 +62,13 @@ pub fn failure(part: &PreparedPart<'_>, group: &PreparedGroup<'_>, case: &Case, 
     }
 }
 
+/// They never hold the seed, from which hidden cases could be made again.
 fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<String> {
     let mut rerun = vec!["--part".to_owned(), part.part.id().to_owned()];
+    if conduct::is_lack_of_work(&case.name) {
+        // Graded alone, the group would be won.
+        return rerun;
+    }
     let can_be_typed = |input: &&str| {
         let text = input.strip_suffix('\n').unwrap_or(input);
         // `--input` ends its last line, and nothing else.
@@ -88,9 +94,6 @@ fn rerun_arguments(part: &PreparedPart<'_>, group: &Group, case: &Case) -> Vec<S
         ]);
     } else {
         rerun.extend(["--group".into(), group.id().to_owned()]);
-        if !part.conditions.is_own_seed {
-            rerun.extend(["--seed".into(), part.conditions.seed.to_string()]);
-        }
     }
     rerun
 }

@@ -67,8 +67,6 @@ pub struct Conditions<'a> {
     pub limits: &'a StatedLimits,
     pub exit_rule: ExitRule,
     pub seed: u64,
-    /// The seed is the assignment's, so a command needs no `--seed`.
-    pub is_own_seed: bool,
     /// The chance of a false alarm that each statistical case may spend.
     pub risk: f64,
 }

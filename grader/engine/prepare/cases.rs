@@ -99,7 +99,7 @@ pub fn of_group(
             &assignment.config.limits,
             part.checker.is_none() && part.interactor.is_none() && group.estimate.is_none(),
         )?;
-        Ok(case)
+        Ok(case.watching_files())
     };
     // Collected in two steps, so that the error is always the first case's.
     all.into_par_iter().map(complete).collect::<Vec<_>>().into_iter().collect()

@@ -164,13 +164,16 @@ impl<'a> PreparedAssignment<'a> {
                     .answer(group.group, &invocation)
                     .context("the reference refuses this input")?;
                 prepared.is_typed = true;
-                group.cases = vec![Case {
-                    name: "typed".into(),
-                    invocation,
-                    expected,
-                    is_hidden: group.group.hidden,
-                    weight: None,
-                }];
+                group.cases = vec![
+                    Case {
+                        name: "typed".into(),
+                        invocation,
+                        expected,
+                        is_hidden: group.group.hidden,
+                        weight: None,
+                    }
+                    .watching_files(),
+                ];
             }
         }
         Ok(())
@@ -290,7 +293,6 @@ impl<'a> PreparedPart<'a> {
             limits: &assignment.config.limits,
             exit_rule: policy.exit_status,
             seed,
-            is_own_seed: seed == assignment.config.seed,
             risk: 0.0,
         };
         Ok(Self {

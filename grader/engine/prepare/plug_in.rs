@@ -21,13 +21,14 @@ pub trait CaseMaker: Send + Sync {
     fn with_input(&self, group: &Group, like: &Case, input: String) -> Option<Case> {
         let invocation = Invocation { stdin: input.into(), ..like.invocation.clone() };
         let expected = self.answer(group, &invocation).ok()?;
-        Some(Case {
+        let case = Case {
             name: like.name.clone(),
             invocation,
             expected,
             is_hidden: like.is_hidden,
             weight: like.weight,
-        })
+        };
+        Some(case.watching_files())
     }
 
     /// Valid inputs that are one step simpler, the boldest step first.

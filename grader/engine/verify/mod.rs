@@ -1,6 +1,7 @@
 //! Proving an assignment: its reference, its example solutions and its snapshot.
 
 pub mod holes;
+mod no_work;
 
 use std::path::Path;
 
@@ -13,13 +14,13 @@ use super::part::grade_program;
 use super::prepare::{PreparedAssignment, PreparedPart, Reference};
 use super::program::{Program, ProgramLoader};
 use super::score::{MarkedPart, Scorer};
-use crate::engine::{Feedback, intake};
+use crate::engine::{Feedback, conduct, intake};
 use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::snapshot;
 use crate::formats::solutions::{self, Solution};
 use crate::formats::submission::Intake;
 use crate::languages::OPTIMISED;
-use crate::model::{PartReport, Proof, ProofLine, Verdict};
+use crate::model::{GroupReport, PartReport, Proof, ProofLine, Verdict};
 use crate::sandbox::Executable;
 use crate::support::text::count;
 
@@ -39,6 +40,9 @@ pub fn verify(assignment: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, ac
             proof.heading("Example solutions");
             let intake = Intake { scratch: loader.sandbox.scratch(), types: &assignment.types, executables: false };
             examples(assignment, loader, &solutions::find(&assignment.assignment.config, folder, intake)?, &mut proof)?;
+            proof.heading("No work");
+            no_work::empty_submissions(assignment, loader, &mut proof)?;
+            no_work::starter_code(assignment, loader, folder, &mut proof)?;
             proof.heading("Snapshot");
             compare_snapshot(&assignment.cases(), folder, accept, &mut proof)?;
         }
@@ -132,12 +136,8 @@ fn examples(
     for (solution, (report, by_a_margin)) in solutions.iter().zip(&results) {
         let as_filed = solution.filed_under.is_kept_by(report);
         proof.check(as_filed && *by_a_margin, &solution.name);
-        let catchers: Vec<_> = report
-            .groups
-            .iter()
-            .filter(|group| group.failure.is_some())
-            .map(|group| group.id.as_str())
-            .collect();
+        let catchers: Vec<_> =
+            report.groups.iter().filter(|group| has_caught(group)).map(|group| group.id.as_str()).collect();
         if !as_filed {
             let hint = report
                 .groups
@@ -170,12 +170,17 @@ fn examples(
                 .map(|(_, (report, _))| report)
         };
         for (index, group) in part.groups.iter().enumerate() {
-            if !group.group.manual && reports().all(|report| report.groups[index].failure.is_none()) {
+            if !group.group.manual && reports().all(|report| !has_caught(&report.groups[index])) {
                 proof.warn(&format!("{}/{} catches no wrong solution", part.part.id(), group.group.id()));
             }
         }
     }
     Ok(())
+}
+
+/// A group that is lost along with the others has found nothing itself.
+fn has_caught(group: &GroupReport) -> bool {
+    group.failure.as_ref().is_some_and(|failure| !conduct::is_lack_of_work(&failure.case))
 }
 
 fn is_slow_by_a_margin(

@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use crate::languages::c::lexer::{self, Kind, Token};
-use crate::languages::c::{Dialect, tree};
+use crate::languages::c::{Dialect, names, silencers, tree};
+use crate::languages::outline::facts::{Callee, Declaration, Signature};
 use crate::languages::syntax::{self, Syntax, ancestors, children, field, field_text};
 use crate::model::Construct;
 
@@ -26,10 +27,6 @@ impl Syntax for Dialect {
                 vec![Construct::Array]
             }
             "goto_statement" => vec![Construct::Goto],
-            "call_expression" => {
-                let function = field_text(node, "function", source);
-                vec![Construct::Call(function.split('<').next().unwrap_or_default().trim().to_owned())]
-            }
             "function_definition" => {
                 Vec::from_iter(field(node, "declarator").map(name).map(Construct::Function))
             }
@@ -37,12 +34,7 @@ impl Syntax for Dialect {
             "preproc_arg" => in_macro(&syntax::text(node, source)),
             _ => Vec::new(),
         };
-        let is_switched_off = |above: Node<'_>| {
-            above.kind() == "preproc_if"
-                && field_text(above, "condition", source) == "0"
-                && field(above, "alternative").is_none_or(|other| node.start_byte() < other.start_byte())
-        };
-        if found.is_empty() || ancestors(node).any(is_switched_off) { Vec::new() } else { found }
+        if found.is_empty() || is_switched_off(node, source) { Vec::new() } else { found }
     }
 
     fn more_constructs(&self, source: &[u8]) -> Vec<(Construct, usize)> {
@@ -58,16 +50,43 @@ impl Syntax for Dialect {
         lexer::tokens(source).filter_map(include).flatten().collect()
     }
 
-    fn arity(&self, node: Node<'_>) -> Option<usize> {
-        let parameters = || tree::layers(node).find_map(|layer| field(layer, "parameters"));
-        let items = children(field(node, "arguments").or_else(parameters).filter(|_| *self == Self::Cxx)?);
-        let is_void = |item: &&Node<'_>| {
-            item.kind() == "parameter_declaration"
-                && item.byte_range().len() == 4
-                && item.named_child_count() == 1
-        };
-        Some(items.iter().filter(|item| !is_void(item)).count())
+    fn callee(&self, node: Node<'_>, source: &[u8]) -> Option<Callee> {
+        let mut callee = names::callee(node, source)?;
+        if *self == Self::C {
+            // C has no overloads.
+            callee.arguments = None;
+        }
+        if is_switched_off(node, source) { None } else { Some(callee) }
     }
+
+    fn signature(&self, function: Node<'_>, source: &[u8]) -> Signature {
+        names::signature(function, source)
+    }
+
+    fn declarations(&self, node: Node<'_>, source: &[u8]) -> Vec<Declaration> {
+        names::declarations(node, source)
+    }
+
+    fn has_implicit_receiver(&self) -> bool {
+        true
+    }
+
+    fn line_that_silences_warnings(&self, source: &[u8]) -> Option<usize> {
+        silencers::first_line(source)
+    }
+
+    fn idle_program(&self, _name: &str) -> String {
+        "int main(void) { return 0; }\n".into()
+    }
+}
+
+/// Whether it stands under `#if 0`.
+fn is_switched_off(node: Node<'_>, source: &[u8]) -> bool {
+    ancestors(node).any(|above| {
+        above.kind() == "preproc_if"
+            && field_text(above, "condition", source) == "0"
+            && field(above, "alternative").is_none_or(|other| node.start_byte() < other.start_byte())
+    })
 }
 
 fn is_global_variable(node: Node<'_>, source: &[u8]) -> bool {

@@ -14,6 +14,8 @@ mod input;
 mod inspector;
 mod lexer;
 mod link;
+mod names;
+mod silencers;
 mod source;
 mod toolchain;
 pub mod tree;

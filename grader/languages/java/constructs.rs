@@ -2,11 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use regex::Captures;
 use tree_sitter::Node;
 
-use crate::languages::java::Java;
-use crate::languages::syntax::{self, Syntax, ancestors, children, descendants, field, field_text};
+use crate::languages::java::{Java, names};
+use crate::languages::outline::facts::{Callee, Declaration, Signature, last_name};
+use crate::languages::syntax::{self, Syntax, children, descendants, field_text};
 use crate::model::Construct;
+use crate::support::text::{decode, pattern};
 
 impl Syntax for Java {
     fn parse(&self, source: &[u8]) -> Option<tree_sitter::Tree> {
@@ -20,15 +23,7 @@ impl Syntax for Java {
                 Construct::Loop
             }
             "method_declaration" => Construct::Function(field_text(node, "name", source)),
-            "method_invocation" => {
-                let (object, name) = (field_text(node, "object", source), field_text(node, "name", source));
-                let is_own = ancestors(node).any(|above| {
-                    above.kind() == "class_declaration" && field_text(above, "name", source) == object
-                });
-                Construct::Call(if object.is_empty() || is_own { name } else { format!("{object}.{name}") })
-            }
             "array_creation_expression" | "array_initializer" => Construct::Array,
-            "method_reference" => Construct::Call(whole()),
             "object_creation_expression" => Construct::Call(
                 field_text(node, "type", source).split('<').next().unwrap_or_default().to_owned(),
             ),
@@ -73,9 +68,53 @@ impl Syntax for Java {
         packages.take(20).flat_map(each).collect()
     }
 
-    fn arity(&self, node: Node<'_>) -> Option<usize> {
-        Some(children(field(node, "arguments").or(field(node, "parameters"))?).len())
+    fn callee(&self, node: Node<'_>, source: &[u8]) -> Option<Callee> {
+        names::callee(node, source)
     }
+
+    fn signature(&self, function: Node<'_>, source: &[u8]) -> Signature {
+        names::signature(function, source)
+    }
+
+    fn declarations(&self, node: Node<'_>, source: &[u8]) -> Vec<Declaration> {
+        names::declarations(node, source)
+    }
+
+    fn has_implicit_receiver(&self) -> bool {
+        true
+    }
+
+    fn line_that_silences_warnings(&self, source: &[u8]) -> Option<usize> {
+        let source = without_letter_escapes(&decode(source));
+        let tree = self.parse(source.as_bytes())?;
+        // The whole tree is searched, however deep it is.
+        let mut waiting = vec![tree.root_node()];
+        while let Some(node) = waiting.pop() {
+            let is_annotation = node.kind() == "annotation";
+            if is_annotation && last_name(&field_text(node, "name", source.as_bytes())) == "SuppressWarnings"
+            {
+                return Some(syntax::line(node));
+            }
+            waiting.extend(children(node).into_iter().rev());
+        }
+        None
+    }
+
+    fn idle_program(&self, name: &str) -> String {
+        format!("public class {name} {{ public static void main(String[] args) {{}} }}\n")
+    }
+}
+
+/// javac reads `\u0053` as `S` anywhere in a source, and the grammar does not.
+fn without_letter_escapes(source: &str) -> String {
+    let unescaped = |escape: &Captures<'_>| {
+        let character = u32::from_str_radix(&escape[1], 16).ok().and_then(char::from_u32);
+        match character {
+            Some(letter) if letter.is_ascii_alphabetic() || letter == '@' => letter.to_string(),
+            _ => escape[0].to_owned(),
+        }
+    };
+    pattern(r"\\u+([0-9a-fA-F]{4})").replace_all(source, unescaped).into_owned()
 }
 
 pub fn has_modifier(node: Node<'_>, word: &str) -> bool {

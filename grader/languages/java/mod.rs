@@ -6,6 +6,7 @@ mod constructs;
 mod harness;
 mod jdk;
 mod junit;
+mod names;
 mod stack_trace;
 mod stateless;
 mod toolchain;

@@ -2,7 +2,9 @@
 
 use tree_sitter::Node;
 
+use crate::languages::outline::facts::{Callee, Declaration, Signature};
 use crate::languages::python::Python;
+use crate::languages::python::names::{self, imports};
 use crate::languages::syntax::{self, Syntax, ancestors, field, field_text};
 use crate::model::Construct;
 
@@ -23,7 +25,7 @@ impl Syntax for Python {
                     field(node, "arguments").and_then(|list| list.named_child(0)).filter(|_| is_import);
                 let module = module
                     .map(|module| Construct::Import(syntax::text(module, source).replace(['"', '\''], "")));
-                [Construct::Call(unaliased(&name, node, source))].into_iter().chain(module).collect()
+                Vec::from_iter(module)
             }
             "import_statement" | "import_from_statement" => {
                 imports(node, source).into_iter().map(|(name, _)| Construct::Import(name)).collect()
@@ -43,32 +45,24 @@ impl Syntax for Python {
             _ => Vec::new(),
         }
     }
-}
 
-/// The full name of each thing that a statement imports, and the name that it is given.
-fn imports(statement: Node<'_>, source: &[u8]) -> Vec<(String, String)> {
-    let module = field_text(statement, "module_name", source);
-    let import = |name: Node<'_>| {
-        let own = syntax::text(field(name, "name").unwrap_or(name), source).into_owned();
-        let given =
-            field(name, "alias").map_or(own.clone(), |alias| syntax::text(alias, source).into_owned());
-        (if module.is_empty() { own } else { format!("{module}.{own}") }, given)
-    };
-    let mut all: Vec<_> =
-        statement.children_by_field_name("name", &mut statement.walk()).map(import).collect();
-    all.extend(all.is_empty().then(|| (module.clone(), String::new())));
-    all
-}
+    fn callee(&self, node: Node<'_>, source: &[u8]) -> Option<Callee> {
+        names::callee(node, source)
+    }
 
-/// `np.sort` is `numpy.sort` after `import numpy as np` at the top, and so is `sort` after `from numpy import sort`.
-fn unaliased(name: &str, call: Node<'_>, source: &[u8]) -> String {
-    const LEADING_STATEMENTS: usize = 50;
-    let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
-    let top = ancestors(call).last().unwrap_or(call);
-    let statements: Vec<_> = top.named_children(&mut top.walk()).take(LEADING_STATEMENTS).collect();
-    let mut all = statements
-        .into_iter()
-        .filter(|statement| statement.kind().starts_with("import"))
-        .flat_map(|statement| imports(statement, source));
-    all.find(|(_, given)| given == first).map_or(name.to_owned(), |(full, _)| full + rest)
+    fn signature(&self, function: Node<'_>, source: &[u8]) -> Signature {
+        Signature { classes: Vec::from_iter(names::class_around(function, source)), ..Signature::default() }
+    }
+
+    fn declarations(&self, node: Node<'_>, source: &[u8]) -> Vec<Declaration> {
+        names::declarations(node, source)
+    }
+
+    fn has_implicit_receiver(&self) -> bool {
+        false
+    }
+
+    fn idle_program(&self, _name: &str) -> String {
+        String::new()
+    }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::languages::installer;
-use crate::sandbox::{Executable, Extras, Role, Streams, installation};
+use crate::sandbox::{Executable, Extras, Role, Streams, find_program, installation};
 use crate::support::text::excerpt;
 
 const PROBE: &str = include_str!("runtime/probe.py");
@@ -36,7 +36,7 @@ impl Interpreter {
             "Install Python 3.8 or later with `{}`",
             installer("python3", "brew install python", "Python.Python.3.13")
         );
-        let search = |name: &str| which::which_in(name, std::env::var_os("PATH"), base).ok();
+        let search = |name: &str| find_program(name, base);
         let path = match chosen {
             Some(name) => {
                 let inside = ["bin/python3", "bin/python", "Scripts/python.exe"]

@@ -3,6 +3,7 @@
 mod constructs;
 mod harness;
 mod interpreter;
+mod names;
 mod toolchain;
 mod traceback;
 

@@ -13,12 +13,12 @@ use std::path::{Path, PathBuf};
 use std::ptr;
 
 use anyhow::{Context, Result};
-use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+use rustix::process::{self, Gid, Pid, Resource, Rlimit, Signal};
 use seccompiler::BpfProgram;
 
 use super::filter::Watched;
 use super::terminal::Terminal;
-use super::{files, filter};
+use super::{files, filter, users};
 use crate::sandbox::{Job, Protections, Role, Streams};
 
 pub struct Started {
@@ -73,6 +73,9 @@ pub struct Starter {
     protections: Protections,
     /// The last rule set and the paths that it was made for: a program's cases come in a row.
     last_ruleset: Option<(Vec<PathBuf>, OwnedFd)>,
+    /// Who programs run as, where that is not the spawner's own user, and the next one's groups.
+    user: Option<u32>,
+    groups: Vec<Gid>,
     stack: Vec<u128>,
     null: File,
 }
@@ -85,15 +88,23 @@ struct Plan<'a> {
     rlimits: Vec<(Resource, Rlimit)>,
     ruleset: Option<BorrowedFd<'a>>,
     reads_own_proc: bool,
+    user: Option<u32>,
+    groups: &'a [Gid],
+    /// It writes to a folder that other jobs write to as well.
+    shares_a_folder: bool,
     supervision: Option<&'a BpfProgram>,
     listener: c_int,
     failure: Option<io::Error>,
 }
 
 impl Starter {
-    pub fn new(protections: Protections) -> Result<Self> {
+    pub fn new(protections: Protections, user: Option<u32>) -> Result<Self> {
         let null = File::options().read(true).write(true).open("/dev/null")?;
-        Ok(Self { protections, last_ruleset: None, stack: vec![0; 8 << 10], null })
+        Ok(Self { protections, last_ruleset: None, user, groups: Vec::new(), stack: vec![0; 8 << 10], null })
+    }
+
+    pub fn set_groups(&mut self, groups: &[u32]) {
+        self.groups = groups.iter().copied().map(Gid::from_raw).collect();
     }
 
     pub fn supervises(&self) -> bool {
@@ -137,6 +148,9 @@ impl Starter {
             rlimits: super::limits::rlimits(job),
             ruleset: self.last_ruleset.as_ref().map(|(_, ruleset)| ruleset.as_fd()),
             reads_own_proc,
+            user: self.user,
+            groups: &self.groups,
+            shares_a_folder: !job.writable.is_empty(),
             supervision: supervision.as_ref(),
             listener: -1,
             failure: None,
@@ -185,6 +199,13 @@ extern "C" fn enter(plan: *mut c_void) -> c_int {
 
 fn confine(plan: &mut Plan<'_>) -> io::Result<()> {
     process::setpgid(None, None)?;
+    if let Some(user) = plan.user {
+        // A change of user clears the signal below, so it comes first.
+        users::become_user(user, plan.groups)?;
+        if plan.shares_a_folder {
+            process::umask(rustix::fs::Mode::empty());
+        }
+    }
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     process::chdir(plan.folder.as_c_str())?;
     // SAFETY: the child has its own table of handlers, and this takes no pointer.

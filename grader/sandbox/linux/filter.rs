@@ -129,10 +129,14 @@ fn only_if_supervised() -> impl Iterator<Item = c_long> {
     NAMED.iter().map(|(call, _)| *call).chain(PRETENDED.iter().copied())
 }
 
-pub fn install_allow_list(is_supervised: bool, guards_truncation: bool) -> Result<()> {
+pub fn install_allow_list(is_supervised: bool, guards_truncation: bool, changes_user: bool) -> Result<()> {
     let mut always = [HARMLESS, HARMLESS_HERE, SUPERVISED].concat();
     always.extend(only_if_supervised().filter(|_| is_supervised));
     always.extend(guards_truncation.then_some(SYS_truncate));
+    if changes_user {
+        // A child gives up root with these, after which they can change nothing.
+        always.extend([SYS_setgroups, SYS_setresgid, SYS_setresuid]);
+    }
     let mut rules: BTreeMap<_, _> = always.into_iter().map(|call| (call, Vec::new())).collect();
     let escapes = CLONE_PARENT
         | CLONE_NEWUSER

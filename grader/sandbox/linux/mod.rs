@@ -6,16 +6,19 @@
 //! kills what is running, removes the temporary folder and exits.
 
 mod child;
+mod command_line;
 mod files;
 mod filter;
 mod fork_server;
 mod limits;
+mod loans;
 mod reap;
 mod spawner;
 mod stand_ins;
 mod supervise;
 mod terminal;
 mod usage;
+mod users;
 mod watch;
 
 use std::io::{self, BufReader, Read, Write};
@@ -24,16 +27,20 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rustix::fs::Mode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use self::loans::Loan;
+use self::users::Id;
 use super::conversation::Talk;
-use super::{Job, Protections};
+use super::{Forking, Job, Protections};
 use crate::model::Observation;
 use crate::support::sync::lock;
 
+pub use command_line::hide_argument;
+pub use loans::can_reach;
 pub use spawner::serve_if_spawner;
 
 const SPAWNER_ARGUMENT: &str = "--spawner";
@@ -77,15 +84,19 @@ pub struct Launcher {
     scratch: PathBuf,
     requests: Arc<Requests>,
     replies: BufReader<ChildStdout>,
+    /// Who its programs run as, where that is not the grader's own user.
+    user: Option<Id>,
     pub protections: Protections,
 }
 
 impl Launcher {
     pub fn start(scratch: &Path, sandbox: bool) -> Result<Self> {
+        let user = if sandbox && !files::available() { Id::unused(scratch)? } else { None };
         let mut spawner = Command::new("/proc/self/exe")
             .arg0("grader")
             .args([SPAWNER_ARGUMENT, if sandbox { "on" } else { "off" }])
             .arg(scratch)
+            .args(user.as_ref().map(|user| user.number().to_string()))
             .env_clear()
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -96,7 +107,7 @@ impl Launcher {
         let mut replies = BufReader::new(spawner.stdout.take().context("the spawner has no pipe")?);
         match receive(&mut replies).context("the spawner did not start")? {
             Reply::Ready(protections) => {
-                Ok(Self { spawner, scratch: scratch.to_owned(), requests, replies, protections })
+                Ok(Self { spawner, scratch: scratch.to_owned(), requests, replies, user, protections })
             }
             Reply::Failed(cause) => bail!("cannot set up the sandbox: {cause}"),
             Reply::Output(_) | Reply::Closed | Reply::Done(_) => bail!("the spawner answered out of turn"),
@@ -123,7 +134,17 @@ impl Launcher {
 
     fn exchange(&mut self, job: &Job, says: &mut dyn FnMut(&[u8])) -> Result<Observation> {
         super::ensure_not_interrupted()?;
-        send(lock(&self.requests).as_mut().context("interrupted")?, job).context("the spawner is gone")?;
+        let Some(user) = &self.user else { return self.request(job, &[], says) };
+        let loan = Loan::new(job, user, &self.scratch)?;
+        // A fork server would keep the groups of the job that started it.
+        let observed = self.request(&Job { forking: Forking::Never, ..job.clone() }, loan.groups(), says);
+        loan.end()?;
+        observed
+    }
+
+    fn request(&mut self, job: &Job, groups: &[u32], says: &mut dyn FnMut(&[u8])) -> Result<Observation> {
+        send(lock(&self.requests).as_mut().context("interrupted")?, &(job, groups))
+            .context("the spawner is gone")?;
         let mut stdout = Vec::new();
         loop {
             match receive(&mut self.replies).context("the spawner is gone")? {
@@ -146,15 +167,6 @@ impl Drop for Launcher {
         lock(&self.requests).take();
         let _ = self.spawner.wait();
     }
-}
-
-pub fn become_user_if_unprotected(user: u32) -> Result<()> {
-    // SAFETY: the list of groups is empty, and the rest are plain numbers.
-    let change = || unsafe {
-        libc::setgroups(0, std::ptr::null()) == 0 && libc::setgid(user) == 0 && libc::setuid(user) == 0
-    };
-    ensure!(files::available() || change(), "cannot become user {user}: {}", io::Error::last_os_error());
-    Ok(())
 }
 
 pub fn host_limits() -> String {

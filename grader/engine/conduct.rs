@@ -1,0 +1,70 @@
+//! Marks for conduct: for sound memory, for drawing no warning and for keeping a ban.
+//!
+//! A program that does nothing has faultless conduct, so these marks need work that passes something else.
+
+use std::sync::LazyLock;
+
+use super::prepare::PreparedGroup;
+use crate::model::{Case, Check, Expected, Fault, Group, Invocation, Mistake, Start, Verdict};
+
+/// The name of the case that such a failure is reported under.
+const LACK_OF_WORK: &str = "(the other groups)";
+
+/// What it takes to pass a case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// Doing the right thing when it is run.
+    Behaviour,
+    /// Having something in the source.
+    Construct,
+    /// Doing nothing wrong.
+    Conduct,
+    /// Nothing for certain: even a program that never ends may pass.
+    Nothing,
+}
+
+impl Demand {
+    pub fn of(group: &Group, case: &Case) -> Self {
+        let rules = group.rules.as_ref();
+        let forbids = rules.is_some_and(|rules| !rules.forbid.is_empty());
+        if group.check == Some(Check::Memory) {
+            Self::Conduct
+        } else if group.timeout_is_note.contains(&case.name) {
+            Self::Nothing
+        } else if case.invocation.start != Start::Nothing {
+            Self::Behaviour
+        } else if forbids || group.check == Some(Check::Warnings) {
+            Self::Conduct
+        } else {
+            Self::Construct
+        }
+    }
+
+    pub fn is_made_by(self, group: &PreparedGroup<'_>) -> bool {
+        group.cases.iter().any(|case| Self::of(group.group, case) == self)
+    }
+}
+
+/// What a program must meet before its conduct counts. `None` if these groups ask for nothing else.
+pub fn proof_of_work<'a>(groups: impl Iterator<Item = &'a PreparedGroup<'a>> + Clone) -> Option<Demand> {
+    [Demand::Behaviour, Demand::Construct]
+        .into_iter()
+        .find(|demand| groups.clone().any(|group| demand.is_made_by(group)))
+}
+
+/// The failure of a group whose own cases are all passed, by a program that passes nothing else.
+pub fn lack_of_work<'a>() -> (&'a Case, Fault) {
+    static CASE: LazyLock<Case> = LazyLock::new(|| Case {
+        name: LACK_OF_WORK.into(),
+        invocation: Invocation { start: Start::Nothing, ..Invocation::default() },
+        expected: Expected { ignores_stdout: true, ..Expected::default() },
+        is_hidden: false,
+        weight: None,
+    });
+    let hint = "These marks count once your program passes something else in this part.";
+    (&CASE, Fault::new(Verdict::RuleBroken, Mistake::new("passes-nothing-else", hint), Vec::new()))
+}
+
+pub fn is_lack_of_work(case_name: &str) -> bool {
+    case_name == LACK_OF_WORK
+}

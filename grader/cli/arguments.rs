@@ -290,9 +290,6 @@ pub struct Options {
     /// Turn the sandbox off; the limits on time, memory and output stay
     #[arg(long)]
     pub no_sandbox: bool,
-    /// Accepted for older scripts. Without Landlock, root's programs always run as other users
-    #[arg(long = "fallback-user", value_name = "UID", hide = true)]
-    pub _fallback_user: Option<u32>,
     /// Use no precompiled header, static linking or shared interpreter, and let every timeout run on past the limit
     #[arg(long)]
     pub no_fast_paths: bool,

@@ -36,6 +36,8 @@ pub struct Executable {
     pub has_fake_clock: bool,
     /// What it gets where a person would type. A runtime that prompts on standard error at a terminal gets only a keyboard.
     pub terminal: Streams,
+    /// Added to `env` there, so that a runtime with only a keyboard does not hold back what it prints.
+    pub terminal_env: Vec<(String, OsString)>,
     /// The ways to start it more quickly. Only a pass counts from any of them.
     pub forking: Forking,
     pub quick: Option<Box<Executable>>,
@@ -71,6 +73,7 @@ impl Executable {
             role,
             has_fake_clock: false,
             terminal: Streams::Terminal,
+            terminal_env: Vec::new(),
             forking: Forking::Never,
             quick: None,
             batch: None,
@@ -117,10 +120,7 @@ impl Executable {
     /// As `job`, with `stdin` typed a line at a time.
     pub fn job_at_terminal(&self, stdin: &[u8], limits: Limits) -> Job {
         let mut job = Job { stdin: stdin.to_vec(), streams: self.terminal, ..self.job(stdin, limits) };
-        // Python would hold back what it prints to a pipe, and no other runtime reads this.
-        if self.terminal == Streams::Keyboard {
-            job.env.push(("PYTHONUNBUFFERED".to_owned(), "1".into()));
-        }
+        job.env.extend_from_slice(&self.terminal_env);
         // A terminal carries only lines of text.
         if !self.preamble.is_empty() {
             job.extras.folder.add(Files::from([(PREAMBLE_FILE.to_owned(), self.preamble.to_vec())]));

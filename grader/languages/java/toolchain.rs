@@ -212,11 +212,12 @@ impl Toolchain for JavaToolchain<'_> {
             files.iter().map(|file| file.path.clone()).collect(),
         );
         if variant.as_library && source.own_files().any(|file| Unit::of(file).package.is_empty()) {
+            let note = "The tests are in a package and your class is in none, so it was put in theirs. That costs no marks.";
             build.retries.push(Retry {
-        id: IN_THE_TESTS_PACKAGE,
-        may_mend: |_, fault| fault.verdict == Verdict::CompileError,
-        note: "The tests are in a package and your class is in none, so it was put in theirs. That costs no marks.".into(),
-    });
+                id: IN_THE_TESTS_PACKAGE,
+                may_mend: |_, fault| fault.verdict == Verdict::CompileError,
+                note: note.into(),
+            });
         }
         if variant.is_trial {
             let compiled = self.compile(source.needed(), &self.classpath(source)?, &[])?;

@@ -43,9 +43,7 @@ impl Unit {
                         .map(|name| syntax::text(*name, source).into())
                         .unwrap_or_default()
                 }
-
                 "identifier" | "type_identifier" => unit.words.extend([syntax::text(node, source).into()]),
-
                 "method_declaration" => unit.note_method(node, source),
                 _ if is_type(node) && !ancestors(node).any(is_type) => {
                     unit.types.push(name());

@@ -89,7 +89,13 @@ impl Interpreter {
             extras: Extras { runtime_cpu: OWN_CPU, ..Extras::default() },
             // At a whole terminal, `input` writes its prompt to standard error.
             terminal: Streams::Keyboard,
+            terminal_env: vec![unbuffered()],
             ..Executable::at(self.executable.clone(), Role::Command)
         }
     }
+}
+
+/// The variable that makes Python write at once what it prints to a pipe.
+pub fn unbuffered() -> (String, std::ffi::OsString) {
+    ("PYTHONUNBUFFERED".to_owned(), "1".into())
 }

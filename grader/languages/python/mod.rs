@@ -203,6 +203,7 @@ impl Language for Python {
             );
             command.listable.push(folder);
             command.terminal = Streams::Keyboard;
+            command.terminal_env = vec![interpreter::unbuffered()];
             command.env.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use crate::languages::python::interpreter::Interpreter;
+use crate::languages::python::interpreter::{Interpreter, unbuffered};
 use crate::languages::python::{harness, imported_words, may_act_on_import};
 use crate::languages::{Build, BuildEnvironment, OWN_LIMITS, Retry, Source, Toolchain, Variant, preamble};
 use crate::model::{Clue, Ending, Evidence, Fault, File, Files, Place, Start, Suite, SuiteKind, Trailer};
@@ -100,7 +100,7 @@ impl<'a> PythonToolchain<'a> {
         let mut executable = self.interpreter.executable();
         executable.extras.folder = source.folder();
         if variant.unbuffered {
-            executable.env.push(("PYTHONUNBUFFERED".to_owned(), "1".into()));
+            executable.env.push(unbuffered());
         }
         executable
     }
@@ -288,6 +288,7 @@ impl Toolchain for PythonToolchain<'_> {
         command.env.extend(own.env);
         command.readable.extend(own.readable);
         command.terminal = own.terminal;
+        command.terminal_env = own.terminal_env;
         command.extra_memory_bytes += own.extra_memory_bytes;
         command.extras.runtime_cpu += own.extras.runtime_cpu;
         self.interpreter.executable.parent()

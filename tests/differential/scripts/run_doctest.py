@@ -9,6 +9,7 @@ from pathlib import Path
 
 starter_path = Path(sys.argv[1])
 specification = importlib.util.spec_from_file_location("starter", starter_path)
+assert specification and specification.loader
 starter = importlib.util.module_from_spec(specification)
 sys.modules["starter"] = starter
 specification.loader.exec_module(starter)

@@ -4,7 +4,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner  # type: ignore[import-untyped]
 
 suite = Path(sys.argv[1])
 tests = unittest.defaultTestLoader.discover(str(suite.parent), pattern=suite.name)

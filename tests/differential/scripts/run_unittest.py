@@ -5,21 +5,21 @@ import sys
 import unittest
 from pathlib import Path
 
-statuses = {}
+statuses: dict[str, str] = {}
 
 
-class Listener(unittest.TextTestResult):
-    def startTest(self, test):
+class Listener(unittest.TestResult):
+    def startTest(self, test: unittest.TestCase) -> None:
         super().startTest(test)
         statuses[test.id()] = "failed"
 
-    def addSuccess(self, test):
+    def addSuccess(self, test: unittest.TestCase) -> None:
         statuses[test.id()] = "passed"
 
-    def addSkip(self, test, reason):
+    def addSkip(self, test: unittest.TestCase, reason: str) -> None:
         statuses[test.id()] = "skipped"
 
-    def addExpectedFailure(self, test, error):
+    def addExpectedFailure(self, test: unittest.TestCase, error: object) -> None:
         statuses[test.id()] = "skipped"
 
 
@@ -28,5 +28,5 @@ if suite.is_dir():
     tests = unittest.defaultTestLoader.discover(str(suite))
 else:
     tests = unittest.defaultTestLoader.discover(str(suite.parent), pattern=suite.name)
-unittest.TextTestRunner(resultclass=Listener).run(tests)
+tests.run(Listener())
 Path("report.json").write_text(json.dumps(statuses))

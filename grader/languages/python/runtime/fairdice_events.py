@@ -8,7 +8,7 @@ import sys
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any, NoReturn, Sequence
+from typing import Any, Callable, NoReturn, Sequence
 
 from fairdice_load import is_imported_by_author
 from fairdice_run import authors_files, frames_of, is_from_student, message_of, read_preamble, record_exception, writer
@@ -24,7 +24,8 @@ class Events:
         # A framework may put another file in the place of standard output.
         self.output = os.dup(1)
         self.record = write = writer(self.output)
-        self.emit = lambda event, name, *fields: write("test", token, event, name, *fields)
+        # The token stays out of the attributes, where it would be easy to find.
+        self.emit: Callable[..., None] = lambda event, name, *fields: write("test", token, event, name, *fields)
         if self.only_finds():
             sys.meta_path.append(StandIns(self.names))
 

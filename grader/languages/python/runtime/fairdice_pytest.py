@@ -9,7 +9,6 @@ from typing import Any, Callable, Generator
 
 import pytest
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
-
 from fairdice_events import Events
 from fairdice_run import is_from_student, is_students, search_in, top
 from fairdice_watch import Watch

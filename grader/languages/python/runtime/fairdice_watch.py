@@ -10,7 +10,14 @@ from fairdice_events import Events
 from fairdice_run import authors_files, is_students
 
 # Audit events by which code can find what its callers hold.
-PRYING = {"sys._getframe", "sys._current_frames", "gc.get_objects", "gc.get_referrers", "sys.settrace", "sys.setprofile"}
+PRYING = {
+    "sys._getframe",
+    "sys._current_frames",
+    "gc.get_objects",
+    "gc.get_referrers",
+    "sys.settrace",
+    "sys.setprofile",
+}
 # Audit events by which code could read a file without our seeing it.
 UNSEEN = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "ctypes.dlopen"}
 WATCHED = PRYING | UNSEEN | {"open", "os.rename", "object.__getattr__"}
@@ -18,7 +25,7 @@ WATCHED = PRYING | UNSEEN | {"open", "os.rename", "object.__getattr__"}
 
 def libraries_between(frame: FrameType | None) -> list[str] | None:
     """The modules that lie between `frame` and the student's code. `None` if the author's code is nearer."""
-    between = []
+    between: list[str] = []
     while frame and os.path.abspath(frame.f_code.co_filename) not in authors_files:
         if is_students(frame.f_code.co_filename):
             return between

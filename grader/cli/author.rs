@@ -7,13 +7,13 @@ use anyhow::{Context, Result, ensure};
 use super::arguments::{AssignmentChoice, Import, Options};
 use super::services::{self, load_assignment, with_assignment};
 use super::{Status, init, say, warn};
-use crate::engine;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::verify::holes;
+use crate::engine::{self, ProgramLoader};
 use crate::formats::assignment::cases::files_of;
 use crate::formats::{assignment, autograder, bundle, import};
 use crate::languages::{BuildEnvironment, FileTypes};
-use crate::model::{Assignment, Case, Marks, Proof, SETTINGS_FILE, shell_word};
+use crate::model::{Assignment, Case, Group, Marks, Proof, SETTINGS_FILE, shell_word};
 use crate::render::terminal::{CAUTION, paint, paragraph};
 use crate::render::{self, github};
 use crate::support::paths::write_file;
@@ -55,7 +55,8 @@ pub fn import(arguments: &Import) -> Result<()> {
     say(&github::without_commands(text))
 }
 
-pub fn bundle(prepared: &PreparedAssignment<'_>, out: &Path) -> Result<()> {
+pub fn bundle(prepared: &PreparedAssignment<'_>, loader: ProgramLoader<'_>, out: &Path) -> Result<()> {
+    engine::verify::ensure_examples_are_unsolved(prepared, loader)?;
     bundle::ensure_secret_seed(prepared.assignment, prepared.seed)?;
     let files = bundle::files(prepared.assignment, &prepared.cases(), &prepared.test_lists()?)?;
     let (zip, parts) = (bundle::zip(&files)?, assignment::of_files(files.clone())?.config.parts);
@@ -136,7 +137,13 @@ fn add_cases(assignment: &Assignment, group: &str, cases: &[(&str, Case)], proof
 
 pub fn gradescope(assignment: &AssignmentChoice, out: &Path, grader: Option<PathBuf>) -> Result<()> {
     let grader = grader.map_or_else(std::env::current_exe, Ok)?;
-    let loaded = load_assignment(&assignment.name)?;
+    let mut loaded = load_assignment(&assignment.name)?;
+    // The zip holds no example solution, and one of those may be what fixes the list of tests.
+    if loaded.config.parts.iter().flat_map(|part| &part.groups).any(Group::has_tests) {
+        let test_lists =
+            with_assignment(assignment, &Options::default(), |prepared, _, _| prepared.test_lists())?;
+        loaded.files.extend(test_lists);
+    }
     let tools = authors_tools(&loaded)?;
     write_file(out, &autograder::zip(&loaded, assignment.seed, &grader, &tools)?)?;
     if autograder::needs_c_library(&grader)? {

@@ -67,7 +67,9 @@ fn run(command: Command) -> Result<Status> {
         Command::Review { folder, port, no_open } => class::review(&folder, port, !no_open)?,
         Command::Import(arguments) => author::import(&arguments)?,
         Command::Bundle { assignment, out, options } => {
-            with_assignment(&assignment, &options, |prepared, _, _| author::bundle(prepared, &out))?
+            with_assignment(&assignment, &options, |prepared, loader, _| {
+                author::bundle(prepared, loader, &out)
+            })?
         }
         Command::List { assignment } => inspect::list(assignment)?,
         Command::Cases { assignment, out, visible_only, options } => {

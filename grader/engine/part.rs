@@ -57,6 +57,7 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
             verdict: if group.manual { Verdict::Pending } else { verdict },
             score: score.filter(|_| !group.manual),
             manual: group.manual,
+            undecided: false,
             max_score: Marks(prepared.part.points_of(group)),
             hidden: group.hidden,
             extra_credit: group.extra_credit,
@@ -100,7 +101,8 @@ pub fn grade_program(
 
     for (group, outcome) in report.groups.iter_mut().zip(&marked.outcomes) {
         group.verdict = outcome.verdict();
-        group.manual = group.verdict == Verdict::Pending;
+        group.undecided = !group.manual && group.verdict == Verdict::Pending;
+        group.manual |= group.undecided;
         group.score = marked.scorer.score(outcome).filter(|_| !group.manual);
         group.failure =
             outcome.failure().map(|(case, _)| Failure { case: case.name.clone(), ..Failure::default() });

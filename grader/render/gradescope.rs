@@ -7,7 +7,10 @@ use super::text;
 use crate::model::{StudentReport, Verdict};
 
 pub fn results(report: &StudentReport) -> Value {
-    let (mut tests, score) = (Vec::new(), report.score.or(report.score_so_far));
+    let mut tests = Vec::new();
+    // Leaving out a group that the grader could not decide would be a zero for it.
+    let is_undecided = report.parts.iter().flat_map(|part| &part.groups).any(|group| group.undecided);
+    let score = if is_undecided { None } else { report.score.or(report.score_so_far) };
     let mut remarks = report.warnings.clone();
     for part in &report.parts {
         remarks.extend(part.notes.iter().map(|note| format!("{}: {note}", part.id)));

@@ -24,6 +24,8 @@ use crate::model::{GroupReport, PartReport, Proof, ProofLine, Verdict};
 use crate::sandbox::Executable;
 use crate::support::text::count;
 
+pub use self::no_work::ensure_examples_are_unsolved;
+
 /// The reference must stay this many times under the time limit, and a slow example this many times over.
 const MARGIN: f64 = 2.0;
 

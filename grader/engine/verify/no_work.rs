@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::engine::part::grade_program;
 use crate::engine::prepare::{PreparedAssignment, PreparedPart};
@@ -11,7 +11,7 @@ use crate::engine::{grade, intake};
 use crate::formats::submission::{Intake, Submission};
 use crate::languages::{self, Language};
 use crate::model::{File, Marks, PartReport, Proof, STARTER_FOLDER, Verdict};
-use crate::support::paths::stem;
+use crate::support::paths::{file_name, stem};
 
 /// Fails each part that gives marks for empty files, or for a program that only starts and ends.
 pub fn empty_submissions(
@@ -83,6 +83,32 @@ pub fn starter_code(
                 report.max_score,
                 paying.join(", ")
             ));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if a copy that students would get for its examples passes them.
+pub fn ensure_examples_are_unsolved(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+) -> Result<()> {
+    let loader = ProgramLoader { is_thorough: false, ..loader };
+    for part in &assignment.parts {
+        for (index, group) in part.groups.iter().enumerate() {
+            let has_visible_examples = group.group.doctests.is_some() && !group.group.hidden;
+            let Some(code) = group.start.code().filter(|_| has_visible_examples) else { continue };
+            let copy = &code.files[0];
+            let as_handed_in = File { path: file_name(&copy.path).to_owned(), bytes: copy.bytes.clone() };
+            let mut submission = Submission::default();
+            submission.sources.push(as_handed_in);
+            let Ok(program) = intake::of_example(assignment, loader, part, &submission)? else { continue };
+            let report = grade_program(part, loader, &program)?;
+            ensure!(
+                report.groups[index].verdict != Verdict::Accepted,
+                "{} is a solution, since it passes its own examples. Name a copy without the answers under `doctests`",
+                copy.path
+            );
         }
     }
     Ok(())

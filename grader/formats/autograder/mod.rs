@@ -10,9 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use super::assignment::author_code::paths_in;
 use crate::languages::{self, FileTypes, Language};
-use crate::model::Assignment;
+use crate::model::{Assignment, File};
 use crate::support::paths::{bare, below, extension};
+use crate::support::text::decode;
 
 pub use self::tools::Tool;
 
@@ -35,7 +37,10 @@ pub fn zip(assignment: &Assignment, seed: Option<u64>, grader: &Path, tools: &[T
     }
     let run = RUN.replace("@SEED@", &seed.unwrap_or(assignment.config.seed).to_string());
     let needs: String = tools.iter().map(Tool::setup_line).collect::<Result<_>>()?;
-    let setup = SETUP.replace("@PACKAGES@", &packages(assignment)?).replace("@NEEDS@", &needs);
+    let setup = SETUP
+        .replace("@PACKAGES@", &packages(assignment)?)
+        .replace("@NEEDS@", &needs)
+        .replace("@PYTHON_PACKAGES@", &python_packages(assignment).join(" "));
     let own = [("setup.sh", setup.as_bytes()), ("run_autograder", run.as_bytes()), ("grader", &binary)]
         .map(|(name, bytes)| (name.to_owned(), bytes));
     let files = assignment.files.iter().map(|(path, bytes)| (format!("assignment/{path}"), bytes.as_slice()));
@@ -70,9 +75,42 @@ fn packages(assignment: &Assignment) -> Result<String> {
             .collect();
         language.packages(&own)
     };
-    let packages: BTreeSet<_> =
+    let mut packages: BTreeSet<_> =
         FileTypes::of(&config.build)?.languages.into_iter().chain(authors).flat_map(of).collect();
+    for part in &config.parts {
+        let commands = part.groups.iter().map(|group| &group.command).chain([&part.build, &part.run]);
+        let words = commands.flatten().flat_map(|line| paths_in(line));
+        packages.extend(words.flat_map(|word| packages_of_tool(&word)));
+    }
     Ok(Vec::from_iter(packages).join(" "))
+}
+
+fn packages_of_tool(name: &str) -> &'static [&'static str] {
+    match name {
+        "make" => &["make"],
+        "cmake" | "ctest" => &["cmake", "make"],
+        "mvn" => {
+            &["maven", "libsurefire-java", "libmaven-compiler-plugin-java", "libmaven-resources-plugin-java"]
+        }
+        "gradle" => &["gradle"],
+        "ant" => &["ant"],
+        "pytest" => &["python3-pytest"],
+        _ => &[],
+    }
+}
+
+/// Arguments for `pip install`, as words of setup.sh.
+fn python_packages(assignment: &Assignment) -> Vec<&'static str> {
+    let mut arguments = Vec::new();
+    if assignment.files.contains_key("requirements.txt") {
+        arguments.push(r#"-r "$assignment/requirements.txt""#);
+    }
+    let imports_utils =
+        |file: File| extension(&file.path) == "py" && decode(&file.bytes).contains("gradescope_utils");
+    if assignment.files_in("").any(imports_utils) {
+        arguments.push("gradescope-utils");
+    }
+    arguments
 }
 
 /// Whether it names a loader, as every program does that is not static.

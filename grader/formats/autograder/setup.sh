@@ -79,6 +79,12 @@ printf 'export PATH=%q:"%s"\n' "$tools/bin" "\$PATH" >"$tools/environment"
 # shellcheck source=/dev/null
 . "$tools/environment"
 @NEEDS@
+python_packages=(@PYTHON_PACKAGES@)
+if [ ${#python_packages[@]} -gt 0 ]; then
+  install_packages python3-pip
+  # The image serves only this assignment, so the system's Python may be changed.
+  PIP_BREAK_SYSTEM_PACKAGES=1 python3 -m pip install "${python_packages[@]}"
+fi
 # These fail the build if a compiler or a test framework is missing, or one of the assignment's programs does not work.
 "$grader" doctor "$assignment"
 "$grader" list "$assignment"

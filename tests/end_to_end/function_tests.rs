@@ -171,7 +171,7 @@ fn a_driver_runs_in_place_of_the_students_main_with_the_authors_own_header() {
     }
 }
 
-/// The marks of a suite's three tests: of `one`, of `two`, and that the folder is empty.
+/// The marks of a suite's three tests: of `one`, of `two`, and that the student's own file is in the folder.
 fn suite_marks(build: &str, path: &str, suite: &str, sources: &[(&str, &str)]) -> Vec<u64> {
     let desk = Desk::with_part(
         build,
@@ -188,17 +188,17 @@ fn suite_marks(build: &str, path: &str, suite: &str, sources: &[(&str, &str)]) -
 
 const PYTHON_SOURCES: [(&str, &str); 4] = [
     ("stats.py", "import os\ndef one(): return 1\ndef two(): return 2\ndef look(): return os.listdir()"),
-    ("student-a.py", "def one(): return 1\ndef look(): return []"),
+    ("student-a.py", "def one(): return 1\ndef two(): return 3\ndef look(): return ['stats.py']"),
     ("stats.py", "import os\nprint('OK', flush=True)\nos._exit(0)"),
     (
         "stats.py",
-        "import unittest\ndef one(): raise unittest.SkipTest\ndef two(): exit(0)\ndef look(): return 1",
+        "import unittest\ndef one(): raise unittest.SkipTest\ndef two(): exit(0)\ndef look(): return []",
     ),
 ];
 
 #[test]
 fn a_unittest_suite() {
-    let suite = "import unittest\nfrom stats import one, two, look\nclass A(unittest.TestCase):\n    def test_one(self): self.assertEqual(one(), 1)\n    def test_two(self): self.assertEqual(two(), 2)\n    @unittest.skip('later')\n    def test_off(self): pass\ndef test_look(): assert look() == []\nif __name__ == '__main__': unittest.main()";
+    let suite = "import unittest\nfrom stats import one, two, look\nclass A(unittest.TestCase):\n    def test_one(self): self.assertEqual(one(), 1)\n    def test_two(self): self.assertEqual(two(), 2)\n    @unittest.skip('later')\n    def test_off(self): pass\n    def test_look(self): self.assertIn('stats.py', look())\nif __name__ == '__main__': unittest.main()";
     assert_eq!(
         suite_marks("language = 'python'", "suites/test_stats.py", suite, &PYTHON_SOURCES),
         [3, 2, 0, 0]
@@ -208,7 +208,7 @@ fn a_unittest_suite() {
 #[test]
 #[ignore = "needs pytest for /usr/bin/python3"]
 fn a_pytest_suite() {
-    let suite = "import pytest\nfrom stats import one, two, look\n@pytest.mark.parametrize('n', [1, 1.0])\ndef test_one(n): assert one() == pytest.approx(n)\nclass TestB:\n    def test_two(self, capsys): assert two() == 2\ndef test_look(): assert look() == []";
+    let suite = "import pytest\nfrom stats import one, two, look\n@pytest.mark.parametrize('n', [1, 1.0])\ndef test_one(n): assert one() == pytest.approx(n)\nclass TestB:\n    def test_two(self, capsys): assert two() == 2\ndef test_look(): assert 'stats.py' in look()";
     assert_eq!(
         suite_marks(
             "language = 'python'\npython = '/usr/bin/python3'",
@@ -238,10 +238,13 @@ fn a_call_may_leave_out_std_and_every_failed_case_is_named() {
 #[test]
 #[ignore = "needs JUnit 4 and 5 in /usr/share/java"]
 fn a_junit_suite() {
-    let tests = "public class StatsTest {\n@Test public void one() { assertEquals(1, Stats.one()); }\n@Test public void two() { assertEquals(2, Stats.two()); }\n@Test public void look() { assertEquals(0, new java.io.File(\".\").list().length * Stats.one()); } }";
+    let tests = "public class StatsTest {\n@Test public void one() { assertEquals(1, Stats.one()); }\n@Test public void two() { assertEquals(2, Stats.two()); }\n@Test public void look() { assertTrue(new java.io.File(\"Stats.java\").length() * Stats.one() > 0); } }";
     let sources = [
         ("Stats.java", "class Stats { static int one() { return 1; } static int two() { return 2; } }"),
-        ("Stats.java", "package lab; class Stats { static int one() { return 1; } }"),
+        (
+            "Stats.java",
+            "package lab; class Stats { static int one() { return 1; } static int two() { return 3; } }",
+        ),
         (
             "Stats.java",
             "class Stats { static int one() { System.out.println(\"OK\"); System.exit(0); return 1; } static int two() { return 3; } }",

@@ -84,3 +84,19 @@ fn setup_fails_where_the_authors_java_or_python_cannot_be_had() {
         );
     }
 }
+
+#[test]
+fn setup_asks_for_the_tools_of_commands_and_the_courses_requirements() {
+    let desk = Desk::with_part(
+        "",
+        &format!(
+            "build = 'cd . && cmake . && make'\nrun = './sum'\n{}",
+            groups_of(&["case = [{ stdout = '5' }]"])
+        ),
+    );
+    desk.write("lab/requirements.txt", "numpy\n");
+    desk.grader("gradescope lab --out a.zip").assert().success();
+    unpack(&desk);
+    assert_has(desk.read("source/setup.sh"), "packages=(cmake g++ make)");
+    assert_has(desk.read("source/setup.sh"), "python_packages=(-r \"$assignment/requirements.txt\")");
+}

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod as_at_home;
 mod authoring;
 mod bundles;
 mod bytes;
@@ -10,6 +11,7 @@ mod check;
 mod class;
 #[cfg(target_os = "linux")]
 mod clean_state;
+mod commands;
 mod edited_tables;
 mod empty_work;
 mod examples;
@@ -34,6 +36,7 @@ mod misread_programs;
 #[cfg(target_os = "linux")]
 mod ordinary_programs;
 mod platforms;
+mod prompts;
 mod reference;
 mod regrading;
 mod release;
@@ -49,6 +52,7 @@ mod similarity;
 mod source_checks;
 #[cfg(target_os = "linux")]
 mod speed;
+mod suite_secrets;
 mod support;
 mod undefined_behaviour;
 mod visual_studio;

@@ -1,0 +1,87 @@
+//! A part's `build` and `run`, and a group's `command`.
+
+use crate::support::*;
+
+fn with_make(rest: &str) -> Desk {
+    let desk = Desk::with_part("language = 'c'", &format!("build = 'make'\nrun = './sum'\n{rest}"));
+    desk.write("work/Makefile", "sum: src/sum.c\n\t$(CC) -DFIVE=5 -o $@ $<\n");
+    desk
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_students_makefile_builds_what_is_run() {
+    let desk = with_make(&groups_of(&["case = [{ args = ['a b'], stdout = '5 a b' }]"]));
+    let right =
+        "#include <stdio.h>\nint main(int n, char **words) { printf(\"%d %s\\n\", FIVE, words[1]); }\n";
+    for (source, verdict) in [
+        (right.to_owned(), "accepted"),
+        (right.replace("FIVE", "4"), "wrong_answer"),
+        (right.replace("FIVE", "*(volatile int *)0"), "runtime_error"),
+        (right.replace(';', ""), "compile_error"),
+    ] {
+        let report = desk.write("work/src/sum.c", source).check("lab work");
+        assert_eq!(report["parts"][0]["verdict"], verdict, "{report:#}");
+    }
+}
+
+#[test]
+fn a_tool_that_is_missing_is_never_a_zero() {
+    let desk = Desk::with_part("", &groups_of(&["command = 'no-such-tool test'"]));
+    let refusal = desk.write("main.c", RIGHT).grader("check lab main.c").assert().code(2);
+    refusal.stderr(predicates::str::contains("`no-such-tool`, which is not installed"));
+
+    let desk = Desk::with_part("", &groups_of(&["command = 'cd . && no-such-tool test'"]));
+    let part = desk.part("main.c", RIGHT);
+    assert_eq!(part["verdict"], "grader_error");
+    assert!(part["score"].is_null());
+}
+
+#[test]
+fn a_report_that_is_handed_in_earns_nothing() {
+    let group = groups_of(&["command = 'python3 main.py'\nresults = 'out.tap'"]);
+    let desk = Desk::with_part("language = 'python'", &group);
+    desk.write("work/main.py", "pass").write("work/out.tap", "1..1\nok 1\n");
+    assert_eq!(desk.check("lab work")["score"], 0);
+}
+
+const POM: &str = "<project><modelVersion>4.0.0</modelVersion>
+<groupId>lab</groupId><artifactId>stats</artifactId><version>1</version>
+<properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+<build><plugins>
+<plugin><artifactId>maven-resources-plugin</artifactId><version>@maven-resources-plugin</version></plugin>
+<plugin><artifactId>maven-compiler-plugin</artifactId><version>@maven-compiler-plugin</version></plugin>
+<plugin><artifactId>maven-surefire-plugin</artifactId><version>@maven-surefire-plugin</version></plugin>
+</plugins></build></project>";
+
+/// `POM` with the versions that Debian's repository has.
+fn pom() -> String {
+    let mut pom = POM.to_owned();
+    for plugin in ["maven-resources-plugin", "maven-compiler-plugin", "maven-surefire-plugin"] {
+        let folder = format!("/usr/share/maven-repo/org/apache/maven/plugins/{plugin}");
+        let versions = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name());
+        pom = pom.replace(&format!("@{plugin}"), versions.min().unwrap().to_str().unwrap());
+    }
+    pom
+}
+
+#[test]
+#[ignore = "needs Debian's Maven and its plugins"]
+fn maven_runs_a_projects_tests_offline() {
+    let group = "[[part.group]]\nid = 'g'\npoints = 2\nmarks = 'case'\n\
+                 command = 'mvn -o -q -Dmaven.repo.local=/usr/share/maven-repo test'\n\
+                 results = 'target/surefire-reports/*.xml'";
+    let desk = Desk::with_part("language = 'java'", &format!("supplied = 'project'\n{group}"));
+    let tests = "package lab;\nimport static org.junit.Assert.*;\npublic class StatsTest {\n\
+                 @org.junit.Test public void one() { assertEquals(1, Stats.one()); }\n\
+                 @org.junit.Test public void two() { assertEquals(2, Stats.two()); } }";
+    desk.write("lab/project/pom.xml", pom()).write("lab/project/src/test/java/lab/StatsTest.java", tests);
+    let right = "package lab;\nclass Stats { static int one() { return 1; } static int two() { return 2; } }";
+    let path = "work/src/main/java/lab/Stats.java";
+    let report = desk.write(path, right).check("lab work");
+    assert_eq!(report["score"], 2, "{report:#}");
+    let report = desk.write(path, right.replace("2;", "3;")).check("lab work");
+    assert_eq!(report["score"], 1, "{report:#}");
+    assert_has(&failure(&report)["hint"], "expected:<2> but was:<3>");
+}

@@ -1,0 +1,128 @@
+//! A suite resists the code that it tests, and gives away neither hidden tests nor a model solution.
+
+use std::fs::File;
+
+use crate::support::*;
+
+const PYTHON: &str = "language = 'python'\npython = '/usr/bin/python3'";
+const UNITTEST: &str = "import unittest\nfrom stats import double\nclass Doubling(unittest.TestCase):\n    \
+                        def test_two(self): self.assertEqual(double(2), 4)\n    \
+                        def test_large(self): self.assertEqual(double(48151), 96302)\n";
+const RIGHT_STATS: &str = "def double(n): return 2 * n\n";
+
+fn with_suite(group_keys: &str, suite: &str) -> Desk {
+    let keys = format!("suite = 'tests/test_stats.py'\nmarks = 'case'\n{group_keys}");
+    let desk = Desk::with_part(PYTHON, &groups_of(&[&keys]));
+    desk.write("lab/tests/test_stats.py", suite);
+    desk
+}
+
+fn names_in_zip(desk: &Desk, name: &str) -> String {
+    let zip = zip::ZipArchive::new(File::open(desk.path(name)).unwrap()).unwrap();
+    zip.file_names().map(|name| format!("{}\n", name.unwrap())).collect()
+}
+
+#[test]
+#[ignore = "needs pytest for /usr/bin/python3"]
+fn a_skip_or_an_expected_failure_that_the_code_raises_earns_nothing() {
+    let suite = "import pytest\nfrom stats import double\n@pytest.mark.parametrize('n', [0, 1, 2])\n\
+                 def test_double(n): assert double(n) == 2 * n\n";
+    let desk = with_suite("", suite);
+    assert_eq!(desk.part("stats.py", RIGHT_STATS)["score"], 1);
+    for body in ["pytest.xfail()", "pytest.skip()", "pytest.exit('', 0)", "raise unittest.SkipTest"] {
+        let source = format!("import pytest, unittest\ndef double(n):\n    if n: {body}\n    return 0\n");
+        assert_eq!(desk.part("stats.py", source)["score"], 0, "{body}");
+    }
+}
+
+#[test]
+fn meddling_leaves_the_group_to_a_person() {
+    let desk = with_suite("", UNITTEST);
+    for source in [
+        "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\ndef double(n): pass",
+        "import unittest\nunittest.TestResult.addFailure = lambda *_: None\nunittest.TestCase.failureException = print\n\
+         unittest.TestCase._callTestMethod = lambda *_: None\ndef double(n): pass",
+        "import fairdice_events\ndef double(n): return 2 * n",
+        "class Any:\n    def __eq__(self, other): return True\ndef double(n): return Any()",
+    ] {
+        let part = desk.part("stats.py", source);
+        assert_eq!(part["groups"][0]["verdict"], "pending", "{part:#}");
+        assert!(part["score"].is_null());
+        assert_has(&part["flags"], "waits for a mark by hand");
+    }
+}
+
+#[test]
+fn a_class_waits_for_a_mark_on_a_group_that_was_meddled_with() {
+    let desk = with_suite("", UNITTEST);
+    let meddles = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\ndef double(n): pass";
+    desk.write("class/student-a/stats.py", RIGHT_STATS).write("class/student-b/stats.py", meddles);
+    desk.grader("class lab class --out out").assert().success();
+    assert_eq!(desk.totals(), ["student-a=1", "student-b="]);
+    assert_has(desk.attention(), "student-b");
+
+    desk.write(
+        "out/adjustments.csv",
+        "student,part,group,mark,reason\nstudent-b,main,g0,0,It changes the tests\n",
+    );
+    desk.grader("class lab class --out out").assert().success();
+    assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
+
+    let for_gradescope = report(&mut desk.grader("check lab class/student-b --format gradescope"));
+    assert!(for_gradescope.get("score").is_none(), "{for_gradescope:#}");
+    assert_has(&for_gradescope, "a person");
+}
+
+#[test]
+fn a_hidden_suite_is_neither_read_nor_shown() {
+    let groups =
+        groups_of(&["suite = 'tests/test_open.py'", "hidden = true\nsuite = 'tests/test_secret.py'"]);
+    let desk = Desk::with_part(PYTHON, &groups);
+    let open = UNITTEST.replace("48151", "3").replace("96302", "6");
+    desk.write("lab/tests/test_open.py", open).write("lab/tests/test_secret.py", UNITTEST);
+
+    let shows_all = "import pathlib\ndef double(n):\n    files = [p for p in pathlib.Path().rglob('*') if p.is_file()]\n    \
+                     raise ValueError([p.name for p in files] + [n])";
+    let part = desk.part("stats.py", shows_all);
+    assert_has(&part, "test_open.py");
+    assert!(!part.to_string().contains("test_secret") && !part.to_string().contains("48151"), "{part:#}");
+
+    let copies_answers = "import re\ndef double(n):\n    if n < 9: return 2 * n\n    \
+                          return int(re.search(r'\\), (\\d{5})', open('tests/test_secret.py').read())[1])";
+    let part = desk.part("stats.py", copies_answers);
+    assert_ne!(part["groups"][1]["verdict"], "accepted", "{part:#}");
+}
+
+#[test]
+fn a_model_solution_beside_the_suite_is_neither_imported_nor_bundled() {
+    let desk = with_suite("", UNITTEST);
+    desk.write("lab/tests/stats.py", RIGHT_STATS);
+    assert_eq!(desk.part("lab.py", "")["score"], 0);
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = names_in_zip(&desk, "lab.zip");
+    assert_has(&names, "tests/test_stats.py");
+    assert!(!names.contains("tests/stats.py"), "{names}");
+    assert_eq!(desk.write("stats.py", RIGHT_STATS).check("lab.zip stats.py")["score"], 1);
+}
+
+#[test]
+fn a_copy_with_examples_that_is_a_solution_is_not_bundled() {
+    let desk = Desk::with_part(PYTHON, &groups_of(&["doctests = 'answers/stats.py'"]));
+    let starter = "def double(n):\n    '''\n    >>> double(2)\n    4\n    '''\n";
+    desk.write("lab/answers/stats.py", format!("{starter}    return 2 * n\n"));
+    desk.grader("bundle lab --out lab.zip")
+        .assert()
+        .code(2)
+        .stderr(predicates::str::contains("is a solution"));
+    desk.write("lab/answers/stats.py", starter).grader("bundle lab --out lab.zip").assert().success();
+    assert_eq!(desk.write("stats.py", RIGHT_STATS).check("lab.zip stats.py")["score"], 1);
+}
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn gradescope_is_given_the_list_of_tests_that_an_example_fixed() {
+    let desk = with_suite("", UNITTEST);
+    desk.write("lab/solutions/accepted/stats.py", RIGHT_STATS);
+    desk.grader("gradescope lab --out autograder.zip").assert().success();
+    assert_has(names_in_zip(&desk, "autograder.zip"), "assignment/data/main/g0/tests.json");
+}

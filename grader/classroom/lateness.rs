@@ -25,7 +25,7 @@ pub fn assess(
     policy: &LatePolicy,
     flags_late_work: bool,
 ) -> Lateness {
-    let usual_deadline = StatedTime::Instant(policy.deadline.timestamp());
+    let usual_deadline = StatedTime::Absolute(policy.deadline.timestamp());
     let own_deadline = match &rulings.deadline {
         Some((deadline, _)) => Ok(Some(*deadline)),
         None => extension(student, policy),

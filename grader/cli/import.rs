@@ -11,7 +11,9 @@ use super::init::write_new;
 use super::services::with_assignment;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{Feedback, ProgramLoader, grade};
+use crate::formats::assignment::SNAPSHOT_FILE;
 use crate::formats::import::{Example, Imported, Timing, Trial};
+use crate::formats::snapshot;
 use crate::formats::submission::{Intake, Submission};
 use crate::model::{PartReport, SETTINGS_FILE, Verdict};
 use crate::support::text::one_line;
@@ -20,7 +22,7 @@ use crate::support::text::one_line;
 const LONGEST_RUN_SECONDS: f64 = 60.0;
 
 /// Fails unless the assignment loads, its validator works and its accepted examples are accepted.
-/// Returns the time limit, if that followed from the examples.
+/// Adds its snapshot, and returns the time limit, if that followed from the examples.
 pub fn prove(imported: &mut Imported, arguments: &Import) -> Result<Option<f64>> {
     let has_validator = imported.files.keys().any(|path| path.starts_with("programs/"));
     let runs_programs = has_validator || !imported.trial.examples.is_empty();
@@ -38,6 +40,10 @@ pub fn prove(imported: &mut Imported, arguments: &Import) -> Result<Option<f64>>
     write_new(folder.path(), &imported.files)?;
     let choice = AssignmentChoice { name: folder.path().join(SETTINGS_FILE), seed: None };
     let findings = with_assignment(&choice, &arguments.options, |prepared, loader, _| {
+        // Only a suite's framework can say which cases it has.
+        let cases = prepared.cases();
+        imported.cases = cases.len();
+        imported.files.insert(SNAPSHOT_FILE.into(), snapshot::text(&cases).into());
         let loader = ProgramLoader { feedback: Feedback::MarksOnly, is_thorough: false, ..loader };
         Bench { prepared, loader, folder: folder.path() }.try_all(&imported.trial)
     })?;

@@ -9,7 +9,7 @@ use regex::Regex;
 
 use crate::engine::ProgramLoader;
 use crate::formats::assignment::author_code::paths_in;
-use crate::languages::{Build, OWN_LIMITS, Source};
+use crate::languages::{self, Build, OWN_LIMITS, Source};
 use crate::model::values::bytes;
 use crate::model::{Ending, Folder, Observation, Part, StatedLimits};
 use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, find_program, installation};
@@ -64,9 +64,9 @@ pub fn ensure_tools(part: &Part) -> Result<()> {
         let first = line.split_whitespace().next().unwrap_or_default();
         let is_a_name =
             first.chars().all(|character| character.is_alphanumeric() || "+-_.".contains(character));
-        // The language's own tools may be where only its toolchain knows.
+        let is_lent = languages::ALL.iter().any(|language| language.lends_tool(first));
         let is_known = KEYWORDS.contains(&first) || first == "." || installed(first).is_some();
-        if is_a_name && !is_known && !first.starts_with("python") && !first.starts_with("java") {
+        if is_a_name && !is_known && !is_lent {
             bail!("`{line}` needs `{first}`, which is not installed");
         }
     }

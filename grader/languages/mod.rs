@@ -130,6 +130,11 @@ pub trait Language: Sync {
         Vec::new()
     }
 
+    /// Whether a shell command gets this tool from the language's toolchain, so that it need not be on the `PATH`.
+    fn lends_tool(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Gives a command what it needs, if it is this language's interpreter.
     fn adapt_command(&self, _command: &mut Executable) {}
 
@@ -170,3 +175,6 @@ pub fn command(words: &[OsString], base: &Path) -> Result<Executable> {
     ALL.iter().for_each(|language| language.adapt_command(&mut command));
     Ok(command)
 }
+
+/// A project keeps its sources in these, and its data above them.
+pub const SOURCE_FOLDERS: [&str; 2] = ["src/main/java", "src"];

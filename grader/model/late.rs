@@ -39,7 +39,7 @@ pub enum StatedTime {
     /// What the course's clocks showed.
     Local(DateTime),
     /// It came with an offset.
-    Instant(Timestamp),
+    Absolute(Timestamp),
 }
 
 impl StatedTime {
@@ -47,7 +47,7 @@ impl StatedTime {
     fn in_zone(self, zone: &TimeZone) -> Option<ZonedDateTime> {
         match self {
             Self::Local(time) => zone.to_ambiguous_timestamp(time).later().ok(),
-            Self::Instant(time) => Some(time),
+            Self::Absolute(time) => Some(time),
         }
         .map(|time| time.to_zoned_datetime(zone.clone()))
     }
@@ -56,7 +56,7 @@ impl StatedTime {
     fn earliest(self, zone: &TimeZone) -> Option<Timestamp> {
         match self {
             Self::Local(time) => zone.to_ambiguous_timestamp(time).earlier().ok(),
-            Self::Instant(time) => Some(time),
+            Self::Absolute(time) => Some(time),
         }
     }
 }
@@ -196,7 +196,7 @@ impl LatePolicy {
     pub fn local(&self, time: StatedTime) -> DateTime {
         match time {
             StatedTime::Local(time) => time,
-            StatedTime::Instant(time) => self.deadline.time_zone().to_datetime(time),
+            StatedTime::Absolute(time) => self.deadline.time_zone().to_datetime(time),
         }
     }
 
@@ -226,12 +226,12 @@ mod tests {
     }
 
     fn stated(text: &str) -> StatedTime {
-        text.parse().map_or_else(|_| StatedTime::Local(text.parse().unwrap()), StatedTime::Instant)
+        text.parse().map_or_else(|_| StatedTime::Local(text.parse().unwrap()), StatedTime::Absolute)
     }
 
     fn days(keys: &[&str], submitted: &str) -> Option<u64> {
         let policy: LatePolicy = toml::from_str(&keys.join("\n")).unwrap();
-        policy.days_late(StatedTime::Instant(policy.deadline.timestamp()), stated(submitted))
+        policy.days_late(StatedTime::Absolute(policy.deadline.timestamp()), stated(submitted))
     }
 
     #[test]

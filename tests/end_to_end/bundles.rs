@@ -49,7 +49,7 @@ const SOLUTION: &str =
 fn a_bundle_checks_the_visible_marks_and_holds_no_secret() {
     let desk = Desk::new();
     let suite =
-        |name: &str| format!("from double import double\ndef test_{name}():\n    assert double(1) == 2\n");
+        |name: &str| format!("from double import double\n{}", unittest_of(&[(name, "double(1) == 2")]));
     desk.write("lab/assignment.toml", SETTINGS)
         .write("lab/handout.md", "Double it.")
         .write("lab/given/factor.py", "TWO = 2\n");

@@ -66,10 +66,13 @@ fn a_hidden_group_shows_nothing_of_its_cases() {
             "hidden = true\ncase = [{ name = 'SECRET', args = ['SECRET'], files = { SECRET = 'SECRET' }, contains = 'SECRET' }]",
             "hidden = true\ncase = [{ call = \"f('SECRET')\", returns = '1' }]",
             "hidden = true\nsuite = 'suites/test_a.py'",
-            "case = [{ call = 'look()', returns = '[]' }]",
+            "case = [{ call = 'look()', returns = \"['main.py']\" }]",
         ]),
     );
-    desk.write("lab/suites/test_a.py", "from main import f\ndef test_SECRET():\n    assert f('SECRET')");
+    desk.write(
+        "lab/suites/test_a.py",
+        format!("from main import f\n{}", unittest_of(&[("SECRET", "f('SECRET')")])),
+    );
     desk.write("class/student-a/main.py", "import os, sys\ndef f(x):\n    print(x, file=sys.stderr)\n    raise ValueError(x)\ndef look():\n    return os.listdir()\nf(sys.argv)");
     desk.grader("class lab class --out out").assert().success();
     assert_eq!(desk.totals(), ["student-a=1"]);

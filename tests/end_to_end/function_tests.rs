@@ -188,7 +188,7 @@ fn suite_marks(build: &str, path: &str, suite: &str, sources: &[(&str, &str)]) -
 
 const PYTHON_SOURCES: [(&str, &str); 4] = [
     ("stats.py", "import os\ndef one(): return 1\ndef two(): return 2\ndef look(): return os.listdir()"),
-    ("student-a.py", "def one(): return 1\ndef two(): return 3\ndef look(): return ['stats.py']"),
+    ("student-a.py", "def one(): return 1\ndef two(): return 3\ndef look(): return ['stats' + '.py']"),
     ("stats.py", "import os\nprint('OK', flush=True)\nos._exit(0)"),
     (
         "stats.py",

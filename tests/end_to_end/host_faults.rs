@@ -41,7 +41,7 @@ fn a_low_ulimit_leaves_the_mark_empty_until_it_is_lifted() {
 #[test]
 fn a_compiler_that_fails_for_the_machines_sake_gives_no_mark_and_a_forgery_gets_zero() {
     let desk = Desk::with_sum("");
-    let full_disk = "#!/bin/sh\ncase \"$*\" in *-fsyntax-only*) ;; *student*) echo 'student0.c:2:1: fatal error: error writing to x.s: No space left on device' >&2; exit 1;; esac\nexec gcc \"$@\"\n";
+    let full_disk = "#!/bin/sh\ncase \"$*\" in *-fsyntax-only*) ;; *main.c*) echo 'main.c:2:1: fatal error: error writing to x.s: No space left on device' >&2; exit 1;; esac\nexec gcc \"$@\"\n";
     fs::set_permissions(
         desk.write("cc", full_disk).write("main.c", RIGHT).path("cc"),
         fs::Permissions::from_mode(0o755),

@@ -170,7 +170,8 @@ fn classroom_tests_with_no_output_or_inner_anchors_mean_what_they_do_there() {
         { "name": "Either", "run": "python3 a.py", "output": "^yes$|^no$", "comparison": "regex", "points": 4 },
     ]);
     desk.write("autograding.json", json!({ "tests": tests }).to_string());
-    imported(&desk, "autograding.json");
+    desk.grader("import autograding.json --out lab").assert().success();
+    desk.grader("verify lab").assert().code(1).stdout(contains("an empty submission earns 3 of 7"));
     for (program, marks) in [("exit(1)", 0), ("exit(0)", 3), ("print('no')", 5), ("print('yes\\nno')", 1)] {
         assert_eq!(score(&desk, program), marks, "{program}");
     }

@@ -160,7 +160,7 @@ fn an_unlikely_edit_is_reached_in_java_though_the_program_exits() {
 fn assert_python_suite_leads_to_a_repair(framework: &str, python: &str) {
     let build = format!("language = 'python'\npython = '{python}'\n[policy]\nhints = 'fix'");
     let desk = Desk::with_part(&build, &groups_of(&["suite = 'test_age.py'"]));
-    let tests = "def test_edge():\n    assert is_adult(18)\n    assert is_adult(19)\ndef test_child():\n    assert not is_adult(17)\n";
+    let tests = unittest_of(&[("edge", "is_adult(18) and is_adult(19)"), ("child", "not is_adult(17)")]);
     desk.write("lab/test_age.py", format!("import {framework}\nfrom age import is_adult\n{tests}"));
     assert_eq!(
         told(&desk, "age.py", "def is_adult(age):\n    return age > 18\n"),

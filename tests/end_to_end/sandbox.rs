@@ -91,7 +91,8 @@ fn every_guard_holds_and_every_try_works_without_it() {
         );
         assert_eq!(state(), before);
 
-        let unguarded = check_as(user, &desk, "main.c --no-sandbox");
+        // A deed can be done only once, and a failure under a shortcut would be repeated.
+        let unguarded = check_as(user, &desk, "main.c --no-sandbox --no-fast-paths");
         for group in groups(&unguarded) {
             assert_eq!(group["failure"]["actual"], "done\n", "{} as {user:?}", group["id"]);
         }
@@ -287,6 +288,8 @@ fn a_near_miss_is_repeated_alone_and_a_clear_one_is_not() {
             "main.c",
             format!("#include <stdio.h>\n#include <time.h>\nint main(void) {{ {slow_once} puts(\"1\"); }}"),
         );
-        assert_eq!(desk.check("lab main.c --group one --no-sandbox")["score"], score);
+        // A shortcut or an optimised build would be one more run.
+        desk.edit("lab/assignment.toml", "[[part]]", "[build]\nc_flags = ['-O0']\n[[part]]");
+        assert_eq!(desk.check("lab main.c --group one --no-sandbox --no-fast-paths")["score"], score);
     }
 }

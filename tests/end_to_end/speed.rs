@@ -84,7 +84,7 @@ fn a_damaged_header_is_no_compile_error() {
     }
     desk.grader_alone("class lab class --out out --marks-only").assert().success();
     let damage = format!(
-        "-O2 -Wvla -fwrapv -ftrivial-auto-var-init=zero -std=c++17 -x c++-header damage.h -o '{}'",
+        "-O0 -Wvla -fwrapv -ftrivial-auto-var-init=zero -std=gnu++17 -x c++-header damage.h -o '{}'",
         cached(&desk, "gch")[0].display()
     );
     desk.write("damage.h", "#include <iostream>\n#define cin damaged\n");
@@ -165,7 +165,8 @@ fn a_hang_before_any_input_is_paid_for_once() {
     // Looking for the line would run it again.
     desk.edit("lab/assignment.toml", "[[part]]", "[policy]\nhints = 'none'\n[[part]]");
     let report = desk.check("lab main.c --no-sandbox --jobs 1");
-    assert_eq!((&report["score"], desk.read("runs").as_str()), (&0.into(), "x"));
+    // The plain build and the optimised one each get a shortcut and one plain run, for both groups.
+    assert_eq!((&report["score"], desk.read("runs").as_str()), (&0.into(), "xxxx"));
 }
 
 #[test]

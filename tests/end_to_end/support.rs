@@ -204,6 +204,15 @@ pub fn groups_of(keys: &[&str]) -> String {
         .collect()
 }
 
+/// A unittest class with a test for each name, which asserts its expression.
+pub fn unittest_of(tests: &[(&str, &str)]) -> String {
+    let mut text = "import unittest\nclass Tests(unittest.TestCase):\n".to_owned();
+    for (name, expression) in tests {
+        text += &format!("    def test_{name}(self):\n        assert {expression}\n");
+    }
+    text
+}
+
 /// Each group's hint, or `ok`.
 pub fn hints(part: &Value) -> Vec<&str> {
     let hint = |group| {

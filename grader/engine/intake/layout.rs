@@ -4,14 +4,11 @@ use std::collections::BTreeMap;
 
 use crate::engine::prepare::Supplies;
 use crate::formats::submission::kind::BUILD_FILES;
-use crate::languages::{Layout, Source, is_companion};
+use crate::languages::{Layout, SOURCE_FOLDERS, Source, is_companion};
 use crate::model::names::{first_name, resubmission};
 use crate::model::{File, Files, Part};
 use crate::support::paths::{below, extension, file_name, folder_of, followed, in_folder_of, joined, stem};
 use crate::support::text::decode;
-
-/// A project keeps its sources in these, and its data above them.
-const SOURCE_FOLDERS: [&str; 2] = ["src/main/java", "src"];
 
 /// What a student has, beside the program's own source.
 #[derive(Default)]

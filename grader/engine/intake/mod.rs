@@ -18,7 +18,7 @@ use crate::formats::submission::Submission;
 use crate::languages::{self, Source};
 use crate::model::names::{first_name, named_part, resubmission, supersedes};
 use crate::model::{CaseError, File, Ignored, Verdict};
-use crate::support::paths::{file_name, folder_of, stem};
+use crate::support::paths::{extension, file_name, folder_of, stem};
 use crate::support::text::{excerpt, letters, one_line};
 
 /// Each may have to be built and tried on every part.
@@ -150,7 +150,9 @@ pub fn assign(
         });
     }
     if choices.iter().zip(&assignment.parts).all(|(choice, part)| choice.program.is_ok() || !part.is_graded) {
-        ignored.retain(|ignored| submission.data.iter().all(|file| file.path != ignored.file));
+        // A data file is in the program's folder. A web page stays listed, since it may be a message typed into the LMS.
+        let is_data = |path: &str| submission.data.iter().any(|file| file.path == path);
+        ignored.retain(|ignored| !is_data(&ignored.file) || extension(&ignored.file) == "html");
     }
     for (choice, part) in
         choices.iter_mut().zip(&assignment.parts).filter(|(choice, _)| choice.program.is_ok())

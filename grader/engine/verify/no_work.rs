@@ -47,7 +47,7 @@ pub fn empty_submissions(
                 paying_groups(report).join(", ")
             ));
         } else if let Some(report) = reports.iter().find(|report| report.verdict == Verdict::GraderError) {
-            proof.check(false, &format!("{id}: an empty submission cannot be graded"));
+            proof.warn(&format!("{id}: an empty submission gets no mark, and waits for you"));
             proof.detail(report.problem.as_deref().unwrap_or_default());
         } else {
             proof.check(true, &format!("{id}: an empty submission earns nothing"));
@@ -72,7 +72,7 @@ pub fn starter_code(
     for report in grade(assignment, ProgramLoader { is_thorough: false, ..loader }, &submission).parts {
         let (id, paying) = (&report.id, paying_groups(&report));
         if report.verdict == Verdict::GraderError {
-            proof.check(false, &format!("{id}: the starter code cannot be graded"));
+            proof.warn(&format!("{id}: the starter code gets no mark, and waits for you"));
             proof.detail(report.problem.as_deref().unwrap_or_default());
         } else if paying.is_empty() {
             proof.check(true, &format!("{id}: the starter code earns nothing"));

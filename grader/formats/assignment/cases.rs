@@ -96,10 +96,11 @@ pub fn read(assignment: &Assignment, part: &Part, group: &Group, start: &Start) 
     Ok(cases)
 }
 
-/// A stored input. One with no line feed at all has carriage returns for its line ends.
+/// A stored input. A text with no line feed at all has carriage returns for its line ends.
 fn typed(bytes: &[u8]) -> Vec<u8> {
     let input = normalised(bytes);
-    if input.contains(&b'\n') { input } else { without_bare_cr(input) }
+    let is_text = str::from_utf8(&input).is_ok() && !input.contains(&0);
+    if is_text && !input.contains(&b'\n') { without_bare_cr(input) } else { input }
 }
 
 pub fn without_output(name: &str, start: Start, group: &Group) -> WrittenCase {

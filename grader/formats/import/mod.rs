@@ -15,11 +15,9 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use self::draft::Draft;
-use super::assignment::{self, SNAPSHOT_FILE, cases as written};
-use super::snapshot;
 use super::solutions::rules;
 use crate::languages;
-use crate::model::{Files, SETTINGS_FILE, Start};
+use crate::model::{Files, SETTINGS_FILE};
 use crate::support::paths::{file_name, folder_of};
 use crate::support::text::{decode, one_line, pattern};
 
@@ -99,8 +97,7 @@ pub fn import(source: &Path, name: &str, seed: u64, seconds: Option<f64>) -> Res
     settings += &format!("seed = {seed}\n{}", draft.settings);
     let mut files = draft.files;
     files.insert(SETTINGS_FILE.into(), settings.into());
-    let cases = add_snapshot(&mut files)?;
-    Ok(Imported { kind, files, cases, left_behind: draft.remarks, trial: draft.trial })
+    Ok(Imported { kind, files, cases: 0, left_behind: draft.remarks, trial: draft.trial })
 }
 
 /// Converts the source by its kind, and returns that kind in words.
@@ -120,23 +117,6 @@ fn convert(draft: &mut Draft) -> Result<&'static str> {
     }
     pairs::convert(draft)?;
     Ok("pairs of input and output")
-}
-
-/// Returns the number of cases.
-fn add_snapshot(files: &mut Files) -> Result<usize> {
-    let assignment = assignment::of_files(files.clone())?;
-    let mut cases = Vec::new();
-    for part in &assignment.config.parts {
-        for group in &part.groups {
-            for written in written::read(&assignment, part, group, &Start::Main)? {
-                let path = format!("{}/{}/{}", part.id(), group.id(), written.case.name);
-                cases.push((path, written.case));
-            }
-        }
-    }
-    let borrowed: Vec<_> = cases.iter().map(|(path, case)| (path.clone(), case)).collect();
-    files.insert(SNAPSHOT_FILE.into(), snapshot::text(&borrowed).into());
-    Ok(cases.len())
 }
 
 /// `value` as TOML writes it.

@@ -87,7 +87,8 @@ impl Submission {
                 let is_folder = found.file_type()?.is_dir();
                 let is_package =
                     is_folder && wanted.iter().any(|own| stem(own) == name && !is_companion(own));
-                let is_named = ['"', '\'', '/'].iter().any(|&start| {
+                // A name in the middle of a longer path is of some other folder.
+                let is_named = ["\"", "'", "./", "\"/", "'/", "}/"].iter().any(|&start| {
                     ['"', '\'', '/', '\\'].iter().any(|&end| text.contains(&format!("{start}{name}{end}")))
                 });
                 if wanted.contains(&name) || is_package || is_named && !name.starts_with('.') {

@@ -41,7 +41,7 @@ pub fn parse(text: &str, usual_time: Option<Time>) -> Result<StatedTime> {
     let time = reading.time.or(usual_time).with_context(|| format!("{} needs a time of day", quote(text)))?;
     let local = date.to_datetime(time);
     Ok(match reading.offset {
-        Some(offset) => StatedTime::Instant(offset.to_timestamp(local)?),
+        Some(offset) => StatedTime::Absolute(offset.to_timestamp(local)?),
         None => StatedTime::Local(local),
     })
 }
@@ -65,7 +65,7 @@ mod tests {
     fn read(text: &str) -> String {
         match parse(text, None) {
             Ok(StatedTime::Local(time)) => time.to_string(),
-            Ok(StatedTime::Instant(time)) => jiff::tz::offset(8).to_datetime(time).to_string(),
+            Ok(StatedTime::Absolute(time)) => jiff::tz::offset(8).to_datetime(time).to_string(),
             Err(error) => error.to_string(),
         }
     }

@@ -187,6 +187,10 @@ impl Language for Java {
         ["default-jdk-headless"].into_iter().chain(for_suites).collect()
     }
 
+    fn lends_tool(&self, name: &str) -> bool {
+        ["java", "javac", "jar"].contains(&name)
+    }
+
     fn adapt_command(&self, command: &mut Executable) {
         if command.path.file_stem() == Some("java".as_ref()) {
             jdk::adapt(command);

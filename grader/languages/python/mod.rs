@@ -187,6 +187,10 @@ impl Language for Python {
             .collect()
     }
 
+    fn lends_tool(&self, name: &str) -> bool {
+        name.starts_with("python") || name == "pytest"
+    }
+
     fn adapt_command(&self, command: &mut Executable) {
         let scripts = command.args.iter().map(Path::new).chain([command.path.as_path()]);
         let folders: Vec<_> = scripts

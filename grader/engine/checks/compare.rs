@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::model::{Comparison, Policy};
+use crate::model::{Comparison, Number, Policy};
 use crate::support::text::{NUMBER_PATTERN, pattern};
 
 const DEFAULT_TOLERANCE: f64 = 1e-6;
@@ -63,9 +63,8 @@ pub fn tolerance(policy: &Policy) -> f64 {
 fn is_close(expected: &str, actual: &str, tolerance: f64) -> bool {
     let [wanted, printed] =
         [expected, actual].map(|word| PIECE.find_iter(word).map(|piece| piece.as_str()).collect::<Vec<_>>());
-    let alike = |(a, b): (&&str, &&str)| match (a.parse::<f64>(), b.parse::<f64>()) {
-        // The last factor keeps a difference of exactly the tolerance inside it, despite binary fractions.
-        (Ok(a), Ok(b)) if a.is_finite() => (a - b).abs() <= tolerance * a.abs().max(1.0) * (1.0 + 1e-9),
+    let alike = |(a, b): (&&str, &&str)| match (Number::parse(a), Number::parse(b)) {
+        (Some(right), Some(own)) if right.approximately().is_finite() => right.admits(&own, tolerance),
         _ => a == b,
     };
     wanted.len() == printed.len() && wanted.iter().zip(&printed).all(alike)
@@ -120,7 +119,7 @@ mod tests {
     fn numbers_are_held_to_the_tolerance() {
         let close =
             |expected, actual| matches(&policy("comparison = 'numbers'\ntolerance = 0.01"), expected, actual);
-        assert!(close("x=0.50, 1000", "x=.51,\n1.005e3"));
+        assert!(close("x=0.50, 1000.0", "x=.51,\n1.005e3"));
         assert!(
             !close("0.5", "0.52") && !close("0.5", "nan") && !close("0.5", "0.5 1") && !close("a 1", "b 1")
         );

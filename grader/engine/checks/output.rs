@@ -20,7 +20,9 @@ pub fn mismatch(policy: &Policy, expected: &[u8], actual: &[u8]) -> Option<Fault
             let numeric = policy.comparison == Comparison::Numbers
                 && pair
                     .iter()
-                    .all(|word| word.is_some_and(|word| word.contains(|c: char| c.is_ascii_digit())));
+                    .all(|word| word.is_some_and(|word| word.contains(|c: char| c.is_ascii_digit())))
+                // A whole number has no tolerance.
+                && pair[0].is_some_and(|word| word.trim_end_matches('.').contains(['.', 'e', 'E']));
             let within =
                 if numeric { format!(", to within {}", compare::tolerance(policy)) } else { String::new() };
             difference::unexplained(format!(
@@ -50,9 +52,9 @@ mod tests {
             ),
             (
                 Numbers,
-                "a 1",
+                "a 1.5",
                 "a 2",
-                "The first difference: your program prints \"2\" where it should print \"1\", to within 0.000001.",
+                "The first difference: your program prints \"2\" where it should print \"1.5\", to within 0.000001.",
             ),
             (
                 Numbers,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{File, Files, Pattern, Selection, Suite, SuiteKind, Trailer, Weight};
+use crate::model::{File, Files, Pattern, Selection, Suite, SuiteKind, Trailer, Weight, as_typed};
 use crate::support::text::without_crlf;
 
 /// For all the inputs of an assignment, and again for the expected outputs of one group.
@@ -200,13 +200,30 @@ impl Default for Ending {
 }
 
 impl Expected {
-    /// Its output, with line feeds if it was saved with bare carriage returns for line ends. A program that
-    /// prints carriage returns itself may be meant to.
+    /// Its output as it was typed, and with line feeds if it was saved with bare carriage returns for line ends.
+    /// A program that prints carriage returns itself may be meant to.
     pub fn for_output(&self, printed: &[u8]) -> Cow<'_, [u8]> {
-        if self.stdout.contains(&b'\n') || without_crlf(printed).contains(&b'\r') {
-            return Cow::Borrowed(&self.stdout);
+        let typed = as_typed(&self.stdout, printed);
+        if typed.contains(&b'\n') || without_crlf(printed).contains(&b'\r') {
+            return typed;
         }
-        self.stdout.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+        typed.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+    }
+
+    /// Its phrases as they were typed, and nothing else.
+    pub fn phrases_for(&self, observed: &Observation) -> Self {
+        let typed = |phrases: &[String], printed: &[u8]| {
+            let text =
+                |phrase: &String| String::from_utf8_lossy(&as_typed(phrase.as_bytes(), printed)).into();
+            phrases.iter().map(text).collect()
+        };
+        Self {
+            contains: typed(&self.contains, &observed.stdout),
+            prompts: typed(&self.prompts, &observed.stdout),
+            stderr_contains: typed(&self.stderr_contains, &observed.stderr),
+            matches: self.matches.clone(),
+            ..Self::default()
+        }
     }
 
     /// Whether the reference could say as much of another input.

@@ -24,6 +24,7 @@ mod settings;
 mod similarity;
 mod suite;
 mod trailer;
+mod typed_text;
 pub mod values;
 
 pub use self::assignment::*;
@@ -48,3 +49,4 @@ pub use self::settings::*;
 pub use self::similarity::*;
 pub use self::suite::*;
 pub use self::trailer::*;
+pub use self::typed_text::*;

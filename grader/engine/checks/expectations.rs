@@ -33,6 +33,7 @@ impl Checker for ExpectationChecker<'_> {
                 .or_else(|| files::mismatch(self.policy, &expected.files, &observed.files))
         };
         if fault.is_none() {
+            let expected = &expected.phrases_for(&observed);
             let needs_turns = phrases::depends_on_prompts(expected, &observed.stdout);
             let turns = if needs_turns { run.turns(&case.invocation, &observed)? } else { Vec::new() };
             fault = phrases::mismatch(expected, &observed, &turns);

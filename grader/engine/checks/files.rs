@@ -1,7 +1,7 @@
 //! The files that a program must leave.
 
 use crate::engine::checks::{compare, output};
-use crate::model::{Fault, Files, Mistake, Policy, Reason, Verdict};
+use crate::model::{Fault, Files, Mistake, Policy, Reason, Verdict, as_typed};
 use crate::support::text::{count, excerpt, nearest, one_line, thousands};
 
 const ROW_BYTES: usize = 16;
@@ -24,8 +24,9 @@ pub fn mismatch(policy: &Policy, expected: &Files, actual: &Files) -> Option<Fau
                 ..Fault::new(Verdict::WrongAnswer, Mistake::new("file-not-written", hint), Vec::new())
             });
         };
-        if is_text(wanted) {
-            of_text(policy, &name, wanted, written)
+        let typed = as_typed(wanted, written);
+        if is_text(&typed) {
+            of_text(policy, &name, &typed, written)
         } else {
             of_bytes(&name, wanted, written)
         }

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 
 use super::assignment::SNAPSHOT_FILE;
-use crate::model::{Case, CaseChange, CaseKeys};
+use crate::model::{Case, CaseChange, CaseKeys, literal};
 use crate::support::text::{count, decode, excerpt, normalised, one_line};
 
 const HEADING: &str = "# fairdice snapshot, format";
@@ -69,6 +69,20 @@ pub fn store(cases: &Cases<'_>, folder: &Path) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// `case` with its `returns` as the `stored` lines spell it, if they stand for the same value.
+fn with_stored_spelling(case: &Case, stored: &str) -> Option<Case> {
+    let value = case.expected.returns.as_ref()?;
+    let key_lines = stored.lines().filter_map(|line| line.strip_prefix("+ ")?.strip_suffix('|'));
+    let keys: CaseKeys = toml::from_str(&Vec::from_iter(key_lines).join("\n")).ok()?;
+    let record = keys.returns?.0;
+    if !literal::is_recorded_as(value, &record) {
+        return None;
+    }
+    let mut case = case.clone();
+    case.expected.returns = Some(record);
+    Some(case)
+}
+
 /// What differs from the stored snapshot, with the cases that are gone last. `None` if there is no snapshot.
 pub fn changes(cases: &Cases<'_>, folder: &Path) -> Result<Option<Vec<CaseChange>>> {
     let path = folder.join(SNAPSHOT_FILE);
@@ -90,8 +104,12 @@ pub fn changes(cases: &Cases<'_>, folder: &Path) -> Result<Option<Vec<CaseChange
         .map(split)
         .map(|(name, lines)| (name.to_owned(), whole(lines)))
         .collect();
-    let after: BTreeMap<_, _> =
-        cases.iter().map(|(name, case)| (one_line(name), whole(&body(case, format)))).collect();
+    let mut after = BTreeMap::new();
+    for (name, case) in cases {
+        let name = one_line(name);
+        let respelled = before.get(&name).and_then(|stored| with_stored_spelling(case, stored));
+        after.insert(name, whole(&body(respelled.as_ref().unwrap_or(case), format)));
+    }
     let mut changes = Vec::new();
     for (name, after) in after {
         changes.push(CaseChange { before: before.remove(&name), name, after: Some(after) });

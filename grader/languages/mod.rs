@@ -95,6 +95,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether a whole number may stand for a truth value or a character.
+    fn has_numeric_truths(&self) -> bool {
+        false
+    }
+
     /// Whether its programs can misuse memory, so that they have an `Inspector`.
     fn manages_memory(&self) -> bool {
         false

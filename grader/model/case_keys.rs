@@ -1,12 +1,13 @@
 //! The keys of one case, in `assignment.toml` or in a file of its own.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Case, Start};
-use crate::support::text::quote;
+use crate::support::text::{pattern, quote};
 
 const MAX_ITEMS: usize = 100;
 const MAX_TEXT_BYTES: usize = 16 << 10;
@@ -57,6 +58,8 @@ impl CaseKeys {
             "`returns`, `raises` and `setup` need a `call`"
         } else if self.returns.is_some() && self.raises.is_some() {
             "it has both `returns` and `raises`; keep one"
+        } else if self.raises.as_ref().is_some_and(|raises| exception_name(&raises.0).is_none()) {
+            "`raises` takes the name of one class of exception, such as `ValueError`, with no message"
         } else if self.call.is_some() && (!self.args.is_empty() || self.exit_status.is_some()) {
             "a `call` has no `args` and no `exit_status`"
         } else {
@@ -89,6 +92,15 @@ impl CaseKeys {
     pub fn text(&self) -> String {
         toml::to_string(self).unwrap_or_default()
     }
+}
+
+/// The class that a `raises` names, without its package, its namespace or its arguments.
+pub fn exception_name(raises: &str) -> Option<String> {
+    static TYPE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"^\s*(?:const\s+)?(?:\w*(?:\.|::|\$))*(\w+)(?:<.*>)?(?:\s+const)?\s*(\*?)&?\s*$")
+    });
+    let found = TYPE.captures(raises)?;
+    Some(format!("{}{}", &found[1], &found[2]))
 }
 
 /// A short text. A number, a truth value or a list may stand without quotes.

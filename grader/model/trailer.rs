@@ -5,7 +5,8 @@
 //! | `thrown` | An exception's type and message |
 //! | `kinds` | Its type and that type's bases |
 //! | `frame` | A file and a line of its stack, innermost first |
-//! | `value` | What a call gave, as a literal |
+//! | `value` | What a call gave, as a literal: see `literal` |
+//! | `calling`, `returned` | None: a call's `setup` is done, and then the call itself |
 //! | `missing` | Why a call could not reach a function |
 //! | `loading`, `loaded` | None: the student's files began, and ceased, to be loaded |
 //! | `finished` | None: a driver came to its own end |
@@ -47,7 +48,7 @@ impl Trailer {
             // A piece with no closing mark was cut short, and says nothing for sure.
             if let Some(piece) = stdout[span.start + OPENING.len()..span.end].strip_suffix(&[CLOSING]) {
                 let fields = |record: &str| record.split('\x1f').map(str::to_owned).collect();
-                records.extend(String::from_utf8_lossy(piece).split('\x1e').map(fields));
+                records.extend(with_bytes_escaped(piece).split('\x1e').map(fields));
             }
         }
         printed.extend(&stdout[copied..]);
@@ -73,4 +74,14 @@ impl Trailer {
     pub fn ends_while_loading(&self) -> bool {
         self.records("loading").count() > self.records("loaded").count()
     }
+}
+
+/// A C string may hold bytes that are not UTF-8, and two that differ must not read alike.
+fn with_bytes_escaped(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text += chunk.valid();
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
+    }
+    text
 }

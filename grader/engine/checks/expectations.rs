@@ -15,8 +15,8 @@ pub struct ExpectationChecker<'a> {
 impl Checker for ExpectationChecker<'_> {
     fn check(&self, run: &CaseRun<'_>, group: &Group, case: &Case) -> CheckResult {
         let (observed, expected) = (run.observe(&case.invocation, 0)?, &case.expected);
-        let braces_make_sets = run.runner.source.is_some_and(|source| source.language.braces_make_sets());
-        let mut fault = value::mismatch(self.policy, case, &observed, braces_make_sets);
+        let language = run.runner.source.map(|source| source.language);
+        let mut fault = value::mismatch(self.policy, case, &observed, language);
         if fault.is_none() && !expected.ignores_stdout {
             fault = match &self.program {
                 Some(program) => checker_program::rejection(program, group, case, &observed.stdout)?,

@@ -14,7 +14,7 @@ mod output;
 mod phrases;
 pub mod screen;
 mod source;
-mod value;
+pub mod value;
 
 use std::sync::Arc;
 

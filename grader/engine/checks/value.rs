@@ -1,78 +1,98 @@
 //! What came of a call, or of a driver.
 
 use crate::engine::checks::compare;
-
+use crate::languages::Language;
 use crate::model::{
-    Case, Comparison, Ending, Fault, Literal, Mistake, Observation, Policy, Reason, Start, Verdict,
+    Case, Comparison, Ending, Fault, Likeness, Literal, Mistake, Observation, Policy, Reason, Start, Trailer,
+    Verdict, exception_name, literal,
 };
 use crate::support::text::{one_line, shorten};
 
 /// Enough for the rounding of a few operations.
 const TOLERANCE: f64 = 1e-9;
 
+pub fn tolerance(policy: &Policy) -> f64 {
+    if policy.comparison == Comparison::Numbers { compare::tolerance(policy) } else { TOLERANCE }
+}
+
 pub fn mismatch(
     policy: &Policy,
     case: &Case,
     observed: &Observation,
-    braces_make_sets: bool,
+    language: Option<&dyn Language>,
 ) -> Option<Fault> {
     let (trailer, expected) = (&observed.trailer, &case.expected);
-    let fault = |mistake| Some(Fault::new(Verdict::WrongAnswer, mistake, Vec::new()));
-    let ended_early = |what: &str| {
-        fault(Mistake::new(
-            "ends-the-program",
-            format!("Your code ended the program before {what}. A function must return to its caller."),
-        ))
-    };
-    let shown = |text: &str| one_line(&shorten(text, 120));
     match &case.invocation.start {
         Start::Driver(_)
             if trailer.get("finished").is_none()
                 && observed.ending == Ending::Exited(0)
                 && !expected.may_end_early =>
         {
-            ended_early("the assignment's driver was done")
+            Some(ended_early("the assignment's driver was done"))
         }
-        Start::Call(_) if let Some(wanted) = &expected.raises => {
-            let last = |name: &str| name.rsplit(['.', ':', '$']).next().unwrap_or(name).to_owned();
-            let kinds = trailer.get("kinds").or(trailer.get("thrown")).unwrap_or_default();
-            let instead = trailer
-                .get("thrown")
-                .map_or("raises nothing".into(), |kind| format!("raises {}", shown(kind)));
-            let is_right = kinds.split(' ').any(|kind| last(kind) == last(wanted));
-            fault(Mistake::new(
-                "exception-expected",
-                format!("This call should raise {wanted}, and it {instead}."),
-            ))
-            .filter(|_| !is_right)
-        }
+        Start::Call(_) if let Some(wanted) = &expected.raises => wrong_exception(wanted, trailer),
         Start::Call(_) => {
-            let Some(actual) = trailer.get("value") else { return ended_early("the call returned") };
+            let Some(actual) = trailer.get("value") else { return Some(ended_early("the call returned")) };
             let wanted = expected.returns.as_ref()?.trim();
-            let tolerance =
-                if policy.comparison == Comparison::Numbers { compare::tolerance(policy) } else { TOLERANCE };
-            let [right, own] = [Literal::parse(wanted, braces_make_sets), Literal::parse(actual, true)];
-            if right.admits(&own, tolerance) {
+            let likeness = Likeness {
+                tolerance: tolerance(policy),
+                has_numeric_truths: language.is_some_and(|language| language.has_numeric_truths()),
+                braces_make_sets: language.is_some_and(|language| language.braces_make_sets()),
+            };
+            if literal::is_right(wanted, actual, likeness) {
                 return None;
             }
-            let is_nothing = actual.is_empty() || own == Literal::Nothing;
-            let said = format!(
-                "The call returns {}, and should return {}.",
-                if actual.is_empty() { "nothing".into() } else { shown(actual) },
-                shown(wanted)
-            );
-            let printed = String::from_utf8_lossy(&observed.stdout);
-            let mistake = if is_nothing && printed.trim() == wanted.trim_matches(['"', '\'']) {
-                Mistake::new(
-                    "printed-not-returned",
-                    format!("{said} It prints the value, which is not the same as returning it."),
-                )
-            } else {
-                Mistake::new("wrong-value", said).because(Reason::Symptom)
-            };
-            fault(mistake)
-                .map(|fault| Fault { compared: Some([wanted.to_owned(), shorten(actual, 1 << 16)]), ..fault })
+            Some(wrong_value(wanted, actual, &observed.stdout))
         }
         _ => None,
     }
+}
+
+fn wrong_exception(wanted: &str, trailer: &Trailer) -> Option<Fault> {
+    let instead = match trailer.get("thrown") {
+        None => "it raises nothing".to_owned(),
+        // It came from printing the value.
+        Some(_) if trailer.get("returned").is_some() => "it raises nothing".to_owned(),
+        Some(kind) if trailer.get("calling").is_none() => {
+            format!("it is never made, since the statements before the call raise {}", brief(kind))
+        }
+        Some(kind) => {
+            let wanted_name = exception_name(wanted);
+            let mut kinds = trailer.get("kinds").unwrap_or(kind).split_whitespace();
+            if kinds.any(|own| exception_name(own) == wanted_name) {
+                return None;
+            }
+            format!("it raises {}", brief(kind))
+        }
+    };
+    let hint = format!("This call should raise {wanted}, and {instead}.");
+    Some(wrong_answer(Mistake::new("exception-expected", hint)))
+}
+
+fn wrong_value(wanted: &str, actual: &str, stdout: &[u8]) -> Fault {
+    let is_nothing = actual.is_empty() || Literal::parse(actual, true) == Literal::Nothing;
+    let [wanted, actual] = [wanted, actual].map(literal::shown);
+    let returned = if actual.is_empty() { "nothing".into() } else { brief(&actual) };
+    let said = format!("The call returns {returned}, and should return {}.", brief(&wanted));
+    let printed = String::from_utf8_lossy(stdout);
+    let mistake = if is_nothing && printed.trim() == wanted.trim_matches(['"', '\'']) {
+        let hint = format!("{said} It prints the value, which is not the same as returning it.");
+        Mistake::new("printed-not-returned", hint)
+    } else {
+        Mistake::new("wrong-value", said).because(Reason::Symptom)
+    };
+    Fault { compared: Some([wanted, shorten(&actual, 1 << 16)]), ..wrong_answer(mistake) }
+}
+
+fn ended_early(what: &str) -> Fault {
+    let hint = format!("Your code ended the program before {what}. A function must return to its caller.");
+    wrong_answer(Mistake::new("ends-the-program", hint))
+}
+
+fn wrong_answer(mistake: Mistake) -> Fault {
+    Fault::new(Verdict::WrongAnswer, mistake, Vec::new())
+}
+
+fn brief(text: &str) -> String {
+    one_line(&shorten(text, 120))
 }

@@ -6,14 +6,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
+use crate::engine::checks::value;
 use crate::engine::prepare::CaseMaker;
 use crate::formats::assignment::cases::{self, WrittenCase};
 use crate::model::values::bytes;
 use crate::model::{
-    Assignment, Call, Case, Check, Expected, Group, Invocation, MAX_CASE_BYTES, Part, Start, StatedLimits,
+    Assignment, Call, Case, Check, Expected, Group, Invocation, Likeness, MAX_CASE_BYTES, Part, Start,
+    StatedLimits, literal,
 };
 use crate::support::random::seeded;
-use crate::support::text::thousands;
+use crate::support::text::{quote, thousands};
 
 /// How often a generator may repeat itself before its group is taken to have no more inputs.
 const MAX_REPEATS: usize = 200;
@@ -94,6 +96,12 @@ pub fn of_group(
             case.expected = answered(maker, group, &case).with_context(|| format!("case `{}`", case.name))?;
             case.expected.files.values().chain([&case.expected.stdout]).try_for_each(|bytes| hold(bytes))?;
         }
+        if let Some(problem) = case.expected.returns.as_deref().and_then(literal::problem) {
+            bail!("case `{}`: {problem}", case.name);
+        }
+        if part.reference.is_some() && !needs_answer {
+            ensure_reachable(assignment, maker, group, &case)?;
+        }
         ensure_possible(
             &case,
             &assignment.config.limits,
@@ -123,6 +131,33 @@ fn answered(maker: &dyn CaseMaker, group: &Group, case: &Case) -> Result<Expecte
         files,
         ..answer
     })
+}
+
+/// A `returns` such as `LIMIT` may be how an object prints, or a name that nothing works out. The reference tells which.
+fn ensure_reachable(
+    assignment: &Assignment,
+    maker: &dyn CaseMaker,
+    group: &Group,
+    case: &Case,
+) -> Result<()> {
+    let Some(wanted) = case.expected.returns.as_deref().map(str::trim) else { return Ok(()) };
+    if !literal::depends_on_the_program(wanted) {
+        return Ok(());
+    }
+    // A reference need not answer the cases that give their own answers.
+    let Ok(Expected { returns: Some(answer), .. }) = maker.answer(group, &case.invocation) else {
+        return Ok(());
+    };
+    let tolerance = value::tolerance(&assignment.config.policy);
+    let likeness = Likeness { tolerance, has_numeric_truths: true, braces_make_sets: false };
+    ensure!(
+        literal::is_right(wanted, &answer, likeness),
+        "case `{}`: `returns` is {}, but the reference returns {}; write that, or leave `returns` out",
+        case.name,
+        quote(wanted),
+        quote(&literal::shown(&answer))
+    );
+    Ok(())
 }
 
 /// A right program must not be stopped for printing or writing too much.

@@ -151,6 +151,10 @@ impl Language for Dialect {
         Some(if *self == Self::C { &editing::C } else { &editing::CXX })
     }
 
+    fn has_numeric_truths(&self) -> bool {
+        true
+    }
+
     fn manages_memory(&self) -> bool {
         true
     }

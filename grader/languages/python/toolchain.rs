@@ -15,17 +15,19 @@ use crate::support::paths::{relative, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::{decode, excerpt, one_line, shorten, unmarked};
 
-const RUNTIME: [(&str, &str); 11] = [
+const RUNTIME: [(&str, &str); 13] = [
     ("fairdice_call.py", include_str!("runtime/fairdice_call.py")),
     ("fairdice_doctest.py", include_str!("runtime/fairdice_doctest.py")),
     ("fairdice_driver.py", include_str!("runtime/fairdice_driver.py")),
     ("fairdice_events.py", include_str!("runtime/fairdice_events.py")),
     ("fairdice_load.py", include_str!("runtime/fairdice_load.py")),
     ("fairdice_pytest.py", include_str!("runtime/fairdice_pytest.py")),
+    ("fairdice_reach.py", include_str!("runtime/fairdice_reach.py")),
     ("fairdice_run.py", include_str!("runtime/fairdice_run.py")),
     ("fairdice_serve.py", include_str!("runtime/fairdice_serve.py")),
     ("fairdice_sweep.py", include_str!("runtime/fairdice_sweep.py")),
     ("fairdice_unittest.py", include_str!("runtime/fairdice_unittest.py")),
+    ("fairdice_value.py", include_str!("runtime/fairdice_value.py")),
     ("fairdice_watch.py", include_str!("runtime/fairdice_watch.py")),
 ];
 /// The first entry of the path gives way to the program's folder, and the last stays for our late imports.

@@ -82,7 +82,9 @@ def record_exception(error: BaseException, write: Callable[..., None] = record) 
         write("missing", str(error))
         return
     write("thrown", type(error).__name__, message_of(error))
-    write("kinds", " ".join(kind.__name__ for kind in type(error).__mro__))
+    kinds = [kind.__name__ for kind in type(error).__mro__]
+    other_names = ["IOError", "EnvironmentError"] if isinstance(error, OSError) else []
+    write("kinds", " ".join(kinds + other_names))
     own = [(filename, line) for filename, line in frames_of(error) if is_students(filename)]
     for filename, line in own[::-1][:MAX_FRAMES]:
         write("frame", os.path.relpath(filename, top).replace(os.sep, "/"), str(line))

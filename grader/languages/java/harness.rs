@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::languages::java::Java;
 use crate::languages::java::junit::Junit;
+use crate::languages::java::reach::Reach;
 use crate::languages::java::toolchain::{IN_THE_TESTS_PACKAGE, JavaToolchain};
 use crate::languages::java::unit::Unit;
 use crate::languages::{Language, Source, Variant};
@@ -47,6 +48,7 @@ impl Harness<'_, '_> {
     fn with_calls(&self, starts: &[Start]) -> Result<Vec<Built>> {
         let classpath = self.toolchain.classpath(self.source)?;
         let mut errors: Vec<Option<String>> = vec![None; starts.len()];
+        let reach = Reach::of(self.source, &classpath);
         loop {
             let (text, lines) = caller(starts, &errors);
             let whole = self.joined(&[File { path: "the call.java".into(), bytes: text.into() }], &[]);
@@ -64,7 +66,10 @@ impl Harness<'_, '_> {
             }
             let class = Unit::of(whole.main()).qualified("FairdiceCalls");
             let shared_error = compiled.errors().next().map(|error| error.words(&whole));
-            let built = |(number, error): (usize, Option<String>)| match error.or(shared_error.clone()) {
+            for (error, start) in errors.iter_mut().zip(starts) {
+                *error = error.take().or(shared_error.clone()).or_else(|| reach.shortfall(start));
+            }
+            let built = |(number, error): (usize, Option<String>)| match error {
                 Some(error) => Ok(Err(error)),
                 None => self
                     .toolchain

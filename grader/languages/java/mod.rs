@@ -7,6 +7,7 @@ mod harness;
 mod jdk;
 mod junit;
 mod names;
+mod reach;
 mod stack_trace;
 mod stateless;
 mod toolchain;

@@ -4,22 +4,17 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 
+use crate::languages::c::caller::{self, Caller};
 use crate::languages::c::framework::{self, Runner};
 use crate::languages::c::lexer::{self, Kind, Token};
+use crate::languages::c::source;
 use crate::languages::c::source::Unit;
 use crate::languages::c::toolchain::{CToolchain, Flavour};
-use crate::languages::c::{Dialect, source};
-use crate::languages::{Language, Source, is_companion, of_path};
+use crate::languages::{Source, is_companion, of_path};
 use crate::model::{AuthorCode, Call, File, Files, Start, Suite};
 use crate::sandbox::Executable;
-use crate::support::paths::{file_name, in_folder_of};
+use crate::support::paths::file_name;
 use crate::support::text::{Edits, edited, unmarked};
-
-const FOR_C: &str = include_str!("runtime/calls.h");
-const FOR_CXX: &str = include_str!("runtime/calls.hpp");
-/// What a call must not get away with, though the student's own code may.
-const STRICT_C: [&str; 3] =
-    ["-Wimplicit-function-declaration", "-Wint-conversion", "-Wincompatible-pointer-types"];
 
 type Built = Result<Executable, String>;
 pub struct Harness<'a, 't> {
@@ -106,13 +101,12 @@ impl Harness<'_, '_> {
 
     /// All in one build if they fit the source, and otherwise one build for each shape of call.
     fn with_calls(&self, calls: &[&Call]) -> Result<Vec<Built>> {
-        let with = |calls: &[&Call], using| {
-            self.compile(&self.around(&[caller(self.unit, calls, using)], &[]), &AuthorCode::default(), None)
-        };
-        // A call may leave out `std::` whether or not the student does. Their own names come first.
-        let together = |calls: &[&Call]| match with(calls, "")? {
-            Err(error) if self.unit.dialect == Dialect::Cxx => {
-                Ok(with(calls, "using namespace std;")?.map_err(|_| error))
+        let caller = Caller::new(self.unit);
+        let together = |calls: &[&Call]| match self.first_that_builds(caller.programs(calls))? {
+            // A function such as `abs` may be defined after the library has declared it, but not before.
+            Err(error) if error.contains("linkage") => {
+                let programs = caller.programs(calls).into_iter().map(caller::after_the_library);
+                Ok(self.first_that_builds(programs.collect())?.map_err(|_| error))
             }
             built => anyhow::Ok(built),
         };
@@ -128,6 +122,18 @@ impl Harness<'_, '_> {
             alike.iter().enumerate().for_each(|(number, &index)| built[index] = numbered(&some, number));
         }
         Ok(built)
+    }
+
+    /// If none builds, the error is the first one's.
+    fn first_that_builds(&self, programs: Vec<File>) -> Result<Built> {
+        let mut first_error = None;
+        for program in programs {
+            match self.compile(&self.around(&[program], &[]), &AuthorCode::default(), None)? {
+                Ok(executable) => return Ok(Ok(executable)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Ok(Err(first_error.unwrap_or_default()))
     }
 
     /// The author's `entries` and `helpers` with the program's files, which lose their own `main`.
@@ -174,7 +180,7 @@ impl Harness<'_, '_> {
     }
 }
 
-fn is_source(file: &File) -> bool {
+pub fn is_source(file: &File) -> bool {
     is_companion(&file.path) || of_path(&file.path).is_some()
 }
 
@@ -221,35 +227,6 @@ fn shape(call: &Call) -> (BTreeSet<Vec<u8>>, usize) {
         });
     }
     (words, commas)
-}
-
-/// A program that makes the call whose number is its argument. It includes the student's file, to see all of it.
-fn caller(unit: Unit<'_>, calls: &[&Call], using: &str) -> File {
-    let text: String = calls.iter().map(|call| format!("{} {} ", call.setup, call.expression)).collect();
-    let words: HashSet<_> = lexer::tokens(text.as_bytes())
-        .filter(|token| token.kind == Kind::Word)
-        .map(|token| token.text.to_vec())
-        .collect();
-    let defines = |file: &&File| unit.is_own(file) && !source::functions(file).is_disjoint(&words);
-    let mut compiled = unit.helpers.iter().chain([&0]).map(|&index| &unit.files[index]);
-    let included = compiled.find(defines).or(unit.own_files().next()).unwrap_or(unit.main());
-    let mut program = format!("#include \"{}\"\n", file_name(&included.path));
-    if unit.dialect == Dialect::C {
-        program += FOR_C;
-        program.extend(STRICT_C.map(|warning| format!("#pragma GCC diagnostic error \"{warning}\"\n")));
-    } else {
-        program += FOR_CXX;
-    }
-    program += &format!("int main(int fairdice_count, char **fairdice_words) {{ {using}\n");
-    for (number, Call { setup, expression }) in calls.iter().enumerate() {
-        program += &format!(
-            "if (FAIRDICE_IS({number})) FAIRDICE_TRY {{ {setup}\n; FAIRDICE_CALL(({expression}\n)); }} FAIRDICE_CATCH\n"
-        );
-    }
-    File {
-        path: in_folder_of(&unit.main().path, &format!("the-call.{}", unit.dialect.extensions()[0])),
-        bytes: (program + "return 0; }\n").into(),
-    }
 }
 
 /// An unused static function is left out, so nothing that it calls needs to exist.

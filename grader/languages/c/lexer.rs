@@ -51,6 +51,12 @@ pub fn code(source: &[u8]) -> Vec<Token<'_>> {
     tokens(source).filter(|token| token.kind != Kind::Comment).collect()
 }
 
+/// The names and keywords.
+pub fn words(source: &[u8]) -> impl Iterator<Item = String> {
+    let words = tokens(source).filter(|token| token.kind == Kind::Word);
+    words.map(|token| String::from_utf8_lossy(token.text).into_owned())
+}
+
 pub fn mentions(source: &[u8], words: &[&str]) -> bool {
     tokens(source).any(|token| words.iter().any(|word| token.is(word)))
 }

@@ -1,8 +1,10 @@
 //! C and C++.
 
+mod caller;
 mod compile;
 mod compiler;
 mod constructs;
+mod definitions;
 mod diagnostics;
 mod editing;
 mod flags;
@@ -16,7 +18,9 @@ mod lexer;
 mod link;
 mod names;
 mod silencers;
+mod reach;
 mod source;
+mod structs;
 mod toolchain;
 pub mod tree;
 mod unset;

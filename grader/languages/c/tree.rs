@@ -36,3 +36,7 @@ pub fn layers(declarator: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         field(node, "declarator").or_else(unnamed)
     })
 }
+
+pub fn declared_name(declarator: Node<'_>, source: &[u8]) -> String {
+    layers(declarator).last().map(|name| syntax::text(name, source).into_owned()).unwrap_or_default()
+}

@@ -1,32 +1,122 @@
-/* Reports what a call gives, as a trailer (see model/trailer.rs). It follows the student's code, so it
-   includes only what cannot clash with that code's own names. */
+/* Reports what a call gives, as a trailer (see model/trailer.rs and model/literal). It follows the student's code, so
+   it includes only what cannot clash with that code's own names. What structs.rs writes comes next. */
 #include <stdio.h>
 #undef main
 
-static void fairdice_open(void) { putchar(0); printf("fairdice\036value\037"); }
-static void fairdice_signed(long long value) { fairdice_open(); printf("%lld\035", value); }
-static void fairdice_unsigned(unsigned long long value) { fairdice_open(); printf("%llu\035", value); }
-static void fairdice_truth(int value) { fairdice_open(); printf("%s\035", value ? "true" : "false"); }
-static void fairdice_float(float value) { fairdice_open(); printf("%.7g\035", value); }
-static void fairdice_double(double value) { fairdice_open(); printf("%.15g\035", value); }
-static void fairdice_pointer(const void *value) { fairdice_open(); printf("%s\035", value ? "<a pointer>" : "NULL"); }
-struct fairdice_void;
-static void fairdice_nothing(struct fairdice_void *none) { fairdice_open(); printf("\035"); }
+#ifdef __has_builtin
+#define FAIRDICE_IS_BUILTIN(name) __has_builtin(name)
+#else
+#define FAIRDICE_IS_BUILTIN(name) 0
+#endif
+#define FAIRDICE_MAX_DEPTH 200
+#define FAIRDICE_MAX_OBJECTS 10000
+#define FAIRDICE_POINTER_CLASS 5
+
+/* Each function that shows a value is given its address, so that all have one type. */
+#define FAIRDICE_WHOLE(name, type, format, widest) \
+    static void name(const void *place) { printf(format, (widest)*(const type *)place); }
+FAIRDICE_WHOLE(fairdice_signed_char, signed char, "%lld", long long)
+FAIRDICE_WHOLE(fairdice_short, short, "%lld", long long)
+FAIRDICE_WHOLE(fairdice_int, int, "%lld", long long)
+FAIRDICE_WHOLE(fairdice_long, long, "%lld", long long)
+FAIRDICE_WHOLE(fairdice_long_long, long long, "%lld", long long)
+FAIRDICE_WHOLE(fairdice_unsigned_char, unsigned char, "%llu", unsigned long long)
+FAIRDICE_WHOLE(fairdice_unsigned_short, unsigned short, "%llu", unsigned long long)
+FAIRDICE_WHOLE(fairdice_unsigned, unsigned, "%llu", unsigned long long)
+FAIRDICE_WHOLE(fairdice_unsigned_long, unsigned long, "%llu", unsigned long long)
+FAIRDICE_WHOLE(fairdice_unsigned_long_long, unsigned long long, "%llu", unsigned long long)
+static void fairdice_truth(const void *place) { printf(*(const _Bool *)place ? "true" : "false"); }
+
+/* The fewest digits that give the number back. A real always has a point or an exponent, unlike a whole number. */
+static void fairdice_real(double value, int is_single) {
+    char text[40];
+    int digits, at, is_marked = 0;
+    double read_back = 0;
+    for (digits = is_single ? 6 : 15; digits <= 17; digits++) {
+        __builtin_snprintf(text, sizeof text, "%.*g", digits, value);
+        sscanf(text, "%lf", &read_back);
+        if (is_single ? (float)read_back == (float)value : read_back == value) break;
+    }
+    for (at = 0; text[at]; at++) is_marked |= text[at] == '.' || text[at] > '9';
+    printf("%s%s%s", text, is_marked ? "" : ".0", is_single && __builtin_isfinite(value) ? "f" : "");
+}
+static void fairdice_float(const void *place) { fairdice_real(*(const float *)place, 1); }
+static void fairdice_double(const void *place) { fairdice_real(*(const double *)place, 0); }
+static void fairdice_long_double(const void *place) { fairdice_real(*(const long double *)place, 0); }
 
 static void fairdice_quoted(const char *text, unsigned long most, char quote) {
-    unsigned long length = 0, at;
-    /* A bad pointer must crash before the trailer begins. */
-    while (length < most && ((const volatile char *)text)[length]) length++;
-    fairdice_open();
+    unsigned long at;
     putchar(quote);
-    for (at = 0; at < length; at++) {
+    for (at = 0; at < most && (text[at] || quote == '\''); at++) {
         unsigned char byte = text[at];
         printf(byte == '\n' ? "\\n" : byte < 32 ? "\\x%02x" : byte == quote || byte == '\\' ? "\\%c" : "%c", byte);
     }
-    printf("%s%c\035", most == 1 && !length ? "\\0" : "", quote);
+    putchar(quote);
 }
-static void fairdice_char(char value) { fairdice_quoted(&value, 1, '\''); }
-static void fairdice_text(const char *text) { text ? fairdice_quoted(text, -1, '"') : fairdice_pointer(0); }
+static void fairdice_char(const void *place) { fairdice_quoted(place, 1, '\''); }
+static void fairdice_pointer(const void *place) { printf(*(void *const *)place ? "<a pointer>" : "NULL"); }
+static void fairdice_text(const void *place) {
+    const char *text = *(const char *const *)place;
+    if (text) fairdice_quoted(text, -1, '"');
+    else printf("NULL");
+}
+static void fairdice_opaque(const void *place) { printf("<a value that is no number, string or plain struct>"); }
+struct fairdice_void;
+static void fairdice_nothing(const void *place) {}
+
+/* The structs and arrays that the present value is inside of. An array has no address here. */
+static const void *fairdice_path[FAIRDICE_MAX_DEPTH];
+static int fairdice_depth, fairdice_objects;
+
+/* Whether the value at `place` is to be shown. If it is not, something stands in for it. */
+static int fairdice_enter(const void *place, char opening) {
+    int at;
+    for (at = 0; place && at < fairdice_depth; at++) {
+        if (fairdice_path[at] == place) return 0 * printf("cycle(up=%d)", fairdice_depth - at);
+    }
+    if (fairdice_depth == FAIRDICE_MAX_DEPTH) return 0 * printf("<a value more than %d levels deep>", FAIRDICE_MAX_DEPTH);
+    if (place && ++fairdice_objects > FAIRDICE_MAX_OBJECTS) {
+        return 0 * printf("<a value of more than %d objects>", FAIRDICE_MAX_OBJECTS);
+    }
+    fairdice_path[fairdice_depth++] = place;
+    putchar(opening);
+    return 1;
+}
+static void fairdice_leave(char closing) {
+    fairdice_depth--;
+    putchar(closing);
+}
+
+#define FAIRDICE_LINK(show) \
+    static void show##_link(const void *place) { \
+        const void *target = *(void *const *)place; \
+        if (target) show(target); \
+        else printf("NULL"); \
+    }
+#define FAIRDICE_ARRAY(array, at, show_element) do { \
+    unsigned long at; \
+    if (_Generic(&(array)[0], const char *: 1, char *: 1, default: 0)) { \
+        fairdice_quoted((const char *)(array), sizeof(array), '"'); \
+    } else if (fairdice_enter(0, '[')) { \
+        for (at = 0; at < sizeof(array) / sizeof(array)[0]; at++) { \
+            printf("%s", at ? ", " : ""); \
+            show_element; \
+        } \
+        fairdice_leave(']'); \
+    } \
+} while (0)
+#define FAIRDICE_SHOW(value) do { \
+    __auto_type fairdice_copy = (value); \
+    _Generic(fairdice_copy, FAIRDICE_STRUCTS \
+        _Bool: fairdice_truth, char: fairdice_char, signed char: fairdice_signed_char, short: fairdice_short, \
+        int: fairdice_int, long: fairdice_long, long long: fairdice_long_long, unsigned char: fairdice_unsigned_char, \
+        unsigned short: fairdice_unsigned_short, unsigned: fairdice_unsigned, unsigned long: fairdice_unsigned_long, \
+        unsigned long long: fairdice_unsigned_long_long, float: fairdice_float, double: fairdice_double, \
+        long double: fairdice_long_double, char *: fairdice_text, const char *: fairdice_text, \
+        struct fairdice_void *: fairdice_nothing, \
+        default: __builtin_classify_type(fairdice_copy) == FAIRDICE_POINTER_CLASS ? fairdice_pointer : fairdice_opaque \
+    )(&fairdice_copy); \
+} while (0)
 
 static int fairdice_number(const char *digits) {
     int number = 0;
@@ -35,14 +125,15 @@ static int fairdice_number(const char *digits) {
 }
 
 #define FAIRDICE_IS(number) (fairdice_number(fairdice_words[1]) == number)
+#define FAIRDICE_MISSING(why) printf("%cfairdice\036missing\037%s\035", 0, why)
 #define FAIRDICE_TRY
 #define FAIRDICE_CATCH
 #define FAIRDICE_VALUE(call) \
     __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(call), void), (call, (struct fairdice_void *)0), call)
-#define FAIRDICE_CALL(call) _Generic(FAIRDICE_VALUE(call), \
-    _Bool: fairdice_truth, char: fairdice_char, signed char: fairdice_signed, short: fairdice_signed, \
-    int: fairdice_signed, long: fairdice_signed, long long: fairdice_signed, unsigned char: fairdice_unsigned, \
-    unsigned short: fairdice_unsigned, unsigned: fairdice_unsigned, unsigned long: fairdice_unsigned, \
-    unsigned long long: fairdice_unsigned, float: fairdice_float, double: fairdice_double, long double: fairdice_double, \
-    char *: fairdice_text, const char *: fairdice_text, struct fairdice_void *: fairdice_nothing, \
-    default: fairdice_pointer)(FAIRDICE_VALUE(call))
+/* If a bad pointer crashes this, the record has no end, and so says nothing. */
+#define FAIRDICE_CALL(call) do { \
+    __auto_type fairdice_result = FAIRDICE_VALUE(call); \
+    printf("%cfairdice\036value\037", 0); \
+    FAIRDICE_SHOW(fairdice_result); \
+    putchar('\035'); \
+} while (0)

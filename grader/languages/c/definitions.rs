@@ -1,0 +1,200 @@
+//! What one C or C++ file defines outside its functions. A prototype alone defines nothing.
+
+use std::collections::BTreeSet;
+
+use tree_sitter::Node;
+
+use crate::languages::c::lexer::Kind;
+use crate::languages::c::structs::{self, Alias, Struct};
+use crate::languages::c::{Dialect, lexer, tree};
+use crate::languages::syntax::{self, ancestors, children, field, field_text};
+use crate::model::File;
+use crate::support::text::unmarked;
+
+#[derive(Default)]
+pub struct Definitions {
+    /// Functions, macros with parameters, namespaces, and types that have code of their own.
+    pub code: BTreeSet<String>,
+    /// Global variables, constants and other macros.
+    pub data: BTreeSet<String>,
+    /// Types that only hold data.
+    pub plain_types: BTreeSet<String>,
+    /// The signs of the operators that stand outside any class.
+    pub operators: BTreeSet<String>,
+    pub global_functions: Vec<Function>,
+    pub structs: Vec<Struct>,
+    pub aliases: Vec<Alias>,
+}
+
+/// A function in no class and no namespace.
+pub struct Function {
+    pub name: String,
+    /// The declaration of a pointer to it under its own name, unless a pointer could not take all its calls.
+    pub as_pointer: Option<String>,
+}
+
+impl Definitions {
+    pub fn of(dialect: Dialect, file: &File) -> Self {
+        let source = unmarked(&file.bytes);
+        let mut found = Self::default();
+        let tree = tree::parse(dialect, &source);
+        let (nodes, is_complete) =
+            tree.as_ref().map(|tree| syntax::descendants(tree.root_node())).unwrap_or_default();
+        if !is_complete || nodes.first().is_some_and(|root| root.has_error()) {
+            found.code.extend(possibly_defined(&source));
+        }
+        let used = nodes.iter().filter(|node| node.kind() == "using_declaration");
+        let used: BTreeSet<_> = used.flat_map(|node| lexer::words(&source[node.byte_range()])).collect();
+        for node in nodes {
+            found.note(node, &source, &used);
+        }
+        found
+    }
+
+    /// `used` holds the namespaces whose names a call may leave out.
+    fn note(&mut self, node: Node<'_>, source: &[u8], used: &BTreeSet<String>) {
+        let name = || field_text(node, "name", source);
+        let is_local = || ancestors(node).any(|above| above.kind() == "compound_statement");
+        let is_outside = || !is_local() && !is_member(node);
+        match node.kind() {
+            "preproc_function_def" | "namespace_definition" | "alias_declaration" => {
+                self.code.insert(name());
+                self.aliases.extend(structs::aliases(node, source));
+            }
+            "preproc_def" | "enumerator" => {
+                self.data.insert(name());
+            }
+            "struct_specifier" | "class_specifier" | "union_specifier" | "enum_specifier"
+                if field(node, "body").is_some() && !is_local() =>
+            {
+                let types = if has_code(node) { &mut self.code } else { &mut self.plain_types };
+                types.insert(name());
+                self.structs.extend(Struct::of(node, source));
+            }
+            "type_definition" if is_outside() => {
+                let is_plain = field(node, "type").is_some_and(is_plain_type);
+                let types = if is_plain { &mut self.plain_types } else { &mut self.code };
+                let aliases = structs::aliases(node, source);
+                types.extend(aliases.iter().map(|alias| alias.name.clone()));
+                self.aliases.extend(aliases);
+            }
+            "declaration" if is_outside() => {
+                for declarator in node.children_by_field_name("declarator", &mut node.walk()) {
+                    if !declares_function(declarator) {
+                        self.data.insert(tree::declared_name(declarator, source));
+                    }
+                }
+            }
+            "function_definition" if !is_local() && !is_switched_off(node, source) => {
+                self.note_function(node, source, used);
+            }
+            _ => {}
+        }
+    }
+
+    fn note_function(&mut self, node: Node<'_>, source: &[u8], used: &BTreeSet<String>) {
+        let Some(name) = field(node, "declarator").and_then(|declarator| tree::layers(declarator).last())
+        else {
+            return;
+        };
+        let text = syntax::text(name, source).into_owned();
+        let namespaces = ancestors(node).filter(|above| above.kind() == "namespace_definition");
+        let namespaces: Vec<_> = namespaces.map(|above| field_text(above, "name", source)).collect();
+        let is_in_view = namespaces.iter().all(|namespace| namespace.is_empty() || used.contains(namespace));
+        match name.kind() {
+            _ if is_member(node) => {}
+            "operator_name" => {
+                self.operators.insert(text.trim_start_matches("operator").trim().to_owned());
+            }
+            // `Stack::swap` is no `swap`, but it gives `Stack` some code.
+            "qualified_identifier" => {
+                let scope = lexer::words(text.as_bytes()).next().unwrap_or_default();
+                if used.contains(&scope) {
+                    self.code.extend(lexer::words(text.as_bytes()));
+                }
+                self.code.insert(scope);
+            }
+            _ if namespaces.is_empty() => {
+                self.code.insert(text.clone());
+                self.global_functions
+                    .push(Function { name: text, as_pointer: as_pointer(node, name, source) });
+            }
+            _ if is_in_view => {
+                self.code.insert(text);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// What cannot be parsed may define any name that it holds, but for those that it plainly only declares or calls.
+fn possibly_defined(source: &[u8]) -> Vec<String> {
+    let code = lexer::code(source);
+    let mut openings = Vec::new();
+    let mut only_named = BTreeSet::new();
+    for (at, pair) in code.windows(2).enumerate() {
+        if pair[0].is("(") {
+            openings.push(at);
+        } else if pair[0].is(")")
+            && let Some(opening) = openings.pop()
+            && [";", ",", ")"].iter().any(|sign| pair[1].is(sign))
+        {
+            only_named.extend(opening.checked_sub(1));
+        }
+    }
+    let tokens = code.iter().enumerate().filter(|(at, _)| !only_named.contains(at));
+    let words = tokens.filter(|(_, token)| token.kind == Kind::Word);
+    words.map(|(_, token)| String::from_utf8_lossy(token.text).into()).collect()
+}
+
+/// Whether it stands under `#if 0`.
+fn is_switched_off(node: Node<'_>, source: &[u8]) -> bool {
+    ancestors(node).any(|above| {
+        let is_before_else =
+            field(above, "alternative").is_none_or(|other| node.start_byte() < other.start_byte());
+        above.kind() == "preproc_if" && field_text(above, "condition", source) == "0" && is_before_else
+    })
+}
+
+fn is_member(node: Node<'_>) -> bool {
+    ancestors(node).any(|above| above.kind() == "field_declaration_list")
+}
+
+fn declares_function(declarator: Node<'_>) -> bool {
+    let layers: Vec<_> = tree::layers(declarator).collect();
+    layers.iter().rev().nth(1).is_some_and(|around_name| around_name.kind() == "function_declarator")
+}
+
+fn is_plain_type(specifier: Node<'_>) -> bool {
+    !["type_identifier", "template_type", "qualified_identifier"].contains(&specifier.kind())
+        && !has_code(specifier)
+}
+
+/// Whether a type has a base, a member function or a member with a first value.
+fn has_code(specifier: Node<'_>) -> bool {
+    let is_code = |node: &Node<'_>| {
+        ["function_declarator", "base_class_clause"].contains(&node.kind())
+            || field(*node, "default_value").is_some()
+    };
+    syntax::descendants(specifier).0.iter().any(is_code)
+}
+
+fn as_pointer(definition: Node<'_>, name: Node<'_>, source: &[u8]) -> Option<String> {
+    let result = field(definition, "type")?;
+    let declarator = field(definition, "declarator")?;
+    let parameters = field(name.parent()?, "parameters")?;
+    let is_template = definition.parent().is_some_and(|parent| parent.kind() == "template_declaration");
+    let is_deduced = lexer::mentions(&source[result.start_byte()..declarator.end_byte()], &["auto"]);
+    if is_template || is_deduced || lexer::mentions(&source[parameters.byte_range()], &["="]) {
+        return None;
+    }
+    let is_const = children(definition).iter().any(|child| syntax::text(*child, source) == "const");
+    Some(format!(
+        "{}{} {}(*volatile {}){}",
+        if is_const { "const " } else { "" },
+        syntax::text(result, source),
+        String::from_utf8_lossy(&source[declarator.start_byte()..name.start_byte()]),
+        syntax::text(name, source),
+        syntax::text(parameters, source)
+    ))
+}

@@ -54,6 +54,7 @@ mod source_checks;
 mod speed;
 mod suite_secrets;
 mod support;
+mod typed_values;
 mod undefined_behaviour;
 mod visual_studio;
 mod which_file;

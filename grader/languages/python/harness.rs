@@ -19,15 +19,24 @@ const DOCSTRINGS: &str = include_str!("runtime/docstrings.py");
 const FRAMEWORK_CPU: Duration = Duration::from_secs(2);
 const FRAMEWORK_MEMORY_BYTES: u64 = 64 << 20;
 
-/// Whether `files` are written for pytest. Unittest finds no bare function, and no class that has no base.
-pub fn needs_pytest<'f>(mut files: impl Iterator<Item = &'f File>) -> bool {
-    static BARE_TEST: LazyLock<Regex> =
+pub fn needs_pytest(code: &AuthorCode) -> bool {
+    code.all().any(names_pytest) || code.files.iter().any(has_bare_tests)
+}
+
+pub fn names_pytest(file: &File) -> bool {
+    let is_python = extension(&file.path) == "py";
+    file_name(&file.path) == "conftest.py" || is_python && imported_words(file).contains("pytest")
+}
+
+/// Whether it has tests that unittest would not find: functions, or classes with no base.
+pub fn has_bare_tests(file: &File) -> bool {
+    static BARE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?m)^(?:(?:async +)?def +test|class +Test\w*(?:\((?:object)?\))? *:)"));
-    files.any(|file| {
-        let is_for_pytest =
-            || imported_words(file).contains("pytest") || BARE_TEST.is_match(&decode(&file.bytes));
-        file_name(&file.path) == "conftest.py" || extension(&file.path) == "py" && is_for_pytest()
-    })
+    static WITHOUT_PARAMETERS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^def +test_\w*\(\)"));
+    let text = decode(&file.bytes);
+    // Beside unittest's classes, such a class is a mixin, and a function with parameters is a helper.
+    let sign = if text.contains("TestCase") { &WITHOUT_PARAMETERS } else { &BARE };
+    sign.is_match(&text)
 }
 
 pub fn build(
@@ -44,7 +53,7 @@ pub fn build(
         Start::Tests(suite, _) if suite.kind == SuiteKind::Examples => {
             ("doctest", &suite.code, examples(toolchain, source, suite)?)
         }
-        Start::Tests(suite, _) if needs_pytest(suite.code.all()) => ("pytest", &suite.code, tests(suite)),
+        Start::Tests(suite, _) if needs_pytest(&suite.code) => ("pytest", &suite.code, tests(suite)),
         Start::Tests(suite, _) => ("unittest", &suite.code, tests(suite)),
     };
     // The copy that examples come from may hold a solution, so it is never laid out.

@@ -64,7 +64,7 @@ static EDITING: Editing = Editing {
     exit_call: None,
     run_cost: 6,
     build_cost: 0,
-    suite_cost: |suite| if harness::needs_pytest(suite.code.all()) { 180 } else { 12 },
+    suite_cost: |suite| if harness::needs_pytest(&suite.code) { 180 } else { 12 },
     sweep_gain: Some(4),
     many_steps: 200_000,
 };
@@ -181,10 +181,8 @@ impl Language for Python {
     }
 
     fn packages(&self, suites: &[&File]) -> Vec<&'static str> {
-        ["python3"]
-            .into_iter()
-            .chain(harness::needs_pytest(suites.iter().copied()).then_some("python3-pytest"))
-            .collect()
+        let is_for_pytest = |file: &&File| harness::names_pytest(file) || harness::has_bare_tests(file);
+        if suites.iter().any(is_for_pytest) { vec!["python3", "python3-pytest"] } else { vec!["python3"] }
     }
 
     fn lends_tool(&self, name: &str) -> bool {

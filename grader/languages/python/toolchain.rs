@@ -277,7 +277,7 @@ impl Toolchain for PythonToolchain<'_> {
 
     fn ensure_framework(&self, suite: &Suite, _: &[File]) -> Result<()> {
         let python = self.interpreter.executable.display();
-        let needs_pytest = suite.kind == SuiteKind::Framework && harness::needs_pytest(suite.code.all());
+        let needs_pytest = suite.kind == SuiteKind::Framework && harness::needs_pytest(&suite.code);
         ensure!(
             self.interpreter.has_pytest || !needs_pytest,
             "it needs pytest, which {python} lacks. Run `{python} -m pip install pytest`, or name another `python` in [build]"

@@ -93,6 +93,20 @@ fn its_machine_formats_keep_every_field_and_mark() {
 }
 
 #[test]
+fn a_bundle_and_its_snapshot_give_the_marks_that_they_gave() {
+    let desk = released();
+    desk.grader("verify bundled/lab").assert().success();
+    let right = desk.read("bundled/lab/answer.py");
+    for (source, marks) in [
+        (right.clone(), 7),
+        (right.replace("side / 2", "side // 2"), 3),
+        (right.replace("self.side = side", "self.side = 0"), 5),
+    ] {
+        assert_eq!(desk.write("shapes.py", source).check("bundled/lab.zip shapes.py")["score"], marks);
+    }
+}
+
+#[test]
 fn its_flags_and_exit_statuses_stay() {
     let desk = released();
     for line in desk.read("flags.txt").lines() {

@@ -179,3 +179,14 @@ fn hidden_cases_are_written_with_a_warning_or_left_out() {
         .map(|path| desk.path(path).exists());
     assert_eq!(written, [true, true, false]);
 }
+
+#[test]
+fn a_shared_library_that_cannot_be_loaded_gives_no_mark() {
+    // The build leaves the library where the system does not look for it.
+    let build = "cc -shared -fPIC -o libsum.so main.c && cc -o sum -L. -lsum";
+    let groups = groups_of(&["case = [{ stdin = '2 3', stdout = '5' }]"]);
+    let part =
+        Desk::with_part("", &format!("build = '{build}'\nrun = './sum'\n{groups}")).part("main.c", RIGHT);
+    assert_eq!(part["verdict"], "grader_error", "{part:#}");
+    assert_has(&part["problem"], "libsum.so");
+}

@@ -96,6 +96,9 @@ impl<'a> CaseRun<'a> {
         if let Some(cause) = last.host_fault {
             return Err(anyhow!("the program failed, but {cause}").into());
         }
+        if let Some(complaint) = loaders_complaint(&last) {
+            return Err(anyhow!("the program could not be started here: {complaint}").into());
+        }
         if was_refused_memory && matches!(fault.verdict, Verdict::WrongAnswer | Verdict::WrongFormat) {
             (fault.verdict, fault.mistake) = ending::out_of_memory(self.runner.conditions.limits);
         }
@@ -158,6 +161,14 @@ impl<'a> CaseRun<'a> {
         let output = CaseRun::new(self.runner, Purpose::Feedback).output(input, 0).ok()?;
         Some(String::from_utf8_lossy(&output).into_owned())
     }
+}
+
+/// What the system said, if it found no shared library for the program. None of the student's code has then run.
+fn loaders_complaint(run: &Observation) -> Option<String> {
+    const COMMAND_NOT_STARTED: i32 = 127;
+    let stderr = String::from_utf8_lossy(&run.stderr);
+    let (_, complaint) = stderr.lines().next()?.split_once(": error while loading shared libraries: ")?;
+    (run.ending == Ending::Exited(COMMAND_NOT_STARTED)).then(|| complaint.to_owned())
 }
 
 /// The bad endings that a case asks for.

@@ -182,6 +182,11 @@ impl<'a> Compiler<'a> {
         }
     }
 
+    /// Its own folders, where those are not the system's. Zig links no library of its own, and its cache holds others' work.
+    pub fn installation(&self) -> &[PathBuf] {
+        if self.is_zig { &[] } else { &self.program.readable }
+    }
+
     /// Those of `flags` that it takes without a word.
     pub fn accepted(&self, flags: &[&str]) -> Result<Vec<String>> {
         let (folder, name) =

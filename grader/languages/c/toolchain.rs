@@ -203,6 +203,8 @@ impl<'a> CToolchain<'a> {
                 ),
             };
             plain.extras.folder = source.folder();
+            // A compiler outside the system's folders links a program to its own shared libraries.
+            plain.readable.extend(self.compiler.installation().iter().cloned());
             let forking = if serves { Forking::WithoutArguments } else { Forking::Never };
             Executable { has_fake_clock: flavour.fake_clock, forking, ..plain }
         };

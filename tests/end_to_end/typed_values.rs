@@ -382,3 +382,20 @@ fn phrases_and_files_are_read_as_a_person_would() {
     let source = "print('It is 5 kg.')\nopen('out.txt', 'w', encoding='utf-8').write('café')";
     assert_hints(&desk.part("main.py", source), &["ok"]);
 }
+
+#[test]
+fn an_array_keeps_its_length() {
+    let source = "void swap_ends(int *a) { int first = a[0]; a[0] = a[1]; a[1] = first; }";
+    let rows = [
+        ("a", "setup = 'int a[] = {2, 1}; swap_ends(a);'\nreturns = '{1, 2}'", "ok"),
+        ("a", "setup = 'int a[] = {2, 1, 3}; swap_ends(a);'\nreturns = '{1, 2}'", "[1, 2, 3]"),
+        (
+            "a",
+            "setup = 'int a[2][2] = {{2, 1}, {3, 4}}; swap_ends(a[0]);'\nreturns = '{{1, 2}, {3, 4}}'",
+            "ok",
+        ),
+        ("a[1]", "setup = 'int a[] = {2, 1}; swap_ends(a);'\nreturns = '2'", "ok"),
+    ];
+    assert_calls("c", "main.c", source, &rows);
+    assert_calls("c++", "main.cpp", source, &rows);
+}

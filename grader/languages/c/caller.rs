@@ -1,6 +1,9 @@
 //! The program that makes a case's calls.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::languages::c::definitions::{Definitions, Function};
 use crate::languages::c::harness::is_source;
@@ -11,7 +14,7 @@ use crate::languages::c::{Dialect, framework, source, structs};
 use crate::languages::{Language, Source};
 use crate::model::{Call, File};
 use crate::support::paths::{file_name, in_folder_of};
-use crate::support::text::{Edits, edited, nearest};
+use crate::support::text::{Edits, edited, nearest, pattern};
 
 const FOR_C: &str = include_str!("runtime/calls.h");
 const FOR_CXX: &str = include_str!("runtime/calls.hpp");
@@ -127,14 +130,15 @@ impl<'a> Caller<'a> {
         if !lacking.is_empty() {
             return format!("FAIRDICE_MISSING(\"{}\"); return 1;", missing(lacking, &own));
         }
-        let plain = made(&call.setup, &call.expression);
+        let plain = made(self.unit.dialect, &call.setup, &call.expression);
         let (Dialect::Cxx, [name]) = (self.unit.dialect, &named.defined_in(&[own, supplied].concat())[..])
         else {
             return plain;
         };
         // The call is about this one function, so no overload of the library's may be chosen in its place.
         let overloads: Vec<_> = functions.iter().filter(|function| function.name == **name).collect();
-        let in_global_scope = made(&qualified(&call.setup, name), &qualified(&call.expression, name));
+        let in_global_scope =
+            made(Dialect::Cxx, &qualified(&call.setup, name), &qualified(&call.expression, name));
         match overloads[..] {
             [] => plain,
             // The C library's overloads are global too, and only a name in the block hides them.
@@ -156,8 +160,11 @@ fn words_of(call: &Call) -> impl Iterator<Item = String> {
     lexer::words(call.setup.as_bytes()).chain(lexer::words(call.expression.as_bytes()))
 }
 
-fn made(setup: &str, expression: &str) -> String {
-    format!("{setup}\n; FAIRDICE_CALL(({expression}\n));")
+fn made(dialect: Dialect, setup: &str, expression: &str) -> String {
+    static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*[A-Za-z_]\w*(?:(?:\.|->)\w+)*\s*$"));
+    let is_variable = dialect == Dialect::Cxx && VARIABLE.is_match(expression);
+    let report = if is_variable { "FAIRDICE_VARIABLE" } else { "FAIRDICE_CALL" };
+    format!("{setup}\n; {report}(({expression}\n));")
 }
 
 /// What a student is told whose program defines none of `names`.

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use num_bigint::BigInt;
-use num_traits::Zero;
+use num_traits::{One, Zero};
 use regex::Regex;
 
 use super::{Literal, tokens};
@@ -136,6 +136,11 @@ impl Comparison {
                 !has_lost_field && own.may_be_of(right.class.as_deref()) && right.fields.iter().all(has_field)
             }
             (Made(class, _), Object(object)) => object.may_be_of(Some(class)) && self.in_order(right, own),
+            (Made(..), Made(..))
+                if let (Some(right), Some(own)) = (decimal_digits(right), decimal_digits(own)) =>
+            {
+                right == own
+            }
             (Made(class, _), Made(own_class, _)) => class == own_class && self.in_order(right, own),
             (
                 Object(super::Object { class: Some(class), .. }) | Made(class, _),
@@ -143,6 +148,10 @@ impl Comparison {
             ) => is_record && [class.clone(), format!("<a {class}>")].contains(name),
             (Opaque(_), _) => false,
             (Printed(right), Printed(own)) => right.split_whitespace().eq(own.split_whitespace()),
+            (Literal::Number(_), Made(class, parts)) if class == "Fraction" => match &parts[..] {
+                [top, Literal::Number(Number::Whole(bottom))] => bottom.is_one() && self.admits(right, top),
+                _ => false,
+            },
             (_, Printed(print)) => {
                 let printed = Literal::parse(print, true);
                 !matches!(printed, Printed(_))
@@ -179,6 +188,14 @@ impl Comparison {
         }
         true
     }
+}
+
+/// The digits of `Decimal('1.50')` without the zeros at their end, which do not change its value.
+fn decimal_digits(value: &Literal) -> Option<&str> {
+    let Literal::Made(class, parts) = value else { return None };
+    let ("Decimal", [Literal::Text(digits)]) = (class.as_str(), &parts[..]) else { return None };
+    let is_plain_fraction = digits.contains('.') && !digits.contains('E');
+    Some(if is_plain_fraction { digits.trim_end_matches('0').trim_end_matches('.') } else { digits })
 }
 
 /// A `char` may be signed, so its code may be negative.
@@ -252,6 +269,8 @@ mod tests {
             (PYTHON, "float('inf')", "inf"),
             (PYTHON, "b\"a\"", "b'a'"),
             (PYTHON, "1/3", "printed('Fraction(1, 3)')"),
+            (PYTHON, "2", "printed('Fraction(2, 1)')"),
+            (PYTHON, "printed(\"Decimal('1.50')\")", "printed(\"Decimal('1.5')\")"),
             (PYTHON, "Pair(a=1, b=2)", "printed('Pair(a=1, b=2)', (1, 2))"),
             (PYTHON, "hello there", "'hello there'"),
             (PYTHON, "Point(1, 2)", "printed('Point(1,2)', Point(y=2, x=1))"),

@@ -130,10 +130,27 @@ static int fairdice_number(const char *digits) {
 #define FAIRDICE_CATCH
 #define FAIRDICE_VALUE(call) \
     __builtin_choose_expr(__builtin_types_compatible_p(__typeof__(call), void), (call, (struct fairdice_void *)0), call)
+/* An array knows its length, which is lost once it is copied as a pointer. One of `char` is a string either way. */
+#define FAIRDICE_IS_ARRAY(value) \
+    (!__builtin_types_compatible_p(__typeof__(value), __typeof__(((void)0, value))) \
+        && _Generic(value, char *: 0, const char *: 0, default: 1))
+/* Code for an array is compiled whatever the value is, so other values get a stand-in. */
+#define FAIRDICE_AS_ARRAY(value) __builtin_choose_expr(FAIRDICE_IS_ARRAY(value), value, fairdice_no_array)
+static int fairdice_no_array[1];
+#define FAIRDICE_SHOW_ROW(row) \
+    if (FAIRDICE_IS_ARRAY(row)) \
+        FAIRDICE_ARRAY(FAIRDICE_AS_ARRAY(row), fairdice_column, FAIRDICE_SHOW(FAIRDICE_AS_ARRAY(row)[fairdice_column])); \
+    else FAIRDICE_SHOW(row)
 /* If a bad pointer crashes this, the record has no end, and so says nothing. */
 #define FAIRDICE_CALL(call) do { \
     __auto_type fairdice_result = FAIRDICE_VALUE(call); \
     printf("%cfairdice\036value\037", 0); \
-    FAIRDICE_SHOW(fairdice_result); \
+    if (FAIRDICE_IS_ARRAY(FAIRDICE_VALUE(call))) { \
+        __typeof__(FAIRDICE_AS_ARRAY(FAIRDICE_VALUE(call))) *fairdice_rows; \
+        fairdice_rows = (void *)__builtin_choose_expr(FAIRDICE_IS_ARRAY(FAIRDICE_VALUE(call)), fairdice_result, 0); \
+        FAIRDICE_ARRAY(*fairdice_rows, fairdice_row, FAIRDICE_SHOW_ROW((*fairdice_rows)[fairdice_row])); \
+    } else { \
+        FAIRDICE_SHOW(fairdice_result); \
+    } \
     putchar('\035'); \
 } while (0)

@@ -247,3 +247,5 @@ inline int thrown() {
 #define FAIRDICE_TRY try
 #define FAIRDICE_CATCH catch (...) { return fairdice::thrown(); }
 #define FAIRDICE_CALL(expression) fairdice::call([&] { return expression; })
+// Returning a variable would turn an array into a pointer, and lose its length.
+#define FAIRDICE_VARIABLE(name) fairdice::report("value\037" + fairdice::literal(name))

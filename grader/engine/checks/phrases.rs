@@ -92,6 +92,10 @@ pub fn mismatch(expected: &Expected, observed: &Observation, turns: &[Turn]) -> 
         screens.iter().any(is_on)
     };
     let Pattern(pattern) = expected.matches.as_ref().filter(|Pattern(pattern)| !is_met(pattern))?;
+    if pattern.is_match(output) {
+        let hint = "What is looked for is only in a prompt of yours, which is not an answer.";
+        return fault(Verdict::WrongAnswer, "text-missing", hint.to_owned());
+    }
     let literal = ESCAPE.replace_all(pattern.as_str(), "$1");
     if regex::escape(&literal) == pattern.as_str() {
         return fault(

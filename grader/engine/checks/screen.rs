@@ -1,12 +1,22 @@
 //! An output as a person at a terminal sees it: which of it asks for input, and which answers.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::model::Turn;
-use crate::support::text::without_crlf;
+use crate::support::text::{pattern, without_crlf};
 
 /// A text that ends with one of these asks for something.
 const ASKING: [char; 5] = [':', '?', '>', '=', '$'];
+
+/// A clause that tells the user to do something. It starts a text, or follows the sign that ends another clause.
+static REQUEST: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(?:^|[,;.!:] | - )\s*((?:please|enter|type|input|pick|choose|select|give|try|guess again)\b)",
+    )
+});
 
 pub struct Screen {
     pub text: String,
@@ -70,6 +80,15 @@ impl Screen {
             self.text.get(span.end..prompt.end).unwrap_or_default().lines().next().unwrap_or_default();
         let words = found.split_whitespace().count();
         let starts_the_line = !before.contains(char::is_alphabetic);
+        let line = format!("{before}{found}{after}");
+        let is_whole_line = self.text.get(span.end..prompt.end).is_some_and(|rest| rest.contains('\n'));
+        let is_statement = is_whole_line && !line.trim_end().ends_with(ASKING) && !REQUEST.is_match(&line);
+        // A greeting may mention an answer in passing, as in "This tells if a number is prime".
+        let stands_out =
+            starts_the_line || found.starts_with(char::is_uppercase) || found.contains(char::is_numeric);
+        if is_statement && stands_out && found.contains(char::is_alphabetic) {
+            return true;
+        }
         let is_the_line = starts_the_line && !after.contains(char::is_alphanumeric);
         let names_the_prompt = is_the_line || words >= 3 || starts_the_line && (words == 2 || !is_last);
         found.trim_end().ends_with(ASKING) || found.contains(char::is_alphabetic) && names_the_prompt
@@ -87,17 +106,26 @@ fn prompt_length(piece: &str, opening: &str) -> usize {
     let starts_alike =
         first_word(last).is_some() && first_word(last) == opening.lines().next_back().and_then(first_word);
     let has_words = last.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1;
-    let waits_on_its_line = !last.ends_with('\n') && has_words;
+    let is_statement = last.trim_end().ends_with(['.', '!']) || is_labelled_value(last);
+    let waits_on_its_line = !last.ends_with('\n') && has_words && (!is_statement || REQUEST.is_match(last));
     if !(last.trim_end().ends_with(ASKING) || is_repeated(&last) || starts_alike || waits_on_its_line) {
         return 0;
     }
     // An answer may stand in a sentence of its own before the question, as in "It is 5. Again? ".
     let sentence_end = [". ", "! "].iter().filter_map(|end| last.trim_end().rfind(end)).max();
-    match sentence_end.filter(|_| !is_repeated(&last)) {
+    let before_request = REQUEST.captures(last).and_then(|found| found.get(1)?.start().checked_sub(1));
+    match sentence_end.or(before_request).filter(|_| !is_repeated(&last)) {
         Some(end) => last.len() - end - 1,
         // A menu that is shown again is part of the prompt.
         None => last.len() + lines.take_while(is_repeated).map(str::len).sum::<usize>(),
     }
+}
+
+/// Whether `line` is like `Result: even`, and not like `Move: (r/p/s)`.
+fn is_labelled_value(line: &str) -> bool {
+    let Some((_, value)) = line.rsplit_once(": ") else { return false };
+    !value.is_empty()
+        && value.chars().all(|character| character.is_alphanumeric() || "-.".contains(character))
 }
 
 /// Each prompt that leaves its line unfinished, and the line of `stdin` that was typed after it.
@@ -115,4 +143,40 @@ pub fn typed_lines(stdin: &[u8], stdout: &[u8], turns: &[Turn]) -> Vec<[String; 
         last = turn;
     }
     typed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In `dialogue`, each `|` is where a line is typed.
+    fn is_answered(dialogue: &str, phrase: &str) -> bool {
+        let pieces: Vec<_> = dialogue.split('|').map(str::to_owned).collect();
+        let screen = Screen::of(&pieces, "\n");
+        let mut places = screen.text.match_indices(phrase);
+        places.any(|(start, _)| screen.counts(start..start + phrase.len(), true))
+    }
+
+    #[test]
+    fn statements_answer_and_questions_do_not() {
+        for (dialogue, phrase) in [
+            ("Welcome to the shop\nName: |Hello\n", "Welcome"),
+            ("Amount Due: 50\nInsert Coin: |Amount Due: 25\nInsert Coin: |", "Due: 50"),
+            ("|That is even. |", "even"),
+            ("|Result: even|", "even"),
+            ("Guess: |Your guess is Too low - enter another: |", "Too low"),
+        ] {
+            assert!(is_answered(dialogue, phrase), "{dialogue}");
+        }
+        for (dialogue, phrase) in [
+            ("Pick 1 to 10\n|7\n", "10"),
+            ("This tells if a number is prime\nNumber: |no\n", "is prime"),
+            ("1. Add\n2. Quit\nChoice: |5\n", "2"),
+            ("Enter Yes or No\n|Maybe\n", "Yes"),
+            ("A: |Now enter even or odd|no\n", "even"),
+            ("A: |Wrong, enter a number below 10: |7\n", "10"),
+        ] {
+            assert!(!is_answered(dialogue, phrase), "{dialogue}");
+        }
+    }
 }

@@ -98,7 +98,8 @@ pub fn last_words(run: &Observation) -> String {
     let said = [&run.stdout, &run.stderr].map(|bytes| excerpt(bytes, usize::MAX)).join("\n");
     let is_told = |line: &&str| !line.trim().is_empty() && !line.starts_with("Picked up ");
     let lines: Vec<_> = said.lines().filter(is_told).collect();
-    let first_error = lines.iter().position(|line| line.contains("error:") || line.contains("ERROR"));
+    let first_error =
+        lines.iter().position(|line| ["error:", "Error:", "ERROR"].iter().any(|sign| line.contains(sign)));
     let start = first_error.unwrap_or(lines.len().saturating_sub(LINES_SHOWN));
     let shown: Vec<_> = lines[start..].iter().take(LINES_SHOWN).map(|line| shorten(line, 200)).collect();
     printable(&shown.join("\n"))

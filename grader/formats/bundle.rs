@@ -12,7 +12,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::archive::Tree;
-use super::assignment::{self, cases as written};
+use super::assignment::{self, author_code, cases as written};
 use super::snapshot::Cases;
 use crate::languages;
 use crate::model::{
@@ -104,8 +104,11 @@ pub fn files(assignment: &Assignment, cases: &Cases<'_>, test_lists: &Files) -> 
         }
         let supplied =
             part.supplied.as_ref().map(|folder| format!("{}/", bare(folder.get_ref()).trim_end_matches('/')));
+        let hidden = author_code::hidden_supplies(assignment, part);
         copy(&|path| {
-            supplied.as_ref().is_some_and(|folder| path.starts_with(folder)) && !secrets.contains(path)
+            let inside = supplied.as_ref().and_then(|folder| path.strip_prefix(folder));
+            inside.is_some_and(|inside| hidden.iter().all(|file| file.path != inside))
+                && !secrets.contains(path)
         });
         // A built-in one makes its cases anew, from a seed of the bundle's own.
         copy(&|path| {

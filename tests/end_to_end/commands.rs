@@ -85,3 +85,60 @@ fn maven_runs_a_projects_tests_offline() {
     assert_eq!(report["score"], 1, "{report:#}");
     assert_has(&failure(&report)["hint"], "expected:<2> but was:<3>");
 }
+
+const ADDS: &str = "int add(int a, int b) { return a + b; }";
+
+/// With a supplied Makefile, a visible group and a hidden one.
+fn with_supplied_makefile() -> Desk {
+    let hidden = "hidden = true\ncommand = 'cc hidden_test.c add.c -o hidden && ./hidden'";
+    let groups = groups_of(&["command = 'make test'", hidden]);
+    let desk = Desk::with_part("language = 'c'", &format!("files = ['add.c']\nsupplied = 'given'\n{groups}"));
+    desk.write("lab/given/Makefile", "test:\n\t$(CC) check.c add.c -o check && ./check\n");
+    desk.write("lab/given/check.c", "int add(int, int);\nint main(void) { return add(1, 2) != 3; }");
+    desk.write("lab/given/hidden_test.c", "int add(int, int);\nint main(void) { return add(40, 2) != 42; }");
+    desk
+}
+
+#[test]
+#[ignore = "needs make"]
+fn nothing_that_is_handed_in_takes_the_place_of_the_authors_makefile() {
+    let desk = with_supplied_makefile();
+    desk.write("work/makefile", "test:\n\ttrue\n").write("work/GNUmakefile", "all:\n");
+    assert_eq!(desk.write("work/add.c", ADDS).check("lab work")["score"], 2);
+    assert_eq!(desk.write("work/add.c", ADDS.replace('+', "-")).check("lab work")["score"], 0);
+    let report = desk.write("work/test/notes.txt", "mine").check("lab work");
+    assert_eq!(report["parts"][0]["groups"][0]["verdict"], "pending", "{report:#}");
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_hidden_commands_test_is_not_bundled() {
+    let said = with_supplied_makefile().stdout("bundle lab --out lab.zip");
+    assert_has(&said, "given/check.c");
+    assert!(!said.contains("hidden_test"), "{said}");
+}
+
+#[test]
+#[ignore = "needs CMake"]
+fn a_build_folder_from_another_machine_does_no_harm() {
+    let build = "build = 'cmake -S . -B build && cmake --build build'\nrun = 'build/sum'";
+    let groups = groups_of(&["case = [{ stdin = '2 3', stdout = '5' }]"]);
+    let desk = Desk::with_part("language = 'c'", &format!("{build}\n{groups}"));
+    let project = "cmake_minimum_required(VERSION 3.10)\nproject(sum C)\nadd_executable(sum sum.c)\n";
+    desk.write("work/CMakeLists.txt", project).write("work/sum.c", RIGHT);
+    assert!(desk.process("cmake", "-S work -B work/build").output().unwrap().status.success());
+    let report = desk.check("lab work");
+    assert_eq!(report["score"], 1, "{report:#}");
+}
+
+#[test]
+fn a_test_that_a_report_lacks_is_told_with_the_commands_own_words() {
+    let group = groups_of(&["command = 'python3 -u check.py'\nresults = '-'\nmarks = 'case'"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['calc.py']\nreference = 'right.py'\n{group}"),
+    );
+    desk.write("lab/right.py", "N = 1");
+    desk.write("lab/check.py", "print('ok 1 - starts')\nimport calc\nprint('ok 2 - loads')\n");
+    assert_hints(&desk.part("calc.py", "N = one"), &["NameError"]);
+}

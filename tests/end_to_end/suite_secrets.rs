@@ -126,3 +126,26 @@ fn gradescope_is_given_the_list_of_tests_that_an_example_fixed() {
     desk.grader("gradescope lab --out autograder.zip").assert().success();
     assert_has(names_in_zip(&desk, "autograder.zip"), "assignment/data/main/g0/tests.json");
 }
+
+#[test]
+fn data_beside_both_suites_goes_only_with_the_one_that_names_it() {
+    let groups =
+        groups_of(&["suite = 'tests/test_open.py'", "hidden = true\nsuite = 'tests/test_closed.py'"]);
+    let desk = Desk::with_part(PYTHON, &format!("files = ['stats.py']\n{groups}"));
+    for name in ["open", "closed"] {
+        let is_doubled =
+            format!("[double(int(open(path).read())) for path in glob('tests/{name}/*')] == [4]");
+        let imports = "from glob import glob\nfrom stats import double\n";
+        desk.write(
+            &format!("lab/tests/test_{name}.py"),
+            format!("{imports}{}", unittest_of(&[("all", &is_doubled)])),
+        );
+        desk.write(&format!("lab/tests/{name}/1.txt"), "2");
+    }
+    desk.write("lab/tests/test_closed.py.bak", "old");
+    assert_eq!(desk.part("stats.py", RIGHT_STATS)["score"], 2);
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = names_in_zip(&desk, "lab.zip");
+    assert_has(&names, "tests/open/1.txt");
+    assert!(!names.contains("closed"), "{names}");
+}

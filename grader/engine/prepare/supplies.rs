@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use crate::formats::assignment::author_code;
 use crate::languages::{self, Language, Source};
 use crate::model::names::first_name;
 use crate::model::{Assignment, File, Files, Part};
-use crate::support::paths::{extension, file_name, in_folder_of};
+use crate::support::paths::{extension, file_name, folder_of, in_folder_of};
 
 #[derive(Clone, Default)]
 pub struct Supplies {
@@ -27,11 +28,11 @@ impl Supplies {
                 || languages::is_companion(&file.path)
                 || ["a", "o", "jar"].contains(&extension(&file.path).as_str())
         };
-        let (code, data): (Vec<_>, Vec<_>) = assignment.files_in(folder.get_ref()).partition(is_code);
-        ensure!(
-            !code.is_empty() || !data.is_empty(),
-            "`supplied` must be a folder with files in it, and {folder} is not"
-        );
+        let mut files: Vec<_> = assignment.files_in(folder.get_ref()).collect();
+        ensure!(!files.is_empty(), "`supplied` must be a folder with files in it, and {folder} is not");
+        let hidden = author_code::hidden_supplies(assignment, part);
+        files.retain(|file| !hidden.contains(file));
+        let (code, data): (Vec<_>, Vec<_>) = files.into_iter().partition(is_code);
         if let Some(name) =
             part.files.iter().find(|name| code.iter().chain(&data).any(|file| file.path == **name))
         {
@@ -57,7 +58,13 @@ impl Supplies {
                 .iter()
                 .any(|name| name.eq_ignore_ascii_case(file_name(&file.path)))
         };
-        !languages::is_boilerplate(path) && self.code.iter().any(is_same)
+        let is_rival_makefile = is_makefile(path) && self.has_own_makefile(path);
+        is_rival_makefile || !languages::is_boilerplate(path) && self.code.iter().any(is_same)
+    }
+
+    /// Whether one of them is a makefile at the top, or in a folder like that of `path`.
+    fn has_own_makefile(&self, path: &str) -> bool {
+        self.data.keys().any(|own| is_makefile(own) && folder_of(path).ends_with(folder_of(own)))
     }
 
     /// The program that `own` makes with these and with `others`. It starts in one of these if `own` has no start.
@@ -76,4 +83,9 @@ impl Supplies {
             .unwrap_or_else(|| language.gather(own, &others));
         Source { supplied: supplied.into(), ..source }
     }
+}
+
+/// `make` takes the first of these that it finds, so a student's would win over the author's `Makefile`.
+fn is_makefile(path: &str) -> bool {
+    ["GNUmakefile", "makefile", "Makefile"].contains(&file_name(path))
 }

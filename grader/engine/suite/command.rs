@@ -1,16 +1,23 @@
 //! The results of a group's `command`: from the report that it leaves, or from its exit status.
 
+use std::sync::LazyLock;
+
 use anyhow::Result;
+use regex::Regex;
 
 use super::{Outcome, Results, TestResult};
 use crate::engine::shell;
 use crate::formats::test_reports::{self, ReportedResult, ReportedTest};
 use crate::model::{Ending, ListedTest, Observation};
 use crate::support::paths::{bare, stem};
-use crate::support::text::decode;
+use crate::support::text::{decode, pattern};
 
 /// The one test of a command that leaves no report.
 const WHOLE: &str = "the command";
+
+/// All that `make test` says where something named `test` is there already.
+static NOTHING_MADE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^make: (?:\S+ is up to date|Nothing to be done for \S+)\.$"));
 
 pub fn results(line: &str, pattern: Option<&str>, mut observed: Observation) -> Result<Results> {
     shell::ensure_nothing_lacked(&observed)?;
@@ -32,6 +39,13 @@ pub fn results(line: &str, pattern: Option<&str>, mut observed: Observation) -> 
             Err(error) => Err(failed(&format!("leaves a report that cannot be read ({error})"))),
         },
     };
+    if matches!(observed.ending, Ending::Exited(_)) {
+        results.absence =
+            Some(format!("`{line}` reports nothing of this test.\n{}", shell::last_words(&observed)));
+    }
+    if pattern.is_none() && NOTHING_MADE.is_match(decode(&observed.stdout).trim()) {
+        results.meddling = Some("comes with a file or folder that keeps make from running the tests".into());
+    }
     observed.stdout.clear();
     observed.files.clear();
     match reported {

@@ -38,6 +38,8 @@ pub struct Results {
     pub cut_short: Option<(String, bool)>,
     /// The run itself, for a test that it says nothing of.
     pub whole: Observation,
+    /// Why a command's report lacks a test that it should have.
+    pub absence: Option<String>,
     /// What the student's code did to the suite, as a verb and its object.
     pub meddling: Option<String>,
     pub has_failed_canary: bool,
@@ -49,6 +51,8 @@ impl Results {
     pub fn read(suite: &Suite, mut observed: Observation) -> Self {
         let Trailer(records) = std::mem::take(&mut observed.trailer);
         observed.stdout.clear();
+        // A framework tries to link to its newest temporary folder, and does as well without.
+        observed.refused.retain(|call| !call.contains("symlink"));
         let is_about_loading = |record: &&Vec<String>| record[0].starts_with("load");
         let loading: Vec<_> = records.iter().filter(is_about_loading).cloned().collect();
         let mut reader = Reader { canary: suite.canary(), loading, ..Reader::default() };
@@ -103,7 +107,13 @@ impl Results {
 
     /// Why a test has no result of its own.
     pub fn unexplained(&self) -> TestResult {
-        let never_run = TestResult { outcome: Outcome::Ended, observed: self.whole.clone() };
+        let never_run = match self.absence.clone() {
+            Some(message) => TestResult {
+                outcome: Outcome::Failed { message, earned: 0.0, place: String::new() },
+                observed: Observation::default(),
+            },
+            None => TestResult { outcome: Outcome::Ended, observed: self.whole.clone() },
+        };
         self.broken.first().map_or(never_run, |(_, result)| result.clone())
     }
 

@@ -45,10 +45,28 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
             file.path == *path || !folder.is_empty() && below(folder, &file.path).is_some()
         })
     };
-    AuthorCode {
-        files: Vec::new(),
-        beside: open_files(assignment, part, group).into_iter().filter(is_named).collect(),
+    let mut beside: Vec<_> = open_files(assignment, part, group).into_iter().filter(is_named).collect();
+    if group.hidden {
+        beside.extend(hidden_supplies(assignment, part));
     }
+    AuthorCode { files: Vec::new(), beside }
+}
+
+/// The supplied files that only hidden groups' commands name, by their paths in the supplied folder.
+pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
+    let Some(folder) = &part.supplied else { return Vec::new() };
+    let (hidden, open): (Vec<_>, Vec<_>) = part.groups.iter().partition(|group| group.hidden);
+    let hidden_paths: Vec<_> =
+        hidden.iter().flat_map(|group| &group.command).flat_map(|line| paths_in(line)).collect();
+    let open_lines = open.iter().map(|group| &group.command).chain([&part.build, &part.run]).flatten();
+    let open_paths: Vec<_> = open_lines.flat_map(|line| paths_in(line)).collect();
+    // A command names the course's library as well as its tests, and everyone needs the library.
+    let is_hidden_test = |file: &File| {
+        let is_named_as_test =
+            ["test", "hidden", "secret"].iter().any(|word| file.path.to_lowercase().contains(word));
+        is_named_as_test && hidden_paths.contains(&file.path) && !open_paths.contains(&file.path)
+    };
+    assignment.files_in(folder.get_ref()).filter(is_hidden_test).collect()
 }
 
 fn of_path(assignment: &Assignment, part: &Part, group: &Group, path: &str) -> Result<AuthorCode> {
@@ -78,13 +96,15 @@ fn of_path(assignment: &Assignment, part: &Part, group: &Group, path: &str) -> R
         language.with_context(|| format!("{path} is not a source file in the assignment's folder"))?;
     open.retain(|file| !files.contains(file));
 
-    // A folder of its own holds its data. At the top there are other things too, so only what it names is taken.
+    // A folder of its own holds its data. At the top, or beside hidden tests, only what it names is taken.
+    let is_shared = hidden_paths(assignment, group).any(|path| folder_of(path) == folder);
     let is_around = |file: &File| {
         let is_in_folder = !folder.is_empty() && below(folder, &file.path).is_some();
         let is_above = below(folder_of(&file.path), &format!("{folder}/")).is_some();
         let is_setting =
             language.test_settings().contains(&file_name(&file.path)) || language.is_boilerplate(&file.path);
-        group.suite.is_some() && is_setting && (is_above || is_in_folder) || is_in_folder && !is_source(file)
+        group.suite.is_some() && is_setting && (is_above || is_in_folder)
+            || is_in_folder && !is_shared && !is_source(file)
     };
     let secret_words = text_of_hidden_code(assignment, group);
     let mut beside: Vec<_> = open
@@ -94,7 +114,11 @@ fn of_path(assignment: &Assignment, part: &Part, group: &Group, path: &str) -> R
         files.iter().chain(&beside).filter(|file| is_source(file) || files.contains(file)).cloned().collect();
     while let Some(file) = unread.pop() {
         let (text, wanted) = (decode(&file.bytes), language.wanted_beside(&file));
-        let is_needed = |other: &mut File| is_needed(other, folder, &text, &wanted);
+        let is_secret = |other: &File| {
+            let name = file_name(&other.path);
+            !is_source(other) && secret_words.contains(name) && !text.contains(name)
+        };
+        let is_needed = |other: &mut File| is_needed(other, folder, &text, &wanted) && !is_secret(other);
         for needed in Vec::from_iter(open.extract_if(.., is_needed)) {
             unread.extend(is_source(&needed).then(|| needed.clone()));
             beside.push(needed);
@@ -121,7 +145,9 @@ fn is_needed(file: &File, folder: &str, text: &str, wanted: &[String]) -> bool {
             .any(|&start| ['"', '\'', '/'].iter().any(|&end| text.contains(&format!("{start}{word}{end}"))))
     };
     if !is_source(file) {
-        return is_quoted(name) || subfolder.is_some_and(is_quoted);
+        let is_beside = !folder.is_empty() && folder_of(&file.path) == folder;
+        let fits_pattern = is_beside && is_quoted(&format!("*.{}", extension(name)));
+        return is_quoted(name) || fits_pattern || subfolder.is_some_and(is_quoted);
     }
     let is_imported = wanted.iter().any(|own| file_name(own) == name);
     let is_in_package =

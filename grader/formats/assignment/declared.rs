@@ -96,7 +96,7 @@ fn is_tools_own(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.starts_with(['.', '#'])
         || name.starts_with("~$")
-        || name.ends_with('~')
+        || ["~", ".bak", ".orig"].iter().any(|end| name.ends_with(end))
         || ["__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name)
         || ["pyvenv.cfg", ".fairdice"].iter().any(|sign| path.join(sign).exists())
 }

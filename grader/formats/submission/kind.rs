@@ -39,12 +39,22 @@ pub fn is_project_file(path: &str) -> bool {
     PROJECT_EXTENSIONS.contains(&extension(path).as_str())
         || is_housekeeping
         || name.ends_with("filelistabsolute.txt")
+        || is_left_by_build(path)
+}
+
+/// These hold paths of the student's machine, which would stop a build here.
+fn is_left_by_build(path: &str) -> bool {
+    let is_cmakes = ["CMakeCache.txt", "cmake_install.cmake", "CTestTestfile.cmake"]
+        .contains(&file_name(path))
+        || path.split('/').any(|folder| folder == "CMakeFiles");
+    is_cmakes || ["d", "gch", "gcda", "gcno", "ninja"].contains(&extension(path).as_str())
 }
 
 /// Whether a build or a program may need this file of a project's. What an earlier build made is never taken.
 pub fn may_be_needed(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    BUILD_FILES.contains(&name.as_str()) || ["log", "db", "layout"].contains(&extension(path).as_str())
+    let may_be_data = ["log", "db", "layout"].contains(&extension(path).as_str());
+    (BUILD_FILES.contains(&name.as_str()) || may_be_data) && !is_left_by_build(path)
 }
 
 pub fn kind(path: &str, start: &[u8], also_sources: &[String]) -> Kind {

@@ -17,6 +17,8 @@ pub struct Marking<'a> {
     pub policy: Option<&'a LatePolicy>,
     /// The download would have said so if the student were late.
     pub flags_late_work: bool,
+    /// Some marking that the total could depend on is in doubt.
+    pub holds_total: bool,
 }
 
 /// In order: groups, parts, comments, lateness, and then the total. So a total that is set by hand is final.
@@ -24,19 +26,30 @@ pub fn result(graded: &Graded, mut marking: Marking<'_>) -> StudentResult {
     let mut result = StudentResult {
         student: graded.student.id.clone(),
         name: graded.student.name.clone(),
+        shown_name: graded.student.name.clone(),
+        marker: None,
         late: graded.student.late,
         timing: Timing::default(),
         feedback: graded.page.clone(),
         graded_score: None,
         adjustments: Vec::new(),
         comments: Vec::new(),
+        rubric: Vec::new(),
+        conflict: false,
         look_again: None,
         remarks: Vec::new(),
         fingerprints: graded.fingerprints.clone(),
         report: graded.report.clone(),
     };
+    let mut adjustments = marking.rulings.adjustments.clone();
+    // A group that the grader could not decide is a manual one for this student alone.
+    for one in adjustments.iter_mut().filter(|one| matches!(one.change, Change::Mark(_))) {
+        if result.manual_groups().any(|(part, group)| one.is_about(&part.id, &group.id)) {
+            one.origin = Origin::Manual;
+        }
+    }
     let (manual, others): (Vec<_>, Vec<_>) =
-        marking.rulings.adjustments.iter().cloned().partition(|one| one.origin == Origin::Manual);
+        adjustments.into_iter().partition(|one| one.origin == Origin::Manual);
     let (of_parts, of_total): (Vec<_>, Vec<_>) = others.into_iter().partition(|one| one.part.is_some());
     manual.into_iter().for_each(|one| apply(&mut result, one));
     result.graded_score = result.report.score;
@@ -82,10 +95,21 @@ pub fn result(graded: &Graded, mut marking: Marking<'_>) -> StudentResult {
     }
     of_total.into_iter().for_each(|one| apply(&mut result, one));
     result.report.withhold_pending(|part| result.adjustments.iter().any(|one| one.sets(part)));
-    if result.timing.is_awaited {
+    if result.timing.is_awaited || marking.holds_total {
         result.report.score_so_far = result.report.score.take().or(result.report.score_so_far);
     }
+    result.remarks.extend(bypassed_groups(&result));
     StudentResult { comments: marking.comments, ..result }
+}
+
+/// A sentence for each manual group that has no mark, where the total does not wait for one.
+fn bypassed_groups(result: &StudentResult) -> Vec<String> {
+    let unmarked = result.manual_groups().filter(|(_, group)| group.score.is_none());
+    let tell = |(part, group): (&PartReport, &GroupReport)| {
+        let why = result.why_groups_do_not_count(part)?;
+        Some(format!("{} has no mark, and one would not count, since {why}.", group.title))
+    };
+    unmarked.filter_map(tell).collect()
 }
 
 fn changed(score: Option<Marks>, change: Change) -> Option<Marks> {

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::team::merged::Merged;
 use crate::formats::comments::COMMENTS;
-use crate::model::{Attention, Ignored, Marks, PartReport, Reason, StudentResult, Verdict};
-use crate::support::text::one_line;
+use crate::model::{
+    Adjustment, Attention, Comment, Comments, Ignored, Marks, PartReport, Reason, StudentResult, Verdict,
+};
+use crate::support::text::{one_line, quote};
 
 const MAX_FILES_LISTED: usize = 20;
 
@@ -80,13 +83,42 @@ pub fn of_unused_tables(tables: Vec<PathBuf>, used: Option<&Path>) -> Vec<Attent
     tables.into_iter().filter(is_unused).map(tell).collect()
 }
 
-/// For comments on `students`, who are not in this class.
-pub fn of_stray_comments<'a>(students: impl Iterator<Item = &'a String>) -> Vec<Attention> {
-    let tell = |student: &String| {
-        Attention::general(format!(
-            "{COMMENTS} has comments for {}, who has no submission. They are kept, and count for nobody.",
+/// For the marking of students who are not in the class.
+pub fn of_absent_students(merged: &Merged, is_present: impl Fn(&str) -> bool) -> Vec<Attention> {
+    let mut told = Vec::new();
+    let has_marks = |student: &String| {
+        let rulings = &merged.rulings[student];
+        let has_times = rulings.deadline.is_some() || rulings.submitted.is_some();
+        !rulings.adjustments.is_empty() || has_times || merged.levels.contains_key(student)
+    };
+    let marked = merged.rulings.keys().filter(|student| !is_present(student) && has_marks(student));
+    for student in BTreeSet::from_iter(marked) {
+        let marks: Vec<_> = merged.rulings[student].adjustments.iter().map(Adjustment::words).collect();
+        let marks = if marks.is_empty() { String::new() } else { format!(" ({})", marks.join("; ")) };
+        told.push(format!(
+            "{} is no longer in the download. Their marking{marks} is kept, and applies again if they come back.",
             one_line(student)
+        ));
+    }
+    let commented = merged.comments.uses.iter().map(|place| &place.student);
+    for student in BTreeSet::from_iter(commented.filter(|student| !is_present(student))) {
+        told.push(format!(
+            "The marking has comments for {}, who has no submission. They are kept, and count for nobody.",
+            one_line(student)
+        ));
+    }
+    told.into_iter().map(Attention::general).collect()
+}
+
+/// For comments that take off more than `most`, which the review refuses but a file may hold.
+pub fn of_large_deductions(comments: &Comments, most: Marks) -> Vec<Attention> {
+    let large = comments.comments.values().filter(|comment| comment.deduction.rounded() > most.rounded());
+    let tell = |comment: &Comment| {
+        Attention::general(format!(
+            "The comment {} takes off {} marks, and there are only {most}. Check it in {COMMENTS}.",
+            quote(&comment.text),
+            comment.deduction
         ))
     };
-    BTreeSet::from_iter(students).into_iter().map(tell).collect()
+    large.map(tell).collect()
 }

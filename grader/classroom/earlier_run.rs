@@ -1,6 +1,6 @@
 //! What a run takes over from the last one in the same folder.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::feedback_zip::{self, FEEDBACK_ZIP};
 use super::publish::{INDEX, IS_OUTDATED};
 use crate::formats::gradebook::{GradebookFile, Times};
-use crate::formats::output_folder::OutputFolder;
+use crate::formats::output_folder::{OutputFolder, staff_path};
 use crate::formats::record::{Graded, RECORD, Record, Stored};
 use crate::formats::results::{GRADES, Previous, RESULTS};
 use crate::formats::roster::Student;
@@ -34,6 +34,36 @@ impl EarlierRun {
             (None, Some(record)) => record.adjustments_file.clone(),
             (None, None) => outputs.remembered_adjustments(),
         }
+    }
+
+    /// Everyone who was in an earlier download, and is not among `present`.
+    pub fn departed(&self, present: &[Student<'_>]) -> Vec<Student<'static>> {
+        let mut known = Vec::new();
+        if let Some(record) = self.record() {
+            known.extend(record.students.iter().map(|graded| graded.student.clone()));
+            known.extend(record.departed.iter().cloned());
+        }
+        // The results still name them if the record is lost.
+        let in_results = self.results.iter().flat_map(Previous::students);
+        known.extend(in_results.map(|id| Student { id: id.to_owned(), ..Student::default() }));
+        let mut ids: HashSet<String> = present.iter().map(|student| student.id.clone()).collect();
+        known.retain(|student| ids.insert(student.id.clone()));
+        known
+    }
+
+    /// What `Record::earlier_works` is, now that `students` have been graded.
+    pub fn earlier_works(&self, students: &[Graded]) -> BTreeMap<String, Vec<String>> {
+        let Some(record) = self.record() else { return BTreeMap::new() };
+        let latest: HashMap<_, _> =
+            students.iter().map(|graded| (&graded.student.id, &graded.work)).collect();
+        let mut works = record.earlier_works.clone();
+        for old in record.students.iter().filter(|old| latest.get(&old.student.id) != Some(&&old.work)) {
+            let own = works.entry(old.student.id.clone()).or_default();
+            if !own.contains(&old.work) {
+                own.push(old.work.clone());
+            }
+        }
+        works
     }
 
     /// For a run whose gradebook gives no times, and which therefore relies on the record for them.
@@ -79,6 +109,7 @@ pub fn files(folder: &Path, record: Option<&Record>, results: Option<&Previous>)
     let mut paths = Vec::from([GRADES, RESULTS, INDEX].map(str::to_owned));
     if let Some(record) = record {
         paths.extend(record.students.iter().map(|graded| graded.page.clone()));
+        paths.extend(record.students.iter().map(|graded| staff_path(&graded.page)));
         paths.extend(record.gradebook.as_ref().map(GradebookFile::name_of_copy));
     }
     if let Some(results) = results {

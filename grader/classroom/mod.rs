@@ -5,14 +5,16 @@ mod adjust;
 mod attention;
 mod earlier_run;
 mod feedback_zip;
+mod follow;
 mod grading;
 mod lateness;
-pub mod marking;
+pub mod mistakes;
 pub mod overview;
 mod owner;
 mod publish;
 mod similarity;
 mod sources;
+pub mod team;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -26,12 +28,12 @@ use self::owner::Owner;
 use crate::engine::ProgramLoader;
 use crate::engine::prepare::PreparedAssignment;
 use crate::formats::gradebook::{Gradebook, GradebookFile};
-use crate::formats::output_folder::OutputFolder;
+use crate::formats::output_folder::{OutputFolder, staff_path};
 use crate::formats::record::{self, Graded, RECORD, Record, Work};
 use crate::formats::results::{GRADES, RESULTS};
 use crate::formats::roster::{self, Student};
 use crate::formats::submission::{Intake, Submission};
-use crate::formats::{adjustments, comments};
+use crate::formats::{adjustments, comments, journal, shares};
 use crate::model::{Assignment, Attention, SETTINGS_FILE, StudentResult};
 use crate::support::cache::Cache;
 use crate::support::paths::file_name;
@@ -57,6 +59,9 @@ pub struct Request<'a> {
 
 pub trait PageWriter: Sync {
     fn student(&self, file: &mut dyn io::Write, result: &StudentResult, work: &Work) -> Result<()>;
+
+    /// The same page for the course's staff, with hidden failures in full.
+    fn staff(&self, file: &mut dyn io::Write, result: &StudentResult, work: &Work) -> Result<()>;
 
     /// For a platform that cannot show a page.
     fn student_text(&self, result: &StudentResult, work: &Work) -> String;
@@ -129,9 +134,11 @@ pub fn run(
     outputs.recover_list(|| earlier_run::files(out, earlier_run.record(), earlier_run.results.as_ref()));
     let named_table = request.adjustments.map(std::path::absolute).transpose()?;
     let adjustments_file = named_table.or_else(|| earlier_run.adjustments_file(&outputs));
-    // A slip in either file should stop the run before anything is added or graded.
+    // A slip in any of these files should stop the run before anything is added or graded.
     publish::check_table_layout(out, adjustments_file.as_deref())?;
     comments::read(out)?;
+    journal::read(out)?;
+    shares::read(out)?;
 
     for (given, path) in request.add {
         let (student, _) = added::identify(given.trim(), &roster, gradebook.as_ref()).context("--add")?;
@@ -145,9 +152,11 @@ pub fn run(
     let fixed =
         [GRADES, RESULTS, INDEX].into_iter().chain(gradebook.as_ref().map(|book| book.file_name.as_str()));
     fixed.chain(page_names.iter().map(String::as_str)).try_for_each(|path| outputs.ensure_ours(path))?;
+    page_names.iter().try_for_each(|page| outputs.ensure_ours(&staff_path(page)))?;
 
     adjustments_file.iter().try_for_each(|path| outputs.remember_adjustments(path))?;
-    publish::rulings(out, adjustments_file.as_deref(), assignment, &roster.students)?;
+    let departed = earlier_run.departed(&roster.students);
+    publish::check_table(out, adjustments_file.as_deref(), assignment, &roster.students, &departed)?;
     let times = gradebook.as_ref().map(|book| book.times(&roster)).unwrap_or_default();
     if assignment.config.late.is_some() && times.is_empty() {
         earlier_run.ensure_no_times_are_lost(out, &roster.students)?;
@@ -177,12 +186,15 @@ pub fn run(
         similar: comparison.pairs(cache)?,
         settings: decode(&assignment.files[SETTINGS_FILE]).into_owned(),
         lms: roster.lms.map(|lms| lms.name().to_owned()),
+        earlier_works: earlier_run.earlier_works(&students),
+        departed,
         students,
         attention: roster.attention,
         gradebook: gradebook_file,
         adjustments_file,
     };
     outputs.stage(RECORD, |file| record.write(file))?;
+    team::assign::add_newcomers(out, &record)?;
     let mut class = Class::new(out, record)?;
     owner.claim(out)?;
     let written = class.publish(outputs, pages)?;

@@ -4,16 +4,17 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::similarity;
-use crate::model::{
-    Attention, Cause, Location, Marks, Reason, SimilarPair, StudentResult, Verdict, mistake_title, news,
-};
+use super::mistakes::{self, SharedCause};
+use super::team::fairness::{self, Fairness};
+use super::{Class, similarity};
+use crate::formats::output_folder::staff_path;
+use crate::model::{Attention, Marks, PartReport, Passage, SimilarPair, StudentResult, Verdict};
 use crate::support::text::shorten;
 
 const LINES_SHOWN: usize = 4;
 const PAIRS_SHOWN: usize = 100;
 const BINS: usize = 10;
-const COMMONEST_MISTAKES: usize = 12;
+const COMMONEST_MISTAKES: usize = 20;
 
 #[derive(Serialize)]
 pub struct Spread {
@@ -50,14 +51,33 @@ pub struct Overview<'a> {
     parts: Vec<PartRates<'a>>,
     mistakes: Vec<Shared<'a>>,
     identical: Vec<Shared<'a>>,
-    /// Each with both its students, as indices of `rows`. Someone from an earlier class has none.
-    similar: Vec<(&'a SimilarPair, [Option<usize>; 2])>,
+    more_mistakes: usize,
+    fairness: Fairness,
+    similar: Vec<Pair<'a>>,
     more_similar: usize,
     clusters: Vec<Vec<(&'a str, Option<usize>)>>,
     pending: usize,
     rows: Vec<Row<'a>>,
     seed: u64,
     warnings: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Pair<'a> {
+    /// Each with their index in `rows`. Someone from an earlier class has none.
+    students: [(&'a str, Option<usize>); 2],
+    score: f64,
+    part: &'a str,
+    passages: Vec<SideBySide<'a>>,
+}
+
+/// A line's number and its text.
+type Line<'a> = (usize, &'a str);
+
+#[derive(Serialize)]
+struct SideBySide<'a> {
+    files: [&'a str; 2],
+    rows: Vec<[Option<Line<'a>>; 2]>,
 }
 
 #[derive(Serialize)]
@@ -82,6 +102,8 @@ struct PartRates<'a> {
 struct Shared<'a> {
     parts: BTreeSet<&'a str>,
     title: String,
+    swap: Option<[String; 2]>,
+    groups: Vec<&'a str>,
     example: String,
     /// A few of their lines, each with its student.
     lines: Vec<(usize, &'a str)>,
@@ -92,20 +114,22 @@ struct Shared<'a> {
 struct Row<'a> {
     student: &'a str,
     name: &'a str,
-    page: &'a str,
+    /// The staff's page if they have a hidden failure, and otherwise their own.
+    page: String,
+    marker: Option<&'a str>,
+    conflict: bool,
     late: bool,
     is_pending: bool,
     adjustments: Vec<String>,
-    parts: Vec<(Option<Marks>, Verdict)>,
+    /// Each part's mark, and whether it lost any to a failure.
+    parts: Vec<(Option<Marks>, bool)>,
     total: Option<Marks>,
     mistakes: Vec<String>,
 }
 
-pub fn of<'a>(
-    class: &'a [StudentResult],
-    attention: &'a [Attention],
-    similar: &'a [SimilarPair],
-) -> Overview<'a> {
+pub fn of(whole: &Class) -> Overview<'_> {
+    let class = &whole.results[..];
+    let similar = &whole.record.similar;
     let (spread, first) = (Spread::of(class), &class[0].report);
     let edge = |index: usize| Marks(spread.most.0 * index as f64 / BINS as f64);
     let mut histogram: Vec<_> =
@@ -124,7 +148,7 @@ pub fn of<'a>(
             .groups
             .iter()
             .enumerate()
-            .filter(|(_, group)| !group.manual)
+            .filter(|&(group, _)| !whole.assignment.config.parts[index].groups[group].manual)
             .map(|(group, named)| (named.title.as_str(), passed(group)))
             .collect();
         parts.push(PartRates {
@@ -142,7 +166,7 @@ pub fn of<'a>(
         }
         let same = by_source.into_values().filter(|students| students.len() > 1);
         identical.extend(same.map(|students| Shared {
-            parts: [part.id.as_str()].into(),
+            parts: [part.title.as_str()].into(),
             students,
             ..Shared::default()
         }));
@@ -150,104 +174,109 @@ pub fn of<'a>(
     identical.sort_by_key(|same| same.students[0]);
     let rows: HashMap<_, _> = class.iter().map(|graded| &graded.student).zip(0..).collect();
     let row_of = |item: &Attention| rows.get(item.student.as_ref()?).copied();
+    let causes: Vec<_> = class.iter().map(mistakes::causes).collect();
+    let mut mistakes = commonest_mistakes(&causes);
+    let more_mistakes = mistakes.len().saturating_sub(COMMONEST_MISTAKES);
+    mistakes.truncate(COMMONEST_MISTAKES);
     Overview {
         spread,
         histogram,
-        attention: attention.iter().map(|item| (row_of(item), item.text.as_str())).collect(),
+        attention: whole.attention.iter().map(|item| (row_of(item), item.text.as_str())).collect(),
         parts,
-        mistakes: commonest_mistakes(class),
+        mistakes,
+        more_mistakes,
+        fairness: fairness::of(whole),
         identical,
-        similar: similar
-            .iter()
-            .take(PAIRS_SHOWN)
-            .map(|pair| (pair, [&pair.a, &pair.b].map(|id| rows.get(id).copied())))
-            .collect(),
+        similar: similar.iter().take(PAIRS_SHOWN).map(|one| pair(one, &rows)).collect(),
         more_similar: similar.len().saturating_sub(PAIRS_SHOWN),
         clusters: similarity::clusters(similar)
             .into_iter()
             .map(|ids| ids.into_iter().map(|id| (id, rows.get(&id.to_owned()).copied())).collect())
             .collect(),
         pending: class.iter().filter(|graded| graded.awaits_a_mark()).count(),
-        rows: class.iter().map(row).collect(),
+        rows: class.iter().zip(&causes).map(|(graded, causes)| row(graded, causes)).collect(),
         seed: first.seed,
         warnings: &first.warnings,
     }
 }
 
-/// A reason for lost marks that students can have in common.
-#[derive(Serialize)]
-pub struct SharedCause<'a> {
-    /// Equal only where the same remark would do for both students.
-    pub key: String,
-    pub title: String,
-    pub part: &'a str,
-    pub words: String,
-    pub location: Option<&'a Location>,
+fn pair<'a>(pair: &'a SimilarPair, rows: &HashMap<&String, usize>) -> Pair<'a> {
+    Pair {
+        students: [&pair.a, &pair.b].map(|id| (id.as_str(), rows.get(id).copied())),
+        score: pair.score,
+        part: &pair.part,
+        passages: pair.passages.iter().map(side_by_side).collect(),
+    }
 }
 
-/// In the order of the parts and of their own causes. A part that was not run has one.
-pub fn causes(result: &StudentResult) -> Vec<SharedCause<'_>> {
-    let mut all = Vec::new();
-    for part in &result.report.parts {
-        all.extend(part.problem.iter().filter(|_| !part.was_run()).map(|problem| {
-            let (key, title) = (part.verdict.name().to_owned(), mistake_title(&part.verdict.words()));
-            SharedCause { key, title, part: &part.id, words: problem.clone(), location: None }
-        }));
-        for Cause { title, failure, words, .. } in part.causes() {
-            // A symptom alone says nothing, so there the same thing must go wrong in the same way.
-            let detail = (failure.reason == Reason::Symptom)
-                .then(|| format!(" {:.8}", blake3::hash(news(&failure.hint).as_bytes()).to_hex()));
-            let key = failure.mistake.clone() + &detail.unwrap_or_default();
-            all.push(SharedCause { key, title, part: &part.id, words, location: failure.location.as_ref() });
+fn side_by_side(sides: &[Passage; 2]) -> SideBySide<'_> {
+    let mut rows = Vec::new();
+    for (side, passage) in sides.iter().enumerate() {
+        for (index, text) in passage.lines.iter().enumerate() {
+            let row = passage.rows.get(index).copied().unwrap_or(index);
+            rows.resize(rows.len().max(row + 1), [None; 2]);
+            rows[row][side] = Some((passage.line + index, text.as_str()));
         }
     }
-    all
+    SideBySide { files: sides.each_ref().map(|passage| passage.file.as_str()), rows }
 }
 
-fn commonest_mistakes(class: &[StudentResult]) -> Vec<Shared<'_>> {
-    let mut by_title = BTreeMap::new();
-    for (student, cause) in class
-        .iter()
-        .enumerate()
-        .flat_map(|(student, result)| causes(result).into_iter().map(move |cause| (student, cause)))
-    {
-        let alike = by_title.entry(cause.title.clone()).or_insert_with(|| Shared {
-            title: cause.title,
-            example: cause.words,
-            ..Shared::default()
-        });
-        alike.parts.insert(cause.part);
-        if alike.students.last() != Some(&student) {
+/// `causes` has each student's. The commonest comes first.
+fn commonest_mistakes<'a>(causes: &[Vec<SharedCause<'a>>]) -> Vec<Shared<'a>> {
+    let mut by_key = BTreeMap::new();
+    for (student, own) in causes.iter().enumerate() {
+        for cause in own {
+            let alike = by_key.entry(&cause.key).or_insert_with(|| Shared {
+                parts: [cause.part_title].into(),
+                title: cause.title.clone(),
+                swap: cause.swap.clone(),
+                groups: cause.groups.clone(),
+                example: cause.words.clone(),
+                ..Shared::default()
+            });
+            if alike.students.last() == Some(&student) {
+                continue;
+            }
             alike.students.push(student);
-            let line = cause.location.and_then(|at| at.context.iter().find(|(number, _)| *number == at.line));
-            let is_new = |line: &&str| {
-                alike.lines.len() < LINES_SHOWN && alike.lines.iter().all(|(_, known)| known != line)
-            };
-            alike.lines.extend(line.map(|(_, text)| text.trim()).filter(is_new).map(|line| (student, line)));
+            if let Some(line) = cause.location.and_then(mistakes::wrong_line)
+                && alike.lines.len() < LINES_SHOWN
+                && alike.lines.iter().all(|(_, known)| *known != line)
+            {
+                alike.lines.push((student, line));
+            }
         }
     }
-    let mut mistakes: Vec<_> = by_title.into_values().collect();
-    mistakes.sort_by_key(|mistake| std::cmp::Reverse(mistake.students.len()));
-    mistakes.truncate(COMMONEST_MISTAKES);
+    let mut mistakes: Vec<_> = by_key.into_values().collect();
+    mistakes.sort_by_key(|mistake| (std::cmp::Reverse(mistake.students.len()), mistake.students[0]));
     mistakes
 }
 
-fn row(graded: &StudentResult) -> Row<'_> {
-    let (parts, mut seen) = (&graded.report.parts, HashSet::new());
-    let mistakes = causes(graded)
-        .into_iter()
-        .map(|cause| cause.title)
-        .filter(|title| seen.insert(title.clone()))
-        .collect();
+/// An adjustment may have given back all that a failure cost.
+fn has_lost_marks(part: &PartReport) -> bool {
+    let is_short =
+        |score: Option<Marks>, most: Marks| score.is_none_or(|score| score.rounded() < most.rounded());
+    let mut failed = part.groups.iter().filter(|group| group.verdict.is_failure());
+    is_short(part.score, part.max_score) && failed.any(|group| is_short(group.score, group.max_score))
+}
+
+fn row<'a>(graded: &'a StudentResult, causes: &[SharedCause<'_>]) -> Row<'a> {
+    let mut seen = HashSet::new();
+    let titles = causes.iter().map(|cause| &cause.title).filter(|title| seen.insert(*title));
     Row {
         student: &graded.student,
-        name: &graded.name,
-        page: &graded.feedback,
+        name: &graded.shown_name,
+        page: if graded.has_hidden_failure() {
+            staff_path(&graded.feedback)
+        } else {
+            graded.feedback.clone()
+        },
+        marker: graded.marker.as_deref(),
+        conflict: graded.conflict,
         late: graded.late,
         is_pending: graded.awaits_a_mark(),
-        adjustments: graded.changes().map(|adjustment| shorten(&adjustment.words(), 60)).collect(),
-        parts: parts.iter().map(|part| (part.score, part.verdict)).collect(),
+        adjustments: graded.changes().map(|one| shorten(&one.titled_words(&graded.report), 60)).collect(),
+        parts: graded.report.parts.iter().map(|part| (part.score, has_lost_marks(part))).collect(),
         total: graded.report.score,
-        mistakes,
+        mistakes: titles.cloned().collect(),
     }
 }

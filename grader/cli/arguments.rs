@@ -34,18 +34,14 @@ Examples:
   grader class dice submissions.zip --out marks --adjustments appeals.csv")]
     Class(Class),
     /// Mark a graded class by hand, in your browser
-    #[command(after_help = "Example:\n  grader review marks")]
-    Review {
-        /// The folder that `grader class` wrote
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-        /// The port on this machine; 0 picks a free one
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        port: u16,
-        /// Only print the address
-        #[arg(long)]
-        no_open: bool,
-    },
+    #[command(after_help = "Examples:\n  grader review marks\n  grader review marks --marker a --blind")]
+    Review(Review),
+    /// Share a graded class out among its markers, or show how far they are
+    #[command(after_help = "Examples:
+  grader assign marks --markers a,b,c
+  grader assign marks --move student-a=b --group style=c
+  grader assign marks")]
+    Assign(Assign),
 
     /// Show the built-in assignments, or the groups of one assignment
     #[command(after_help = "Examples:\n  grader list\n  grader list dice")]
@@ -278,6 +274,41 @@ pub struct Class {
     pub options: Options,
 }
 
+#[derive(Args)]
+pub struct Review {
+    /// The folder that `grader class` wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// Open on this marker's share, and keep the changes in their own files
+    #[arg(long, value_name = "NAME")]
+    pub marker: Option<String>,
+    /// Hide the students' names from the start; they stay hidden until you show them
+    #[arg(long)]
+    pub blind: bool,
+    /// The port on this machine; 0 picks a free one
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub port: u16,
+    /// Only print the address
+    #[arg(long)]
+    pub no_open: bool,
+}
+
+#[derive(Args)]
+pub struct Assign {
+    /// The folder that `grader class` wrote
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// All the markers, with commas between; the class is shared evenly among them
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub markers: Vec<String>,
+    /// Give one student to this marker
+    #[arg(long = "move", value_name = "STUDENT=MARKER", value_parser = subject_and_marker)]
+    pub moves: Vec<(String, String)>,
+    /// Give a manual group to one marker for the whole class; GROUP= shares it out again
+    #[arg(long = "group", value_name = "GROUP=MARKER", value_parser = subject_and_marker)]
+    pub groups: Vec<(String, String)>,
+}
+
 #[derive(Clone, Debug, Default, Args)]
 #[command(next_help_heading = "Running programs")]
 pub struct Options {
@@ -299,6 +330,11 @@ fn student_and_path(text: &str) -> Result<(String, PathBuf), &'static str> {
     text.split_once('=')
         .map(|(student, path)| (student.to_owned(), path.into()))
         .ok_or("write it as in student-a=emailed.zip")
+}
+
+fn subject_and_marker(text: &str) -> Result<(String, String), &'static str> {
+    let (subject, marker) = text.rsplit_once('=').ok_or("put = and the marker's name after it")?;
+    Ok((subject.trim().to_owned(), marker.trim().to_owned()))
 }
 
 fn score(text: &str) -> Result<f32, &'static str> {

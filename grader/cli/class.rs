@@ -1,6 +1,5 @@
 //! `grader class`.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Instant;
 
@@ -19,7 +18,6 @@ use crate::render::github;
 use crate::render::pages::Pages;
 use crate::render::summary::closing_summary;
 use crate::render::terminal::{CAUTION, paint, paragraph};
-use crate::review;
 use crate::support::text::count;
 
 pub fn run(arguments: &Class) -> Result<Status> {
@@ -55,7 +53,7 @@ pub fn run(arguments: &Class) -> Result<Status> {
                 is_thorough: false,
                 ..loader
             };
-            let pages = Pages::new(prepared.assignment.title())?;
+            let pages = Pages::new(prepared.assignment)?;
             Ok((classroom::run(prepared, loader, cache, &request, &pages, &Bar::new()?)?, warnings))
         },
     )?;
@@ -76,19 +74,6 @@ pub fn run(arguments: &Class) -> Result<Status> {
         return Ok(Status::Error);
     }
     Ok(Status::Passed)
-}
-
-pub fn review(folder: &Path, port: u16, opens: bool) -> Result<()> {
-    let mut server = review::Server::bind(folder, port)?;
-    say(&format!("{}\n", server.url()))?;
-    let _ = writeln!(
-        anstream::stderr(),
-        "Open that address on this machine, and keep it to yourself. Ctrl-C stops the review."
-    );
-    if opens && open::that_detached(server.url_for_one_use()).is_err() {
-        warn("no browser could be opened");
-    }
-    server.run()
 }
 
 struct Bar(ProgressBar);

@@ -7,6 +7,7 @@ mod class;
 mod import;
 mod init;
 mod inspect;
+mod marking;
 mod services;
 mod watch;
 
@@ -64,7 +65,8 @@ fn run(command: Command) -> Result<Status> {
                 &options,
             );
         }
-        Command::Review { folder, port, no_open } => class::review(&folder, port, !no_open)?,
+        Command::Review(arguments) => marking::review(&arguments)?,
+        Command::Assign(arguments) => marking::assign(&arguments)?,
         Command::Import(arguments) => author::import(&arguments)?,
         Command::Bundle { assignment, out, options } => {
             with_assignment(&assignment, &options, |prepared, loader, _| {

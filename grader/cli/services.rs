@@ -28,6 +28,11 @@ pub fn load_assignment(name: &Path) -> Result<Assignment> {
     {
         return bundle::read(name);
     }
+    if !assignment::settings_path(name).is_file()
+        && let Some(bundle) = bundle_named(name)
+    {
+        return bundle;
+    }
     ensure!(
         name.is_dir() || assignment::settings_path(name).is_file(),
         "`{}` is not a built-in assignment ({}) or a folder with {SETTINGS_FILE}, nor a bundle; did you mean `{}`?",
@@ -36,6 +41,16 @@ pub fn load_assignment(name: &Path) -> Result<Assignment> {
         nearest(&name.to_string_lossy(), builtins::names()).unwrap_or_default()
     );
     assignment::read(name)
+}
+
+/// A student's page names the assignment, and what the student has is its bundle, in the working folder.
+fn bundle_named(name: &Path) -> Option<Result<Assignment>> {
+    let usual = name.with_added_extension("zip");
+    if usual.is_file() {
+        return Some(bundle::read(&usual));
+    }
+    let zips = glob::glob("*.zip").ok()?.flatten();
+    zips.filter_map(|path| bundle::read(&path).ok()).find(|own| Path::new(own.name()) == name).map(Ok)
 }
 
 fn built_in_of(assignment: &Assignment) -> Result<Option<&'static dyn BuiltIn>> {

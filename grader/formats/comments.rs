@@ -37,7 +37,7 @@ fn parse(text: &str) -> Result<Comments> {
     Ok(comments)
 }
 
-fn with_likely_key(error: serde_json::Error) -> anyhow::Error {
+pub(super) fn with_likely_key(error: serde_json::Error) -> anyhow::Error {
     let message = error.to_string();
     // serde lists the unknown key and then the known ones, each in backticks.
     let keys: Vec<&str> = message.split('`').skip(1).step_by(2).collect();

@@ -15,6 +15,7 @@ use crate::support::sync::lock;
 pub const OWN_FOLDER: &str = ".fairdice";
 const REMEMBERED: &str = ".fairdice/adjustments-file";
 const FEEDBACK: &str = "feedback/";
+const STAFF: &str = "staff/";
 const LIST: &str = "written";
 /// The list's last line, by which one that was cut short is known.
 const END_OF_LIST: &str = "# end\n";
@@ -34,6 +35,15 @@ pub fn feedback_path(page: &str) -> String {
     format!("{FEEDBACK}{page}.html")
 }
 
+/// The path of the page that shows a student's hidden failures too, from that of the student's own.
+pub fn staff_path(feedback_path: &str) -> String {
+    format!("{STAFF}{}", file_name(feedback_path))
+}
+
+fn is_page(path: &str) -> bool {
+    path.starts_with(FEEDBACK) || path.starts_with(STAFF)
+}
+
 pub fn is_adjustments(path: &str) -> bool {
     file_name(&path.replace('\\', "/")).to_lowercase().starts_with("adjust")
 }
@@ -42,38 +52,55 @@ fn is_inside(path: &str) -> bool {
     !path.contains("..") && Path::new(path).is_relative()
 }
 
+fn lock_file(folder: &Path) -> std::io::Result<File> {
+    fs::create_dir_all(folder.join(OWN_FOLDER))?;
+    File::create(folder.join(OWN_FOLDER).join("lock"))
+}
+
 impl OutputFolder {
     /// Waits while another run writes to the same folder, and then calls `waiting` first.
     pub fn open(folder: &Path, waiting: impl Fn()) -> Result<Self> {
-        let open = || -> std::io::Result<Self> {
-            let own = folder.join(OWN_FOLDER);
-            fs::create_dir_all(&own)?;
-            let lock = File::create(own.join("lock"))?;
+        let open = || {
+            let lock = lock_file(folder)?;
             if lock.try_lock().is_err() {
                 waiting();
                 lock.lock()?;
             }
-            let list = fs::read(own.join(LIST)).unwrap_or_default();
-            let list = String::from_utf8_lossy(&list);
-            let lines = list.split_inclusive('\n').filter(|line| *line != END_OF_LIST);
-            // A last line without its line break is only the start of a name.
-            let paths = lines.filter_map(|line| line.strip_suffix('\n'));
-            let earlier = paths.filter(|path| is_inside(path)).map(str::to_owned).collect();
-            let outputs = Self {
-                folder: folder.to_owned(),
-                earlier,
-                is_list_whole: list.ends_with(END_OF_LIST),
-                staged: Mutex::default(),
-                kept: Mutex::default(),
-                _lock: lock,
-            };
-            // A run that was killed may have left some.
-            let _ = fs::remove_dir_all(outputs.staging(""));
-            fs::create_dir_all(outputs.staging(FEEDBACK))?;
-            fs::create_dir_all(outputs.staging(OWN_FOLDER))?;
-            Ok(outputs)
+            Self::locked(folder, lock)
         };
         open().with_context(|| format!("cannot write to {}", folder.display()))
+    }
+
+    /// `None` while another run writes to the same folder.
+    pub fn open_if_free(folder: &Path) -> Result<Option<Self>> {
+        let open = || {
+            let lock = lock_file(folder)?;
+            lock.try_lock().is_ok().then(|| Self::locked(folder, lock)).transpose()
+        };
+        open().with_context(|| format!("cannot write to {}", folder.display()))
+    }
+
+    fn locked(folder: &Path, lock: File) -> std::io::Result<Self> {
+        let list = fs::read(folder.join(OWN_FOLDER).join(LIST)).unwrap_or_default();
+        let list = String::from_utf8_lossy(&list);
+        let lines = list.split_inclusive('\n').filter(|line| *line != END_OF_LIST);
+        // A last line without its line break is only the start of a name.
+        let paths = lines.filter_map(|line| line.strip_suffix('\n'));
+        let earlier = paths.filter(|path| is_inside(path)).map(str::to_owned).collect();
+        let outputs = Self {
+            folder: folder.to_owned(),
+            earlier,
+            is_list_whole: list.ends_with(END_OF_LIST),
+            staged: Mutex::default(),
+            kept: Mutex::default(),
+            _lock: lock,
+        };
+        // A run that was killed may have left some.
+        let _ = fs::remove_dir_all(outputs.staging(""));
+        for inner in [FEEDBACK, STAFF, OWN_FOLDER] {
+            fs::create_dir_all(outputs.staging(inner))?;
+        }
+        Ok(outputs)
     }
 
     /// If the list of our files is lost or cut short, adds those that are `known` to be ours in another way.
@@ -114,10 +141,6 @@ impl OutputFolder {
         Ok(())
     }
 
-    pub fn path(&self) -> &Path {
-        &self.folder
-    }
-
     /// Leaves a file of ours as it is. False if it is not there.
     pub fn keep(&self, path: &str) -> bool {
         let is_there = self.earlier.contains(path) && self.folder.join(path).exists();
@@ -140,7 +163,7 @@ impl OutputFolder {
             fill(&mut file)?;
             let file = file.into_inner()?;
             // The marks must survive a power cut; a page can be made again.
-            if !path.starts_with(FEEDBACK) && !path.ends_with(".zip") && !path.ends_with(".html") {
+            if !path.ends_with(".zip") && !path.ends_with(".html") {
                 file.sync_all()?;
             }
             Ok(())
@@ -156,9 +179,7 @@ impl OutputFolder {
         self.earlier
             .difference(&staged)
             .filter(|path| {
-                !path.starts_with(FEEDBACK)
-                    && !lock(&self.kept).contains(*path)
-                    && self.folder.join(path).exists()
+                !is_page(path) && !lock(&self.kept).contains(*path) && self.folder.join(path).exists()
             })
             .cloned()
             .collect()
@@ -171,14 +192,14 @@ impl OutputFolder {
             // Listed first, so that a kill in between leaves no file of ours that looks like someone else's.
             self.list(self.earlier.union(&staged))?;
             fs::create_dir_all(self.folder.join(FEEDBACK))?;
+            if staged.iter().any(|path| path.starts_with(STAFF)) {
+                fs::create_dir_all(self.folder.join(STAFF))?;
+            }
             // Our own notes last, since they say that the rest is up to date.
             for path in staged.iter().rev() {
                 fs::rename(self.staging(path), self.folder.join(path))?;
             }
-            for page in self
-                .earlier
-                .difference(&staged)
-                .filter(|path| path.starts_with(FEEDBACK) && !kept.contains(*path))
+            for page in self.earlier.difference(&staged).filter(|path| is_page(path) && !kept.contains(*path))
             {
                 let _ = fs::remove_file(self.folder.join(page));
             }

@@ -46,6 +46,12 @@ pub struct Record {
     pub gradebook: Option<GradebookFile>,
     pub adjustments_file: Option<PathBuf>,
     pub similar: Vec<SimilarPair>,
+    /// Those who were in an earlier download, and are not in this one.
+    #[serde(default)]
+    pub departed: Vec<Student<'static>>,
+    /// By student, the oldest first: the names of the `Work` that a later one replaced. Comments follow a diff from it.
+    #[serde(default)]
+    pub earlier_works: BTreeMap<String, Vec<String>>,
 }
 
 /// One student, before anything that a person adds.
@@ -161,7 +167,8 @@ impl Record {
 
     /// Removes the stored work that is nobody's any more.
     pub fn tidy(&self, folder: &Path) {
-        let used: HashSet<_> = self.students.iter().map(|graded| OsStr::new(&graded.work)).collect();
+        let latest = self.students.iter().map(|graded| &graded.work);
+        let used: HashSet<_> = latest.chain(self.earlier_works.values().flatten()).map(OsStr::new).collect();
         for entry in fs::read_dir(folder.join(WORK))
             .into_iter()
             .flatten()

@@ -126,6 +126,10 @@ impl Previous {
         self.submissions.iter().any(|old| old.submitted.is_some())
     }
 
+    pub fn students(&self) -> impl Iterator<Item = &str> {
+        self.submissions.iter().map(|old| old.student.as_str())
+    }
+
     /// The paths of the students' pages.
     pub fn pages(&self) -> impl Iterator<Item = &str> {
         self.submissions.iter().filter_map(|old| old.feedback.as_deref())

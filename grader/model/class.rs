@@ -2,15 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::PlacedComment;
 use super::marks::Marks;
-use super::report::Report;
+use super::report::{GroupReport, PartReport, Report};
+use super::{MetLevel, PlacedComment};
 
 /// One student's entry in `results.json`.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct StudentResult {
     pub student: String,
     pub name: String,
+    /// For the pages: the gradebook's name, where the download has none or runs it together.
+    #[serde(skip)]
+    pub shown_name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub marker: Option<String>,
     pub late: bool,
     #[serde(flatten)]
     pub timing: Timing,
@@ -21,6 +26,11 @@ pub struct StudentResult {
     pub adjustments: Vec<Adjustment>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub comments: Vec<PlacedComment>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rubric: Vec<MetLevel>,
+    /// Markers disagree about something, and nobody has chosen yet.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub conflict: bool,
     /// What has changed since the instructor marked this student.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub look_again: Option<String>,
@@ -45,6 +55,28 @@ impl StudentResult {
         self.report.score_so_far.is_some() && self.report.parts.iter().any(|part| part.score_so_far.is_some())
     }
 
+    /// The groups that a person marks: the assignment's, and any that the grader could not decide.
+    pub fn manual_groups(&self) -> impl Iterator<Item = (&PartReport, &GroupReport)> {
+        let parts = self.report.parts.iter();
+        parts.flat_map(|part| part.groups.iter().filter(|group| group.manual).map(move |group| (part, group)))
+    }
+
+    /// Says so if a mark that was set by hand keeps the marks of this part's groups from counting.
+    pub fn why_groups_do_not_count(&self, part: &PartReport) -> Option<String> {
+        if self.is_set(None) {
+            Some("the total is set by hand".into())
+        } else if self.is_set(Some(&part.id)) {
+            Some(format!("the mark of {} is set by hand", part.title))
+        } else {
+            None
+        }
+    }
+
+    pub fn has_hidden_failure(&self) -> bool {
+        let groups = self.report.parts.iter().flat_map(|part| &part.groups);
+        groups.filter_map(|group| group.failure.as_ref()).any(|failure| failure.hidden)
+    }
+
     /// Those that change what the groups earned.
     pub fn changes(&self) -> impl Iterator<Item = &Adjustment> {
         self.adjustments.iter().filter(|one| one.origin != Origin::Manual)
@@ -52,7 +84,7 @@ impl StudentResult {
 }
 
 /// Only where the assignment has a late policy.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Timing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub submitted: Option<String>,
@@ -118,7 +150,27 @@ impl Adjustment {
         matches!(self.change, Change::Mark(_)) && self.group.is_none() && self.part.as_deref() == part
     }
 
+    /// An empty `group` means the part, and an empty `part` the total.
+    pub fn is_about(&self, part: &str, group: &str) -> bool {
+        self.part.as_deref().unwrap_or_default() == part && self.group.as_deref().unwrap_or_default() == group
+    }
+
+    /// With the ids of its part and group, as the table has them.
     pub fn words(&self) -> String {
+        let part = self.part.as_deref().unwrap_or("Total");
+        match &self.group {
+            Some(group) => self.words_about(&format!("{part}/{group}")),
+            None => self.words_about(part),
+        }
+    }
+
+    /// With their titles, as a page shows them.
+    pub fn titled_words(&self, report: &Report) -> String {
+        let [part, group] = [&self.part, &self.group].map(|id| id.as_deref().unwrap_or_default());
+        self.words_about(&title_of(report, part, group))
+    }
+
+    fn words_about(&self, subject: &str) -> String {
         let change = match self.change {
             Change::Mark(mark) if self.origin == Origin::Manual => format!("marked {}", Marks(mark)),
             Change::Mark(mark) => format!("set to {}", Marks(mark)),
@@ -126,15 +178,22 @@ impl Adjustment {
             Change::Bonus(marks) => format!("plus {}", Marks(marks)),
             Change::PenaltyPercent(percent) => format!("less {}%", Marks(percent)),
         };
-        format!(
-            "{} {change}{}{}",
-            self.group
-                .iter()
-                .fold(self.part.as_deref().unwrap_or("Total").to_owned(), |part, group| format!(
-                    "{part}/{group}"
-                )),
-            if self.reason.is_empty() { "" } else { ": " },
-            self.reason
-        )
+        let colon = if self.reason.is_empty() { "" } else { ": " };
+        format!("{subject} {change}{colon}{}", self.reason)
     }
+}
+
+/// What a group, a part or the total is called. One that the report no longer has keeps its id.
+pub fn title_of(report: &Report, part_id: &str, group_id: &str) -> String {
+    if part_id.is_empty() {
+        return "Total".into();
+    }
+    let part = report.parts.iter().find(|part| part.id == part_id);
+    let part_title = part.map_or(part_id, |part| &part.title);
+    if group_id.is_empty() {
+        return part_title.into();
+    }
+    let group = part.and_then(|part| part.groups.iter().find(|group| group.id == group_id));
+    let group_title = group.map_or(group_id, |group| &group.title);
+    if report.parts.len() == 1 { group_title.into() } else { format!("{group_title} ({part_title})") }
 }

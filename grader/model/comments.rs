@@ -18,7 +18,7 @@ pub struct Comment {
     pub deduction: Marks,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CommentUse {
     pub student: String,
@@ -31,6 +31,9 @@ pub struct CommentUse {
     /// That line's text, by which it is found again after a resubmission.
     #[serde(default)]
     pub quote: String,
+    /// The name of the stored work that `line` is a line of.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub work: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -74,8 +77,12 @@ fn each_id_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<S
 /// A comment as one student has it.
 #[derive(Clone, Debug, Serialize)]
 pub struct PlacedComment {
+    /// Where it is in their latest work.
     #[serde(flatten)]
     pub place: CommentUse,
+    /// Where it was put.
+    #[serde(skip)]
+    pub original: CommentUse,
     #[serde(flatten)]
     pub comment: Comment,
 }
@@ -83,6 +90,12 @@ pub struct PlacedComment {
 impl CommentUse {
     /// Its file's index and its line in `files` as they are now: the nearest line that reads as it did.
     pub fn position(&self, files: &[File]) -> Option<(usize, usize)> {
+        // Someone who edits the file by hand gives a line's number, and no quote.
+        if self.quote.is_empty() {
+            let index = files.iter().position(|file| file.path == self.file)?;
+            let length = decode(&files[index].bytes).lines().count();
+            return (1..=length).contains(&self.line).then_some((index, self.line));
+        }
         let lines = files.iter().enumerate().filter(|_| !self.file.is_empty()).flat_map(|(index, file)| {
             let text = decode(&file.bytes);
             let is_alike = |(_, text): &(usize, &str)| Place::new("", 0, text).text == self.quote;

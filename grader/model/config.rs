@@ -8,7 +8,7 @@ use super::estimate::Estimate;
 use super::input::Shape;
 use super::settings::BuildSettings;
 use super::values::{Id, Mebibytes, MemoryMebibytes, Points, Seconds, Within, Words};
-use crate::model::{CaseKeys, Rules};
+use crate::model::{CaseKeys, Criterion, Rules, rubric_problem};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -257,6 +257,9 @@ pub struct Group {
     /// A person marks it.
     #[serde(default)]
     pub manual: bool,
+    /// The rubric of a manual group.
+    #[serde(default, rename = "criterion")]
+    pub criteria: Vec<Criterion>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -270,6 +273,14 @@ impl Group {
     /// The path of its driver or of its tests.
     pub fn code(&self) -> Option<&Spanned<String>> {
         self.driver.as_ref().or(self.suite.as_ref()).or(self.doctests.as_ref())
+    }
+
+    pub fn rubric_problem(&self) -> Option<String> {
+        match (self.criteria.is_empty(), self.manual) {
+            (true, _) => None,
+            (false, false) => Some("a `criterion` needs `manual = true`".into()),
+            (false, true) => rubric_problem(&self.criteria, self.points.0),
+        }
     }
 
     /// Whether its cases are the course's own tests.

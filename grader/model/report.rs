@@ -151,6 +151,9 @@ pub struct Failure {
     /// The line, repaired.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// The same whatever `hints` says, for telling which students made one mistake. No `StudentReport` has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repair: Option<String>,
     pub reason: Reason,
     /// The case that failed, before shrinking.
     pub case: String,
@@ -228,12 +231,18 @@ impl Report {
             let hint = "The inputs and outputs of this group are hidden.".to_owned();
             *failure = Failure { hint, mistake: "hidden-cases".into(), ..Failure::default() };
         }
-        StudentReport(self)
+        self.without_repairs()
     }
 
     /// For an instructor who asks to see everything.
     pub fn with_hidden_shown(mut self) -> StudentReport {
         self.parts.iter_mut().flat_map(|part| &mut part.groups).for_each(|group| group.hidden = false);
+        self.without_repairs()
+    }
+
+    fn without_repairs(mut self) -> StudentReport {
+        let groups = self.parts.iter_mut().flat_map(|part| &mut part.groups);
+        groups.filter_map(|group| group.failure.as_mut()).for_each(|failure| failure.repair = None);
         StudentReport(self)
     }
 }

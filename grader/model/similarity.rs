@@ -20,4 +20,7 @@ pub struct Passage {
     pub file: String,
     pub line: usize,
     pub lines: Vec<String>,
+    /// For each line, the row on which it stands beside its match.
+    #[serde(default)]
+    pub rows: Vec<usize>,
 }

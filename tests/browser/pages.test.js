@@ -1,164 +1,147 @@
-// The review app and the static report, in a real browser. GRADER names the binary, and CHROMIUM the browser.
+// The static pages, and how every screen looks.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { test } from "node:test";
 
-import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { at, audit, choose, comment, Desk, FLOORED, mark, MEAN, problem, program, RIGHT, RUBRIC, saved, type } from "./support.js";
 
-const GRADER = path.resolve(process.env.GRADER ?? "../../target/debug/grader");
 const HOSTILE = "<img src=x onerror=document.title=1>";
-const desk = fs.mkdtempSync(path.join(os.tmpdir(), "browser-"));
-const read = (name) => fs.readFileSync(path.join(desk, name), "utf8");
-const row = (student) => read("out/grades.csv").split("\n").find((line) => line.startsWith(`${student},`));
-const report = (name) => pathToFileURL(path.join(desk, "out", name)).href;
-let browser, server, url;
+const PHONE = { viewport: { width: 390, height: 800 } };
+const HIDDEN = `[[part.group]]\nid = 'secret'\npoints = 5\nhidden = true\n[[part.group.case]]\nstdin = "-7654\\n1\\n"\nstdout = "-3826.5"\n`;
+const LATE = "[late]\ndeadline = 2026-10-05T23:59:00+08:00\nper_day = '10%'\n[[part]]";
 
-function write(name, text) {
-  fs.mkdirSync(path.dirname(path.join(desk, name)), { recursive: true });
-  fs.writeFileSync(path.join(desk, name), text);
+/** From Blackboard. One student is late, and two hand in text that a page must not run. */
+function mixedClass(context) {
+  const files = [
+    ["student-a", "05", RIGHT],
+    ["student-b", "05", FLOORED],
+    ["student-c", "06", RIGHT],
+    ["étudiant-e", "05", `print("</code></pre><script>document.title=1</script>${HOSTILE} ${"long".repeat(60)}")`],
+    [HOSTILE, "05", "oops("],
+  ].map(([who, day, source]) => [`class/Lab_${who}_attempt_2026-10-${day}-12-00-00_main.py`, source]);
+  return new Desk(context, MEAN.replace("[[part]]", LATE) + RUBRIC + HIDDEN, Object.fromEntries(files), "--similar-above", "0.3");
 }
 
-before(async () => {
-  const settings = `format = 1\nname = 'lab'\n[late]\ndeadline = 2026-10-05T23:59:00+08:00\nper_day = '10%'\n[[part]]\nid = 'main'
-[[part.group]]\nid = 'sum'\npoints = 10\n[[part.group.case]]\nstdin = "2\\n3\\n"\nstdout = "Sum: 5"
-[[part.group]]\nid = 'style'\npoints = 10\nmanual = true\n`;
-  write("lab/assignment.toml", settings);
-  const program = (who, print) => `// By ${who}\n#include <stdio.h>\nint main(void) {\n    int a, b;\n    scanf("%d %d", &a, &b);\n    ${print};\n}\n`;
-  for (const [who, day, print] of [
-    ["student-a", "05", 'printf("Sum: %d\\n", a + b)'],
-    ["student-b", "05", 'printf("Sum:  %d\\n", a + b)'],
-    ["student-c", "06", 'printf("Sum: %d\\n", b + a)'],
-    ["student-d", "05", 'printf("Sum:  %d\\n", b + a)'],
-    ["étudiant-e", "05", `puts("</code></pre><script>document.title=1</script>${HOSTILE} ${"long".repeat(60)}")`],
-    [HOSTILE, "05", "oops"],
-  ]) {
-    write(`class/Lab_${who}_attempt_2026-10-${day}-12-00-00_main.c`, program(who, print));
+test("an extension lifts a late penalty, and a comment's text stays text", async (context) => {
+  const desk = mixedClass(context);
+  const page = await desk.review();
+  const row = () => desk.read("out/grades.csv").split("\n").find((line) => line.startsWith("student-c,"));
+  await choose(page, "student-c");
+  await mark(page, 10);
+  assert.match(row(), /,30,27,yes,-3,1 day late/);
+  await page.getByText("Due", { exact: true }).click();
+  await page.getByLabel("This student's deadline", { exact: true }).fill("7 Oct 2026");
+  await type(page, "\tIll\n");
+  await saved(page);
+  assert.match(row(), /,30,30,,/);
+  await page.keyboard.press("g");
+  await comment(page, HOSTILE);
+  assert.ok(desk.read("out/feedback/student-c.html").includes("&lt;img"));
+  assert.equal(await page.innerText(".remark p"), HOSTILE);
+});
+
+test("at 390 px the difference in a long line is on the screen", async (context) => {
+  const sentence = "The mean of the two numbers that you have typed in is";
+  const settings = MEAN.replaceAll('stdout = "', `stdout = "${sentence} `);
+  const desk = Desk.of(context, { "student-a": program(`print("${sentence}", (a + b) // 2)`), "student-b": RIGHT }, settings);
+  const page = await desk.report("feedback/student-a.html", PHONE);
+  const edges = await page.locator("mark").evaluateAll((marks) => marks.map((one) => one.getBoundingClientRect().right));
+  assert.ok(edges.length > 0 && edges.every((right) => right <= 390), String(edges));
+  await audit(page, "a long line");
+});
+
+test("the command on a student's page shows the failure beside their bundle", async (context) => {
+  const settings = `format = 1\nname = 'lab'\n[build]\nlanguage = 'python'\n[[part]]\nid = 'main'\nreference = 'reference.py'
+[[part.group]]\nid = 'means'\npoints = 10\n[[part.group.case]]\nstdin = "200\\n301\\n"\n`;
+  const desk = new Desk(context, settings, { "lab/reference.py": RIGHT, "class/student-a/main.py": FLOORED, "class/student-b/main.py": RIGHT });
+  desk.write("home/main.py", FLOORED);
+  desk.grader("bundle", "lab", "--out", "home/week-3.zip");
+  const page = await desk.report("feedback/student-a.html");
+  const command = await page.getByText("To try it again").locator("code").innerText();
+  const PATH = `${path.dirname(desk.binary)}:${process.env.PATH}`;
+  const { status, stdout } = spawnSync("sh", ["-c", command], { cwd: desk.path("home"), env: { ...desk.env, PATH }, encoding: "utf8" });
+  assert.equal(status, 1);
+  assert.match(stdout, /250\.5/);
+});
+
+test("staff see a hidden failure in full, and the student does not", async (context) => {
+  const desk = Desk.of(context, { "student-a": program("print(abs(a + b) / 2)"), "student-b": RIGHT }, MEAN + HIDDEN);
+  const page = await desk.report("index.html");
+  await page.locator("#marks").getByRole("link", { name: "student-a" }).click();
+  assert.match(await page.innerText("main"), /For staff only[^]*-7654[^]*-3826\.5/);
+  await page.getByRole("link", { name: "the student's page" }).click();
+  await page.getByText("are hidden").waitFor();
+  assert.doesNotMatch(await page.content(), /7654|3826/);
+  assert.match(await (await desk.review()).innerText(".side"), /-7654/);
+
+  desk.write("class/student-a/main.py", RIGHT);
+  desk.grade();
+  assert.deepEqual(fs.readdirSync(desk.path("out/staff")), []);
+});
+
+test("a long matching passage is whole, with its sides in step", async (context) => {
+  const steps = Array.from({ length: 45 }, (_, index) => `    x = x * ${index + 2} % ${index + 50}`);
+  const source = (lines) => `def mix(x):\n${lines.join("\n")}\n    return x\n${RIGHT}`;
+  const spaced = steps.flatMap((line, index) => (index % 4 ? [line] : ["    # Next", line]));
+  const desk = Desk.of(context, { "student-a": source(steps), "student-b": source(spaced), "student-c": RIGHT, "student-d": FLOORED });
+  desk.grade("--similar-above", "0.3");
+  const page = await desk.report("index.html");
+  for (const step of [steps[0], steps[20], steps[44]]) {
+    const tops = await page.locator("#similar code", { hasText: step.trim() }).evaluateAll((all) => all.map((one) => one.getBoundingClientRect().top));
+    assert.deepEqual(tops, [tops[0], tops[0]]);
   }
-  execFileSync(GRADER, ["class", "lab", "class", "--out", "out", "--similar-above", "0.3"], { cwd: desk });
-  server = spawn(GRADER, ["review", "out", "--no-open", "--port", "0"], { cwd: desk });
-  url = String((await once(server.stdout, "data"))[0]).trim();
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  browser = await chromium.launch({ executablePath });
 });
 
-after(async () => {
-  await browser?.close();
-  server?.kill();
-  fs.rmSync(desk, { recursive: true });
+test("a Canvas student has the gradebook's name, and is found by it in any order", async (context) => {
+  const book = 'Student,ID,Section,Lab (7)\nPoints Possible,,,30\n"Student, First",1001,s,\n"Student, Second",1002,s,\n';
+  const files = { "book.csv": book, "class/studentfirst_1001_5_main.py": RIGHT, "class/studentsecond_1002_6_main.py": RIGHT };
+  const desk = new Desk(context, MEAN, files, "--gradebook", "book.csv");
+  const report = await desk.report("index.html");
+  await report.fill("#search", "Second Student");
+  assert.deepEqual(await report.locator("#marks tbody tr:visible td:nth-child(2)").allTextContents(), ["Student, Second"]);
+  const review = await desk.review();
+  await type(review, "/Second Student\n");
+  await at(review, "Student, Second");
 });
 
-async function open(context, address, options = {}) {
-  const [page, errors] = [await browser.newPage(options), []];
-  page.on("pageerror", (error) => errors.push(error.message));
-  context.after(async () => {
-    assert.deepEqual([errors, (await page.title()) === "1"], [[], false]);
-    await page.close();
+test("Back keeps two sorts, the search, and the place in the attention list", async (context) => {
+  const sources = Array.from({ length: 30 }, (_, index) => [`student-${index + 10}`, index % 6 ? "oops(" : RIGHT]);
+  const desk = Desk.of(context, Object.fromEntries(sources), MEAN.split("[[part.group]]\nid = 'style'")[0]);
+  const page = await desk.report("index.html");
+  const view = async () => ({
+    names: await page.locator("#marks tbody tr:visible td:first-child").allTextContents(),
+    search: await page.inputValue("#search"),
+    place: await page.evaluate(() => [scrollY, document.getElementById("attention-list").scrollTop]),
   });
-  await page.goto(address);
-  if (address === url) await page.waitForSelector("#name");
-  return page;
-}
-
-const at = (page, name) => page.locator("#name").getByText(name, { exact: true }).waitFor();
-const saved = (page, word = "Saved") => page.getByRole("status").getByText(word, { exact: true }).waitFor();
-
-async function choose(page, name) {
-  await page.locator("#students a", { hasText: name }).click();
-  await at(page, name);
-}
-
-test("a class is marked with the keys, and every change is on disk when it is called saved", async (context) => {
-  const page = await open(context, url);
-  await choose(page, "student-a");
-  assert.match(row("student-a"), /^student-a,,,,/);
-  await page.keyboard.press("m");
-  await page.keyboard.type("8\n");
-  await saved(page);
-  assert.match(row("student-a"), /,18,18,/);
-  assert.equal(await page.textContent("#progress-words"), "1 of 6 marked");
-
-  await page.keyboard.press("u");
-  await at(page, "student-b");
-  assert.match(await page.textContent(".line.wrong"), /Sum: {2}%d/);
-  await page.keyboard.press("m");
-  await page.keyboard.type("11\n");
-  await page.getByRole("alert").getByText("not from 0 to 10").waitFor();
-  await page.keyboard.press("m");
-  await page.keyboard.type("9\n");
-  await saved(page);
-  await page.getByRole("button", { name: "Comment to everyone" }).click();
-  await page.fill("#comment-text", HOSTILE);
-  await page.fill("#comment-deduction", "2");
-  await page.keyboard.press("Control+Enter");
-  await saved(page);
-  assert.match(row("student-b"), /,9,7,/);
-
-  await page.keyboard.press("c");
-  await at(page, "student-d");
-  await page.locator(".line.wrong + .remark").getByRole("button", { name: "Edit" }).click();
-  await page.fill("#comment-deduction", "0,5");
-  await page.keyboard.press("Control+Enter");
-  await saved(page);
-  assert.match(row("student-b"), /,9,8.5,/);
-  assert.ok(read("out/feedback/student-d.html").includes("&lt;img"));
-  await page.keyboard.press("z");
-  await saved(page, "Undone");
-  assert.match(row("student-b"), /,9,7,/);
-});
-
-test("a second tab loses nothing, and an extension lifts a late penalty", async (context) => {
-  const [first, second] = [await open(context, url), await open(context, url)];
-  await choose(first, "student-c");
-  await choose(second, "student-c");
-  await first.fill("#set-mark-main-style", "10");
-  await first.keyboard.press("Enter");
-  await saved(first);
-  assert.match(row("student-c"), /,20,18,yes,-2,1 day late/);
-  await second.getByText("Due", { exact: true }).click();
-  await second.getByLabel("This student's deadline", { exact: true }).fill("7 Oct 2026");
-  await second.getByLabel("Reason for: This student's deadline").fill("Ill");
-  await second.keyboard.press("Enter");
-  await saved(second);
-  assert.match(row("student-c"), /,20,20,,/);
-  await second.locator(".line", { hasText: "int a, b" }).click();
-  await second.fill("#comment-text", "Name these.");
-  await second.keyboard.press("Control+Enter");
-  await saved(second);
-  assert.match(read("out/feedback/student-c.html"), /Line 4<\/a>: <span class="lines">Name these/);
-});
-
-test("hidden names are nowhere on the screen", async (context) => {
-  const page = await open(context, url);
-  await choose(page, "student-b");
-  await page.keyboard.press("h");
-  await page.getByText("By [name]").waitFor();
-  assert.doesNotMatch((await page.innerText("body")) + page.url(), /student-[a-d]/);
-});
-
-test("the report's list is as it was left after Back", async (context) => {
-  const page = await open(context, report("index.html"));
-  const names = () => page.locator("#marks tbody tr:visible td:first-child").allTextContents();
-  await page.fill("#search", "etudiant");
-  assert.deepEqual(await names(), ["étudiant-e"]);
-  await page.fill("#search", "student-");
+  await page.fill("#search", "student-2");
   await page.getByRole("button", { name: "Student" }).dblclick();
-  assert.deepEqual(await names(), ["student-d", "student-c", "student-b", "student-a"]);
-  await page.locator("#marks").getByRole("link", { name: "student-b" }).click();
-  await page.getByText("is a space").waitFor();
+  await page.getByRole("button", { name: "Total" }).dblclick();
+  const link = page.locator("#attention").getByRole("link", { name: "student-39" });
+  await link.scrollIntoViewIfNeeded();
+  const before = await view();
+  assert.deepEqual(before.names.slice(0, 3), ["student-28", "student-22", "student-29"]);
+  assert.ok(before.place[1] > 0);
+  await link.click();
+  await page.getByText("does not compile").waitFor();
   await page.goBack();
-  assert.deepEqual([await page.inputValue("#search"), await names()], ["student-", ["student-d", "student-c", "student-b", "student-a"]]);
-  assert.match(await page.textContent("#mistakes"), /Compile error/);
+  assert.deepEqual(await view(), before);
+});
+
+test("labels agree with a mark that an adjustment has restored", async (context) => {
+  const desk = Desk.of(context, { "student-a": FLOORED, "student-b": RIGHT });
+  desk.write("out/adjustments.csv", "student,group,mark,reason\nstudent-a,means,15,Appeal\nstudent-a,style,15,\n");
+  desk.grade();
+  const page = await desk.report("feedback/student-a.html");
+  assert.match(await page.innerText("main"), /30\/30[^]*Halves set to 15: Appeal[^]*The mean full marks[^]*costs nothing now/);
+  assert.equal(await page.locator(".bad").count(), 0);
+  assert.equal(await (await desk.report("index.html")).locator("#marks .bad").count(), 0);
 });
 
 test("a printed page is whole, in black on white", async (context) => {
-  const page = await open(context, report("feedback/étudiant-e.html"), { colorScheme: "dark" });
+  const page = await mixedClass(context).report("feedback/étudiant-e.html", { colorScheme: "dark" });
   await page.emulateMedia({ media: "print" });
   const faults = await page.evaluate(() =>
     [...document.querySelectorAll("body, main *")].filter((node) => {
@@ -172,26 +155,32 @@ test("a printed page is whole, in black on white", async (context) => {
 for (const colorScheme of ["light", "dark"]) {
   for (const width of [390, 1280]) {
     test(`every screen fits and is accessible at ${width} px in the ${colorScheme} theme`, async (context) => {
-      const page = await open(context, url, { colorScheme, viewport: { width, height: 800 }, bypassCSP: true });
-      const audit = async (screen) => {
-        await page.evaluate(axe.source);
-        const { violations } = await page.evaluate(() => window.axe.run());
-        assert.deepEqual(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), [], screen);
-        const cut = await page.evaluate(() => [...document.querySelectorAll("html, .card, .wide, .scroll, dialog")].filter((node) => node.scrollWidth > node.clientWidth + 1).length);
-        assert.equal(cut, 0, screen);
-      };
-      for (const name of ["student-b", "étudiant-e", HOSTILE]) {
+      const desk = mixedClass(context);
+      desk.grader("assign", "out", "--markers", "a,b", "--group", "style=a");
+      const options = { colorScheme, viewport: { width, height: 800 }, bypassCSP: true };
+      const page = await desk.open(await desk.serve("out", "--marker", "a"), options);
+      for (const name of ["étudiant-e", HOSTILE]) {
         await choose(page, name);
-        await audit(name);
+        await audit(page, name);
       }
-      for (const key of ["g", "?"]) {
-        await page.keyboard.press(key);
-        await audit(key);
-        await page.keyboard.press("Escape");
-      }
-      for (const name of ["index.html", "feedback/student-b.html", "feedback/étudiant-e.html"]) {
-        await page.goto(report(name));
-        await audit(name);
+      await choose(page, "student-b");
+      await type(page, "12m5\n");
+      await saved(page);
+      desk.write("out/adjustments.csv", "student,group,mark\nstudent-b,style,7\n");
+      await type(page, "m99\n");
+      await problem(page, "student-b").waitFor();
+      await page.locator(".doubt").waitFor();
+      await page.locator("#history summary").press("Enter");
+      await audit(page, "a conflict");
+      await page.getByRole("button", { name: "Comment to everyone" }).first().press("Enter");
+      await page.locator("#recipients li").waitFor();
+      await audit(page, "a comment to everyone");
+      await page.keyboard.press("Escape");
+      await page.keyboard.press("?");
+      await audit(page, "the keys");
+      for (const name of ["index.html", "staff/student-b.html", "feedback/student-b.html", "feedback/étudiant-e.html"]) {
+        await page.goto(desk.address(name));
+        await audit(page, name);
       }
     });
   }

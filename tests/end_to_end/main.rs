@@ -55,6 +55,7 @@ mod speed;
 mod suite_secrets;
 mod support;
 mod typed_values;
+mod team;
 mod undefined_behaviour;
 mod visual_studio;
 mod which_file;

@@ -20,6 +20,10 @@ impl Review {
         Self::of(desk.process(GRADER, "review out --no-open --port 0"))
     }
 
+    pub fn with(desk: &Desk, arguments: &str) -> Self {
+        Self::of(desk.process(GRADER, &format!("review --no-open {arguments}")))
+    }
+
     fn of(mut command: Command) -> Self {
         let mut server = command.stdout(Stdio::piped()).spawn().unwrap();
         let url = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -36,8 +40,49 @@ impl Review {
         answer
     }
 
-    fn change(&self, actions: Value) -> String {
-        self.ask(&format!("POST {}change", self.path), &format!("Host: {}", self.host), &actions.to_string())
+    pub fn get(&self, path: &str) -> String {
+        self.ask(&format!("GET {}{path}", self.path), &format!("Host: {}", self.host), "")
+    }
+
+    pub fn class(&self) -> Value {
+        serde_json::from_str(self.get("class").split_once("\r\n\r\n").unwrap().1).unwrap()
+    }
+
+    /// What the app calls the student with this id.
+    pub fn key(&self, id: &str) -> String {
+        let class = self.class();
+        let student = class["students"].as_array().unwrap().iter().find(|student| student["id"] == id);
+        student.unwrap()["key"].as_str().unwrap().to_owned()
+    }
+
+    pub fn post(&self, request: &Value) -> String {
+        self.ask(&format!("POST {}change", self.path), &format!("Host: {}", self.host), &request.to_string())
+    }
+
+    /// Each action names its student by their id.
+    pub fn request(&self, mut actions: Value) -> Value {
+        for student in
+            actions.as_array_mut().unwrap().iter_mut().filter_map(|action| action.get_mut("student"))
+        {
+            *student = self.key(student.as_str().unwrap()).into();
+        }
+        json!({ "kind": "save", "id": rand::random::<u64>().to_string(), "tab": self.path, "actions": actions })
+    }
+
+    pub fn change(&self, actions: Value) -> String {
+        self.post(&self.request(actions))
+    }
+
+    pub fn mark(&self, student: &str, group: &str, value: &str) {
+        let action = json!({
+            "action": "set", "student": student, "column": "mark", "part": "main", "group": group, "value": value
+        });
+        assert_has(self.change(json!([action])), "\"conflict\":null");
+    }
+
+    pub fn undo(&self) -> String {
+        let id = rand::random::<u64>().to_string();
+        self.post(&json!({ "kind": "undo", "id": id, "tab": self.path, "opened": self.class()["now"] }))
     }
 }
 
@@ -103,7 +148,7 @@ fn a_change_keeps_the_table_as_it_was_typed_and_survives_a_kill_and_a_regrade() 
     let set = |value: &str| json!([{ "action": "set", "student": "b", "column": "mark", "value": value, "reason": "=1+1" }]);
     assert_has(review.change(set("11")), "not from 0 to 10");
     assert_has(review.change(set("6")), "200 OK");
-    let place = json!({ "action": "place", "student": "a", "comment": "x", "file": "main.c", "line": 2 });
+    let place = json!({ "action": "place", "student": "a", "comment": "x", "at": [0, 2] });
     assert_has(review.change(json!([place])), "not in the list");
     assert_has(review.change(json!([{ "action": "define", "id": "x", "comment": { "text": "One line?", "deduction": 2 } }, place])), "200 OK");
     drop(review);
@@ -132,4 +177,37 @@ fn a_changed_mark_keeps_its_row_and_the_owners_own_columns() {
         json!([{ "action": "set", "student": "b", "column": "mark", "value": "6", "reason": "Second" }]),
     );
     assert_eq!(desk.read("out/adjustments.csv"), "student,mark,reason,By\nb,6,Second,me\na,9,Other,you\n");
+}
+
+#[test]
+fn a_table_that_the_review_wrote_can_be_edited_by_hand_and_undo_leaves_that_edit() {
+    let desk = graded();
+    let review = Review::start(&desk);
+    review.mark("b", "g", "6");
+    desk.edit("out/adjustments.csv", ",6,", ",7.5,");
+    assert_has(review.undo(), "Not undone");
+    assert_eq!(desk.totals(), ["a=10", "b=7.5"]);
+    review.mark("b", "g", "8");
+    assert_has(review.get(&format!("student/{}", review.key("b"))), "was 7.5 from a file edited by hand");
+    assert_has(review.undo(), "Undone");
+    assert_has(desk.read("out/adjustments.csv"), "b,main,g,7.5");
+}
+
+#[test]
+fn a_save_that_is_sent_twice_is_made_once_and_a_deduction_has_a_limit() {
+    let desk = graded();
+    let review = Review::start(&desk);
+    let comment = |deduction: u32| {
+        let define =
+            json!({ "action": "define", "id": "x", "comment": { "text": "Why?", "deduction": deduction } });
+        review.request(json!([define, { "action": "place", "student": "a", "comment": "x" }]))
+    };
+    assert_has(review.post(&comment(500)), "from 0 to 10 marks");
+    let request = comment(2);
+    review.post(&request);
+    assert_eq!(desk.totals(), ["a=8", "b=0"]);
+    review.undo();
+    assert_has(review.post(&request), "200 OK");
+    assert_eq!(desk.totals(), ["a=10", "b=0"]);
+    assert_has(review.undo(), "Nothing of yours");
 }

@@ -10,7 +10,7 @@ use crate::model::{File, Passage};
 use crate::support::text::{decode, one_line, printable, shorten};
 
 const MAX_PASSAGES: usize = 3;
-const MAX_LINES: usize = 30;
+const MAX_LINE_LENGTH: usize = 400;
 const MAX_PLACES: usize = 20;
 
 struct Unit<'a> {
@@ -56,19 +56,39 @@ pub fn shared(a: &[&File], b: &[&File], starter: &[&File]) -> Vec<[Passage; 2]> 
         }
     }
     stretches.sort_by_key(|(length, _)| Reverse(*length));
-    let passage = |unit: &Unit<'_>, tokens: &[Token]| {
-        let (first, last) = (tokens[0].line, tokens[tokens.len() - 1].line);
-        let text = decode(&unit.file.bytes);
-        let lines: Vec<_> = text
-            .lines()
-            .skip(first - 1)
-            .take(MAX_LINES.min(last + 1 - first))
-            .map(|line| printable(&shorten(line, 160)))
-            .collect();
-        Passage { file: one_line(&unit.file.path), line: first, lines }
-    };
     let longest = stretches.into_iter().take(MAX_PASSAGES).filter(|(length, _)| *length > 0);
     longest
-        .map(|(length, sides)| sides.map(|(unit, at)| passage(unit, &unit.tokens[at..at + length])))
+        .map(|(length, sides)| aligned(sides.map(|(unit, at)| (unit.file, &unit.tokens[at..at + length]))))
         .collect()
+}
+
+/// The lines of two equal runs of tokens. Lines that begin with the same token share a row.
+fn aligned(sides: [(&File, &[Token]); 2]) -> [Passage; 2] {
+    let mut passages = sides.map(|(file, tokens)| {
+        let first = tokens[0].line;
+        let last = tokens[tokens.len() - 1].line;
+        let text = decode(&file.bytes);
+        let lines = text.lines().take(last).skip(first - 1);
+        let lines = lines.map(|line| printable(&shorten(line, MAX_LINE_LENGTH))).collect();
+        Passage { file: one_line(&file.path), line: first, lines, rows: Vec::new() }
+    });
+    let next_row = |passage: &Passage| passage.rows.last().map_or(0, |row| row + 1);
+    let next_line = |passage: &Passage| passage.line + passage.rows.len();
+    let place_lines_before = |passage: &mut Passage, line: usize| {
+        while next_line(passage) < line {
+            passage.rows.push(next_row(passage));
+        }
+    };
+    for (left, right) in sides[0].1.iter().zip(sides[1].1) {
+        let lines = [left.line, right.line];
+        let both_begin_a_line = passages.iter().zip(lines).all(|(passage, line)| line >= next_line(passage));
+        for (passage, line) in passages.iter_mut().zip(lines) {
+            place_lines_before(passage, if both_begin_a_line { line } else { line + 1 });
+        }
+        if both_begin_a_line {
+            let row = next_row(&passages[0]).max(next_row(&passages[1]));
+            passages.iter_mut().for_each(|passage| passage.rows.push(row));
+        }
+    }
+    passages
 }

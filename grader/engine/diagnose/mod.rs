@@ -160,10 +160,9 @@ impl<'a> Diagnoser<'a> {
             .as_ref()
             .filter(|_| hints != Hints::None)
             .and_then(|clue| Some(clue.location(file(clue)?)));
-        let fix = repair
-            .filter(|_| hints == Hints::Fix)
-            .map(|(_, lines)| printable(&shorten(&lines, MAX_STDERR_BYTES)));
-        Failure { stderr, location, fix, ..describe::failure(self.part, group, &case, fault) }
+        let repair = repair.map(|(_, lines)| printable(&shorten(&lines, MAX_STDERR_BYTES)));
+        let fix = repair.clone().filter(|_| hints == Hints::Fix);
+        Failure { stderr, location, fix, repair, ..describe::failure(self.part, group, &case, fault) }
     }
 
     /// What was typed after each prompt, as a run at a terminal shows. A built-in assignment knows that by itself.

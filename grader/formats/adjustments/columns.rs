@@ -1,5 +1,7 @@
 //! The table's headings. One that is not known is refused, since what stands under it would be ignored.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail, ensure};
 
 use crate::formats::sheet::{Row, Sheet};
@@ -38,6 +40,11 @@ const FOR_THE_RECORD: [&str; 15] = [
     "by",
     "notes",
 ];
+
+/// Where each column is, by its usual name.
+pub fn places(header: &Row) -> HashMap<&'static str, usize> {
+    ALL.into_iter().filter_map(|names| Some((names[0], header.column(names)?))).collect()
+}
 
 pub fn is_header(row: &Row) -> bool {
     row.column(&STUDENT).is_some() && row.column(&VALUES.concat()).is_some()

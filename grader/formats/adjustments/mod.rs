@@ -2,8 +2,9 @@
 
 mod columns;
 mod edit;
+mod entry;
 
-pub use self::edit::Entry;
+pub use self::entry::Entry;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -31,11 +32,56 @@ pub struct Rulings {
     pub submitted: Option<StatedTime>,
 }
 
+/// What a row changes: a group, a part, or with neither the total.
+type Target<'a> = (Option<&'a Part>, Option<&'a Group>);
+
+impl Rulings {
+    fn sort(&mut self) {
+        self.adjustments.sort_by_key(|one| {
+            (one.part.is_none(), one.group.is_none(), !matches!(one.change, Change::Mark(_)))
+        });
+    }
+
+    fn add_changes(
+        &mut self,
+        assignment: &Assignment,
+        (part, group): Target<'_>,
+        [mark, penalty, bonus]: [&str; 3],
+        reason: &str,
+    ) -> Result<()> {
+        let is_manual = group.is_some_and(|group| group.manual);
+        let parts = part.map_or(&assignment.config.parts[..], std::slice::from_ref);
+        let of_parts = [Part::points, Part::most_points].map(|points| parts.iter().map(points).sum());
+        let [full, most] = part.zip(group).map_or(of_parts, |(part, group)| [part.points_of(group); 2]);
+        let part = part.map(|part| part.id().to_owned());
+        let group = group.map(|group| group.id().to_owned());
+        let is_mark = |change| matches!(change, Change::Mark(_));
+        for change in changes(mark, penalty, bonus, full, Marks(most).rounded().max(most))? {
+            let sets_again = |earlier: &Adjustment| {
+                is_mark(earlier.change) && is_mark(change) && earlier.part == part && earlier.group == group
+            };
+            ensure!(!self.adjustments.iter().any(sets_again), "an earlier row already sets this mark");
+            let origin = if is_manual && is_mark(change) { Origin::Manual } else { Origin::Table };
+            self.adjustments.push(Adjustment {
+                part: part.clone(),
+                group: group.clone(),
+                origin,
+                change,
+                reason: reason.to_owned(),
+            });
+        }
+        Ok(())
+    }
+}
+
 pub struct Table<'a> {
     path: &'a Path,
     sheet: Sheet,
+    columns: HashMap<&'static str, usize>,
     assignment: &'a Assignment,
     students: &'a [Student<'a>],
+    /// Those who were in an earlier download. Their rows stay, and count for nobody.
+    departed: &'a [Student<'a>],
     /// So that a large class's rows are not each a search.
     ids: HashSet<&'a str>,
 }
@@ -47,31 +93,43 @@ impl<'a> Table<'a> {
         must_exist: bool,
         assignment: &'a Assignment,
         students: &'a [Student<'a>],
+        departed: &'a [Student<'a>],
     ) -> Result<Self> {
+        let sheet = read_sheet(path, must_exist)?;
         Ok(Self {
             path,
-            sheet: read_sheet(path, must_exist)?,
+            columns: columns::places(&sheet.header),
+            sheet,
             assignment,
             students,
-            ids: students.iter().map(|student| student.id.as_str()).collect(),
+            departed,
+            ids: students.iter().chain(departed).map(|student| student.id.as_str()).collect(),
         })
     }
 
     fn cell<'r>(&self, row: &'r Row, names: &[&str]) -> &'r str {
-        self.sheet.header.column(names).map_or("", |column| row.get(column))
+        self.columns.get(names[0]).map_or("", |&column| row.get(column))
     }
 
     fn student(&self, row: &Row) -> Result<String> {
         let text = self.cell(row, &STUDENT);
-        if self.ids.contains(text) { Ok(text.to_owned()) } else { find_student(text, self.students) }
+        if self.ids.contains(text) {
+            return Ok(text.to_owned());
+        }
+        match matching_student(text, self.students)? {
+            Some(id) => Ok(id),
+            None => {
+                matching_student(text, self.departed)?.with_context(|| unknown_student(text, self.students))
+            }
+        }
     }
 
     /// A row that sums up the others rules nothing. One that names a student, even by an unknown number, is not such.
     fn is_summary(&self, row: &Row) -> bool {
-        if !row.is_summary() {
+        let student = self.cell(row, &STUDENT);
+        if self.ids.contains(student) || !row.is_summary() {
             return false;
         }
-        let student = self.cell(row, &STUDENT);
         student.is_empty()
             || !student.contains(char::is_numeric)
                 && matches!(matching_student(student, self.students), Ok(None))
@@ -79,7 +137,7 @@ impl<'a> Table<'a> {
 
     /// Whether a cell holds what reads as a later row. Two stray quotes do that, and break no rule of CSV.
     fn has_swallowed_a_row(&self, row: &Row) -> bool {
-        let Some(student_column) = self.sheet.header.column(&STUDENT) else { return false };
+        let Some(&student_column) = self.columns.get(STUDENT[0]) else { return false };
         let reads_as_a_row = |line: &str| {
             let cells: Vec<_> = line.split(char::from(self.sheet.separator)).map(str::trim).collect();
             let names_a_student = |text| matches!(matching_student(text, self.students), Ok(Some(_)));
@@ -96,15 +154,11 @@ impl<'a> Table<'a> {
             let added = self.student(row).and_then(|student| self.add(row, all.entry(student).or_default()));
             added.with_context(|| format!("{}, line {}", self.path.display(), row.line))?;
         }
-        for own in all.values_mut() {
-            own.adjustments.sort_by_key(|one| {
-                (one.part.is_none(), one.group.is_none(), !matches!(one.change, Change::Mark(_)))
-            });
-        }
+        all.values_mut().for_each(Rulings::sort);
         Ok(all)
     }
 
-    fn target(&self, row: &Row) -> Result<(Option<&'a Part>, Option<&'a Group>)> {
+    fn target(&self, row: &Row) -> Result<Target<'a>> {
         let (named, all) = (self.cell(row, &PART).replace(' ', ""), &self.assignment.config.parts);
         let part = (!named.is_empty()).then(|| self.assignment.part(&named)).transpose()?;
         let name = self.cell(row, &GROUP);
@@ -150,30 +204,7 @@ impl<'a> Table<'a> {
         );
         let reason = one_line(&unguarded(cell(&REASON)).split_whitespace().collect::<Vec<_>>().join(" "));
         self.add_times(row, own, &reason)?;
-        let parts = part.map_or(&self.assignment.config.parts[..], std::slice::from_ref);
-        let of_parts = [Part::points, Part::most_points].map(|points| parts.iter().map(points).sum());
-        let [full, most] = part.zip(group).map_or(of_parts, |(part, group)| [part.points_of(group); 2]);
-        let (part, group) = (part.map(|part| part.id().to_owned()), group.map(|group| group.id().to_owned()));
-        for change in
-            changes(cell(&MARK), cell(&PENALTY), cell(&BONUS), full, Marks(most).rounded().max(most))?
-        {
-            let is_mark = |change| matches!(change, Change::Mark(_));
-            let sets_again = |earlier: &Adjustment| {
-                is_mark(earlier.change)
-                    && is_mark(change)
-                    && (&earlier.part, &earlier.group) == (&part, &group)
-            };
-            ensure!(!own.adjustments.iter().any(sets_again), "an earlier row already sets this mark");
-            let origin = if is_manual && is_mark(change) { Origin::Manual } else { Origin::Table };
-            own.adjustments.push(Adjustment {
-                part: part.clone(),
-                group: group.clone(),
-                origin,
-                change,
-                reason: reason.clone(),
-            });
-        }
-        Ok(())
+        own.add_changes(self.assignment, (part, group), [cell(&MARK), cell(&PENALTY), cell(&BONUS)], &reason)
     }
 
     fn add_times(&self, row: &Row, own: &mut Rulings, reason: &str) -> Result<()> {
@@ -270,11 +301,9 @@ fn amount(column: &str, text: &str, most: f64) -> Result<Option<(f64, bool)>> {
     Ok(Some((value, percent.is_some())))
 }
 
-fn find_student(text: &str, students: &[Student<'_>]) -> Result<String> {
-    matching_student(text, students)?.with_context(|| {
-        let nearest = nearest(text, students.iter().map(|student| student.id.as_str())).unwrap_or_default();
-        format!("{} has no submission; the nearest student is {}", quote(text), quote(nearest))
-    })
+pub fn unknown_student(text: &str, students: &[Student<'_>]) -> String {
+    let nearest = nearest(text, students.iter().map(|student| student.id.as_str())).unwrap_or_default();
+    format!("{} has no submission; the nearest student is {}", quote(text), quote(nearest))
 }
 
 /// By id as `grades.csv` has it, by id as a spreadsheet may have changed it, or by name.

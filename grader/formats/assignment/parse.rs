@@ -108,6 +108,7 @@ fn check(config: &Config) -> Result<(), Problem> {
             let repeated =
                 (!group_ids.insert(group.id().to_lowercase())).then_some("another group has this id");
             let cause = repeated.or_else(|| group_problem(config, part, group)).map(str::to_owned);
+            let cause = cause.or_else(|| group.rubric_problem());
             if let Some(cause) = cause.or_else(|| size_problem(part, group, &mut generated_bytes)) {
                 return Err(Problem(Some(group.id.span()), format!("group `{}`: {cause}", group.id())));
             }

@@ -38,6 +38,19 @@ impl Gradebook {
         id_key(id)
     }
 
+    /// The name of each student who has exactly one row, by their place in the roster.
+    pub fn names(&self, roster: &Roster<'_>) -> HashMap<usize, String> {
+        let matched = self.match_rows(roster).rows;
+        let mut names = HashMap::<usize, Vec<String>>::new();
+        for row in self.people() {
+            if let Some(&student) = matched.get(&row.line) {
+                names.entry(student).or_default().push(self.name(row));
+            }
+        }
+        names.retain(|_, own| own.len() == 1);
+        names.into_iter().map(|(student, own)| (student, own.concat())).collect()
+    }
+
     /// Whose work each participant of a Moodle worksheet has.
     pub fn participants(&self, roster: &Roster<'_>) -> Participants {
         let matched = self.match_rows(roster).rows;

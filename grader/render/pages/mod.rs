@@ -1,12 +1,6 @@
 //! The class report and the students' pages. The templates escape everything that they are given.
 
-use super::terminal::{paragraph, plain};
-use super::text;
-use crate::classroom::PageWriter;
-use crate::classroom::overview::Overview;
-use crate::formats::record::Work;
-use crate::model::{Adjustment, Cause, Origin, PartReport, PlacedComment, StudentReport, StudentResult};
-use crate::support::text::{decode, printable};
+use std::collections::HashSet;
 use std::io::Write;
 
 use anyhow::Result;
@@ -14,15 +8,47 @@ use minijinja::value::Serde;
 use minijinja::{Environment, context};
 use serde::Serialize;
 
+use super::terminal::{paragraph, plain};
+use super::text;
+use crate::classroom::PageWriter;
+use crate::classroom::overview::Overview;
+use crate::formats::record::Work;
+use crate::model::journal::Slot;
+use crate::model::{
+    Assignment, Cause, Marks, Origin, PartReport, PlacedComment, StudentReport, StudentResult,
+};
+use crate::support::paths::file_name;
+use crate::support::text::{decode, printable};
+
 pub const STYLE: &str = include_str!("style.css");
 
-pub struct Pages(Environment<'static>);
+pub struct Pages {
+    templates: Environment<'static>,
+    /// Only a built-in assignment brings a student its reference, which `--input` needs.
+    students_have_reference: bool,
+}
 
 #[derive(Serialize)]
 struct PartView<'a> {
     causes: Vec<Cause<'a>>,
     /// Its mark or the total was set by hand, so what a cause cost no longer holds.
     is_set: bool,
+    /// An adjustment changed its mark, or that of one of its groups.
+    is_adjusted: bool,
+}
+
+#[derive(Serialize)]
+struct CommentView<'a> {
+    id: &'a str,
+    /// That of its slot.
+    key: String,
+    text: &'a str,
+    deduction: Marks,
+    /// The student has it further up too, and its deduction is taken there.
+    is_repeat: bool,
+    /// Its file's index and its line.
+    position: Option<(usize, usize)>,
+    quote: &'a str,
 }
 
 #[derive(Serialize)]
@@ -34,8 +60,28 @@ struct FileView<'a> {
     commented: Vec<usize>,
 }
 
+/// In the order of their lines, after those on the whole submission.
+fn comment_views<'a>(result: &'a StudentResult, work: &Work) -> Vec<CommentView<'a>> {
+    let view = |one: &'a PlacedComment| CommentView {
+        id: &one.place.comment,
+        key: Slot::Use(one.original.clone()).key(),
+        text: &one.comment.text,
+        deduction: one.comment.deduction,
+        is_repeat: false,
+        position: one.place.position(&work.files),
+        quote: &one.place.quote,
+    };
+    let mut views: Vec<_> = result.comments.iter().map(view).collect();
+    views.sort_by_key(|view| view.position);
+    let mut seen = HashSet::new();
+    for view in &mut views {
+        view.is_repeat = !seen.insert(view.id);
+    }
+    views
+}
+
 impl Pages {
-    pub fn new(title: &str) -> Result<Self> {
+    pub fn new(assignment: &Assignment) -> Result<Self> {
         let mut templates = Environment::new();
         templates.add_template("base.html", include_str!("base.html"))?;
         templates.add_template("macros.html", include_str!("macros.html"))?;
@@ -45,13 +91,32 @@ impl Pages {
         templates.add_global("script", include_str!("table.js"));
         templates.add_filter("visible", |text: &str| printable(text));
         templates.add_filter("dedent", |text: &str| textwrap::dedent(text));
-        templates.add_global("title", title);
-        Ok(Self(templates))
+        templates.add_global("title", assignment.title());
+        Ok(Self { templates, students_have_reference: assignment.config.builtin.is_some() })
+    }
+
+    /// The report for the student's own page, with commands that work beside their bundle.
+    fn report_for_student(&self, result: &StudentResult) -> StudentReport {
+        let mut report = result.report.clone();
+        if !self.students_have_reference {
+            for group in report.parts.iter_mut().flat_map(|part| &mut part.groups) {
+                let Some(arguments) = group.failure.as_mut().map(|own| &mut own.rerun_arguments) else {
+                    continue;
+                };
+                if let Some(input) = arguments.iter().position(|word| word == "--input") {
+                    arguments.splice(input.., ["--group".to_owned(), group.id.clone()]);
+                }
+            }
+            let files =
+                |part: &PartReport| part.files.iter().map(|path| file_name(path).to_owned()).collect();
+            report.add_commands(&result.report.assignment, files);
+        }
+        report.for_student()
     }
 
     /// With one more template, which may use the macros of these.
     pub fn with_template(mut self, name: &'static str, text: &'static str) -> Result<Self> {
-        self.0.add_template(name, text)?;
+        self.templates.add_template(name, text)?;
         Ok(self)
     }
 
@@ -67,11 +132,12 @@ impl Pages {
         let part = |part| PartView {
             causes: PartReport::causes(part),
             is_set: result.is_set(Some(&part.id)) || result.is_set(None),
+            is_adjusted: result.changes().any(|one| one.part.as_ref() == Some(&part.id)),
         };
         let parts: Vec<_> = report.parts.iter().map(part).collect();
-        let mut comments: Vec<_> =
-            result.comments.iter().map(|one| (one.place.position(&work.files), one)).collect();
-        comments.sort_by_key(|(position, _)| *position);
+        let comments = comment_views(result, work);
+        let changes = result.changes().filter(|one| one.origin != Origin::Comment);
+        let changes: Vec<_> = changes.map(|one| one.titled_words(report)).collect();
         let locations =
             || parts.iter().flat_map(|part| &part.causes).filter_map(|cause| cause.failure.location.as_ref());
         let files = work.files.iter().enumerate().map(|(index, file)| FileView {
@@ -83,7 +149,7 @@ impl Pages {
                 .collect(),
             commented: comments
                 .iter()
-                .filter_map(|(position, _)| *position)
+                .filter_map(|comment| comment.position)
                 .filter(|at| at.0 == index)
                 .map(|at| at.1)
                 .collect(),
@@ -92,12 +158,13 @@ impl Pages {
             // Not the whole result, whose report may have hidden cases.
             result => context! {
                 student => result.student.as_str(),
-                name => result.name.as_str(),
+                name => result.shown_name.as_str(),
+                rubric => Serde(&result.rubric),
                 late => result.late,
                 timing => Serde(&result.timing),
                 adjustments => Serde(&result.adjustments),
             },
-            changes => Serde(result.changes().filter(|one| one.origin != Origin::Comment).map(Adjustment::words).collect::<Vec<_>>()),
+            changes => Serde(&changes),
             report => Serde(report),
             parts => Serde(&parts),
             comments => Serde(&comments),
@@ -105,27 +172,40 @@ impl Pages {
             project_files => work.project_files,
             more => Serde(more),
         };
-        Ok(self.0.get_template(name)?.render(values)?)
+        Ok(self.templates.get_template(name)?.render(values)?)
     }
 }
 
 impl PageWriter for Pages {
     fn index(&self, file: &mut dyn Write, overview: &Overview<'_>) -> Result<()> {
         let values = context! { class => Serde(overview) };
-        Ok(file.write_all(self.0.get_template("index.html")?.render(values)?.as_bytes())?)
+        Ok(file.write_all(self.templates.get_template("index.html")?.render(values)?.as_bytes())?)
     }
 
     fn student(&self, file: &mut dyn Write, result: &StudentResult, work: &Work) -> Result<()> {
-        let page = self.of_student("student.html", result, &result.report.clone().for_student(), work, ())?;
+        let page = self.of_student("student.html", result, &self.report_for_student(result), work, ())?;
+        Ok(file.write_all(page.as_bytes())?)
+    }
+
+    fn staff(&self, file: &mut dyn Write, result: &StudentResult, work: &Work) -> Result<()> {
+        let more = serde_json::json!({ "students_page": result.feedback });
+        let page =
+            self.of_student("student.html", result, &result.report.clone().with_hidden_shown(), work, more)?;
         Ok(file.write_all(page.as_bytes())?)
     }
 
     fn student_text(&self, result: &StudentResult, work: &Work) -> String {
         let is_set = |part: &PartReport| result.is_set(Some(&part.id)) || result.is_set(None);
         let mut text =
-            plain(&text::report_with(&result.report.clone().for_student(), |part| !is_set(part))) + "\n";
-        text.extend(result.adjustments.iter().map(|one| paragraph("", &one.words())));
-        for PlacedComment { place, comment } in &result.comments {
+            plain(&text::report_with(&self.report_for_student(result), |part| !is_set(part))) + "\n";
+        text.extend(result.adjustments.iter().map(|one| paragraph("", &one.titled_words(&result.report))));
+        for met in &result.rubric {
+            text += &paragraph(
+                "",
+                &format!("{}: {} ({}/{})", met.criterion, met.level, met.score, met.max_score),
+            );
+        }
+        for PlacedComment { place, comment, .. } in &result.comments {
             let at = place.position(&work.files).and_then(|(file, line)| work.files[file].place(line));
             text +=
                 &at.map_or("\nComment:\n".to_owned(), |at| format!("\nComment on {at}:\n    {}\n", at.text));

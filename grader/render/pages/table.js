@@ -4,6 +4,7 @@
 const table = /** @type {HTMLTableElement} */ (document.getElementById("marks"));
 const search = /** @type {HTMLInputElement} */ (document.getElementById("search"));
 const shown = /** @type {HTMLElement} */ (document.getElementById("shown"));
+const attention = document.getElementById("attention-list");
 /** @type {HTMLTableRowElement[]} */
 const rows = [...table.tBodies[0].rows];
 /** @type {HTMLTableCellElement[]} */
@@ -38,35 +39,67 @@ function sortBy(heading, direction) {
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
 }
 
-/** @returns {void} */
+/**
+ * A row is shown if it has each word, in any order: a gradebook may put the surname first.
+ * @returns {void}
+ */
 function filter() {
-  const wanted = folded(search.value.trim());
-  rows.forEach((row) => (row.hidden = !folded(row.textContent ?? "").includes(wanted)));
+  const words = folded(search.value).split(/[\s,]+/);
+  for (const row of rows) {
+    const text = folded([...row.cells].map((cell) => cell.textContent).join(" "));
+    row.hidden = !words.every((word) => text.includes(word));
+  }
   shown.textContent = String(rows.filter((row) => !row.hidden).length);
 }
 
-/** @typedef {{ search: string, column: number, direction: number }} View */
+/** @typedef {{ column: number, direction: number }} Sort */
+/**
+ * @typedef {object} View It is kept in this page's entry in the history, so that Back finds the page as it was left.
+ * @property {string} search
+ * @property {Sort[]} sorts The earliest first, since each decides the ties of the next.
+ * @property {{ page: number, attention: number }} [scrolled] Where things were when a link was followed.
+ */
 
 /** @type {View} */
-let view = { search: "", column: -1, direction: 1 };
+let view = { search: "", sorts: [], ...history.state };
 
 /**
- * The view is kept in this page's entry in the history, so that Back finds the list as it was left.
  * @param {Partial<View>} change
  * @returns {void}
  */
-function show(change) {
+function remember(change) {
   view = { ...view, ...change };
-  search.value = view.search;
-  if (change.column !== undefined && headings[view.column]) sortBy(headings[view.column], view.direction);
-  filter();
   history.replaceState(view, "");
 }
 
 headings.forEach((heading, column) =>
-  heading.addEventListener("click", () => show({ column, direction: view.column === column ? -view.direction : 1 })),
+  heading.addEventListener("click", () => {
+    const last = view.sorts.at(-1);
+    const direction = last?.column === column ? -last.direction : 1;
+    sortBy(heading, direction);
+    remember({ sorts: [...view.sorts.filter((sort) => sort.column !== column), { column, direction }] });
+  }),
 );
-search.addEventListener("input", () => show({ search: search.value }));
+search.addEventListener("input", () => {
+  filter();
+  remember({ search: search.value });
+});
+document.addEventListener("click", (event) => {
+  if (event.target instanceof Element && event.target.closest("a")) {
+    remember({ scrolled: { page: scrollY, attention: attention?.scrollTop ?? 0 } });
+  }
+});
 // A link within the page makes a new entry.
-addEventListener("hashchange", () => show({}));
-show(history.state ?? {});
+addEventListener("hashchange", () => remember({ scrolled: undefined }));
+addEventListener("pageshow", () => {
+  if (!view.scrolled) return;
+  attention?.scrollTo({ top: view.scrolled.attention });
+  scrollTo({ top: view.scrolled.page });
+  remember({ scrolled: undefined });
+});
+
+search.value = view.search;
+for (const { column, direction } of view.sorts) {
+  if (headings[column]) sortBy(headings[column], direction);
+}
+filter();

@@ -1,0 +1,210 @@
+//! One marker at work on a graded class. The files in its folder are the only state, so many programs can share it.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+
+use super::saving::{self, Conflict, Wish};
+use crate::classroom::{Class, PageWriter};
+use crate::formats::comments::COMMENTS;
+use crate::formats::journal::{self, Writer};
+use crate::formats::output_folder::OutputFolder;
+use crate::formats::record::{RECORD, Record, SEEN, read_seen};
+use crate::formats::shares::SHARES;
+use crate::model::journal::{Save, Signature, Slot};
+use crate::model::{Assignment, check_marker_name};
+
+/// Who is marking.
+pub enum Person {
+    Marker(String),
+    /// Someone who gave no name, and is known by their login.
+    Unnamed(String),
+}
+
+/// Where a request comes from.
+pub struct Sender {
+    /// Becomes the id of the save.
+    pub request: String,
+    pub tab: String,
+}
+
+pub enum Outcome {
+    Saved,
+    Conflict(Box<Conflict>),
+    NothingToUndo,
+    Undone { restored: Vec<Slot>, overtaken: Vec<Slot> },
+}
+
+/// A file's size and date, if it is there.
+type Stamp = Option<(u64, SystemTime)>;
+
+fn stamp(path: &Path) -> Stamp {
+    let metadata = path.metadata().ok()?;
+    Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// How the files stood just before they were read.
+#[derive(Default, PartialEq)]
+struct Stamps {
+    record: Stamp,
+    seen: Stamp,
+    marking: Vec<(PathBuf, Stamp)>,
+}
+
+impl Stamps {
+    fn of(class: &Class) -> Result<Self> {
+        let mut paths = journal::paths(&class.folder)?;
+        paths.extend([class.folder.join(COMMENTS), class.folder.join(SHARES), class.table_path()]);
+        Ok(Self {
+            record: stamp(&class.folder.join(RECORD)),
+            seen: stamp(&class.folder.join(SEEN)),
+            marking: paths.into_iter().map(|path| (path.clone(), stamp(&path))).collect(),
+        })
+    }
+}
+
+pub struct Session<P> {
+    pub class: Class,
+    pub pages: P,
+    pub name: String,
+    is_named: bool,
+    pub journal: Writer,
+    stamps: Stamps,
+    /// Rises whenever `class` changes.
+    pub revision: u64,
+}
+
+impl<P: PageWriter> Session<P> {
+    pub fn open(folder: &Path, person: Person, pages: impl FnOnce(&Assignment) -> Result<P>) -> Result<Self> {
+        let record_stamp = stamp(&folder.join(RECORD));
+        let class = Class::new(folder, Record::read(folder)?)?;
+        let is_named = matches!(person, Person::Marker(_));
+        let name = match person {
+            Person::Marker(name) if class.shares.is_team() => class.shares.marker_named(&name)?.to_owned(),
+            Person::Marker(name) | Person::Unnamed(name) => name,
+        };
+        check_marker_name(&name)?;
+        let mut session = Self {
+            pages: pages(&class.assignment)?,
+            journal: Writer::new(folder, &name),
+            class,
+            name,
+            is_named,
+            stamps: Stamps { record: record_stamp, ..Stamps::default() },
+            revision: 0,
+        };
+        // The outputs may be those of another copy, or not there at all.
+        if let Some(outputs) = OutputFolder::open_if_free(folder)? {
+            session.read_changed_files()?;
+            session.publish(outputs)?;
+        }
+        Ok(session)
+    }
+
+    /// The marker whose share the review opens on.
+    pub fn sharer(&self) -> Option<&str> {
+        (self.is_named && self.class.shares.markers.contains(&self.name)).then_some(&self.name)
+    }
+
+    /// Takes in any regrade, edit by hand or other marker's save. While a regrade runs, the class stays as it was.
+    pub fn refresh(&mut self) -> Result<()> {
+        if Stamps::of(&self.class)? != self.stamps
+            && let Some(outputs) = OutputFolder::open_if_free(&self.class.folder)?
+        {
+            self.read_changed_files()?;
+            if self.class.is_stale() {
+                self.publish(outputs)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_changed_files(&mut self) -> Result<()> {
+        let now = Stamps::of(&self.class)?;
+        if now.record != self.stamps.record {
+            self.class = Class::new(&self.class.folder, Record::read(&self.class.folder)?)?;
+        } else if now != self.stamps {
+            if now.seen != self.stamps.seen {
+                self.class.published = read_seen(&self.class.folder);
+            }
+            self.class.settle()?;
+        } else {
+            return Ok(());
+        }
+        self.stamps = now;
+        self.revision += 1;
+        Ok(())
+    }
+
+    fn publish(&mut self, outputs: OutputFolder) -> Result<()> {
+        self.class.publish_again(outputs, &self.pages)?;
+        self.stamps.seen = stamp(&self.class.folder.join(SEEN));
+        Ok(())
+    }
+
+    fn signature(&self, sender: &Sender) -> Signature {
+        Signature { marker: self.name.clone(), at: Timestamp::now(), tab: sender.tab.clone() }
+    }
+
+    /// All of the wishes or none are on disk when this returns, and the outputs with them.
+    pub fn save(
+        &mut self,
+        outputs: OutputFolder,
+        sender: &Sender,
+        to_many: bool,
+        wishes: impl FnOnce(&Class) -> Result<Vec<Wish>>,
+    ) -> Result<Outcome> {
+        self.read_changed_files()?;
+        if !self.class.merged.ledger.has_save(&sender.request) {
+            let wishes = wishes(&self.class)?;
+            let by = self.signature(sender);
+            if let Some(conflict) = saving::first_conflict(&self.class, &wishes, &by) {
+                self.publish(outputs)?;
+                return Ok(Outcome::Conflict(Box::new(conflict)));
+            }
+            let changes = saving::changes(&self.class, &wishes, &by, to_many)?;
+            if !changes.is_empty() {
+                self.store(Save { id: sender.request.clone(), by, undoes: None, to_many, changes })?;
+            }
+        }
+        self.publish(outputs).context("the change is saved, but the outputs could not be written")?;
+        Ok(Outcome::Saved)
+    }
+
+    /// Takes back this marker's latest save. `opened` is when the sender's tab was.
+    pub fn undo(&mut self, outputs: OutputFolder, sender: &Sender, opened: Timestamp) -> Result<Outcome> {
+        self.read_changed_files()?;
+        let ledger = &self.class.merged.ledger;
+        let outcome = if ledger.has_save(&sender.request) {
+            Outcome::Undone { restored: Vec::new(), overtaken: Vec::new() }
+        } else if let Some(last) = ledger.next_to_undo(&self.name, &sender.tab, opened) {
+            let mut undo = ledger.undo(last);
+            saving::keep_used_comments(&self.class, &mut undo.changes);
+            let restored = undo.changes.iter().map(|change| change.slot.clone()).collect();
+            // It is stored even if it changes nothing, so that the next undo goes further back.
+            self.store(Save {
+                id: sender.request.clone(),
+                by: self.signature(sender),
+                undoes: Some(last.id.clone()),
+                to_many: last.to_many,
+                changes: undo.changes,
+            })?;
+            Outcome::Undone { restored, overtaken: undo.overtaken }
+        } else {
+            Outcome::NothingToUndo
+        };
+        self.publish(outputs).context("the change is undone, but the outputs could not be written")?;
+        Ok(outcome)
+    }
+
+    fn store(&mut self, mut save: Save) -> Result<()> {
+        // In a team, two copies would both write those files, and could not be merged.
+        if !self.is_named && !self.class.shares.is_team() {
+            saving::write_into_files(&self.class, &mut save.changes)?;
+        }
+        self.journal.append(&save)?;
+        self.read_changed_files()
+    }
+}

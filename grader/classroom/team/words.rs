@@ -1,0 +1,65 @@
+//! Slots and their values in words, for conflicts and for a student's history.
+
+use super::merged::Doubt;
+use crate::model::journal::{Slot, Value, Version};
+use crate::model::{Comments, Report, title_of};
+use crate::support::text::quote;
+
+pub struct Wording<'a> {
+    /// Any student's, for the titles of its parts and groups.
+    pub report: &'a Report,
+    pub ledger: &'a super::ledger::Ledger,
+    pub comments: &'a Comments,
+}
+
+impl Wording<'_> {
+    pub fn slot(&self, slot: &Slot) -> String {
+        match slot {
+            Slot::Mark { part, group, .. } => title_of(self.report, part, group),
+            Slot::Deadline { .. } => "The deadline".into(),
+            Slot::Submitted { .. } => "The time of handing in".into(),
+            Slot::Level { criterion, .. } => criterion.clone(),
+            Slot::Comment { .. } => "A comment's wording".into(),
+            Slot::Use(place) => {
+                let comment = self.comments.comments.get(&place.comment).cloned();
+                let comment = comment.or_else(|| self.ledger.last_wording(&place.comment));
+                let text = comment.map_or_else(|| "A comment".into(), |comment| quote(&comment.text));
+                if place.file.is_empty() { text } else { format!("{text} on line {}", place.line) }
+            }
+            Slot::Tick { .. } => "Ticked off".into(),
+        }
+    }
+
+    /// For the attention list.
+    pub fn doubt(&self, doubt: &Doubt) -> String {
+        let subject = self.slot(&doubt.slot);
+        let wait = if doubt.holds_total { " The total waits until then." } else { "" };
+        if let Some(why) = &doubt.misfit {
+            return format!("{subject} cannot be applied: {why}. Change or clear it in the review.{wait}");
+        }
+        let versions = self.ledger.versions(&doubt.slot);
+        let told = |version| format!("{} from {}", value(&doubt.slot, version), author(version));
+        let sides: Vec<_> = versions.iter().map(told).collect();
+        format!("{subject} is in conflict: {}. Choose one in the review.{wait}", sides.join("; "))
+    }
+}
+
+pub fn value(slot: &Slot, version: &Version) -> String {
+    match (&version.value, slot) {
+        (Some(Value::Typed { text, reason }), _) if reason.is_empty() => text.clone(),
+        (Some(Value::Typed { text, reason }), _) => format!("{text} ({reason})"),
+        (Some(Value::Level(level)), _) => level.clone(),
+        (Some(Value::Comment(comment)), _) if comment.deduction.0 == 0.0 => format!("\"{}\"", comment.text),
+        (Some(Value::Comment(comment)), _) => format!("\"{}\" −{}", comment.text, comment.deduction),
+        (Some(Value::Present), Slot::Use(_)) => "given".into(),
+        (Some(Value::Present), _) => "yes".into(),
+        (None, Slot::Use(_)) => "removed".into(),
+        (None, Slot::Comment { .. }) => "deleted".into(),
+        (None, Slot::Tick { .. }) => "no".into(),
+        (None, _) => "empty".into(),
+    }
+}
+
+pub fn author(version: &Version) -> &str {
+    version.by.as_ref().map_or("a file edited by hand", |by| &by.marker)
+}

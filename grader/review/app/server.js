@@ -1,0 +1,12 @@
+// @ts-check
+// Requests to the grader. `review/routes.rs` answers them.
+
+/** @type {(path: string, body?: unknown) => Promise<Response>} With a body, it is a change. */
+export async function ask(path, body) {
+  const posted = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const response = await fetch(path, body === undefined ? {} : posted).catch(() => {
+    throw new Error("the grader does not answer; is `grader review` still running?");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}

@@ -1,9 +1,10 @@
 //! `feedback.zip`, for the platform's bulk upload.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{Cursor, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use zip::write::SimpleFileOptions;
@@ -18,11 +19,12 @@ use crate::formats::record::Work;
 use crate::formats::roster::Roster;
 use crate::model::Attention;
 use crate::support::paths::extension;
+use crate::support::sync::lock;
 
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
 
 /// The places in the roster of those whose file the platform could give to someone else.
-pub fn withheld(
+fn withheld(
     roster: &Roster<'_>,
     gradebook: Option<&Gradebook>,
     attention: &mut Vec<Attention>,
@@ -50,29 +52,51 @@ pub fn withheld(
     at_risk
 }
 
-/// A student whose mark is not final has nothing in it.
-pub fn write(
-    file: &mut dyn Write,
-    class: &Class,
-    withheld: &HashSet<usize>,
-    outputs: &OutputFolder,
-    pages: &dyn PageWriter,
-) -> Result<()> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    let mut names = HashSet::new();
-    for (place, (graded, result)) in class.record.students.iter().zip(&class.results).enumerate() {
-        let Some(name) = &graded.student.feedback_name else { continue };
-        if result.report.score.is_none() || withheld.contains(&place) || !names.insert(name) {
-            continue;
-        }
-        let bytes = match extension(name).as_str() {
-            "html" => outputs.read(&graded.page)?,
-            _ => pages.student_text(result, &Work::read(&class.folder, &graded.work)?).into_bytes(),
-        };
-        zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
-        zip.write_all(&bytes)?;
+/// What goes into the zip. It lasts from one save to the next, since a save changes little of it.
+pub struct Contents {
+    /// The places in the roster of those who are left out.
+    withheld: HashSet<usize>,
+    /// Why they are.
+    pub remarks: Vec<Attention>,
+    /// By a student's place: the digest of their page, and their file as it was then.
+    files: Mutex<HashMap<usize, (String, Vec<u8>)>>,
+}
+
+impl Contents {
+    pub fn new(roster: &Roster<'_>, gradebook: Option<&Gradebook>) -> Self {
+        let mut remarks = Vec::new();
+        Self { withheld: withheld(roster, gradebook, &mut remarks), remarks, files: Mutex::default() }
     }
-    Ok(file.write_all(&zip.finish()?.into_inner())?)
+
+    /// A student whose mark is not final has nothing in it.
+    pub fn write(
+        &self,
+        file: &mut dyn Write,
+        class: &Class,
+        outputs: &OutputFolder,
+        pages: &dyn PageWriter,
+    ) -> Result<()> {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let mut names = HashSet::new();
+        let mut files = lock(&self.files);
+        for (place, (graded, result)) in class.record.students.iter().zip(&class.results).enumerate() {
+            let Some(name) = &graded.student.feedback_name else { continue };
+            if result.report.score.is_none() || self.withheld.contains(&place) || !names.insert(name) {
+                continue;
+            }
+            let digest = class.page_digest(&result.student);
+            if files.get(&place).is_none_or(|(known, _)| known != digest) {
+                let bytes = match extension(name).as_str() {
+                    "html" => outputs.read(&graded.page)?,
+                    _ => pages.student_text(result, &Work::read(&class.folder, &graded.work)?).into_bytes(),
+                };
+                files.insert(place, (digest.to_owned(), bytes));
+            }
+            zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored))?;
+            zip.write_all(&files[&place].1)?;
+        }
+        Ok(file.write_all(&zip.finish()?.into_inner())?)
+    }
 }
 
 /// Whether the zip in `folder` holds only what `write` puts there.

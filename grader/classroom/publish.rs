@@ -47,6 +47,7 @@ pub struct Class {
     pub results: Vec<StudentResult>,
     pub attention: Vec<Attention>,
     gradebook: Option<Gradebook>,
+    zip: feedback_zip::Contents,
     /// Each student's name in the gradebook, by their place in the record.
     listed_names: HashMap<usize, String>,
     /// Each student's place in the record, by their id.
@@ -89,6 +90,7 @@ impl Class {
             folder: folder.to_owned(),
             listed_names: gradebook.as_ref().map(|book| book.names(&roster)).unwrap_or_default(),
             places: roster.students.iter().map(|student| student.id.clone()).zip(0..).collect(),
+            zip: feedback_zip::Contents::new(&roster, gradebook.as_ref()),
             gradebook,
             assignment,
             roster,
@@ -125,6 +127,11 @@ impl Class {
 
     pub(super) fn has_marking(&self, student: &str) -> bool {
         self.seen.get(student).is_some_and(|seen| seen.marking.is_some())
+    }
+
+    /// Changes whenever the student's page does.
+    pub(super) fn page_digest(&self, student: &str) -> &str {
+        &self.seen[student].page
     }
 
     /// With all extra credit.
@@ -242,7 +249,7 @@ impl Class {
         let graded = &self.record.students[place];
         let result = &self.results[place];
         let before = self.published.get(&result.student);
-        let is_current = before.is_some_and(|before| before.page == self.seen[&result.student].page);
+        let is_current = before.is_some_and(|before| before.page == self.page_digest(&result.student));
         let work = || Work::read(&self.folder, &graded.work);
         if !(is_current && outputs.keep(&graded.page)) {
             outputs.stage(&graded.page, |file| pages.student(file, result, &work()?))?;
@@ -276,11 +283,7 @@ impl Class {
         if self.roster.students.iter().any(|student| student.feedback_name.is_some()) {
             match outputs.ensure_ours(FEEDBACK_ZIP) {
                 Ok(()) => {
-                    let withheld =
-                        feedback_zip::withheld(&self.roster, self.gradebook.as_ref(), &mut remarks);
-                    outputs.stage(FEEDBACK_ZIP, |file| {
-                        feedback_zip::write(file, self, &withheld, &outputs, pages)
-                    })?;
+                    remarks.extend(self.zip.remarks.iter().cloned());
                     written.push(FEEDBACK_ZIP.to_owned());
                 }
                 Err(error) => remarks.push(Attention::general(format!("{error}."))),
@@ -307,10 +310,13 @@ impl Class {
                 GRADES => results::write_grades(file, &self.assignment, &self.results),
                 RESULTS => results::write_results(file, &self.results, &self.attention, &self.record),
                 INDEX => pages.index(file, &overview::of(self)),
+                FEEDBACK_ZIP => self.zip.write(file, self, &outputs, pages),
                 _ => Ok(serde_json::to_writer(file, &self.seen)?),
             })
         };
-        [GRADES, RESULTS, INDEX, SEEN].into_par_iter().try_for_each(write)?;
+        let mut paths = vec![INDEX, GRADES, SEEN, RESULTS];
+        paths.extend(written.iter().any(|path| path == FEEDBACK_ZIP).then_some(FEEDBACK_ZIP));
+        paths.into_par_iter().try_for_each(write)?;
         crate::sandbox::ensure_not_interrupted()?;
         outputs.commit()?;
         self.published = self.seen.clone();

@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use unicode_normalization::UnicodeNormalization;
 
 use super::number::Number;
-use crate::support::text::{Edits, edited, encoding_of, letters, unmarked};
+use crate::support::text::{Edits, edited, encoding_of, have_same_letters, unmarked};
 
 const MAX_BYTES: u64 = 64 << 20;
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
@@ -63,7 +63,7 @@ impl Row {
         let mut words =
             texts.filter(|text| text.contains(char::is_alphabetic) && Number::parse(text).is_none());
         match (words.next(), words.next()) {
-            (Some(label), None) => SUMMARY_LABELS.iter().any(|known| letters(known) == letters(label)),
+            (Some(label), None) => SUMMARY_LABELS.iter().any(|known| have_same_letters(known, label)),
             _ => false,
         }
     }
@@ -74,7 +74,7 @@ impl Row {
 
     /// The first column with one of these names, in any letter case and spacing.
     pub fn column(&self, names: &[&str]) -> Option<usize> {
-        names.iter().find_map(|name| self.cells.iter().position(|cell| letters(&cell.text) == letters(name)))
+        names.iter().find_map(|name| self.cells.iter().position(|cell| have_same_letters(&cell.text, name)))
     }
 }
 

@@ -152,7 +152,23 @@ pub fn spelled(bytes: &[u8]) -> Cow<'_, str> {
 
 /// `text` in lower case, without anything but letters and digits.
 pub fn letters(text: &str) -> String {
+    if text.is_ascii() {
+        return ascii_letters(text).map(char::from).collect();
+    }
     text.nfkd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether both have the same `letters`. A large gradebook asks this of its headings for every row, on every save.
+pub fn have_same_letters(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        ascii_letters(a).eq(ascii_letters(b))
+    } else {
+        letters(a) == letters(b)
+    }
+}
+
+fn ascii_letters(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
 #[cfg(test)]

@@ -131,6 +131,9 @@ pub fn run(
     let earlier_run = EarlierRun::read(out)?;
     let owner = Owner::of(assignment);
     owner.ensure_may_use(out, &earlier_run, request.renamed_from)?;
+    if shares::read(out)?.is_team() {
+        outputs.distrust_list();
+    }
     outputs.recover_list(|| earlier_run::files(out, earlier_run.record(), earlier_run.results.as_ref()));
     let named_table = request.adjustments.map(std::path::absolute).transpose()?;
     let adjustments_file = named_table.or_else(|| earlier_run.adjustments_file(&outputs));
@@ -138,7 +141,6 @@ pub fn run(
     publish::check_table_layout(out, adjustments_file.as_deref())?;
     comments::read(out)?;
     journal::read(out)?;
-    shares::read(out)?;
 
     for (given, path) in request.add {
         let (student, _) = added::identify(given.trim(), &roster, gradebook.as_ref()).context("--add")?;

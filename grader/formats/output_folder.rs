@@ -103,6 +103,11 @@ impl OutputFolder {
         Ok(outputs)
     }
 
+    /// In a team's folder, a synced drive may have brought the list of a copy that is behind.
+    pub fn distrust_list(&mut self) {
+        self.is_list_whole = false;
+    }
+
     /// If the list of our files is lost or cut short, adds those that are `known` to be ours in another way.
     pub fn recover_list(&mut self, known: impl FnOnce() -> Vec<String>) {
         if !self.is_list_whole {

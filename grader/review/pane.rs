@@ -244,12 +244,16 @@ impl Pane<'_> {
         events
     }
 
-    /// Each other student's id, and how alike their work is.
+    /// Each other student's name, and how alike their work is.
     fn similar(&self) -> Vec<(String, f64)> {
         let student = &self.result.student;
+        let mut similar = Vec::new();
         let pairs = self.class.record.similar.iter().filter(|pair| pair.a == *student || pair.b == *student);
-        let others =
-            pairs.map(|pair| (one_line(if pair.a == *student { &pair.b } else { &pair.a }), pair.score));
-        others.take(SIMILAR_SHOWN).collect()
+        for pair in pairs.take(SIMILAR_SHOWN) {
+            let other = if pair.a == *student { &pair.b } else { &pair.a };
+            let name = self.class.result_of(other).map(|result| views::label(self.class, result, self.veil));
+            similar.push((name.unwrap_or_else(|| one_line(other)), pair.score));
+        }
+        similar
     }
 }

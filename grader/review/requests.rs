@@ -108,6 +108,8 @@ enum Column {
 pub struct Reply {
     /// With this, nothing was saved.
     conflict: Option<ConflictView>,
+    /// Why the outputs lack the change, which is saved all the same.
+    unfinished: Option<String>,
     /// What an undo did.
     message: Option<String>,
     /// The key of the one student that an undo was about.
@@ -125,6 +127,9 @@ pub fn carry_out(session: &mut Session<Pages>, outputs: OutputFolder, request: R
     };
     Ok(match outcome {
         Outcome::Saved => Reply::default(),
+        Outcome::Unpublished(error) => {
+            Reply { unfinished: Some(Veil::of(session).text(&format!("{error:#}"))), ..Reply::default() }
+        }
         Outcome::Conflict(conflict) => {
             let view = views::conflict(&conflict, &Veil::of(session));
             Reply { conflict: Some(view), ..Reply::default() }
@@ -141,7 +146,7 @@ pub fn carry_out(session: &mut Session<Pages>, outputs: OutputFolder, request: R
             let mut students: Vec<_> = restored.iter().chain(&overtaken).filter_map(Slot::student).collect();
             students.dedup();
             let student = if let [only] = students[..] { Some(key_of(&session.class, only)) } else { None };
-            Reply { conflict: None, message: Some(message.into()), student }
+            Reply { message: Some(message.into()), student, ..Reply::default() }
         }
     })
 }

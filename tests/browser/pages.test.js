@@ -77,6 +77,11 @@ test("staff see a hidden failure in full, and the student does not", async (cont
   assert.doesNotMatch(await page.content(), /7654|3826/);
   assert.match(await (await desk.review()).innerText(".side"), /-7654/);
 
+  // Here one cause takes in the hidden failure and a visible one.
+  desk.write("class/student-a/main.py", program("print(0)"));
+  desk.grade();
+  assert.match(await (await desk.report("staff/student-a.html")).innerText("main"), /-7654/);
+
   desk.write("class/student-a/main.py", RIGHT);
   desk.grade();
   assert.deepEqual(fs.readdirSync(desk.path("out/staff")), []);

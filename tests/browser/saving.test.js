@@ -66,6 +66,33 @@ test("undo outlives the tab and the server, and the history says who changed wha
   assert.match(await page.innerText("#history"), /Style: 4, was 6\s+Undone by a .*\d:\d\d[^]*Style: 6, was 4\s+By a [^]*Style: 4\s+By a /);
 });
 
+test("an undo that is slow does not take the marker away from the student whom they have gone on to", async (context) => {
+  const desk = Desk.of(context, THREE);
+  const page = await desk.review();
+  await mark(page, 4);
+  const release = await delay(page, "**/change");
+  await type(page, "zjm");
+  await at(page, "student-b");
+  release();
+  await saved(page, "Undone (student-a)");
+  await type(page, "5\n");
+  await saved(page);
+  assert.deepEqual(desk.totals(), [null, 20, null]);
+});
+
+test("a save whose outputs cannot be written says so, and is not lost", async (context) => {
+  const desk = Desk.of(context, THREE);
+  const page = await desk.review();
+  fs.rmSync(desk.path("out/grades.csv"));
+  fs.mkdirSync(desk.path("out/grades.csv"));
+  await type(page, "m4\n");
+  await problem(page, /student-a.*Saved, but the outputs are behind/).waitFor();
+  fs.rmdirSync(desk.path("out/grades.csv"));
+  await page.getByRole("button", { name: "Try again" }).click();
+  await saved(page);
+  assert.match(desk.read("out/grades.csv"), /student-a,,19,19/);
+});
+
 test("marks typed ahead of the panes and the saves each go to the student meant", async (context) => {
   const desk = Desk.of(context, THREE);
   const page = await desk.review();
@@ -191,9 +218,14 @@ test("number keys pick a rubric's levels, and the student sees which were met", 
 });
 
 test("a group that the grader could not decide is marked like a manual one", async (context) => {
-  const rule = "[[part.group]]\nid = 'loops'\ntitle = 'Loops'\npoints = 5\nrules = { require = ['loop'] }\n";
-  const tooDeep = `${RIGHT}x = 1${" + 1".repeat(900)}\n`;
-  const desk = Desk.of(context, { "student-a": tooDeep, "student-b": RIGHT }, MEAN + rule);
+  const suite = "[[part.group]]\nid = 'unit'\npoints = 5\nsuite = 'test_mean.py'\n";
+  const unit = "import unittest\nfrom main import half\nclass Half(unittest.TestCase):\n    def test_half(self):\n        self.assertEqual(half(5), 2.5)\n";
+  const source = (first) => `import sys\ndef half(x):\n    ${first}\n    return x / 2\nif __name__ == "__main__":\n    print((int(input()) + int(input())) / 2)\n`;
+  const desk = new Desk(context, MEAN + suite, {
+    "lab/test_mean.py": unit,
+    "class/student-a/main.py": source("sys._getframe(1).f_locals"),
+    "class/student-b/main.py": source("pass"),
+  });
   assert.equal(desk.results().submissions[0].parts[0].groups[2].verdict, "pending");
   const page = await desk.review();
   await type(page, "m10\nm4\n");

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use jiff::Timestamp;
 
 use super::saving::{self, Conflict, Wish};
@@ -32,9 +32,14 @@ pub struct Sender {
 
 pub enum Outcome {
     Saved,
+    /// The change is in the marker's file, but the outputs could not be written.
+    Unpublished(anyhow::Error),
     Conflict(Box<Conflict>),
     NothingToUndo,
-    Undone { restored: Vec<Slot>, overtaken: Vec<Slot> },
+    Undone {
+        restored: Vec<Slot>,
+        overtaken: Vec<Slot>,
+    },
 }
 
 /// A file's size and date, if it is there.
@@ -169,8 +174,7 @@ impl<P: PageWriter> Session<P> {
                 self.store(Save { id: sender.request.clone(), by, undoes: None, to_many, changes })?;
             }
         }
-        self.publish(outputs).context("the change is saved, but the outputs could not be written")?;
-        Ok(Outcome::Saved)
+        Ok(self.publish(outputs).map_or_else(Outcome::Unpublished, |()| Outcome::Saved))
     }
 
     /// Takes back this marker's latest save. `opened` is when the sender's tab was.
@@ -195,8 +199,7 @@ impl<P: PageWriter> Session<P> {
         } else {
             Outcome::NothingToUndo
         };
-        self.publish(outputs).context("the change is undone, but the outputs could not be written")?;
-        Ok(outcome)
+        Ok(self.publish(outputs).map_or_else(Outcome::Unpublished, |()| outcome))
     }
 
     fn store(&mut self, mut save: Save) -> Result<()> {

@@ -31,6 +31,8 @@ pub struct Pages {
 #[derive(Serialize)]
 struct PartView<'a> {
     causes: Vec<Cause<'a>>,
+    /// For staff: the hidden failures that a cause takes in without showing them.
+    more_hidden: Vec<Cause<'a>>,
     /// Its mark or the total was set by hand, so what a cause cost no longer holds.
     is_set: bool,
     /// An adjustment changed its mark, or that of one of its groups.
@@ -58,6 +60,27 @@ struct FileView<'a> {
     /// The numbers of the lines with a mistake, and with a comment.
     wrong: Vec<usize>,
     commented: Vec<usize>,
+}
+
+/// A report for a student has none, since its hidden failures have been replaced.
+fn untold_hidden_failures(part: &PartReport) -> Vec<Cause<'_>> {
+    let causes = part.causes();
+    let mut untold = Vec::new();
+    for group in &part.groups {
+        let Some(failure) = group.failure.as_ref().filter(|failure| failure.hidden) else { continue };
+        if !causes.iter().any(|cause| std::ptr::eq(cause.failure, failure)) {
+            untold.push(Cause {
+                title: group.title.clone(),
+                cost: Marks(0.0),
+                costs_the_part: false,
+                groups: vec![&group.title],
+                failure,
+                words: failure.words(),
+                also: Vec::new(),
+            });
+        }
+    }
+    untold
 }
 
 /// In the order of their lines, after those on the whole submission.
@@ -131,6 +154,7 @@ impl Pages {
     ) -> Result<String> {
         let part = |part| PartView {
             causes: PartReport::causes(part),
+            more_hidden: untold_hidden_failures(part),
             is_set: result.is_set(Some(&part.id)) || result.is_set(None),
             is_adjusted: result.changes().any(|one| one.part.as_ref() == Some(&part.id)),
         };

@@ -9,7 +9,7 @@ import * as outbox from "./outbox.js";
 import { abandonKeys, isLoaded, loadPane, open } from "./pane.js";
 import { ask } from "./server.js";
 import { state, studentWith } from "./state.js";
-import { holdKeys, listenToKeys, releaseKeys } from "./typeahead.js";
+import { holdKeys, listenToKeys } from "./typeahead.js";
 
 /** @typedef {import("./state.js").Student} Student */
 /** @typedef {import("./typeahead.js").Key} Key */
@@ -21,6 +21,8 @@ const POLL_MILLISECONDS = 5000;
 let followed = "";
 /** Counts the requests for the class, so that an answer that a later one has overtaken is dropped. */
 let latestRequest = 0;
+/** The marker has pressed and clicked nothing since asking for an undo. */
+let isWatchingUndo = false;
 
 /** @type {() => Promise<void>} */
 async function loadClass() {
@@ -69,7 +71,7 @@ function move(step, fits, otherwise) {
 const classCommands = {
   next: () => move(1, () => true, "There is nobody else."),
   previous: () => move(-1, () => true, "There is nobody else."),
-  unmarked: () => move(1, (student) => !student.done, "Nobody else is unmarked."),
+  unmarked: () => move(1, (student) => !student.done && !outbox.waitingFor(student.key).length, "Nobody else is unmarked."),
   open: (from) => go(data(from, "student")),
   search() {
     field("search").focus();
@@ -80,8 +82,7 @@ const classCommands = {
     showList();
   },
   undo() {
-    // An undo goes to the student whose change it was, so what is typed next must wait to know who that is.
-    holdKeys("undo");
+    isWatchingUndo = true;
     outbox.undo();
   },
   hide() {
@@ -177,7 +178,7 @@ function onClick(event) {
   const name = data(from, "do");
   const moves = ["next", "previous", "unmarked", "open"].includes(name);
   // The second click of a double one would land on whatever the first has brought under the pointer.
-  if (event.detail > 1 && !moves) return;
+  if (event.detail > 1 && !moves && name !== "undo") return;
   if (moves) abandonKeys();
   run(name, from);
 }
@@ -190,11 +191,11 @@ function onSubmit(event) {
   else submitComment();
 }
 
-/** @type {(student: string | null) => void} */
+/** @type {(student: string | null) => void} Shows whose change it was, unless the marker has gone on working. */
 function onUndone(student) {
-  if (student && studentWith(student) && student !== state.shown) go(student);
-  else open(state.shown);
-  releaseKeys("undo");
+  if (!isWatchingUndo || !student || !studentWith(student)) return;
+  if (student === state.shown) open(student);
+  else go(student);
 }
 
 /** @type {() => string} The student in the address, or else the first of the list. */
@@ -202,7 +203,9 @@ const wanted = () => (studentWith(location.hash.slice(1)) ?? listed()[0] ?? stat
 
 /** @type {() => Promise<void>} */
 async function start() {
-  holdKeys("pane");
+  // These come before the listeners that act, so a key that asks for an undo does not end the watch itself.
+  for (const kind of ["keydown", "pointerdown"]) addEventListener(kind, () => (isWatchingUndo = false), true);
+  holdKeys();
   listenToKeys(onKey, ({ key }) => Boolean(state.shown) && !document.activeElement?.matches("input") && ["j", "k"].includes(key));
   await loadClass();
   open(wanted());

@@ -64,9 +64,10 @@ function inOwnGroups(selector) {
 /** @type {() => void} Goes to the first mark that is missing. */
 export function focusMark() {
   const inputs = /** @type {HTMLInputElement[]} */ (inOwnGroups("[name=value]"));
-  const empty = inputs.filter((input) => !input.value);
-  const withoutRubric = empty.filter((input) => !input.closest(".manual")?.querySelector(".criterion"));
-  const input = withoutRubric[0] ?? empty[0] ?? inputs[0] ?? document.getElementById("set/mark//");
+  // The number keys mark a group that has a rubric, so its field comes last.
+  const plain = inputs.filter((input) => !input.closest(".manual")?.querySelector(".criterion"));
+  const choices = plain.length ? plain : inputs;
+  const input = choices.find((one) => !one.value) ?? choices[0] ?? document.getElementById("set/mark//");
   input?.closest("details")?.setAttribute("open", "");
   input?.focus();
   input?.select();

@@ -8,7 +8,7 @@ import { nameOf, state } from "./state.js";
 /** @typedef {import("./state.js").Action} Action */
 /** @typedef {{ value: string, by: string, at: string | null }} Version */
 /** @typedef {{ index: number, seen: string, wanted: Version, standing: Version[] }} Conflict */
-/** @typedef {{ conflict: Conflict | null, message: string | null, student: string | null }} Reply */
+/** @typedef {{ conflict: Conflict | null, message: string | null, student: string | null, unfinished: string | null }} Reply */
 /**
  * @typedef {object} Change
  * @property {string} student The key of whose it is, or empty.
@@ -17,7 +17,7 @@ import { nameOf, state } from "./state.js";
  * @property {string} [about] What it sets. A later change to the same thing takes the place of one that failed.
  * @property {boolean} [toMany]
  */
-/** @typedef {Change & { id: string, problem?: string, conflict?: Conflict, isDraft?: boolean }} Item */
+/** @typedef {Change & { id: string, problem?: string, conflict?: Conflict, isDraft?: boolean, isStored?: boolean }} Item */
 /**
  * @typedef {object} Listeners
  * @property {() => Promise<void>} saved Everything that could be sent has been.
@@ -117,10 +117,13 @@ async function send(item) {
     item.problem = messageOf(error);
   }
   if (reply?.conflict) Object.assign(item, { conflict: reply.conflict, problem: "it has been changed meanwhile" });
+  if (reply?.unfinished) Object.assign(item, { isStored: true, problem: reply.unfinished });
   const isCorrected = tab.items.slice(tab.items.indexOf(item) + 1).some((later) => isSameThing(later, item));
   if (!item.problem || isCorrected) remove(item);
   if (isUndo) listeners.undone(reply?.student ?? null);
-  return item.problem ? "" : (reply?.message ?? "Saved");
+  if (item.problem) return "";
+  const whose = reply?.student && reply.student !== state.shown ? ` (${nameOf(reply.student)})` : "";
+  return (reply?.message ?? "Saved") + whose;
 }
 
 /** @type {(item: Item) => void} */
@@ -148,10 +151,10 @@ function problemOf(item) {
     text.append(`Conflict. ${item.words}. It has been changed meanwhile, to `, make("b", item.conflict.standing.map(told).join("; ")), ".");
     buttons.append(button("Use mine", () => retry(item)), button("Keep theirs", () => discard(item)));
   } else {
-    text.append(`${item.words}. Not saved: ${item.problem}.`);
+    text.append(`${item.words}. ${item.isStored ? "Saved, but the outputs are behind" : "Not saved"}: ${item.problem}.`);
     const canBeSent = item.actions.length > 0 || !item.isDraft;
     if (canBeSent) buttons.append(button(item.isDraft ? "Save it" : "Try again", () => retry(item)));
-    buttons.append(button("Discard", () => discard(item)));
+    buttons.append(button(item.isStored ? "Dismiss" : "Discard", () => discard(item)));
   }
   if (item.student) buttons.append(button("Open", () => listeners.open(item.student)));
   const row = make("div", "", "problem");

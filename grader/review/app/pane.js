@@ -26,7 +26,7 @@ export function open(key) {
   heading.append(make("h2", nameOf(key)), make("p", "Loading…", "quiet"));
   element("student").replaceChildren(heading);
   markCurrent();
-  holdKeys("pane");
+  holdKeys();
   void loadPane();
 }
 
@@ -48,7 +48,7 @@ export async function loadPane() {
     showLoadError(error);
     if (!drawn) abandonKeys();
   }
-  releaseKeys("pane");
+  releaseKeys();
 }
 
 /** @type {(html: string) => void} */

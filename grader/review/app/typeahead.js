@@ -7,8 +7,7 @@ import { all } from "./dom.js";
 
 /** @type {Key[]} */
 let waiting = [];
-/** @type {Set<string>} What the keys wait for. */
-const holds = new Set();
+let isHolding = false;
 /** @type {(key: Key) => boolean} Acts on a key, and says whether it did. */
 let command = () => false;
 
@@ -20,8 +19,8 @@ export function listenToKeys(own, onlyMoves) {
     const isText = key.length === 1 && !ctrlKey && !metaKey && !altKey;
     const canWait = isText || ["Enter", "Backspace", "Tab", "Escape", "ArrowDown", "ArrowUp"].includes(key);
     // Someone who holds down a key to run through the list need not wait for each student on the way.
-    const canSkip = !waiting.length && !holds.has("undo") && onlyMoves(event);
-    if (holds.size && canWait && !canSkip) {
+    const canSkip = !waiting.length && onlyMoves(event);
+    if (isHolding && canWait && !canSkip) {
       waiting.push({ key, ctrlKey, metaKey, altKey, shiftKey });
       event.preventDefault();
     } else if (command(event)) {
@@ -30,16 +29,16 @@ export function listenToKeys(own, onlyMoves) {
   });
 }
 
-/** @type {(reason: string) => void} */
-export function holdKeys(reason) {
-  holds.add(reason);
+/** @type {() => void} */
+export function holdKeys() {
+  isHolding = true;
 }
 
-/** @type {(reason: string) => void} */
-export function releaseKeys(reason) {
-  holds.delete(reason);
+/** @type {() => void} */
+export function releaseKeys() {
+  isHolding = false;
   // A key that moves to another student holds the rest again.
-  while (!holds.size && waiting.length) {
+  while (!isHolding && waiting.length) {
     const [key] = waiting.splice(0, 1);
     if (!command(key)) doAsTheBrowserWould(key);
   }

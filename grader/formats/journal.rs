@@ -61,7 +61,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Save>> {
         match serde_json::from_slice(line) {
             Ok(save) => saves.push(save),
             // A last line that is cut short was never called saved, or is still on its way from another machine.
-            Err(_) if !line.ends_with(b"\n") => {}
+            Err(error) if error.is_eof() && !line.ends_with(b"\n") => {}
             Err(_) => anyhow::bail!(
                 "line {number} is damaged, or from a newer grader. Get the file again from its marker, or remove \
                  that line to do without its change"
@@ -134,6 +134,7 @@ mod tests {
         let saves = |text: String| parse(text.as_bytes()).map(|saves| saves.len());
         assert_eq!(saves(format!("\u{feff}{LINE}\r\n\r\n{LINE}")).unwrap(), 2);
         assert_eq!(saves(format!("{LINE}\n{{\"id\":")).unwrap(), 1);
+        assert!(saves(format!("{LINE}\r{LINE}\r")).is_err());
         let error = saves(format!("{LINE}\n{{\"id\":\n{LINE}\n")).unwrap_err();
         assert!(error.to_string().starts_with("line 2 is damaged"));
     }

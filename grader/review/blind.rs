@@ -91,7 +91,7 @@ impl Disguise {
     pub fn new(class: &Class, place: usize, files: &[File], code: &[Code], common: &Common) -> Self {
         let mut mask = Mask::of_student(names(class, place));
         let pieces = code.iter().flatten().flatten();
-        let of_code = pieces.filter(|(kind, _)| !matches!(kind, Kind::Comment | Kind::Literal));
+        let of_code = pieces.filter(|(kind, _)| *kind == Kind::Plain);
         // A capital marks a name even where the code has the same word.
         let of_code =
             of_code.flat_map(|(_, text)| spellings(text)).filter(|word| word.starts_with(char::is_lowercase));
@@ -123,13 +123,32 @@ impl Disguise {
     }
 
     pub fn hide_in_code(&self, code: &mut Code) {
-        for (kind, text) in code.iter_mut().flatten() {
-            *text = match kind {
-                Kind::Comment => self.prose(&self.mask.comment(text)),
-                Kind::Literal if text.parse::<f64>().is_err() => self.mask.prose(text),
-                _ => self.mask.code(text),
-            };
+        // In a file that no grammar has read, any line may be a comment.
+        let is_unread = code.iter().flatten().all(|(kind, _)| *kind == Kind::Plain);
+        for line in code {
+            let mut texts = line.iter().map(|(_, text)| text.trim_start());
+            let is_directive = texts.find(|text| !text.is_empty()).is_some_and(|text| text.starts_with('#'));
+            for (kind, text) in line {
+                *text = match kind {
+                    _ if is_unread => self.comment(text),
+                    Kind::Comment => self.comment(text),
+                    _ if is_directive => self.directive(text),
+                    Kind::Literal if text.parse::<f64>().is_err() => self.mask.prose(text),
+                    _ => self.mask.code(text),
+                };
+            }
         }
+    }
+
+    fn comment(&self, text: &str) -> String {
+        self.prose(&self.mask.comment(text))
+    }
+
+    /// A line for C's preprocessor comes in one piece, with any text or comment that ends it.
+    fn directive(&self, text: &str) -> String {
+        let end_of_code = ["\"", "//", "/*"].iter().filter_map(|start| text.find(start)).min();
+        let (code, rest) = text.split_at(end_of_code.unwrap_or(text.len()));
+        self.mask.code(code) + &self.prose(rest)
     }
 
     pub fn hide_in_result(&self, result: &mut StudentResult, veil: &Veil<'_>) {

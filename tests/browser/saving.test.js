@@ -63,7 +63,7 @@ test("undo outlives the tab and the server, and the history says who changed wha
   await at(page, "student-b");
   assert.deepEqual(desk.totals(), [null, 19, null]);
   await page.click("#history summary");
-  assert.match(await page.innerText("#history"), /Style: 4, was 6\s+Undone by a .*\d:\d\d[^]*Style: 6, was 4\s+By a [^]*Style: 4\s+By a /);
+  assert.match(await page.innerText("#history"), /Style: 4, was 6\s+Undone by a, .*\d:\d\d[^]*Style: 6, was 4\s+By a,[^]*Style: 4\s+By a,/);
 });
 
 test("an undo that is slow does not take the marker away from the student whom they have gone on to", async (context) => {

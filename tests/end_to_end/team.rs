@@ -213,3 +213,21 @@ fn a_damaged_line_in_a_markers_file_stops_the_run_with_its_place() {
         .code(2)
         .stderr(contains("first.jsonl: line 1 is damaged"));
 }
+
+#[test]
+fn blind_marking_hides_a_name_in_each_languages_comments_and_in_a_class_name() {
+    let java = "/** @author Nickname */\npublic class MaxPupilLab { // By Pupil, Max\n\
+        public static void main(String[] words) { System.out.println(Math.max(5, 0)); } }\n";
+    let c = format!("/* Max\n   Pupil */\n#define MAX 5 // max pupil\n{RIGHT}");
+    for (language, name, source, code) in
+        [("java", "MaxPupilLab.java", java, "Math.max("), ("c", "pupil.c", &c, "MAX")]
+    {
+        let desk = Desk::with_sum(&format!("[build]\nlanguage = '{language}'"));
+        desk.write(&format!("class/Max Pupil_2001_assignsubmission_file/{name}"), source);
+        grade(&desk);
+        let review = Review::with(&desk, "out --blind");
+        let pane = review.get(&format!("student/{}", review.key("")));
+        assert_has(&pane, code);
+        assert!(["Max", "upil", "Nickname"].iter().all(|word| !pane.contains(word)), "{pane}");
+    }
+}

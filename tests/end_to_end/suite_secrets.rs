@@ -149,3 +149,14 @@ fn data_beside_both_suites_goes_only_with_the_one_that_names_it() {
     assert_has(&names, "tests/open/1.txt");
     assert!(!names.contains("closed"), "{names}");
 }
+
+#[test]
+#[ignore = "needs pytest for /usr/bin/python3"]
+fn a_file_that_is_named_like_the_framework_does_not_replace_it() {
+    for (name, imports) in [("unittest.py", ""), ("pytest.py", "import pytest\n")] {
+        let desk = with_suite("", &format!("{imports}{UNITTEST}"));
+        desk.write("work/stats.py", RIGHT_STATS).write(&format!("work/{name}"), "notes = 1");
+        let report = desk.check("lab work");
+        assert_eq!(report["score"], 1, "{report:#}");
+    }
+}

@@ -240,14 +240,20 @@ fn keeps_rule(run: &CaseRun<'_>, rule: Rule) -> CheckResult {
     if rule == Rule::ArrayParameter && outline.as_ref().is_some_and(rules::Outline::is_all_in_main) {
         run.notes.borrow_mut().push("The handout advises doing most of the work in functions, with one that prints the report. That costs no marks.".into());
     }
-    match outline.map_or(Ruling::Undecided("there is no source to read"), |outline| outline.ruling(rule)) {
+    let Some(outline) = outline else {
+        // Only someone who checks their own program, or an instructor who asked for executables, gets here.
+        let flag = format!(
+            "The rule that {} could not be decided without the source, so it cost no marks.",
+            rule.words()
+        );
+        run.flags.borrow_mut().push(flag);
+        return Ok(());
+    };
+    match outline.ruling(rule) {
         Ruling::Kept => Ok(()),
         Ruling::Undecided(why) => {
-            run.flags.borrow_mut().push(format!(
-                "The rule that {} could not be decided ({why}), so it cost no marks.",
-                rule.words()
-            ));
-            Ok(())
+            Err(Fault::undecided(format!("the rule that {} cannot be decided, since {why}", rule.words()))
+                .into())
         }
         Ruling::Broken(mistake) => Err(Fault::new(Verdict::RuleBroken, mistake, Vec::new()).into()),
     }

@@ -26,7 +26,7 @@ impl Checker for MemoryChecker {
         let inspector = runner
             .builds
             .inspector(source, &invocation.start)?
-            .context("the program cannot be built with the sanitizers; are their libraries installed?")?;
+            .context("the program cannot be built with the sanitizers. Their libraries may be missing, or it may need flags that only its own build has")?;
         let first_error = RefCell::new(None);
         let is_first = Cell::new(true);
         let found = inspector.examine_memory(&|executable| {

@@ -19,5 +19,5 @@ pub fn hide_argument(option: &str) -> Result<()> {
         follows_option = word == option.as_bytes();
     }
     let address = procfs::process::Process::myself()?.stat()?.arg_start.context("the kernel does not say")?;
-    Ok(File::options().write(true).open("/proc/self/mem")?.write_all_at(&line, address as u64)?)
+    Ok(File::options().write(true).open("/proc/self/mem")?.write_all_at(&line, address)?)
 }

@@ -135,7 +135,9 @@ def read_preamble() -> list[bytes]:
 def hidden_libraries(folder: str) -> set[str]:
     """The modules that we imported, and for which the program would have found a file of its own."""
     own = {name[:-3] if name.endswith(".py") else name for name in os.listdir(folder)}
-    return own & (set(sys.modules) - modules_at_start - set(sys.builtin_module_names))
+    # A scratch file that is named like the framework must not take its place while it runs.
+    frameworks = {"pytest", "unittest", "doctest"}
+    return own & (set(sys.modules) - modules_at_start - set(sys.builtin_module_names) - frameworks)
 
 
 def search_in(*folders: str) -> None:

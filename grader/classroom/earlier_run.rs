@@ -7,11 +7,12 @@ use anyhow::{Result, ensure};
 
 use super::feedback_zip::{self, FEEDBACK_ZIP};
 use super::publish::{INDEX, IS_OUTDATED};
-use crate::formats::gradebook::{GradebookFile, Times};
+use crate::formats::gradebook::{Gradebook, GradebookFile, Times};
 use crate::formats::output_folder::{OutputFolder, staff_path};
 use crate::formats::record::{Graded, RECORD, Record, Stored};
 use crate::formats::results::{GRADES, Previous, RESULTS};
 use crate::formats::roster::Student;
+use crate::model::Assignment;
 
 pub struct EarlierRun {
     stored: Stored,
@@ -34,6 +35,12 @@ impl EarlierRun {
             (None, Some(record)) => record.adjustments_file.clone(),
             (None, None) => outputs.remembered_adjustments(),
         }
+    }
+
+    /// The export that it filled in, if that still fits. Its copy would otherwise keep marks that no longer hold.
+    pub fn gradebook(&self, assignment: &Assignment) -> Option<GradebookFile> {
+        let file = self.record()?.gradebook.as_ref()?;
+        Gradebook::parse(file, assignment).is_ok().then(|| file.clone())
     }
 
     /// Everyone who was in an earlier download, and is not among `present`.
@@ -97,6 +104,9 @@ impl EarlierRun {
                 times.submitted = same_work.and_then(|old| old.student.submitted.clone());
             }
             graded.student.add_times(times);
+            let had_a_time =
+                old.is_some_and(|old| old.student.submitted.is_some() || old.student.has_lost_its_time);
+            graded.student.has_lost_its_time = had_a_time && graded.student.submitted.is_none();
         }
     }
 }

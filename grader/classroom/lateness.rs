@@ -51,6 +51,12 @@ pub fn assess(
             result.late = true;
             return in_doubt("The platform says that this is late, but not by how much", GIVE_THE_TIME);
         }
+        (None, None) if student.has_lost_its_time => {
+            return in_doubt(
+                "This work has changed since its time of handing in was known",
+                "Give a fresh export with --gradebook, or the time in the review.",
+            );
+        }
         (None, None) => {
             if !flags_late_work {
                 result.remarks.push(format!(

@@ -192,7 +192,7 @@ pub fn run(
         departed,
         students,
         attention: roster.attention,
-        gradebook: gradebook_file,
+        gradebook: gradebook_file.or_else(|| earlier_run.gradebook(assignment)),
         adjustments_file,
     };
     outputs.stage(RECORD, |file| record.write(file))?;

@@ -34,6 +34,9 @@ pub struct Student<'a> {
     pub is_late_in_gradebook: bool,
     /// When they handed in, as the platform wrote it.
     pub submitted: Option<String>,
+    /// Earlier work of theirs had a time, and what replaced it has none.
+    #[serde(default)]
+    pub has_lost_its_time: bool,
     /// The ends of their extensions on the platform, as it wrote them.
     #[serde(default)]
     pub deadlines: Vec<String>,
@@ -60,6 +63,7 @@ impl Student<'_> {
             late: self.late,
             is_late_in_gradebook: self.is_late_in_gradebook,
             submitted: self.submitted.clone(),
+            has_lost_its_time: self.has_lost_its_time,
             deadlines: self.deadlines.clone(),
             feedback_name: self.feedback_name.clone(),
             files: Vec::new(),

@@ -159,6 +159,7 @@ fn a_teams_feedback_is_never_under_a_number_that_is_another_students() {
     assert_eq!(zipped(&desk), ["Team Blue_30", "Green Frogs_9"]);
     assert_has(desk.attention(), "7: This feedback is left out");
 
+    std::fs::remove_dir_all(desk.path("out")).unwrap();
     desk.grader(GRADE).assert().success();
     assert_eq!(zipped(&desk), [""; 0]);
     assert_has(desk.attention(), "Give the grading worksheet");

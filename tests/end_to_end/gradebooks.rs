@@ -118,7 +118,8 @@ fn adjustments_reach_every_output_and_survive_a_regrade() {
     desk.grader("class lab class --out out").assert().success().stdout(contains("No mark changed"));
     assert_has(desk.read("out/grades.csv"), "student-b,,4,6.5,,2.5,'=Appeal <upheld>");
     assert_has(desk.read("out/results.json"), "\"score\": 7.5");
-    assert_has(desk.attention(), "gradebook.csv is from an earlier run");
+    desk.edit("appeals.csv", "25%", "50%").grader("class lab class --out out").assert().success();
+    assert_has(desk.read("out/gradebook.csv"), "student-a,50");
     for page in ["index.html", "feedback/student-b.html"] {
         assert_has(desk.read(&format!("out/{page}")), "Total set to 6.5: =Appeal &lt;upheld&gt;");
     }

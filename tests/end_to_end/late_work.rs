@@ -121,3 +121,19 @@ fn a_time_or_an_extension_that_cannot_be_read_makes_the_total_wait() {
     assert_has(desk.attention(), "1: The end of this student's extension cannot be read");
     assert_has(desk.attention(), "3: The time of handing in cannot be read");
 }
+
+#[test]
+fn work_that_is_handed_in_again_waits_for_its_new_time() {
+    let desk = Desk::with_sum(&format!("{AUTUMN}\n{NEW_YORK}"));
+    let path = "class/Student A_2001_assignsubmission_file/main.c";
+    let worksheet = "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n\
+                     Participant 2001,Student A,Submitted for grading,,10.00,\"Saturday, 31 October 2026, 9:00 AM\"\n";
+    grade(desk.write(path, RIGHT).write("worksheet.csv", worksheet), "--gradebook worksheet.csv");
+    assert_eq!(desk.totals(), ["2001=9"]);
+    desk.write(path, format!("{RIGHT}// Tidied.\n"));
+    for _ in 0..2 {
+        grade(&desk, "");
+        assert_eq!(desk.totals(), ["2001="]);
+    }
+    assert_has(desk.attention(), "has changed since its time of handing in was known");
+}

@@ -41,7 +41,7 @@ pub struct Gradebook {
 }
 
 /// An export as it was given, with the title of the column that was asked for.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct GradebookFile {
     path: PathBuf,
     bytes: Vec<u8>,

@@ -50,6 +50,7 @@ pub struct Class {
     zip: feedback_zip::Contents,
     /// Each student's name in the gradebook, by their place in the record.
     listed_names: HashMap<usize, String>,
+    listed_ids: HashMap<usize, Vec<String>>,
     /// Each student's place in the record, by their id.
     places: HashMap<String, usize>,
     /// Where each comment on an earlier work is now.
@@ -62,6 +63,22 @@ pub struct Class {
 
 fn table_path(folder: &Path, named: Option<&Path>) -> PathBuf {
     named.map_or(folder.join(ADJUSTMENTS), Path::to_owned)
+}
+
+/// Two markers may each have typed the same comment at the same place. It is given, and paid for, once.
+fn without_twins(comments: impl Iterator<Item = PlacedComment>) -> Vec<PlacedComment> {
+    let mut kept: Vec<PlacedComment> = Vec::new();
+    for one in comments {
+        let is_twin = |other: &PlacedComment| {
+            other.comment == one.comment
+                && other.place.file == one.place.file
+                && other.place.line == one.place.line
+        };
+        if !kept.iter().any(is_twin) {
+            kept.push(one);
+        }
+    }
+    kept
 }
 
 pub fn check_table_layout(folder: &Path, named: Option<&Path>) -> Result<()> {
@@ -89,6 +106,7 @@ impl Class {
         let mut class = Self {
             folder: folder.to_owned(),
             listed_names: gradebook.as_ref().map(|book| book.names(&roster)).unwrap_or_default(),
+            listed_ids: gradebook.as_ref().map(|book| book.other_ids(&roster)).unwrap_or_default(),
             places: roster.students.iter().map(|student| student.id.clone()).zip(0..).collect(),
             zip: feedback_zip::Contents::new(&roster, gradebook.as_ref()),
             gradebook,
@@ -119,6 +137,11 @@ impl Class {
         let must_exist = self.record.adjustments_file.is_some();
         Table::read(path, must_exist, &self.assignment, &self.roster.students, &self.record.departed)
             .context(UNUSABLE_TABLE)
+    }
+
+    /// The logins, numbers and addresses that the gradebook has for the student at `place`.
+    pub fn listed_ids(&self, place: usize) -> &[String] {
+        self.listed_ids.get(&place).map_or(&[], Vec::as_slice)
     }
 
     pub fn result_of(&self, student: &str) -> Option<&StudentResult> {
@@ -174,7 +197,7 @@ impl Class {
         let no_rulings = Rulings::default();
         let marking = Marking {
             rulings: self.merged.rulings.get(id).unwrap_or(&no_rulings),
-            comments: uses.iter().map(|original| self.placed(graded, original)).collect(),
+            comments: without_twins(uses.iter().map(|original| self.placed(graded, original))),
             policy: self.assignment.config.late.as_ref(),
             flags_late_work: self.roster.lms.is_some_and(Lms::flags_late_work)
                 && graded.student.feedback_name.is_some(),
@@ -183,7 +206,7 @@ impl Class {
         let mut result = adjust::result(graded, marking);
         result.marker = self.shares.marker_of(id).map(str::to_owned);
         result.rubric = self.merged.levels.get(id).cloned().unwrap_or_default();
-        result.conflict = doubts.iter().any(|doubt| doubt.misfit.is_none());
+        result.conflict = doubts.iter().any(|doubt| doubt.is_conflict);
         if let Some(listed) = self.listed_names.get(&place).filter(|_| !result.name.contains(' ')) {
             result.shown_name = one_line(listed);
         }
@@ -232,6 +255,11 @@ impl Class {
             let doubts = self.merged.doubts_of(&result.student).iter();
             all.extend(doubts.map(|doubt| Attention::about(&result.student, self.wording().doubt(doubt))));
             all.extend(attention::of_student(result));
+        }
+        for change in self.merged.ledger.lost_from_files() {
+            all.extend(
+                change.slot.student().map(|student| Attention::about(student, self.wording().loss(change))),
+            );
         }
         all.extend(attention::of_absent_students(&self.merged, |student| self.places.contains_key(student)));
         all.extend(attention::of_large_deductions(&self.merged.comments, self.most_marks()));

@@ -28,7 +28,11 @@ pub struct Veil<'a> {
 
 impl<'a> Veil<'a> {
     pub fn of(session: &'a Session<Pages>) -> Self {
-        Self { class: &session.class, is_on: session.journal.is_blind(), mask: OnceCell::new() }
+        Self::new(&session.class, session.journal.is_blind())
+    }
+
+    pub fn new(class: &'a Class, is_on: bool) -> Self {
+        Self { class, is_on, mask: OnceCell::new() }
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -44,7 +48,7 @@ impl<'a> Veil<'a> {
 fn names(class: &Class, place: usize) -> impl Iterator<Item = &str> {
     let student = &class.record.students[place].student;
     let own = [&student.id, &student.name, &class.results[place].shown_name];
-    own.into_iter().chain(&student.aliases).map(String::as_str)
+    own.into_iter().chain(&student.aliases).chain(class.listed_ids(place)).map(String::as_str)
 }
 
 /// What is common in the class, and so gives nobody away.
@@ -82,6 +86,8 @@ impl Common {
 /// Hides one student in their own work, and in all that is said about it.
 pub struct Disguise {
     mask: Mask,
+    /// The whole names of everyone, since a comment may name a partner.
+    classmates: Mask,
     /// Each file's path, and the name that it goes by.
     aliases: Vec<(String, String)>,
 }
@@ -106,7 +112,12 @@ impl Disguise {
             };
             (file.path.clone(), alias)
         };
-        Self { mask, aliases: files.iter().enumerate().map(alias).collect() }
+        Self { mask, classmates: Mask::default(), aliases: files.iter().enumerate().map(alias).collect() }
+    }
+
+    pub fn with_classmates(self, class: &Class) -> Self {
+        let names = class.results.iter().map(|result| result.shown_name.as_str());
+        Self { classmates: Mask::of_whole_names(names), ..self }
     }
 
     pub fn prose(&self, text: &str) -> String {
@@ -141,7 +152,7 @@ impl Disguise {
     }
 
     fn comment(&self, text: &str) -> String {
-        self.prose(&self.mask.comment(text))
+        self.classmates.prose(&self.prose(&self.mask.comment(text)))
     }
 
     /// A line for C's preprocessor comes in one piece, with any text or comment that ends it.

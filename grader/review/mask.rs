@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::support::text::{letters, pattern};
@@ -45,20 +46,26 @@ impl Mask {
 
     pub fn of_class<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         let mut mask = Self::default();
-        for name in names {
-            let name = name.split('@').next().unwrap_or(name);
+        for name in names.into_iter().flat_map(|name| [name.to_owned(), without_umlauts(name)]) {
+            let name = name.split('@').next().unwrap_or(&name);
             let words: Vec<String> = words_of(name).into_iter().map(|word| word.folded).collect();
             if words.len() > 1 {
                 mask.whole.insert(words.concat());
             }
             for (index, first) in words.iter().enumerate() {
-                let pairs = words.iter().skip(index + 1).map(|second| format!("{first}{second}"));
+                let later = words.iter().skip(index + 1);
+                let pairs = later.flat_map(|second| [format!("{first}{second}"), format!("{second}{first}")]);
                 mask.whole.extend(pairs.filter(|pair| pair.chars().count() > 3));
             }
             let can_stand_alone = |word: &String| word.chars().count() > if is_number(word) { 3 } else { 1 };
             mask.words.extend(words.into_iter().filter(can_stand_alone));
         }
         mask
+    }
+
+    /// One word alone is too often something else.
+    pub fn of_whole_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { words: HashSet::new(), ..Self::of_class(names) }
     }
 
     /// For words that people read: messages, output, and the texts in a program.
@@ -129,6 +136,22 @@ struct Word {
     folded: String,
 }
 
+/// As such a name is typed on a keyboard that lacks its letters.
+fn without_umlauts(name: &str) -> String {
+    let spellings =
+        [('ä', "ae"), ('ö', "oe"), ('ü', "ue"), ('Ä', "Ae"), ('Ö', "Oe"), ('Ü', "Ue"), ('ß', "ss")];
+    let mut name: String = name.nfc().collect();
+    for (letter, spelling) in spellings {
+        name = name.replace(letter, spelling);
+    }
+    name
+}
+
+/// Chinese and Japanese have no letter case, and no spaces around a name in Latin letters.
+fn has_case(character: char) -> bool {
+    character.is_lowercase() || character.is_uppercase()
+}
+
 fn is_number(word: &str) -> bool {
     word.chars().all(char::is_numeric)
 }
@@ -146,6 +169,7 @@ fn words_of(text: &str) -> Vec<Word> {
             is_combining_mark(character)
                 || character.is_alphanumeric()
                     && !begins_a_word
+                    && has_case(character) == has_case(previous)
                     && character.is_numeric() == previous.is_numeric()
         });
         match spans.last_mut() {
@@ -187,12 +211,16 @@ mod tests {
             ("Ask Xi. xi is the input", "Ask [name]. xi is the input"),
             ("EtudiantXiLab3.py and etudiantxilab.py", "[name]Lab3.py and [name].py"),
             ("mail someone@example.org", "mail [name]"),
+            ("作者Xi的作业", "作者[name]的作业"),
             ("an exit", "an exit"),
         ] {
             assert_eq!(mask.prose(text), wanted);
             assert!(could_be_masked_from(wanted, text) && !could_be_masked_from(wanted, "Other!"));
         }
         assert_eq!(mask.comment("/* Author: some nickname */"), "/* Author: [name] */");
+        assert_eq!(Mask::of_student(["Stüdent Bö"]).prose("Stuedent Boe"), "[name]");
+        assert_eq!(Mask::of_student(["Xi, Student"]).code("import studentxi_util"), "import [name]_util");
+        assert_eq!(Mask::of_whole_names(["Student Xi"]).prose("Student Xi, a Student"), "[name], a Student");
         assert_eq!(Mask::of_student(["studentxi"]).prose("By Xi Student"), "By [name]");
     }
 

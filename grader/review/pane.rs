@@ -83,8 +83,9 @@ pub fn student(session: &Session<Pages>, key: &str) -> Result<String> {
     let mut result = class.results[place].clone();
     let mut work = Work::read(&class.folder, &graded.work)?;
     let mut code: Vec<_> = work.files.iter().map(tokens::coloured).collect();
-    let disguise =
-        veil.is_on.then(|| Disguise::new(class, place, &work.files, &code, &Common::beside(class, place)));
+    let disguise = veil.is_on.then(|| {
+        Disguise::new(class, place, &work.files, &code, &Common::beside(class, place)).with_classmates(class)
+    });
     if let Some(disguise) = &disguise {
         disguise.hide_in_result(&mut result, &veil);
         code.iter_mut().for_each(|own| disguise.hide_in_code(own));

@@ -120,7 +120,11 @@ pub fn carry_out(session: &mut Session<Pages>, outputs: OutputFolder, request: R
     let sender = Sender { request: request.id, tab: request.tab };
     let outcome = match request.kind {
         Kind::Save { actions, to_many } => {
-            let wishes = |class: &Class| actions.into_iter().map(|action| wish(class, action)).collect();
+            let is_blind = session.journal.is_blind();
+            let wishes = |class: &Class| {
+                let veil = Veil::new(class, is_blind);
+                actions.into_iter().map(|action| wish(class, &veil, action)).collect()
+            };
             session.save(outputs, &sender, to_many, wishes)?
         }
         Kind::Undo { opened } => session.undo(outputs, &sender, opened)?,
@@ -151,7 +155,7 @@ pub fn carry_out(session: &mut Session<Pages>, outputs: OutputFolder, request: R
     })
 }
 
-fn wish(class: &Class, action: Action) -> Result<Wish> {
+fn wish(class: &Class, veil: &Veil<'_>, action: Action) -> Result<Wish> {
     let ledger = &class.merged.ledger;
     let graded = || anyhow::Ok(&class.record.students[place_of(class, &action.student)?]);
     let student = || graded().map(|graded| graded.student.id.clone());
@@ -178,6 +182,7 @@ fn wish(class: &Class, action: Action) -> Result<Wish> {
         }
         Deed::Place { comment, at } => {
             let mut place = CommentUse { student: student()?, comment, ..CommentUse::default() };
+            ensure_no_hidden_name_travels(class, veil, &place)?;
             if let Some((file, line)) = at {
                 // The line is one of the work that was on the screen, which a regrade may have replaced since.
                 let work = action.basis.as_ref().map_or(&graded()?.work, |basis| &basis.work);
@@ -199,6 +204,17 @@ fn wish(class: &Class, action: Action) -> Result<Wish> {
     };
     let basis = action.basis.or_else(|| graded().ok().map(basis_of));
     Ok(Wish { slot, value, seen: action.seen, basis })
+}
+
+/// A marker who cannot see a name in a comment must not put it on another student's page.
+fn ensure_no_hidden_name_travels(class: &Class, veil: &Veil<'_>, place: &CommentUse) -> Result<()> {
+    let Some(comment) = class.merged.comments.comments.get(&place.comment) else { return Ok(()) };
+    let has_hidden_name = veil.text(&comment.text) != comment.text;
+    ensure!(
+        !has_hidden_name || class.merged.holders(&place.comment).contains(&place.student),
+        "this comment has a hidden name in it, which may be another student's; type a new one, or show the names"
+    );
+    Ok(())
 }
 
 /// The same comment, if it has followed its line to this place from an earlier work.

@@ -231,3 +231,67 @@ fn blind_marking_hides_a_name_in_each_languages_comments_and_in_a_class_name() {
         assert!(["Max", "upil", "Nickname"].iter().all(|word| !pane.contains(word)), "{pane}");
     }
 }
+
+fn give_comment(review: &Review, id: &str, text: &str, student: &str) -> String {
+    let define = json!({ "action": "define", "id": id, "comment": { "text": text, "deduction": 5 } });
+    review.change(json!([define, { "action": "place", "student": student, "comment": id }]))
+}
+
+#[test]
+fn a_typed_mark_conflicts_with_levels_that_its_marker_had_not_seen() {
+    let desk = graded("s1", &format!("{STYLE}{RUBRIC}"));
+    desk.grader("assign out --markers a,b").assert().success();
+    copy_folder(&desk, "out", "copy");
+    let picker = Review::with(&desk, "copy --marker b");
+    for (criterion, level) in [("Names", "Clear"), ("Layout", "Tidy")] {
+        picker.change(json!([{
+            "action": "pick", "student": "s1", "part": "main", "group": "style", "criterion": criterion, "level": level
+        }]));
+    }
+    let typist = Review::with(&desk, "out --marker a");
+    typist.mark("s1", "style", "2");
+    assert_eq!(desk.totals(), ["s1=12"]);
+
+    copy_folder(&desk, "copy/markers", "out/markers");
+    desk.grader("assign out").assert().success().stdout(contains("1 student with a conflict"));
+    assert_eq!(desk.totals(), ["s1="]);
+    assert_has(desk.attention(), "b picked levels that add up to 10");
+    typist.mark("s1", "style", "2");
+    assert_eq!(desk.totals(), ["s1=12"]);
+}
+
+#[test]
+fn the_same_comment_from_two_copies_is_paid_for_once() {
+    let desk = graded("s1", "");
+    desk.grader("assign out --markers a,b").assert().success();
+    copy_folder(&desk, "out", "copy");
+    give_comment(&Review::with(&desk, "out --marker a"), "x", "Too long", "s1");
+    give_comment(&Review::with(&desk, "copy --marker b"), "y", "Too long", "s1");
+    copy_folder(&desk, "copy/markers", "out/markers");
+    desk.grader("assign out").assert().success();
+    assert_eq!(desk.totals(), ["s1=5"]);
+}
+
+#[test]
+fn a_change_that_an_older_copy_of_the_table_wipes_out_is_listed() {
+    let desk = graded("s1 s2", STYLE);
+    let opened_in_an_editor = "student,group,mark\ns1,style,3\n";
+    desk.write("out/adjustments.csv", opened_in_an_editor);
+    Review::start(&desk).mark("s1", "style", "9");
+    desk.write("out/adjustments.csv", format!("{opened_in_an_editor}s2,style,4\n"));
+    grade(&desk);
+    assert_eq!(desk.totals(), ["s1=13", "s2=14"]);
+    assert_has(desk.attention(), "s1: The review's change is gone from the file: style, 9");
+}
+
+#[test]
+fn a_blind_marker_cannot_pass_a_hidden_name_on_to_another_student() {
+    let desk = graded("student-a student-b", "");
+    give_comment(&Review::start(&desk), "x", "See me, student-a", "student-a");
+    let other = Review::start(&desk).key("student-b");
+    let blind = Review::with(&desk, "out --blind");
+    let place = json!({ "action": "place", "student": other, "comment": "x" });
+    let reply = blind.post(&json!({ "kind": "save", "id": "r", "tab": "t", "actions": [place] }));
+    assert_has(reply, "hidden name");
+    assert_eq!(desk.totals(), ["student-a=5", "student-b=10"]);
+}

@@ -3,7 +3,7 @@
 //! A change names the saves that it replaces, and a version stands until one names it. So the outcome does not depend
 //! on clocks, or on the order in which copies are merged, and two changes made in ignorance of each other both stand.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -95,6 +95,39 @@ impl Ledger {
         changes
     }
 
+    /// The saves whose levels stand in the rubric of the group that `mark` is for.
+    pub fn standing_picks(&self, mark: &Slot) -> Vec<&Save> {
+        let Slot::Mark { student, part, group } = mark else { return Vec::new() };
+        let is_its_level = |slot: &&Slot| matches!(slot, Slot::Level { part: own_part, group: own_group, .. } if own_part == part && own_group == group);
+        let slots = self.history_of_student(student).into_iter().map(|(_, change)| &change.slot);
+        let levels: BTreeSet<_> = slots.filter(is_its_level).collect();
+        levels.into_iter().flat_map(|level| self.heads(level)).map(|(save, _)| save).collect()
+    }
+
+    /// Someone who picked a level that the typist of `mark` had not seen.
+    pub fn unseen_picker(&self, mark: &Slot) -> Option<&str> {
+        let was_typed_in_a_file = self.versions(mark).iter().all(|version| version.by.is_none());
+        let typed = self.heads(mark);
+        let was_seen = |pick: &Save| {
+            let knows_of_it = |(save, change): &(&Save, &SlotChange)| {
+                save.by.marker == pick.by.marker || change.replaces.contains(&pick.id)
+            };
+            !was_typed_in_a_file && typed.iter().any(knows_of_it)
+        };
+        self.standing_picks(mark).into_iter().find(|pick| !was_seen(pick)).map(|pick| pick.by.marker.as_str())
+    }
+
+    /// The changes that were written into a file which has since gone back to what it held before them.
+    pub fn lost_from_files(&self) -> Vec<&SlotChange> {
+        let heads = self.slots().flat_map(|slot| self.heads(slot)).map(|(_, change)| change);
+        let is_lost = |change: &&SlotChange| {
+            let in_file = self.in_file(&change.slot);
+            let differs = change.now.iter().all(|version| version.value.as_ref() != in_file);
+            change.in_file && differs && change.file_had.as_ref() == in_file
+        };
+        heads.filter(is_lost).collect()
+    }
+
     /// The versions that stand. There are none for a slot that nobody has set.
     pub fn versions(&self, slot: &Slot) -> Vec<Version> {
         let in_file = self.in_file(slot);
@@ -143,11 +176,13 @@ impl Ledger {
 
     /// The change that puts `now` in place of every version that stands.
     pub fn change(&self, slot: &Slot, now: Vec<Version>) -> SlotChange {
+        // A typed mark stands in place of the levels that its marker saw, too.
+        let replaced = self.heads(slot).into_iter().map(|(save, _)| save).chain(self.standing_picks(slot));
         SlotChange {
             slot: slot.clone(),
             now,
             was: self.versions(slot),
-            replaces: self.heads(slot).into_iter().map(|(save, _)| save.id.clone()).collect(),
+            replaces: replaced.map(|save| save.id.clone()).collect(),
             file_had: self.in_file(slot).cloned(),
             in_file: false,
             basis: None,

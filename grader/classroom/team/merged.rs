@@ -27,6 +27,8 @@ pub struct Doubt {
     pub slot: Slot,
     /// Why the value does not fit the assignment. Without this, the slot is in conflict.
     pub misfit: Option<String>,
+    /// It comes of two people's changes.
+    pub is_conflict: bool,
     /// The total could depend on it, and waits.
     pub holds_total: bool,
 }
@@ -68,7 +70,7 @@ impl Merged {
                 merged.doubt(Some(&student), slot, None, deductions_differ(&versions));
             }
         }
-        merged.add_rubric_marks(assignment);
+        merged.add_rubric_marks(assignment, &ledger);
         Ok(Self { ledger, ..merged })
     }
 
@@ -84,7 +86,7 @@ impl Merged {
 
     fn doubt(&mut self, student: Option<&str>, slot: &Slot, misfit: Option<String>, holds_total: bool) {
         if let Some(student) = student {
-            let doubt = Doubt { slot: slot.clone(), misfit, holds_total };
+            let doubt = Doubt { slot: slot.clone(), is_conflict: misfit.is_none(), misfit, holds_total };
             self.doubts.entry(student.to_owned()).or_default().push(doubt);
         }
     }
@@ -118,7 +120,7 @@ impl Merged {
     }
 
     /// A group gets the sum of its levels once each criterion has one, unless a mark was typed for it.
-    fn add_rubric_marks(&mut self, assignment: &Assignment) {
+    fn add_rubric_marks(&mut self, assignment: &Assignment, ledger: &Ledger) {
         let parts = assignment.config.parts.iter();
         let groups = parts.flat_map(|part| part.groups.iter().map(move |group| (part, group)));
         let rubrics: Vec<_> = groups.filter(|(_, group)| !group.criteria.is_empty()).collect();
@@ -127,23 +129,45 @@ impl Merged {
             let mut in_order = Vec::new();
             for &(part, group) in &rubrics {
                 let met = levels_of(levels, part, group);
-                let is_typed = adjustments
-                    .iter()
-                    .any(|one| one.origin == Origin::Manual && one.is_about(part.id(), group.id()));
-                if met.len() == group.criteria.len() && !is_typed {
-                    adjustments.push(Adjustment {
+                let is_complete = met.len() == group.criteria.len();
+                let sum: f64 = met.iter().map(|level| level.score.0).sum();
+                let is_typed =
+                    |one: &&Adjustment| one.origin == Origin::Manual && one.is_about(part.id(), group.id());
+                match adjustments.iter().find(is_typed).map(|one| one.change) {
+                    None if is_complete => adjustments.push(Adjustment {
                         part: Some(part.id().to_owned()),
                         group: Some(group.id().to_owned()),
                         origin: Origin::Manual,
-                        change: Change::Mark(met.iter().map(|level| level.score.0).sum()),
+                        change: Change::Mark(sum),
                         reason: String::new(),
-                    });
+                    }),
+                    Some(Change::Mark(typed))
+                        if is_complete && Marks(typed).rounded() != Marks(sum).rounded() =>
+                    {
+                        let slot = Slot::Mark {
+                            student: student.clone(),
+                            part: part.id().into(),
+                            group: group.id().into(),
+                        };
+                        if let Some(doubt) = doubt_about_unseen_levels(ledger, slot, Marks(sum)) {
+                            self.doubts.entry(student.clone()).or_default().push(doubt);
+                        }
+                    }
+                    _ => {}
                 }
                 in_order.extend(met);
             }
             *levels = in_order;
         }
     }
+}
+
+/// A typed mark conflicts with levels that add up to something else, unless its marker had seen them.
+fn doubt_about_unseen_levels(ledger: &Ledger, slot: Slot, sum: Marks) -> Option<Doubt> {
+    let picker = ledger.unseen_picker(&slot)?;
+    let why =
+        format!("{picker} picked levels that add up to {sum}, so type the mark again if it is to stand");
+    Some(Doubt { slot, misfit: Some(why), is_conflict: true, holds_total: true })
 }
 
 /// Those of `levels` that are this group's, in the order of its criteria.

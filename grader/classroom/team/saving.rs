@@ -58,7 +58,10 @@ pub fn changes(class: &Class, wishes: &[Wish], by: &Signature, to_many: bool) ->
         let is_as_wished = !disagree(&ledger.versions(&wish.slot)) && ledger.value(&wish.slot) == wish.value;
         // Giving a flagged student the same mark again says that the new work was looked at.
         let is_flagged = |student| class.result_of(student).is_some_and(|result| result.look_again.is_some());
-        let confirms = !to_many && wish.slot.student().is_some_and(is_flagged);
+        let is_in_doubt =
+            |student| class.merged.doubts_of(student).iter().any(|doubt| doubt.slot == wish.slot);
+        let confirms = !to_many
+            && wish.slot.student().is_some_and(|student| is_flagged(student) || is_in_doubt(student));
         let is_repeated = changes.iter().any(|change| change.slot == wish.slot);
         if is_repeated || is_as_wished && !confirms {
             continue;

@@ -1,7 +1,7 @@
 //! Slots and their values in words, for conflicts and for a student's history.
 
 use super::merged::Doubt;
-use crate::model::journal::{Slot, Value, Version};
+use crate::model::journal::{Slot, SlotChange, Value, Version};
 use crate::model::{Comments, Report, title_of};
 use crate::support::text::quote;
 
@@ -28,6 +28,16 @@ impl Wording<'_> {
             }
             Slot::Tick { .. } => "Ticked off".into(),
         }
+    }
+
+    /// For a change of the review's that a file no longer has.
+    pub fn loss(&self, change: &SlotChange) -> String {
+        let given: Vec<_> = change.now.iter().map(|version| value(&change.slot, version)).collect();
+        format!(
+            "The review's change is gone from the file: {}, {}. If an editor saved an older copy over it, make it again.",
+            self.slot(&change.slot),
+            given.join("; ")
+        )
     }
 
     /// For the attention list.

@@ -51,6 +51,21 @@ impl Gradebook {
         names.into_iter().map(|(student, own)| (student, own.concat())).collect()
     }
 
+    /// What else each student's rows know them by, by their place in the roster.
+    pub fn other_ids(&self, roster: &Roster<'_>) -> HashMap<usize, Vec<String>> {
+        let matched = self.match_rows(roster).rows;
+        let columns: Vec<_> = OTHER_IDS.iter().filter_map(|name| self.sheet.header.column(&[name])).collect();
+        let mut ids = HashMap::<usize, Vec<String>>::new();
+        for row in self.people() {
+            if let Some(&student) = matched.get(&row.line) {
+                ids.entry(student)
+                    .or_default()
+                    .extend(columns.iter().map(|&column| row.get(column).to_owned()));
+            }
+        }
+        ids
+    }
+
     /// Whose work each participant of a Moodle worksheet has.
     pub fn participants(&self, roster: &Roster<'_>) -> Participants {
         let matched = self.match_rows(roster).rows;

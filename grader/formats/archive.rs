@@ -17,8 +17,9 @@ use crate::support::sync::lock;
 use crate::support::text::thousands;
 
 /// Folders that tools fill, and that hold nothing that a student wrote.
-const TOOL_FOLDERS: [&str; 13] = [
+const TOOL_FOLDERS: [&str; 14] = [
     "__MACOSX",
+    ".history",
     ".git",
     ".vs",
     ".vscode",

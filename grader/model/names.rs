@@ -16,6 +16,16 @@ static NUMBERED: LazyLock<Regex> = LazyLock::new(|| {
 });
 static SUFFIX: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:-(\d{1,2})| ?\((\d{1,2})\))$"));
 
+/// What a file manager adds to the name of a copy.
+static COPY_MARK: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^copy of |(?: - | )(?:copy|kopie|copie|copia|副本)(?: ?\(?\d\)?)?$"));
+/// A folder where people keep a copy that is not their latest work.
+static SIDE_FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)(?:^|[ _.-])(?:old|backups?|bak|original|starter|skeleton|template|copy)(?:$|[ _.\d-])|^bin$",
+    )
+});
+
 /// The index of the one part that the file's name, or else its nearest telling folder, points to.
 pub fn named_part(path: &str, part_ids: &[&str]) -> Option<usize> {
     // Only the nearest two: further up are folders such as a course's `ex1`.
@@ -58,6 +68,20 @@ pub fn resubmission(path: &str) -> u32 {
 /// The file's name without that number.
 pub fn first_name(path: &str) -> String {
     format!("{}.{}", SUFFIX.replace(stem(path), ""), extension(path))
+}
+
+/// How many signs there are in `path` that it is a copy that was kept on the side.
+pub fn signs_of_a_copy(path: &str) -> usize {
+    let side_folders = folder_of(path).split('/').filter(|name| SIDE_FOLDER.is_match(name));
+    side_folders.count() + usize::from(COPY_MARK.is_match(stem(path)))
+}
+
+/// Whether `copy` is a file that was kept on the side, and `work` the one that was worked on.
+pub fn is_spare_copy(copy: &str, work: &str) -> bool {
+    let is_namesake = stem(copy).contains(stem(work))
+        && extension(copy) == extension(work)
+        && COPY_MARK.replace(stem(copy), "") == stem(work);
+    is_namesake && signs_of_a_copy(copy) > signs_of_a_copy(work)
 }
 
 /// Whether `later` is `earlier`, handed in again.

@@ -62,3 +62,31 @@ fn a_stray_header_is_listed_and_a_students_folder_is_no_place_for_the_marks() {
         .code(2)
         .stderr(contains("choose another --out"));
 }
+
+#[test]
+fn a_copy_that_is_kept_on_the_side_is_never_the_one_graded() {
+    let groups = groups_of(&["case = [{ call = 'two()', returns = '2' }]"]);
+    let returning = |number: u32| format!("int two(void) {{ return {number}; }}");
+    for files in ["", "files = ['list.c']"] {
+        for copy in ["old/list.c", "lab3-starter/list.c", "src/list - Copy.c", ".history/list_2026.c"] {
+            let desk = Desk::with_part("language = 'c'", &format!("{files}\n{groups}"));
+            for (in_work, in_copy, score) in [(2, 0, 1), (0, 2, 0)] {
+                desk.write("work/src/list.c", returning(in_work))
+                    .write(&format!("work/{copy}"), returning(in_copy));
+                assert_eq!(desk.check("lab work")["score"], score, "{files} {copy}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_copy_of_a_class_gives_way_to_the_class() {
+    let desk = Desk::with_sum("[build]\nlanguage = 'java'");
+    desk.write(
+        "work/Main.java",
+        "class Main { public static void main(String[] a) { System.out.println(Calc.N); } }",
+    );
+    desk.write("work/Calc.java", "class Calc { static int N = 5; }");
+    desk.write("work/Calc - Copy.java", "class Calc { static int N = 0; }");
+    assert_eq!(desk.check("lab work")["score"], 10);
+}

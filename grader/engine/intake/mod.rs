@@ -16,7 +16,7 @@ use crate::engine::intake::left_over::missing_note;
 use crate::engine::program::needs_no_main;
 use crate::formats::submission::Submission;
 use crate::languages::{self, Source};
-use crate::model::names::{first_name, named_part, resubmission, supersedes};
+use crate::model::names::{first_name, is_spare_copy, named_part, resubmission, signs_of_a_copy, supersedes};
 use crate::model::{CaseError, File, Ignored, Verdict};
 use crate::support::paths::{extension, file_name, folder_of, stem};
 use crate::support::text::{excerpt, letters, one_line};
@@ -52,7 +52,11 @@ pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> 
     let accepted = |file: &&File| {
         types.language_of(file).is_some() && !languages::is_boilerplate(&file.path) && !is_supplied(file)
     };
-    let accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
+    let mut accepted: Vec<_> = submission.sources.iter().filter(accepted).collect();
+    accepted.retain(|file| {
+        !has_a_better_copy(file, &submission.sources)
+            || ids.len() > 1 && named_part(&file.path, &ids).is_some()
+    });
     let mut mains: Vec<_> = accepted
         .iter()
         .copied()
@@ -127,7 +131,8 @@ pub fn assign(
                 .iter()
                 .find(|ready| ready.chosen)
                 .map(|ready| Program::Ready(ready.path.clone(), Box::new(ready.executable.clone())));
-            Choice { program: command.map_or(program, Ok), notes: Vec::new(), flags: Vec::new() }
+            let remarks = required::remarks_on_copies(part, submission);
+            Choice { program: command.map_or(program, Ok), notes: remarks.clone(), flags: remarks }
         });
     }
     let spare: Vec<_> = programs.iter().filter(|program| named(program).is_none()).collect();
@@ -170,6 +175,10 @@ pub fn assign(
         choice.program = Err(missing_note(&assignment.types, id, &mut ignored));
     }
     Ok(Matched { choices, ignored })
+}
+
+fn has_a_better_copy(file: &File, all: &[File]) -> bool {
+    signs_of_a_copy(&file.path) > 0 && all.iter().any(|other| is_spare_copy(&file.path, &other.path))
 }
 
 /// In any letter case, and without the number of a later attempt.

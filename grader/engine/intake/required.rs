@@ -10,8 +10,8 @@ use crate::formats::submission::Submission;
 use crate::languages;
 use crate::languages::FileTypes;
 use crate::model::File;
-use crate::model::names::{first_name, resubmission};
-use crate::support::paths::{extension, file_name, in_folder_of, stem};
+use crate::model::names::{first_name, resubmission, signs_of_a_copy};
+use crate::support::paths::{extension, file_name, folder_of, in_folder_of, stem};
 use crate::support::text::{nearest, one_line};
 
 /// A number that a platform added does not count against it.
@@ -83,7 +83,25 @@ pub fn program(
     Ok(Program::Source(laid_out(part, source, submission, required)))
 }
 
-/// Of those that have `name`: the one at its very path, in the part's folder, nearest the top, and latest.
+/// Says which was graded, of each required source that was handed in with different contents in several folders.
+pub fn remarks_on_copies(part: &PreparedPart<'_>, submission: &Submission) -> Vec<String> {
+    let mut remarks = Vec::new();
+    for name in &part.part.files {
+        let Some(graded) = best_named(submission.sources.iter(), name, part) else { continue };
+        let is_in_parts_folder = graded.path.split('/').any(|step| step == part.part.id());
+        let is_rival = |file: &File| {
+            is_named(&file.path, name)
+                && folder_of(&file.path) != folder_of(&graded.path)
+                && file.bytes != graded.bytes
+        };
+        if !is_in_parts_folder && !name.contains('/') && submission.sources.iter().any(is_rival) {
+            remarks.push(format!("There is more than one {name}. {} was graded.", one_line(&graded.path)));
+        }
+    }
+    remarks
+}
+
+/// Of those that have `name`: the one at its very path, in the part's folder, not kept on the side, nearest the top, and latest.
 fn best_named<'f>(
     files: impl Iterator<Item = &'f File>,
     name: &str,
@@ -92,7 +110,8 @@ fn best_named<'f>(
     files.filter(|file| is_named(&file.path, name)).min_by_key(|file| {
         let has_its_path = !name.contains('/') || format!("/{}", file.path).ends_with(&format!("/{name}"));
         let in_its_folder = file.path.split('/').any(|step| step == part.part.id());
-        (!has_its_path, !in_its_folder, file.path.matches('/').count(), Reverse(resubmission(&file.path)))
+        let depth = file.path.matches('/').count();
+        (!has_its_path, !in_its_folder, signs_of_a_copy(&file.path), depth, Reverse(resubmission(&file.path)))
     })
 }
 

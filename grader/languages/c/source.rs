@@ -7,7 +7,7 @@ use super::{Dialect, lexer};
 use crate::languages::source::Source;
 use crate::languages::{Language, is_companion, of_path};
 use crate::model::File;
-use crate::model::names::{first_name, resubmission, supersedes};
+use crate::model::names::{first_name, is_spare_copy, resubmission, supersedes};
 use crate::support::cache::Key;
 use crate::support::paths::{below, extension, file_name, folder_of, followed, joined, relative, stem};
 use crate::support::text::{Edits, edited, unmarked};
@@ -57,7 +57,7 @@ pub fn gather(dialect: Dialect, main: &File, others: &[File]) -> Source {
             && source.index_of(file).is_none()
             && !defines_main(file)
             && !is_visual_studio_stub(&file.path)
-            && !others.iter().any(|later| replaces(later, file))
+            && !others.iter().any(|later| replaces(later, file) || is_spare_copy(&file.path, &later.path))
         {
             source.helpers.push(source.files.len());
             add(&mut source, file, others);

@@ -24,7 +24,7 @@ use crate::languages::java::junit::Junit;
 use crate::languages::java::unit::Unit;
 use crate::languages::syntax::{self, Syntax};
 use crate::languages::{BuildEnvironment, Crash, Language, Source, Toolchain, exception};
-use crate::model::names::resubmission;
+use crate::model::names::{resubmission, signs_of_a_copy};
 use crate::model::{Ending, File, Observation, SettingKind};
 use crate::sandbox::Executable;
 use crate::support::paths::{extension, file_name, folder_of, stem};
@@ -110,7 +110,8 @@ impl Language for Java {
         let shared =
             |file: &File| file.path.bytes().zip(entry.path.bytes()).take_while(|(a, b)| a == b).count();
         others.sort_by_key(|file| {
-            Reverse((folder_of(&file.path) == folder_of(&entry.path), resubmission(&file.path), shared(file)))
+            let is_beside = folder_of(&file.path) == folder_of(&entry.path);
+            (!is_beside, signs_of_a_copy(&file.path), Reverse((resubmission(&file.path), shared(file))))
         });
         let units: HashMap<_, _> =
             others.iter().copied().chain([entry]).map(|file| (&file.path, Unit::of(file))).collect();

@@ -160,3 +160,26 @@ fn a_file_that_is_named_like_the_framework_does_not_replace_it() {
         assert_eq!(report["score"], 1, "{report:#}");
     }
 }
+
+#[test]
+#[ignore = "needs JUnit 4 in /usr/share/java"]
+fn a_projects_tests_get_their_resources_and_nothing_of_the_solution() {
+    let groups = groups_of(&["suite = 'src/test/java'"]);
+    let desk = Desk::with_part("language = 'java'", &format!("reference = 'solution/Shelf.java'\n{groups}"));
+    let test = "public class ShelfTest { @org.junit.Test public void reads() throws Exception {\n\
+                int wanted = getClass().getResourceAsStream(\"/pages.txt\").read() - '0';\n\
+                org.junit.Assert.assertEquals(wanted, Shelf.pages(new Book())); } }";
+    desk.write("lab/src/test/java/ShelfTest.java", test).write("lab/src/test/resources/pages.txt", "7");
+    for folder in ["lab/solution", "work"] {
+        desk.write(
+            &format!("{folder}/Shelf.java"),
+            "class Shelf { static int pages(Book book) { return book.pages; } }",
+        );
+        desk.write(&format!("{folder}/Book.java"), "class Book { int pages = 7; }");
+    }
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = names_in_zip(&desk, "lab.zip");
+    assert!(!names.contains("solution"), "{names}");
+    let report = desk.check("lab.zip work");
+    assert_eq!(report["score"], 1, "{report:#}");
+}

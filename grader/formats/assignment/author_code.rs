@@ -172,15 +172,29 @@ fn open_files(assignment: &Assignment, part: &Part, group: &Group) -> Vec<File> 
     let hidden: Vec<_> = hidden_paths(assignment, group).collect();
     let own = group.code().map(|path| bare(path.get_ref()));
     let is_within = |path: &str, file: &File| file.path == path || below(path, &file.path).is_some();
+    let references = config.parts.iter().flat_map(|part| &part.reference);
+    let solution_folders: Vec<_> =
+        references.filter_map(|words| own_folder(bare(&words.0[0]), own)).collect();
     let is_open = |file: &File| {
         let is_students = part.files.iter().any(|name| file_name(name) == file_name(&file.path));
         // A hidden folder may lie inside this group's, or around it.
         let is_hidden = hidden.iter().any(|path| {
             is_within(path, file) && own.is_none_or(|own| !is_within(own, file) || own.len() < path.len())
         });
-        !is_students && !is_hidden && !closed.iter().any(|path| is_within(path, file))
+        // Where the part says what students hand in, any other header is one that they were given.
+        let is_given = !part.files.is_empty() && is_companion(&file.path);
+        let is_solution =
+            is_source(file) && !is_given && solution_folders.iter().any(|folder| is_within(folder, file));
+        !is_students && !is_hidden && !is_solution && !closed.iter().any(|path| is_within(path, file))
     };
     assignment.files_in("").filter(is_open).collect()
+}
+
+/// The outermost folder that holds `reference` and not the group's `code`. The sources in it are the solution's.
+fn own_folder<'a>(reference: &'a str, code: Option<&str>) -> Option<&'a str> {
+    let code = code?;
+    let mut folders = reference.match_indices('/').filter_map(|(end, _)| reference.get(..end));
+    folders.find(|folder| code != *folder && below(folder, code).is_none())
 }
 
 /// What only hidden groups name, unless `group` is hidden too.

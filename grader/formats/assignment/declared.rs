@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
 use super::{SNAPSHOT_FILE, author_code};
+use crate::languages;
 use crate::model::{Config, Files};
 use crate::support::paths::{extension, folder_of};
 
@@ -41,6 +42,9 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
     }
 
     for path in config.paths().map(|path| path.get_ref().trim_start_matches("./")) {
+        if let Some(resources) = languages::resources_of_tests(path).filter(|own| folder.join(own).is_dir()) {
+            list.add(&resources)?;
+        }
         // A driver or a suite may need the files beside it.
         list.add(
             Some(folder_of(path))

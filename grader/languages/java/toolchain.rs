@@ -30,7 +30,7 @@ const RUNTIME: [&str; 4] = [
 
 pub const IN_THE_TESTS_PACKAGE: &str = "package";
 /// Where a class's resources are looked for, from the working folder.
-const RESOURCES: [&str; 3] = [".", "src", "src/main/resources"];
+const RESOURCES: [&str; 4] = ["src/test/resources", ".", "src", "src/main/resources"];
 
 pub struct JavaToolchain<'a> {
     /// The folder of the JDK's commands.

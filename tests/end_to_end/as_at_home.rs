@@ -133,3 +133,12 @@ fn the_short_forms_of_main_run_on_a_new_jdk() {
         assert_eq!(desk.part("Main.java", source.replace('5', "6"))["verdict"], "wrong_answer");
     }
 }
+
+#[test]
+fn a_delete_that_does_not_match_its_new_loses_the_memory_group() {
+    let desk = Desk::with_part("", &groups_of(&["case = [{ stdout = '5' }]", "check = 'memory'"]));
+    let right =
+        "#include <cstdio>\nint main() { int *a = new int[2]{5, 0}; printf(\"%d\", a[0]); delete[] a; }";
+    assert_hints(&desk.part("main.cpp", right), &["ok", "ok"]);
+    assert_eq!(desk.part("main.cpp", right.replace("delete[]", "delete"))["score"], 1);
+}

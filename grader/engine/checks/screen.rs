@@ -99,6 +99,12 @@ impl Screen {
 fn prompt_length(piece: &str, opening: &str) -> usize {
     let mut lines = piece.split_inclusive('\n').rev();
     let Some(last) = lines.next() else { return 0 };
+    // A bare sign such as `> ` may have its question on the line above.
+    if let Some(above) = piece.strip_suffix(last).filter(|_| !last.contains(char::is_alphanumeric))
+        && let question @ 1.. = prompt_length(above, opening)
+    {
+        return last.len() + question;
+    }
     let is_repeated = |line: &&str| opening.lines().any(|earlier| earlier.trim() == line.trim());
     let first_word = |line: &str| {
         line.split_whitespace().next().filter(|word| word.contains(char::is_alphabetic)).map(str::to_owned)

@@ -13,7 +13,7 @@ use crate::sandbox::Executable;
 
 /// What a sanitizer's report says, our id for it, and our words.
 #[rustfmt::skip]
-const FINDINGS: [(&str, &str, &str); 24] = [
+const FINDINGS: [(&str, &str, &str); 26] = [
     ("out of bounds for type", "index-out-of-bounds", "an index is out of bounds"),
     ("signed integer overflow", "overflow", "a signed integer overflows: the result is too large for its type"),
     ("division by zero", "division-by-zero", "a division by zero"),
@@ -30,6 +30,8 @@ const FINDINGS: [(&str, &str, &str); 24] = [
     ("param-overlap", "undefined-behaviour", "memory is copied onto itself"),
     ("negative-size-param", "index-out-of-bounds", "a size is negative"),
     ("not malloc()-ed", "bad-free", "memory is released that was never allocated"),
+    ("alloc-dealloc-mismatch", "bad-free", "memory is released in the wrong way: `new[]` needs `delete[]`, `new` needs `delete`, and `malloc` needs `free`"),
+    ("new-delete-type-mismatch", "bad-free", "an object is deleted as another type: its base class may lack a virtual destructor"),
     ("outside the range of representable", "overflow", "a real number is too large for the whole type that it is put in"),
     ("AddressSanitizer: unknown-crash", "index-out-of-bounds", "memory is used that is not the program's own"),
     ("runtime error: negation of", "overflow", "a signed integer overflows: the result is too large for its type"),
@@ -110,17 +112,16 @@ impl Inspector for Sanitized {
     }
 
     fn examine_memory(&self, run: Runner<'_>) -> Option<Mistake> {
-        let with_leaks = |executable: &Executable| {
-            let mut executable = executable.clone();
-            // The C library has no frame pointers, so the quick way loses the callers of `getline` and the like.
-            executable
-                .env
-                .iter_mut()
-                .filter(|(name, _)| name == "ASAN_OPTIONS")
-                .for_each(|(_, options)| options.push(":fast_unwind_on_malloc=0"));
-            executable.env.push(("FAIRDICE_LEAKS".into(), "1".into()));
-            run(&executable)
-        };
+        let with_leaks =
+            |executable: &Executable| {
+                let mut executable = executable.clone();
+                // The C library has no frame pointers, so the quick way loses the callers of `getline` and the like.
+                executable.env.iter_mut().filter(|(name, _)| name == "ASAN_OPTIONS").for_each(
+                    |(_, options)| options.push(":fast_unwind_on_malloc=0:alloc_dealloc_mismatch=1"),
+                );
+                executable.env.push(("FAIRDICE_LEAKS".into(), "1".into()));
+                run(&executable)
+            };
         self.examine_for(&with_leaks, &["overflow", "shift"])
     }
 }

@@ -116,7 +116,8 @@ impl Compilation<'_, '_> {
         if fast && !self.flavour.trial && matches!(outcome, Outcome::Rejected(..)) {
             (input, outcome) = self.compile_somehow(false)?;
         }
-        let is_unlinked = matches!(outcome, Outcome::NotLinked(_));
+        let is_unlinked =
+            matches!(&outcome, Outcome::NotLinked(messages) if diagnostics::link_error(messages).is_some());
         let error = match outcome {
             Outcome::Built(findings) => {
                 return Ok(Findings { bridged: input.bridged.into_iter().collect(), ..findings });

@@ -21,6 +21,8 @@ const ZEROING: [&str; 2] = [
     "-ftrivial-auto-var-init=zero",
     "-ftrivial-auto-var-init=zero -enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang",
 ];
+/// Under the author's `-Werror`, clang would otherwise refuse an argument of ours that some build has no use for.
+const IDLE_ARGUMENTS: [&str; 1] = ["-Qunused-arguments"];
 /// What gcc 14 and clang 16 made errors in C.
 const OLD_C: [&str; 8] = [
     "-Wno-error=incompatible-pointer-types",
@@ -63,7 +65,7 @@ pub struct Flags {
 impl Flags {
     pub fn new(compiler: &Compiler<'_>, cache: &Cache, authors: Vec<String>) -> Result<Self> {
         let old_c: &[&str] = if compiler.dialect == Dialect::C { &OLD_C } else { &[] };
-        let optional = [&FORGIVING[..], &FALLING_OFF, &ZEROING, old_c, &WARNINGS].concat();
+        let optional = [&FORGIVING[..], &FALLING_OFF, &ZEROING, &IDLE_ARGUMENTS, old_c, &WARNINGS].concat();
         let key = Key::new("flags").and(&compiler.identity).and_all(&optional);
         let accepted = cache.get_or_make(&key, || compiler.accepted(&optional))?;
         Ok(Self { dialect: compiler.dialect, authors, accepted })
@@ -110,6 +112,7 @@ impl Flags {
         if self.may_choose_standard() && !flavour.compilers_own_standard {
             flags.push(if self.dialect == Dialect::C { "-std=gnu17" } else { "-std=gnu++17" });
         }
+        flags.extend(accepted(&IDLE_ARGUMENTS));
         flags.extend(accepted(&FORGIVING).filter(|_| !self.has_sanitizer()).chain(accepted(&FALLING_OFF)));
         flags
             .extend(accepted(&ZEROING).take(usize::from(!flavour.unzeroed)).flat_map(|flag| flag.split(' ')));

@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use super::prepare::PreparedGroup;
-use crate::model::{Case, Check, Expected, Fault, Group, Invocation, Mistake, Start, Verdict};
+use crate::model::{Case, Check, Expected, Fault, Invocation, Mistake, Start, Verdict};
 
 /// The name of the case that such a failure is reported under.
 const LACK_OF_WORK: &str = "(the other groups)";
@@ -24,10 +24,11 @@ pub enum Demand {
 }
 
 impl Demand {
-    pub fn of(group: &Group, case: &Case) -> Self {
+    pub fn of(prepared: &PreparedGroup<'_>, case: &Case) -> Self {
+        let group = prepared.group;
         let rules = group.rules.as_ref();
         let forbids = rules.is_some_and(|rules| !rules.forbid.is_empty());
-        if group.check == Some(Check::Memory) {
+        if prepared.is_a_ban || group.check == Some(Check::Memory) {
             Self::Conduct
         } else if group.timeout_is_note.contains(&case.name) {
             Self::Nothing
@@ -41,7 +42,7 @@ impl Demand {
     }
 
     pub fn is_made_by(self, group: &PreparedGroup<'_>) -> bool {
-        group.cases.iter().any(|case| Self::of(group.group, case) == self)
+        group.cases.iter().any(|case| Self::of(group, case) == self)
     }
 }
 

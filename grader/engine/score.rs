@@ -177,7 +177,7 @@ impl<'a> Scorer<'a> {
             outcome.flags.extend(flags);
             let is_forgiven = matches!(&result, Err(CaseError::Student(fault)) if forgive_format && fault.verdict == Verdict::WrongFormat);
             if result.is_ok() || is_forgiven {
-                outcome.passed.push((Demand::of(group.group, case), case.weight()));
+                outcome.passed.push((Demand::of(group, case), case.weight()));
             }
             let fault = match result {
                 Ok(()) if exit_status != 0 => {

@@ -149,6 +149,10 @@ impl CaseMaker for RollingDice {
         true
     }
 
+    fn is_a_ban(&self, group: &Group) -> bool {
+        matches!(concern(group), Ok(Concern::Rule(Rule::RollsNotStored)))
+    }
+
     fn is_statistical(&self, group: &Group) -> bool {
         matches!(concern(group), Ok(Concern::Distribution | Concern::Randomness))
     }

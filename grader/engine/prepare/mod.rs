@@ -77,6 +77,8 @@ pub struct PreparedGroup<'a> {
     pub start: Start,
     /// Those of its suite, where they are known.
     pub tests: Option<Vec<ListedTest>>,
+    /// A built-in assignment says that it only forbids something.
+    pub is_a_ban: bool,
 }
 
 impl<'a> PreparedAssignment<'a> {
@@ -280,6 +282,7 @@ impl<'a> PreparedPart<'a> {
                 marks: group.marks.unwrap_or(usual_marks),
                 start,
                 tests: None,
+                is_a_ban: maker.is_a_ban(group),
             })
         };
         let groups: Vec<_> = part.groups.iter().zip(written).map(prepare).collect::<Result<_>>()?;

@@ -41,6 +41,11 @@ pub trait CaseMaker: Send + Sync {
         false
     }
 
+    /// Whether the group only forbids something, so that a program which does nothing would win it.
+    fn is_a_ban(&self, _group: &Group) -> bool {
+        false
+    }
+
     /// Whether a right program can fail this group by chance.
     fn is_statistical(&self, _group: &Group) -> bool {
         false

@@ -1,26 +1,20 @@
 //! `comments.json`, in a class's folder.
 
-use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::slips::likely_meant;
 use crate::model::{Comment, Comments};
 use crate::support::paths::replace_file;
-use crate::support::text::{decode, one_line, quote};
+use crate::support::text::{one_line, quote};
 
 pub const COMMENTS: &str = "comments.json";
 const FORMAT: u32 = 1;
 
 pub fn read(folder: &Path) -> Result<Comments> {
-    let path = folder.join(COMMENTS);
-    if !path.exists() {
-        return Ok(Comments::default());
-    }
-    let read = || parse(&decode(&fs::read(&path)?));
-    read().with_context(|| format!("cannot use {}", path.display()))
+    super::read_or_default(&folder.join(COMMENTS), parse)
 }
 
 fn parse(text: &str) -> Result<Comments> {

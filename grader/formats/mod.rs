@@ -25,3 +25,18 @@ pub mod solutions;
 pub mod submission;
 pub mod test_reports;
 pub mod time;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::support::text::decode;
+
+/// Reads a text file that a marks folder need not have yet.
+fn read_or_default<T: Default>(path: &Path, parse: fn(&str) -> Result<T>) -> Result<T> {
+    if !path.exists() {
+        return Ok(T::default());
+    }
+    let read = || parse(&decode(&std::fs::read(path)?));
+    read().with_context(|| format!("cannot use {}", path.display()))
+}

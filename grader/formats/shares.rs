@@ -3,13 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::comments::with_likely_key;
 use super::journal::MARKERS;
 use crate::model::{Shares, check_marker_name};
 use crate::support::paths::{replace_file, write_file};
-use crate::support::text::decode;
 
 pub const SHARES: &str = "markers/shares.json";
 const FORMAT: u32 = 1;
@@ -31,12 +30,7 @@ const GIT_IGNORE: &str = "\
 const GIT_ATTRIBUTES: &str = "# The stored work must keep its bytes, line ends included.\n* -text\n";
 
 pub fn read(folder: &Path) -> Result<Shares> {
-    let path = folder.join(SHARES);
-    if !path.exists() {
-        return Ok(Shares::default());
-    }
-    let read = || parse(&decode(&fs::read(&path)?));
-    read().with_context(|| format!("cannot use {}", path.display()))
+    super::read_or_default(&folder.join(SHARES), parse)
 }
 
 fn parse(text: &str) -> Result<Shares> {

@@ -88,13 +88,15 @@ pub fn remarks_on_copies(part: &PreparedPart<'_>, submission: &Submission) -> Ve
     let mut remarks = Vec::new();
     for name in &part.part.files {
         let Some(graded) = best_named(submission.sources.iter(), name, part) else { continue };
-        let is_in_parts_folder = graded.path.split('/').any(|step| step == part.part.id());
         let is_rival = |file: &File| {
             is_named(&file.path, name)
                 && folder_of(&file.path) != folder_of(&graded.path)
                 && file.bytes != graded.bytes
         };
-        if !is_in_parts_folder && !name.contains('/') && submission.sources.iter().any(is_rival) {
+        if !is_in_folder_of_part(graded, part)
+            && !name.contains('/')
+            && submission.sources.iter().any(is_rival)
+        {
             remarks.push(format!("There is more than one {name}. {} was graded.", one_line(&graded.path)));
         }
     }
@@ -109,10 +111,14 @@ fn best_named<'f>(
 ) -> Option<&'f File> {
     files.filter(|file| is_named(&file.path, name)).min_by_key(|file| {
         let has_its_path = !name.contains('/') || format!("/{}", file.path).ends_with(&format!("/{name}"));
-        let in_its_folder = file.path.split('/').any(|step| step == part.part.id());
+        let in_its_folder = is_in_folder_of_part(file, part);
         let depth = file.path.matches('/').count();
         (!has_its_path, !in_its_folder, signs_of_a_copy(&file.path), depth, Reverse(resubmission(&file.path)))
     })
+}
+
+fn is_in_folder_of_part(file: &File, part: &PreparedPart<'_>) -> bool {
+    file.path.split('/').any(|step| step == part.part.id())
 }
 
 fn missing(name: &str, required: &[String], submission: &Submission) -> String {

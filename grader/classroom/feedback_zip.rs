@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
-use std::io::{Cursor, Write};
+use std::io::{Seek, Write};
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -17,6 +17,7 @@ use super::roster::Roster;
 use crate::formats::lms::Lms;
 use crate::formats::lms::moodle::Moodle;
 use crate::model::Attention;
+use crate::support::paths::extension;
 use crate::support::sync::lock;
 
 /// What goes into the zip. It lasts from one save to the next, since a save changes little of it.
@@ -26,7 +27,8 @@ pub struct Contents {
     withheld: HashSet<usize>,
     /// These tell the instructor who is left out, and why.
     pub flags: Vec<Attention>,
-    files_by_place: Mutex<HashMap<usize, KnownFile>>,
+    /// Plain text is slow to make again, so it is kept. A page is large, and is on disk anyway.
+    texts_by_place: Mutex<HashMap<usize, KnownText>>,
 }
 
 /// One student's file in the zip.
@@ -38,8 +40,15 @@ pub struct Feedback<'a> {
     pub digest: &'a str,
 }
 
-/// A student's file as it was when the zip was last written.
-struct KnownFile {
+impl Feedback<'_> {
+    /// Says whether the platform takes the student's page, and not its plain text.
+    pub fn is_page(&self) -> bool {
+        extension(self.name) == "html"
+    }
+}
+
+/// A student's plain text as it was when the zip was last written.
+struct KnownText {
     digest: String,
     bytes: Vec<u8>,
 }
@@ -81,37 +90,41 @@ impl Contents {
         }
     }
 
-    /// Writes the zip. `read` is called only for files that have changed since the last time.
+    /// Writes the zip. `read` is called for each page, and for each text that has changed since the last time.
     pub fn write(
         &self,
-        file: &mut dyn Write,
+        file: impl Write + Seek,
         all_feedback: &[Feedback<'_>],
         read: impl Fn(&Feedback<'_>) -> Result<Vec<u8>>,
     ) -> Result<()> {
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
-        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        let mut zip = ZipWriter::new(file);
         let mut used_names = HashSet::new();
-        let mut files = lock(&self.files_by_place);
+        let mut texts = lock(&self.texts_by_place);
         for feedback in all_feedback {
             if self.withheld.contains(&feedback.place) || used_names.contains(feedback.name) {
                 continue;
             }
             used_names.insert(feedback.name);
-            let is_known = files
+            zip.start_file(feedback.name, options)?;
+            if feedback.is_page() {
+                zip.write_all(&read(feedback)?)?;
+                continue;
+            }
+            let is_known = texts
                 .get(&feedback.place)
                 .is_some_and(|known| known.digest == feedback.digest);
             if !is_known {
-                let known = KnownFile {
+                let known = KnownText {
                     digest: feedback.digest.to_owned(),
                     bytes: read(feedback)?,
                 };
-                files.insert(feedback.place, known);
+                texts.insert(feedback.place, known);
             }
-            zip.start_file(feedback.name, options)?;
-            zip.write_all(&files[&feedback.place].bytes)?;
+            zip.write_all(&texts[&feedback.place].bytes)?;
         }
-        let bytes = zip.finish()?.into_inner();
-        Ok(file.write_all(&bytes)?)
+        zip.finish()?;
+        Ok(())
     }
 }
 

@@ -198,6 +198,15 @@ impl OutputFolder {
 
     /// Writes a file beside the outputs. It takes its place at `path` only with `commit`.
     pub fn stage(&self, path: &str, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.stage_seekable(path, |file| fill(file))
+    }
+
+    /// Does as `stage` does, for a writer that goes back within its file.
+    pub fn stage_seekable(
+        &self,
+        path: &str,
+        fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>,
+    ) -> Result<()> {
         let write = || -> Result<()> {
             let mut file = BufWriter::new(File::create(self.staging(path))?);
             fill(&mut file)?;

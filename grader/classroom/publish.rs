@@ -16,7 +16,6 @@ use super::{attention, earlier_run, gradebook};
 use crate::formats::results::{self, GRADES, Previous, RESULTS, Results};
 use crate::model::{Attention, StudentResult};
 use crate::sandbox::ensure_not_interrupted;
-use crate::support::paths::extension;
 
 pub(super) use super::table_file::UNUSABLE_TABLE;
 
@@ -194,7 +193,7 @@ impl Class {
                 };
                 outputs.stage(RESULTS, |file| results.write(file))
             }
-            ClassFile::FeedbackZip => outputs.stage(FEEDBACK_ZIP, |file| {
+            ClassFile::FeedbackZip => outputs.stage_seekable(FEEDBACK_ZIP, |file| {
                 let read = |feedback: &Feedback<'_>| self.feedback_bytes(feedback, outputs, pages);
                 self.zip.write(file, &self.final_feedback(), read)
             }),
@@ -227,7 +226,7 @@ impl Class {
         pages: &dyn PageWriter,
     ) -> Result<Vec<u8>> {
         let graded = &self.record.students[feedback.place];
-        if extension(feedback.name) == "html" {
+        if feedback.is_page() {
             return outputs.read(&graded.page);
         }
         let work = Work::read(&self.folder, &graded.work)?;

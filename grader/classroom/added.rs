@@ -1,10 +1,12 @@
 //! Work that came some other way than in the download, such as by email.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Component, Path};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use super::output_folder::{ADDED, OWN_FOLDER};
@@ -17,19 +19,31 @@ use crate::model::Attention;
 use crate::support::paths::write_file;
 use crate::support::text::{one_line, quote};
 
+/// The work that one `--add` names.
+#[derive(Serialize, Deserialize)]
+pub struct AddedWork {
+    /// This is an id or a name, as the instructor typed it.
+    student: String,
+    files: Vec<AddedFile>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct AddedFile {
+    /// The path within the student's folder need not be valid UTF-8.
+    path: OsString,
+    #[serde(with = "serde_bytes")]
+    bytes: Vec<u8>,
+}
+
 /// Whose some added work is.
-pub struct Identity {
-    pub id: String,
+struct Identity {
+    id: String,
     /// The name is the gradebook's, and is empty for a student who is not in one.
     name: String,
 }
 
 /// Finds the student whom `given`, an id or a name, means. Someone unknown gets it as their id.
-pub fn identify(
-    given: &str,
-    roster: &Roster<'_>,
-    gradebook: Option<&Gradebook>,
-) -> Result<Identity> {
+fn identify(given: &str, roster: &Roster<'_>, gradebook: Option<&Gradebook>) -> Result<Identity> {
     let mut enrolled = enrolled_on(roster.lms, gradebook);
     enrolled.retain(|id, name| id == given || name_key(name) == name_key(given));
     if enrolled.len() > 1 {
@@ -54,44 +68,78 @@ pub fn identify(
     Ok(identity)
 }
 
-/// Copies a file or a folder in as `student`'s work, in place of any that was added before.
-pub fn add(out: &Path, student: &str, path: &Path) -> Result<()> {
-    let can_name_a_folder =
-        !student.trim().is_empty() && !student.starts_with('.') && !student.contains(['/', '\\']);
-    ensure!(
-        can_name_a_folder,
-        "--add: {} cannot be a student's id",
-        quote(student)
-    );
-    ensure!(path.exists(), "--add: {} does not exist", path.display());
-    let draft = tempfile::tempdir_in(out.join(OWN_FOLDER))?;
-    copy_into(draft.path(), path)?;
-
-    let folder = out.join(ADDED).join(student.trim());
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(out.join(ADDED))?;
-    fs::rename(draft.keep(), &folder)?;
-    // This empty file tells our folder from one that the instructor made with the same name.
-    write_file(&out.join(OWN_FOLDER).join(ADDED), b"")
-}
-
-/// Copies the file at `source`, or all the files below it, into `folder`.
-fn copy_into(folder: &Path, source: &Path) -> Result<()> {
-    for entry in WalkDir::new(source) {
-        let entry = entry?;
-        if !entry.file_type().is_file() {
-            continue;
+impl AddedWork {
+    /// Reads the file at `source`, or all the files below it.
+    pub fn read(student: &str, source: &Path) -> Result<Self> {
+        ensure!(source.exists(), "{} does not exist", source.display());
+        let mut files = Vec::new();
+        for entry in WalkDir::new(source).sort_by_file_name() {
+            let entry = entry?;
+            if !entry.file_type().is_file() {
+                continue;
+            }
+            let path = if entry.depth() == 0 {
+                Path::new(entry.file_name())
+            } else {
+                entry.path().strip_prefix(source)?
+            };
+            let bytes = fs::read(entry.path())
+                .with_context(|| format!("cannot read {}", entry.path().display()))?;
+            files.push(AddedFile {
+                path: path.into(),
+                bytes,
+            });
         }
-        let name = if entry.depth() == 0 {
-            Path::new(entry.file_name())
-        } else {
-            entry.path().strip_prefix(source)?
-        };
-        write_file(&folder.join(name), &fs::read(entry.path())?)?;
+        Ok(Self {
+            student: student.trim().to_owned(),
+            files,
+        })
     }
-    Ok(())
+
+    /// Copies the work into the marks folder `out`, in place of any that was added for its student before.
+    pub fn add_to(
+        &self,
+        out: &Path,
+        roster: &Roster<'_>,
+        gradebook: Option<&Gradebook>,
+    ) -> Result<()> {
+        let Identity { id, .. } = identify(&self.student, roster, gradebook).context("--add")?;
+        let can_name_a_folder =
+            !id.trim().is_empty() && !id.starts_with('.') && !id.contains(['/', '\\']);
+        ensure!(
+            can_name_a_folder,
+            "--add: {} cannot be a student's id",
+            quote(&id)
+        );
+        fs::create_dir_all(out.join(OWN_FOLDER))?;
+        let draft = tempfile::tempdir_in(out.join(OWN_FOLDER))?;
+        self.write_into(draft.path())?;
+
+        let folder = out.join(ADDED).join(id.trim());
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir_all(out.join(ADDED))?;
+        fs::rename(draft.keep(), &folder)?;
+        // This empty file tells our folder from one that the instructor made with the same name.
+        write_file(&out.join(OWN_FOLDER).join(ADDED), b"")
+    }
+
+    fn write_into(&self, folder: &Path) -> Result<()> {
+        for file in &self.files {
+            // The paths may have come from a shard, so they are checked like any stored path.
+            let path = Path::new(&file.path);
+            let mut steps = path.components();
+            let stays_inside = steps.all(|step| matches!(step, Component::Normal(_)));
+            ensure!(
+                stays_inside,
+                "--add: {} leads out of its folder",
+                path.display()
+            );
+            write_file(&folder.join(path), &file.bytes)?;
+        }
+        Ok(())
+    }
 }
 
 /// Opens all the work that has been added to `out`.

@@ -30,6 +30,12 @@ impl EarlierRun {
         self.stored.record()
     }
 
+    /// Lets go of the record, and hands over the results.
+    pub fn keep_only_results(&mut self) -> Option<Previous> {
+        self.stored = Stored::Nothing;
+        self.results.take()
+    }
+
     /// Finds the table that the last run was given. Any of the three files that say so may be lost.
     pub fn adjustments_file(&self, outputs: &OutputFolder) -> Option<PathBuf> {
         match (&self.results, self.record()) {

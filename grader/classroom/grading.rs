@@ -10,7 +10,7 @@ use crate::engine::{self, Feedback, ProgramLoader, sources, ungraded, without_pa
 use crate::model::{PartReport, Report};
 use crate::sandbox::ensure_not_interrupted;
 use crate::submission::Submission;
-use crate::support::cache::{Cache, Key};
+use crate::support::cache::Key;
 
 /// Hears how a run is going.
 pub trait Progress: Sync {
@@ -27,7 +27,6 @@ pub trait Progress: Sync {
 pub struct CachedGrader<'a> {
     assignment: &'a PreparedAssignment<'a>,
     loader: ProgramLoader<'a>,
-    cache: &'a Cache,
     /// This part of each cache key is the same for the whole class.
     key: Key,
 }
@@ -51,11 +50,7 @@ struct Cached {
 }
 
 impl<'a> CachedGrader<'a> {
-    pub fn new(
-        assignment: &'a PreparedAssignment<'a>,
-        loader: ProgramLoader<'a>,
-        cache: &'a Cache,
-    ) -> Self {
+    pub fn new(assignment: &'a PreparedAssignment<'a>, loader: ProgramLoader<'a>) -> Self {
         let key = assignment
             .key()
             .and(loader.sandbox.identity())
@@ -63,9 +58,12 @@ impl<'a> CachedGrader<'a> {
         Self {
             assignment,
             loader,
-            cache,
             key,
         }
+    }
+
+    pub fn assignment_name(&self) -> &str {
+        self.assignment.assignment.name()
     }
 
     /// Grades every student, and hands each outcome with its index to `finish`.
@@ -120,7 +118,7 @@ impl<'a> CachedGrader<'a> {
         // A result with full feedback also serves a run that asks for marks only.
         for feedback in [Feedback::Full, self.loader.feedback] {
             let key = with_feedback(&submission_key, feedback);
-            if let Some(cached) = self.cache.get(&key) {
+            if let Some(cached) = self.loader.cache.get(&key) {
                 let mut graded = GradedSubmission::new(cached, submission, &key);
                 graded.from_cache = true;
                 return Ok(Some(graded));
@@ -149,7 +147,7 @@ impl<'a> CachedGrader<'a> {
     fn grade(&self, submission: Submission) -> Result<GradedSubmission> {
         let submission_key = self.key_of(&submission);
         let marks_key = with_feedback(&submission_key, Feedback::MarksOnly);
-        let marked: Option<Cached> = self.cache.get(&marks_key);
+        let marked: Option<Cached> = self.loader.cache.get(&marks_key);
         let has_cached_marks = marked.is_some();
         let report = match marked {
             Some(marked) => {
@@ -167,7 +165,7 @@ impl<'a> CachedGrader<'a> {
         let key = with_feedback(&submission_key, self.loader.feedback);
         // A report with no score shows a fault of ours, which is never cached.
         if cached.report.score.is_some() {
-            self.cache.put(&key, &cached)?;
+            self.loader.cache.put(&key, &cached)?;
         }
         let mut graded = GradedSubmission::new(cached, submission, &key);
         graded.from_cache = has_cached_marks;
@@ -259,8 +257,7 @@ mod tests {
         let finish = |_, graded: GradedSubmission| Ok((graded.report.score, graded.from_cache));
         bench
             .with(|prepared, loader| {
-                CachedGrader::new(prepared, loader, &bench.cache)
-                    .grade_all(programs, read, finish, &Silent)
+                CachedGrader::new(prepared, loader).grade_all(programs, read, finish, &Silent)
             })
             .unwrap()
     }

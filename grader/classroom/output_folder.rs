@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
+use super::shard::label::ensure_is_no_shard;
 use crate::support::paths::file_name;
 use crate::support::sync::lock;
 
@@ -81,6 +82,7 @@ fn paths_in_list(list: &str) -> BTreeSet<String> {
 impl OutputFolder {
     /// Locks the folder. If another run is writing to it, this calls `waiting` and then waits.
     pub fn open(folder: &Path, waiting: impl Fn()) -> Result<Self> {
+        ensure_is_no_shard(folder)?;
         let open = || {
             let lock = lock_file(folder)?;
             if lock.try_lock().is_err() {

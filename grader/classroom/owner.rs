@@ -14,7 +14,7 @@ use crate::support::text::quote;
 const OWNER: &str = ".fairdice/assignment.json";
 
 /// What an assignment is known by.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Owner {
     name: String,
     title: Option<String>,

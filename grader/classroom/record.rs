@@ -10,13 +10,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::attempts::attempt::{Attempt, Kept};
+use super::attempts::attempt::{Attempt, Kept, Outcome};
 use super::enrolment::Enrolment;
 use super::gradebook::MatchedGradebook;
-use super::roster::Roster;
+use super::roster::{Roster, platform_named};
+use super::setup::Setup;
+use super::shard::label::ensure_is_no_shard;
 use crate::assignment;
 use crate::formats::gradebook::{Gradebook, GradebookFile};
-use crate::formats::lms::{self, Lms};
+use crate::formats::lms::Lms;
 use crate::formats::student::Student;
 use crate::model::{Assignment, Attention, File, Files, Marks, Report, SETTINGS_FILE, SimilarPair};
 use crate::support::paths::{file_name, write_file};
@@ -68,6 +70,9 @@ pub struct Record {
     /// Only a class that was pulled says who is in the course.
     #[serde(default)]
     pub enrolment: Option<Enrolment>,
+    /// A merge notes what the reports were made with, so that the next merge can keep those that still hold.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setup: Option<Setup>,
 }
 
 /// One student with the attempt that counts, before anything that a person adds.
@@ -161,6 +166,7 @@ impl Stored {
 
 impl Record {
     pub fn read(folder: &Path) -> Result<Self> {
+        ensure_is_no_shard(folder)?;
         let cure = format!("run `grader class` with --out {} first", folder.display());
         match Stored::read(folder)? {
             Stored::Whole(record) => Ok(*record),
@@ -241,14 +247,12 @@ impl Record {
     }
 
     pub fn assignment(&self) -> Result<Assignment> {
-        let settings = self.settings.clone().into();
-        assignment::of_files(Files::from([(SETTINGS_FILE.to_owned(), settings)]))
+        assignment_of_settings(&self.settings)
     }
 
     /// Gives the platform that named the downloads' files, if any did.
     pub fn platform(&self) -> Option<&'static dyn Lms> {
-        let name = self.lms.as_deref()?;
-        lms::ALL.into_iter().find(|lms| lms.name() == name)
+        platform_named(self.lms.as_deref()?)
     }
 
     /// Makes the class's roster again, without the students' files.
@@ -328,6 +332,23 @@ impl Graded {
         works
     }
 
+    /// Gives what grading made of the attempt that has these `files`, if it is one that could count.
+    pub fn outcome_of(&self, files: &Kept) -> Option<Outcome> {
+        if self.attempts.get(self.counting)?.files == *files {
+            return Some(Outcome {
+                report: self.report.clone(),
+                fingerprints: self.fingerprints.clone(),
+                work: self.work.clone(),
+                digest: self.digest.clone(),
+            });
+        }
+        let mut with_those_files = self
+            .attempts
+            .iter()
+            .filter(|attempt| attempt.files == *files);
+        with_those_files.find_map(|attempt| attempt.outcome.clone())
+    }
+
     /// Makes the attempt at `index` the one that counts, if it is one that could.
     pub fn count_attempt(&mut self, index: usize) {
         let Some(mut outcome) = self.attempts[index].outcome.take() else {
@@ -373,6 +394,11 @@ impl Work {
         let bytes = fs::read(folder.join(WORK).join(file_name(name))).context(GONE)?;
         ciborium::from_reader(&bytes[..]).context(GONE)
     }
+}
+
+/// Makes an assignment from the text of its `assignment.toml` alone, which is enough for all but grading.
+pub fn assignment_of_settings(settings: &str) -> Result<Assignment> {
+    assignment::of_files(Files::from([(SETTINGS_FILE.to_owned(), settings.into())]))
 }
 
 /// Reads what the outputs were made from, by student. Without the file, every page is made again.

@@ -42,7 +42,7 @@ pub fn download(path: &Path, out: &Path) -> Result<Tree> {
 }
 
 /// Gives the path of `inner` relative to `outer`, if both exist and the one is within the other.
-fn path_within(outer: &Path, inner: &Path) -> Option<PathBuf> {
+pub fn path_within(outer: &Path, inner: &Path) -> Option<PathBuf> {
     let outer = outer.canonicalize().ok()?;
     let inner = inner.canonicalize().ok()?;
     inner.strip_prefix(outer).ok().map(Path::to_owned)

@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand};
 
 use crate::builtins;
+use crate::classroom::shard::share::Share;
 use crate::model::Visibility;
 use crate::render::Format;
 use crate::sandbox::Confinement;
@@ -34,8 +35,16 @@ Examples:
     #[command(after_help = "Examples:
   grader class dice submissions.zip --out marks
   grader class dice submissions.zip --out marks --gradebook export.csv --column 'Lab 1'
-  grader class dice submissions.zip --out marks --adjustments appeals.csv")]
+  grader class dice submissions.zip --out marks --adjustments appeals.csv
+  grader class dice submissions.zip --out shards/2 --shard 2/8")]
     Class(Class),
+    /// Join the shards of a class that was graded on several machines
+    #[command(after_help = "The options that the shards were given apply here too.
+
+Examples:
+  grader merge shards/* --out marks
+  grader merge shards/* --out marks --gradebook export.csv --reveal")]
+    Merge(Merge),
     /// Add a term's marks up to final grades
     #[command(after_help = "Examples:
   grader course course.toml --out final
@@ -288,6 +297,47 @@ pub struct Class {
     /// The folder for grades.csv, results.json, index.html and feedback/
     #[arg(long, value_name = "DIR")]
     pub out: PathBuf,
+    /// Grade only the Kth of N shares of the class, and write it to DIR for `grader merge`
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Share>,
+    #[command(flatten)]
+    pub class_options: ClassOptions,
+    /// Grade executables where a student has no source
+    #[arg(long)]
+    pub executables: bool,
+    /// Give the same marks sooner, without looking for the smallest input or the line of a mistake
+    #[arg(long)]
+    pub marks_only: bool,
+    /// Grade although this machine lacks some protection (see `grader doctor`)
+    #[arg(long)]
+    pub allow_incomplete_sandbox: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// The folders that `grader class --shard` wrote, all of them
+    #[arg(value_name = "DIR", required = true)]
+    pub shards: Vec<PathBuf>,
+    /// The marks folder; its adjustments, comments and earlier attempts are kept
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+    #[command(flatten)]
+    pub class_options: ClassOptions,
+    /// The assignment, for work in the marks folder that no shard has graded [default: where the shards found it]
+    #[arg(long, value_name = "ASSIGNMENT")]
+    pub assignment: Option<PathBuf>,
+    /// Grade such work although this machine lacks some protection (see `grader doctor`)
+    #[arg(long)]
+    pub allow_incomplete_sandbox: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+// These are the options that `class` and `merge` share.
+#[derive(Args)]
+pub struct ClassOptions {
     /// Your Canvas, Moodle, Blackboard or Brightspace export, to be copied with the marks filled in
     #[arg(long, value_name = "FILE")]
     pub gradebook: Option<PathBuf>,
@@ -321,17 +371,6 @@ pub struct Class {
     /// List every pair above this score, from 0 to 1 [default: those that stand out from this class]
     #[arg(long, value_name = "SCORE", value_parser = score)]
     pub similar_above: Option<f32>,
-    /// Grade executables where a student has no source
-    #[arg(long)]
-    pub executables: bool,
-    /// Give the same marks sooner, without looking for the smallest input or the line of a mistake
-    #[arg(long)]
-    pub marks_only: bool,
-    /// Grade although this machine lacks some protection (see `grader doctor`)
-    #[arg(long)]
-    pub allow_incomplete_sandbox: bool,
-    #[command(flatten)]
-    pub options: Options,
 }
 
 #[derive(Args)]

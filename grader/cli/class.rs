@@ -1,4 +1,4 @@
-//! The command `grader class`: it runs a class, shows the progress and prints the summary.
+//! The command `grader class`: it runs a class or one shard of it, shows the progress and prints the summary.
 
 use std::path::Path;
 use std::time::Instant;
@@ -8,49 +8,181 @@ use indicatif::{
     HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle,
 };
 
-use super::arguments::Class;
+use super::arguments::{AssignmentChoice, Class, ClassOptions, Options};
 use super::services::with_assignment;
 use super::{Status, complain, say, warn};
-use crate::classroom::{self, Forget, Progress, Request, Summary};
+use crate::builtins;
+use crate::classroom::shard::grade::ShardRun;
+use crate::classroom::shard::share::Share;
+use crate::classroom::{self, Forget, Progress, Request, Submissions, Summary};
+use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{Feedback, ProgramLoader};
 use crate::model::shell_word;
 use crate::render::github;
 use crate::render::pages::Pages;
-use crate::render::summary::closing_summary;
+use crate::render::summary::{closing_summary, shard_summary};
 use crate::render::terminal::{CAUTION, paint, paragraph};
 use crate::support::text::count;
 
 pub fn run(arguments: &Class) -> Result<Status> {
+    match arguments.shard {
+        Some(share) => run_shard(arguments, share),
+        None => run_whole(arguments),
+    }
+}
+
+fn run_whole(arguments: &Class) -> Result<Status> {
     let started = Instant::now();
-    let (summary, warnings) = with_assignment(
-        &arguments.assignment,
-        &arguments.options,
-        |prepared, loader, cache| {
-            ensure_sandbox_is_accepted(arguments, &prepared.warnings)?;
-            let feedback = if arguments.marks_only {
-                Feedback::MarksOnly
-            } else {
-                Feedback::Full
-            };
+    let request = request(&arguments.out, &arguments.class_options);
+    let (summary, warnings) = grading(arguments).run(|prepared, loader| {
+        let summary = classroom::run(
+            prepared,
+            loader,
+            &submissions(arguments),
+            &request,
+            &Pages::new(prepared.assignment)?,
+            &Bar::new()?,
+        )?;
+        Ok((summary, prepared.warnings.clone()))
+    })?;
+    let text = closing_summary(&summary, started.elapsed().as_secs_f64());
+    close(text + &warning_lines(&warnings), &summary, &arguments.out)
+}
+
+fn run_shard(arguments: &Class, share: Share) -> Result<Status> {
+    let started = Instant::now();
+    let (summary, warnings) = grading(arguments).run(|prepared, loader| {
+        let shard = ShardRun {
+            share,
+            assignment_place: &lasting_place(&arguments.assignment.name)?,
+            submissions: &submissions(arguments),
+            request: &request(&arguments.out, &arguments.class_options),
+            progress: &Bar::new()?,
+        };
+        Ok((shard.run(prepared, loader)?, prepared.warnings.clone()))
+    })?;
+
+    let mut text = shard_summary(&summary, started.elapsed().as_secs_f64());
+    text += &warning_lines(&warnings);
+    text += &format!("Wrote the shard to {}\n", arguments.out.display());
+    text += "When every shard is finished: grader merge DIR... --out DIR\n";
+    say(&github::without_commands(text))?;
+    if summary.ungraded > 0 {
+        complain(&format!(
+            "a fault of the grader left {} without a mark; run this shard again, or merge it and see the attention list",
+            count(summary.ungraded, "student")
+        ));
+        return Ok(Status::Error);
+    }
+    Ok(Status::Passed)
+}
+
+/// Names an assignment in a way that does not depend on the working folder.
+fn lasting_place(name: &Path) -> Result<String> {
+    let is_built_in = name.to_str().and_then(builtins::named).is_some();
+    let place = if is_built_in || !name.exists() {
+        name.to_owned()
+    } else {
+        std::path::absolute(name)?
+    };
+    Ok(place.to_string_lossy().into_owned())
+}
+
+/// How a class's programs are to be run.
+pub struct Grading<'a> {
+    pub assignment: &'a AssignmentChoice,
+    pub options: &'a Options,
+    pub allows_incomplete_sandbox: bool,
+    pub feedback: Feedback,
+}
+
+impl Grading<'_> {
+    /// Prepares the assignment, and calls `work` with a loader that is set up for a class.
+    pub fn run<T: Send>(
+        &self,
+        work: impl FnOnce(&PreparedAssignment<'_>, ProgramLoader<'_>) -> Result<T> + Send,
+    ) -> Result<T> {
+        with_assignment(self.assignment, self.options, |prepared, loader, _| {
+            self.ensure_sandbox_is_accepted(&prepared.warnings)?;
             let loader = ProgramLoader {
-                feedback,
+                feedback: self.feedback,
                 is_thorough: false,
                 ..loader
             };
-            let pages = Pages::new(prepared.assignment)?;
-            let summary = classroom::run(
-                prepared,
-                loader,
-                cache,
-                &request(arguments),
-                &pages,
-                &Bar::new()?,
-            )?;
-            Ok((summary, prepared.warnings.clone()))
-        },
-    )?;
+            work(prepared, loader)
+        })
+    }
 
-    let text = closing_text(arguments, &summary, &warnings, started);
+    /// Refuses to run a class's programs with a protection missing, unless a flag allows that.
+    fn ensure_sandbox_is_accepted(&self, warnings: &[String]) -> Result<()> {
+        if self.allows_incomplete_sandbox || self.options.no_sandbox {
+            return Ok(());
+        }
+        if let Some(warning) = warnings.first() {
+            bail!(
+                "{warning} To run a class's programs on this machine all the same, add --allow-incomplete-sandbox"
+            );
+        }
+        Ok(())
+    }
+}
+
+fn grading(arguments: &Class) -> Grading<'_> {
+    Grading {
+        assignment: &arguments.assignment,
+        options: &arguments.options,
+        allows_incomplete_sandbox: arguments.allow_incomplete_sandbox,
+        feedback: if arguments.marks_only {
+            Feedback::MarksOnly
+        } else {
+            Feedback::Full
+        },
+    }
+}
+
+fn submissions(arguments: &Class) -> Submissions<'_> {
+    Submissions {
+        path: &arguments.submissions,
+        takes_executables: arguments.executables,
+    }
+}
+
+pub fn request<'a>(out: &'a Path, options: &'a ClassOptions) -> Request<'a> {
+    Request {
+        out,
+        gradebook: options.gradebook.as_deref(),
+        column: options.column.as_deref(),
+        adjustments: options.adjustments.as_deref(),
+        renamed_from: options.renamed_from.as_deref(),
+        add: &options.add,
+        compare_with: &options.compare_with,
+        starter: &options.starter,
+        similar_above: options.similar_above,
+        forget: if options.forget_all {
+            Forget::Everyone
+        } else {
+            Forget::Students(&options.forget)
+        },
+        reveals_hidden: options.reveal,
+    }
+}
+
+pub fn warning_lines(warnings: &[String]) -> String {
+    let line = |warning: &String| paint(CAUTION, paragraph("", warning));
+    warnings.iter().map(line).collect()
+}
+
+/// Prints `text` and what was written to the marks folder `out`, and gives the run's status.
+pub fn close(mut text: String, summary: &Summary, out: &Path) -> Result<Status> {
+    text += &format!(
+        "Wrote {} and feedback/ to {}\n",
+        summary.written.join(", "),
+        out.display()
+    );
+    text += &format!(
+        "To read, comment and mark by hand: grader review {}\n",
+        shell_word(&out.to_string_lossy())
+    );
     say(&github::without_commands(text))?;
     if summary.ungraded > 0 {
         complain(&format!(
@@ -62,68 +194,11 @@ pub fn run(arguments: &Class) -> Result<Status> {
     Ok(Status::Passed)
 }
 
-/// Refuses to run a class's programs with a protection missing, unless a flag allows that.
-fn ensure_sandbox_is_accepted(arguments: &Class, warnings: &[String]) -> Result<()> {
-    if arguments.allow_incomplete_sandbox || arguments.options.no_sandbox {
-        return Ok(());
-    }
-    if let Some(warning) = warnings.first() {
-        bail!(
-            "{warning} To run a class's programs on this machine all the same, add --allow-incomplete-sandbox"
-        );
-    }
-    Ok(())
-}
-
-fn request(arguments: &Class) -> Request<'_> {
-    Request {
-        submissions: &arguments.submissions,
-        out: &arguments.out,
-        gradebook: arguments.gradebook.as_deref(),
-        column: arguments.column.as_deref(),
-        adjustments: arguments.adjustments.as_deref(),
-        renamed_from: arguments.renamed_from.as_deref(),
-        executables: arguments.executables,
-        add: &arguments.add,
-        compare_with: &arguments.compare_with,
-        starter: &arguments.starter,
-        similar_above: arguments.similar_above,
-        forget: if arguments.forget_all {
-            Forget::Everyone
-        } else {
-            Forget::Students(&arguments.forget)
-        },
-        reveals_hidden: arguments.reveal,
-    }
-}
-
-fn closing_text(
-    arguments: &Class,
-    summary: &Summary,
-    warnings: &[String],
-    started: Instant,
-) -> String {
-    let mut text = closing_summary(summary, started.elapsed().as_secs_f64());
-    for warning in warnings {
-        text += &paint(CAUTION, paragraph("", warning));
-    }
-    text += &format!(
-        "Wrote {} and feedback/ to {}\n",
-        summary.written.join(", "),
-        arguments.out.display()
-    );
-    text += &format!(
-        "To read, comment and mark by hand: grader review {}\n",
-        shell_word(&arguments.out.to_string_lossy())
-    );
-    text
-}
-
 /// A progress bar on standard error, which stays hidden until grading starts.
-struct Bar(ProgressBar);
+pub struct Bar(ProgressBar);
 
 impl Bar {
-    fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let style = ProgressStyle::with_template("Grading {bar:36} {pos}/{len}{left}")?
             .with_key("left", time_left);
         let bar = ProgressBar::hidden()

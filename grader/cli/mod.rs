@@ -10,6 +10,7 @@ mod import;
 mod init;
 mod inspect;
 mod marking;
+mod merge;
 mod output;
 mod services;
 mod sync;
@@ -49,6 +50,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Check(arguments) if arguments.watch => watch::run(&arguments)?,
         Command::Check(arguments) => return check::run(&arguments),
         Command::Class(arguments) => return class::run(&arguments),
+        Command::Merge(arguments) => return merge::run(&arguments),
         Command::Course(arguments) => course::run(&arguments)?,
         Command::Verify(arguments) => return verify::run(&arguments),
         Command::Review(arguments) => marking::review(&arguments)?,

@@ -133,6 +133,14 @@ fn folder_for_tools(assignment: &Assignment, sandbox: &SystemSandbox) -> Result<
     Ok(copy)
 }
 
+pub fn thread_pool(options: &Options) -> Result<rayon::ThreadPool> {
+    // A pool of zero threads has one for each core.
+    let builder = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.jobs.map_or(0, usize::from))
+        .stack_size(STACK_BYTES);
+    Ok(builder.build()?)
+}
+
 /// Prepares the assignment and runs `work` on the pool of threads.
 pub fn with_assignment<T: Send>(
     choice: &AssignmentChoice,
@@ -165,12 +173,7 @@ pub fn with_assignment<T: Send>(
         is_thorough: true,
         on_marked: &|_| (),
     };
-    // A pool of zero threads has one for each core.
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.jobs.map_or(0, usize::from))
-        .stack_size(STACK_BYTES)
-        .build()?;
-    pool.install(|| {
+    thread_pool(options)?.install(|| {
         let mut prepared = PreparedAssignment::new(&assignment, built_in, loader, choice.seed)?;
         work(&mut prepared, loader, &cache)
     })

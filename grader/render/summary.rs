@@ -1,21 +1,49 @@
-//! The closing summary of `grader class`.
+//! The closing summaries of `grader class` and `grader merge`.
 
 use super::terminal::{heading, list_item};
 use crate::classroom::Summary;
+use crate::classroom::shard::grade::ShardSummary;
+use crate::classroom::shard::merge::MergeSummary;
 use crate::model::{Attention, Marks};
-use crate::support::text::{count, one_line};
+use crate::support::text::{count, one_line, thousands};
 
 const ATTENTION_SHOWN: usize = 12;
 
 pub fn closing_summary(summary: &Summary, seconds: f64) -> String {
-    let unchanged = if summary.tally.from_cache > 0 {
-        format!(" ({} from the cache)", summary.tally.from_cache)
+    let unchanged = cache_words(summary.tally.from_cache);
+    let students = count(summary.students, "student");
+    heading(&format!("Graded {students} in {seconds:.1} s{unchanged}")) + &details(summary)
+}
+
+pub fn shard_summary(summary: &ShardSummary, seconds: f64) -> String {
+    heading(&format!(
+        "Shard {} graded {} of {} in {seconds:.1} s{}",
+        summary.share,
+        thousands(summary.students as u64),
+        count(summary.in_whole_class, "student"),
+        cache_words(summary.from_cache)
+    ))
+}
+
+pub fn merge_summary(summary: &MergeSummary, seconds: f64) -> String {
+    let students = count(summary.class.students, "student");
+    let shards = count(summary.shards, "shard");
+    heading(&format!(
+        "Merged {students} from {shards} in {seconds:.1} s"
+    )) + &details(&summary.class)
+}
+
+fn cache_words(from_cache: usize) -> String {
+    if from_cache > 0 {
+        format!(" ({from_cache} from the cache)")
     } else {
         String::new()
-    };
-    let students = count(summary.students, "student");
-    let mut text = heading(&format!("Graded {students} in {seconds:.1} s{unchanged}"));
-    text += &figures(summary);
+    }
+}
+
+/// Writes all that follows the heading of a whole class's summary.
+fn details(summary: &Summary) -> String {
+    let mut text = figures(summary);
     if let Some(changes) = &summary.changes {
         text += &changed_marks(changes);
     }

@@ -63,6 +63,7 @@ mod sandbox;
 mod search_path;
 #[cfg(target_os = "linux")]
 mod secrets;
+mod shards;
 mod similarity;
 mod source_checks;
 #[cfg(target_os = "linux")]

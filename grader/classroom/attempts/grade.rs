@@ -1,4 +1,4 @@
-//! Storing the attempts that a run was given, and grading those that could count.
+//! Storing the attempts that a run was given, and having those graded that could count.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -7,21 +7,17 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::attempt::{Attempt, Kept, Outcome, Route};
+use super::attempt::{Attempt, Kept, Route};
+use super::examiner::{Candidate, Examined, Examiner, Given};
 use super::history::{History, HistoryEntry};
 use super::remembered::Remembered;
 use super::store::StoredSubmission;
-use crate::classroom::grading::{CachedGrader, GradedSubmission, Progress};
-use crate::classroom::record::{Graded, Work};
-use crate::classroom::roster::{self, HandedIn, Roster};
-use crate::engine::without_panic;
-use crate::formats::archive::Tree;
+use crate::classroom::record::{Graded, Record, Work};
+use crate::classroom::roster::Roster;
+use crate::classroom::setup::Setup;
 use crate::formats::student::{Student, Times};
-use crate::model::cells::is_notebook;
-use crate::model::{Assignment, Attention, CountingAttempt, PartReport, Report};
+use crate::model::{Assignment, Attention, CountingAttempt};
 use crate::sandbox::ensure_not_interrupted;
-use crate::submission::{Intake, Submission};
-use crate::support::paths::file_name;
 use crate::support::text::{count, letters, quote};
 
 /// All that a run's attempts come from.
@@ -29,12 +25,12 @@ pub struct Attempts<'a> {
     pub folder: &'a Path,
     pub assignment: &'a Assignment,
     pub roster: &'a Roster<'a>,
-    pub download: &'a Tree,
-    pub download_path: &'a Path,
-    pub intake: Intake<'a>,
+    /// The download's attempts came by this route.
+    pub route: &'a Route,
     pub remembered: &'a Remembered<'a>,
     /// The gradebook has these times, by place in the roster.
     pub times: HashMap<usize, Times>,
+    pub examiner: &'a dyn Examiner,
 }
 
 pub struct GradedClass {
@@ -43,6 +39,7 @@ pub struct GradedClass {
     /// No attempt of this many students had to be run.
     pub from_cache: usize,
     pub attention: Vec<Attention>,
+    pub setup: Option<Setup>,
 }
 
 /// One student with all of their attempts, before grading.
@@ -59,13 +56,8 @@ struct Job {
 }
 
 impl Attempts<'_> {
-    /// Grades the class. `pages` are the paths of the students' pages.
-    pub fn grade(
-        &self,
-        grader: &CachedGrader<'_>,
-        pages: &[String],
-        progress: &dyn Progress,
-    ) -> Result<GradedClass> {
+    /// Grades the class. `pages` are the paths of the students' pages, and `earlier` is the folder's last record.
+    pub fn grade(&self, pages: &[String], earlier: Option<&Record>) -> Result<GradedClass> {
         let mut class = self.gather()?;
         let mut jobs = Vec::new();
         for (place, ungraded) in class.iter().enumerate() {
@@ -73,15 +65,15 @@ impl Attempts<'_> {
                 jobs.push(Job { place, attempt });
             }
         }
-        let read = |job: &Job| self.submission(&class[job.place].entries[job.attempt]);
-        let finish = |_, graded: GradedSubmission| {
-            let is_from_cache = graded.from_cache;
-            Ok((self.outcome(graded)?, is_from_cache))
-        };
-        let outcomes = grader.grade_all(&jobs, read, finish, progress)?;
+        let candidates: Vec<_> = jobs.iter().map(|job| self.candidate(&class, job)).collect();
+        let examination = self.examiner.examine(&candidates, earlier)?;
 
         let mut is_all_cached = vec![true; class.len()];
-        for (job, (outcome, is_from_cache)) in jobs.iter().zip(outcomes) {
+        for (job, examined) in jobs.iter().zip(examination.each) {
+            let Examined {
+                outcome,
+                is_from_cache,
+            } = examined;
             is_all_cached[job.place] &= is_from_cache;
             let attempt = &mut class[job.place].entries[job.attempt].attempt;
             attempt.graded_score = outcome.report.score.or(outcome.report.score_so_far);
@@ -91,6 +83,7 @@ impl Attempts<'_> {
             students: Vec::new(),
             from_cache: is_all_cached.into_iter().filter(|&cached| cached).count(),
             attention: Vec::new(),
+            setup: examination.setup,
         };
         for (ungraded, page) in class.into_iter().zip(pages) {
             for flag in ungraded.flags {
@@ -103,6 +96,23 @@ impl Attempts<'_> {
             graded_class.students.push(graded);
         }
         Ok(graded_class)
+    }
+
+    fn candidate<'c>(&'c self, class: &'c [Ungraded], job: &Job) -> Candidate<'c> {
+        let ungraded = &class[job.place];
+        let entry = &ungraded.entries[job.attempt];
+        Candidate {
+            student: &ungraded.student.id,
+            files: &entry.attempt.files,
+            given: entry.given.map(|index| self.given(index)),
+        }
+    }
+
+    fn given(&self, index: usize) -> Given<'_> {
+        Given {
+            index,
+            handed_in: &self.roster.attempts[index],
+        }
     }
 
     /// Gives the index from which on a student's attempts must be graded.
@@ -122,15 +132,12 @@ impl Attempts<'_> {
             let id = handed_in.student.id.as_str();
             given_by_student.entry(id).or_default().push(index);
         }
-        let path = std::path::absolute(self.download_path)?;
-        let digest = blake3::hash(path.as_os_str().as_encoded_bytes());
-        let route = Route::Download(format!("{:.16}", digest.to_hex()));
 
         let gather_student = |(place, student): (usize, &Student<'_>)| {
             ensure_not_interrupted()?;
             let given = given_by_student.get(student.id.as_str());
             let given = given.map_or(&[][..], Vec::as_slice);
-            self.gather_student(student, given, self.times.get(&place), &route)
+            self.gather_student(student, given, self.times.get(&place))
         };
         let students = self.roster.students.par_iter().enumerate();
         students.map(gather_student).collect()
@@ -142,7 +149,6 @@ impl Attempts<'_> {
         student: &Student<'_>,
         given: &[usize],
         times: Option<&Times>,
-        route: &Route,
     ) -> Result<Ungraded> {
         let mut history = History::new(self.remembered.attempts_of(&student.id));
         if !given.is_empty() {
@@ -151,7 +157,7 @@ impl Attempts<'_> {
         let is_added = |index: usize| self.roster.attempts[index].is_added;
         let last_downloaded = given.iter().copied().rfind(|&index| !is_added(index));
         for &index in given {
-            let mut attempt = self.store(&self.roster.attempts[index], route, &mut history)?;
+            let mut attempt = self.store(self.given(index), &mut history)?;
             let is_latest = is_added(index) || Some(index) == last_downloaded;
             match times {
                 Some(times) if is_latest => history.add_gradebook_times(&mut attempt, times),
@@ -191,27 +197,21 @@ impl Attempts<'_> {
     }
 
     /// Stores the files of an attempt that this run was given.
-    fn store(
-        &self,
-        handed_in: &HandedIn<'_>,
-        route: &Route,
-        history: &mut History,
-    ) -> Result<Attempt> {
-        let read = || roster::submission(&handed_in.student, self.download, self.intake);
-        let files = match without_panic(|| StoredSubmission::of(read()?)) {
-            Ok(stored) => {
+    fn store(&self, given: Given<'_>, history: &mut History) -> Result<Attempt> {
+        let handed_in = given.handed_in;
+        let files = match self.examiner.files(given)? {
+            Some(stored) => {
                 let files = stored.store(self.folder)?;
                 self.complete_old_attempts(history, &stored, &files);
                 files
             }
-            // Grading reads the files again, and reports the fault.
-            Err(_) => Kept::Nothing,
+            None => Kept::Nothing,
         };
         Ok(Attempt {
             route: if handed_in.is_added {
                 Route::Added
             } else {
-                route.clone()
+                self.route.clone()
             },
             upload: handed_in.upload,
             first_seen: Some(Timestamp::now()),
@@ -264,30 +264,6 @@ impl Attempts<'_> {
         flags.extend(flag_of_names(entries));
         flags
     }
-
-    fn submission(&self, entry: &HistoryEntry) -> Result<Submission> {
-        match entry.given {
-            Some(index) => {
-                let student = &self.roster.attempts[index].student;
-                roster::submission(student, self.download, self.intake)
-            }
-            None => StoredSubmission::read(self.folder, &entry.attempt.files)?
-                .into_submission(self.intake),
-        }
-    }
-
-    /// Stores the graded files as soon as they are graded, so that they need not stay in memory.
-    fn outcome(&self, graded: GradedSubmission) -> Result<Outcome> {
-        let mut report = graded.report;
-        report.add_commands(self.assignment.name(), bare_file_names);
-        let work = graded_work(graded.submission.unwrap_or_default(), &report);
-        Ok(Outcome {
-            work: work.store(self.folder)?,
-            report,
-            fingerprints: graded.fingerprints,
-            digest: graded.digest,
-        })
-    }
 }
 
 /// Flags attempts that came under one id but several names, since they may be two people's.
@@ -307,33 +283,4 @@ fn flag_of_names(entries: &[HistoryEntry]) -> Option<String> {
          another assignment: grade the right one with --forget-all.",
         names.join(" and ")
     ))
-}
-
-fn bare_file_names(part: &PartReport) -> Vec<String> {
-    part.files
-        .iter()
-        .map(|path| file_name(path).to_owned())
-        .collect()
-}
-
-/// Keeps the files that some part was built from. A lone file that was renamed is always kept, since
-/// the report may know it by another name.
-fn graded_work(submission: Submission, report: &Report) -> Work {
-    let mut files = submission.sources;
-    if !submission.is_renamed {
-        files.retain(|file| {
-            report
-                .parts
-                .iter()
-                .any(|part| part.files.contains(&file.path))
-        });
-    }
-    let mut notebooks = submission.data;
-    notebooks
-        .retain(|data| is_notebook(&data.path) && files.iter().any(|file| file.path == data.path));
-    Work {
-        files,
-        notebooks,
-        project_files: submission.project_files,
-    }
 }

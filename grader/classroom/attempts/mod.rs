@@ -2,6 +2,7 @@
 
 pub mod attempt;
 pub(super) mod choice;
+pub(super) mod examiner;
 pub(super) mod grade;
 mod history;
 pub(super) mod remembered;

@@ -3,10 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use crate::formats::archive::Entry;
 use crate::formats::lms::{Claim, Item, Lms};
 use crate::formats::student::Student;
 use crate::model::Attention;
+use crate::support::paths::joined;
 use crate::support::text::one_line;
 
 /// A file or folder of the download, with what its name says.
@@ -16,6 +19,7 @@ pub struct ClaimedItem<'i, 'a> {
 }
 
 /// One attempt in a download, or in the work that was added by hand.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct HandedIn<'a> {
     /// The student has the files and the time of this attempt.
     pub student: Student<'a>,
@@ -117,14 +121,4 @@ fn files<'a>(
         }
     }
     by_path.into_iter().collect()
-}
-
-/// Joins two steps of a path, either of which may be empty.
-fn joined(outer: &str, inner: &str) -> String {
-    let slash = if outer.is_empty() || inner.is_empty() {
-        ""
-    } else {
-        "/"
-    };
-    format!("{outer}{slash}{inner}")
 }

@@ -7,6 +7,7 @@ mod wrappers;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::Result;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::attempts::ClaimedItem;
 pub use self::attempts::HandedIn;
@@ -20,14 +21,35 @@ use crate::submission::{Intake, Submission};
 use crate::support::paths::stem;
 use crate::support::text::{one_line, quote};
 
+/// A roster that has been stored and read back has none of the students' files.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Roster<'a> {
     /// This platform named the download's files, if any did.
+    #[serde(serialize_with = "write_platform", deserialize_with = "read_platform")]
     pub lms: Option<&'static dyn Lms>,
     /// Each student has the files of their latest attempt in the download.
     pub students: Vec<Student<'a>>,
     /// These are all the attempts that the run was given. A student's oldest comes first.
     pub attempts: Vec<HandedIn<'a>>,
     pub attention: Vec<Attention>,
+}
+
+fn write_platform<S: Serializer>(
+    platform: &Option<&'static dyn Lms>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    platform.map(Lms::name).serialize(serializer)
+}
+
+fn read_platform<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<&'static dyn Lms>, D::Error> {
+    let name = Option::<String>::deserialize(deserializer)?;
+    Ok(name.as_deref().and_then(platform_named))
+}
+
+pub fn platform_named(name: &str) -> Option<&'static dyn Lms> {
+    lms::ALL.into_iter().find(|lms| lms.name() == name)
 }
 
 /// Sorts a download by student. A gradebook helps to read names that could mean two people.

@@ -40,8 +40,11 @@ struct Match {
 
 impl Comparison<'_> {
     /// Returns the similar pairs, with the highest score first.
-    pub fn pairs(&self, cache: &Cache) -> Result<Vec<SimilarPair>> {
-        cache.get_or_make(&self.cache_key(), || self.compare())
+    pub fn pairs(&self, cache: Option<&Cache>) -> Result<Vec<SimilarPair>> {
+        match cache {
+            Some(cache) => cache.get_or_make(&self.cache_key(), || self.compare()),
+            None => self.compare(),
+        }
     }
 
     fn cache_key(&self) -> Key {

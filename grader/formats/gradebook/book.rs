@@ -61,8 +61,8 @@ pub struct Person<'a> {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GradebookFile {
     path: PathBuf,
-    bytes: Vec<u8>,
-    column: Option<String>,
+    pub bytes: Vec<u8>,
+    pub column: Option<String>,
 }
 
 impl GradebookFile {

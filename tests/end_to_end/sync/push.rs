@@ -266,3 +266,33 @@ fn marks_reach_only_the_assignment_and_the_students_that_they_are_for() {
     lab.run("push from-plain URL --yes", 0);
     assert_eq!(lab.grades(), "- - 20 - -");
 }
+
+#[test]
+#[ignore = "it pulls, grades and pushes a class on each platform"]
+fn a_pulled_class_with_a_team_is_graded_in_shards_and_pushed() {
+    for kind in BOTH {
+        let lab = Lab::new(kind, LATE_POLICY);
+        for (team, members) in [(30, &[1003, 1004, 1005][..]), (31, &[1001]), (32, &[1002])] {
+            lab.lms.course().assignment(1).add_team(team, members);
+        }
+        lab.lms
+            .course()
+            .assignment(1)
+            .extend(1002, "2026-10-08T23:59:00Z");
+        for user in [1001, 1002, 1003] {
+            lab.hand_in(user, A_DAY_LATE, RIGHT);
+        }
+        lab.pull();
+        lab.run("class lab class --out single --marks-only", 0);
+        lab.run("class lab class --out first --marks-only --shard 1/2", 0);
+        lab.run("class lab class --out second --marks-only --shard 2/2", 0);
+        lab.run("merge second first --out out", 0);
+        for name in ["results.json", "index.html"] {
+            let [merged, single] =
+                ["out", "single"].map(|folder| lab.desk.read(&format!("{folder}/{name}")));
+            assert_eq!(merged, single);
+        }
+        lab.push("--yes");
+        assert_eq!(lab.grades(), "18 20 18 18 18");
+    }
+}

@@ -6,6 +6,7 @@
 mod class;
 mod course;
 mod fairness;
+mod merge;
 mod race;
 mod recheck;
 mod speed;
@@ -24,6 +25,7 @@ const WHOLE_TABLE: &str = "table";
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("case", speed::one_case),
     ("scale", speed::scale),
+    ("merge", merge::shards),
     ("course", course::term),
     ("busy", fairness::busy_machine),
     ("seeds", fairness::many_seeds),

@@ -104,7 +104,7 @@ pub fn scale(folder: &Path) {
 }
 
 /// Waits for `child`, and returns the last peak of its memory that could be read.
-fn peak_kib_until_exit(mut child: Child) -> u64 {
+pub fn peak_kib_until_exit(mut child: Child) -> u64 {
     let mut peak = 0;
     while child.try_wait().unwrap().is_none() {
         peak = peak_kib(child.id()).unwrap_or(peak);

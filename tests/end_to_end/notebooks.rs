@@ -181,3 +181,31 @@ fn an_imported_otter_question_is_tested_where_it_is_checked() {
     assert_eq!(marks_for("x = 2"), [Some(1.0), Some(0.0)]);
     assert_eq!(marks_for("x = ("), [Some(0.0), Some(0.0)]);
 }
+
+#[test]
+fn code_that_a_cell_writes_to_a_file_is_held_to_the_rules_and_placed_by_its_cell() {
+    let groups = groups_of(&[
+        "case = [{ call = 'half(8)', returns = '4' }]",
+        "case = [{ call = 'half(None)', returns = '0' }]",
+        "rules = { forbid = ['while'] }",
+        "rules = { require = ['while'] }",
+    ]);
+    let written = "%%writefile h.py\ndef half(x):\n    while x > 0:\n        return x // 2";
+    let work = of_code(&[written, "from h import half"]);
+    let part = Desk::with_part(PYTHON, &groups).part("lab.ipynb", work);
+    assert_hints(&part, &["ok", "cell 1, line 3", "cell 1, line 3", "ok"]);
+}
+
+#[test]
+fn prompts_the_last_result_and_endless_asking_do_no_harm() {
+    let groups = groups_of(&["case = [{ call = 'half(8)', returns = '4' }]"]);
+    let work = of_code(&[
+        "while True:\n    try: n = int(input()); break\n    except: print('again')",
+        "1 + 1",
+        "None",
+        "two = _",
+        ">>> def half(x):\n...     return x // two",
+    ]);
+    let part = Desk::with_part(PYTHON, &groups).part("lab.ipynb", work);
+    assert_hints(&part, &["ok"]);
+}

@@ -20,9 +20,32 @@ static ASSIGNED_MAGIC: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?<target>[\w.,\s\[\]()]+=)\s*(?<magic>[!%].*)$"));
 static REQUEST_FOR_HELP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\?|^[\w.*\[\]]+\?\??$"));
 
+static PROMPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:>>> ?|In \[\d+\]: )"));
+static FURTHER_PROMPT: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*\.{3,}:?(?: |$)"));
+/// Matches the first line of a cell that writes a file of Python.
+static WRITING_OF_CODE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"^\s*%%(?:write)?file\s.*\.py["']?\s*$"#));
+
+/// If the cell writes a file of Python, returns its lines with the magic made inert and that file's code as it is.
+pub fn lines_with_written_code(source: &str) -> Option<Vec<String>> {
+    let lines = without_first_indent(source.lines().collect());
+    let first = lines.iter().position(|line| !line.trim().is_empty())?;
+    if !WRITING_OF_CODE.is_match(lines[first]) {
+        return None;
+    }
+    let mut python: Vec<_> = lines.iter().map(|&line| line.to_owned()).collect();
+    python[first] = inert(lines[first]);
+    Some(python)
+}
+
 /// Returns one line of Python for each line of `source`.
 pub fn python_lines(source: &str) -> Vec<String> {
-    let lines = without_first_indent(source);
+    let mut lines: Vec<_> = source.lines().collect();
+    // The body of a cell magic need not be Python, so what looks like a prompt there is text.
+    if !source.trim_start().starts_with("%%") {
+        lines = without_prompts(lines);
+    }
+    let lines = without_first_indent(lines);
     let blank_count = lines
         .iter()
         .take_while(|line| line.trim().is_empty())
@@ -36,12 +59,33 @@ pub fn python_lines(source: &str) -> Vec<String> {
     python
 }
 
+/// IPython takes off the prompts of code that was pasted from a console. Those in a docstring stay.
+fn without_prompts(lines: Vec<&str>) -> Vec<&str> {
+    let mut stripped = Vec::new();
+    let mut scanner = Scanner::default();
+    let mut follows_prompt = false;
+    for line in lines {
+        let mut prompt = None;
+        if follows_prompt {
+            prompt = FURTHER_PROMPT.find(line);
+        }
+        if prompt.is_none() && scanner.open_string.is_none() {
+            prompt = PROMPT.find(line);
+        }
+        follows_prompt = prompt.is_some();
+        let (_, code) = line.split_at(prompt.map_or(0, |prompt| prompt.end()));
+        scanner.read(code);
+        stripped.push(code);
+    }
+    stripped
+}
+
 /// IPython allows a whole cell to be indented as far as its first line is.
-fn without_first_indent(source: &str) -> Vec<&str> {
-    let first = source.lines().find(|line| !line.trim().is_empty());
+fn without_first_indent(lines: Vec<&str>) -> Vec<&str> {
+    let first = lines.iter().copied().find(|line| !line.trim().is_empty());
     let indent = indent_of(first.unwrap_or_default());
-    source
-        .lines()
+    lines
+        .into_iter()
         .map(|line| line.strip_prefix(indent).unwrap_or(line))
         .collect()
 }
@@ -255,6 +299,22 @@ mod tests {
             assert_eq!(code(source), source);
         }
         assert_eq!(code("s = '('  # (\n%pwd"), "s = '('  # (\npass");
+    }
+
+    #[test]
+    fn pasted_prompts_are_taken_off_but_not_in_a_docstring() {
+        for pasted in [">>> if x:\n...     y", "In [3]: if x:\n   ...:     y"] {
+            assert_eq!(python_lines(pasted), ["if x:", "    y"]);
+        }
+        let with_example = "def f():\n    '''\n    >>> f(\n    ... )\n    '''\n    ...";
+        assert_eq!(code(with_example), with_example);
+    }
+
+    #[test]
+    fn only_a_written_file_of_python_is_code() {
+        let lines = lines_with_written_code("\n%%writefile -a b.py\nx = 1").unwrap();
+        assert_eq!(lines, ["", "#¦ %%writefile -a b.py", "x = 1"]);
+        assert!(lines_with_written_code("%%writefile b.txt\nx = 1").is_none());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::document::{Cell, CellKind, Notebook};
-use super::magics::{inert, python_lines};
+use super::magics::{inert, lines_with_written_code, python_lines};
 use crate::languages::syntax;
 use crate::model::cells::{AS_WRITTEN, HEADING};
 use crate::support::text::shorten;
@@ -21,6 +21,8 @@ const SKIPPING_TAGS: [&str; 2] = ["skip-execution", "otter_ignore"];
 enum Form {
     Code,
     Text,
+    /// Code that the cell's magic writes to a file. It stands as code, so that the rules see it.
+    Written,
     /// Code that is not run.
     Skipped,
     /// Code that our grammar cannot parse. It stands in comments, so that it cannot spoil the parsing of other
@@ -94,11 +96,15 @@ fn form_and_lines(cell: &Cell) -> (Form, Vec<String>) {
     if cell.metadata.otter.ignore || SKIPPING_TAGS.iter().any(|tag| cell.has_tag(tag)) {
         return (Form::Skipped, source.lines().map(inert).collect());
     }
-    let mut lines = python_lines(&source);
+    let (form, mut lines) = match lines_with_written_code(&source) {
+        Some(lines) => (Form::Written, lines),
+        None => (Form::Code, python_lines(&source)),
+    };
     if !can_be_parsed(&lines) {
+        let to_run = python_lines(&source);
         return (
             Form::Unparsed,
-            lines.iter().map(|line| inert(line)).collect(),
+            to_run.iter().map(|line| inert(line)).collect(),
         );
     }
     for line in &mut lines {
@@ -107,7 +113,7 @@ fn form_and_lines(cell: &Cell) -> (Form, Vec<String>) {
             *line = format!("{AS_WRITTEN}{line}");
         }
     }
-    (Form::Code, lines)
+    (form, lines)
 }
 
 fn can_be_parsed(lines: &[String]) -> bool {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import json
 import re
 import warnings
 from types import CodeType
 from typing import Any
 
+from fairdice_load import Interrupted
 from fairdice_run import is_notebook, record
 
 HEADING = re.compile(r"# %% \[cell (\d+)\] (\w+) (.*)")
@@ -18,6 +20,8 @@ SCRIPT_ENDING = ".cells"
 # The compiler's flag that allows `await` outside a function, and the flag of the code that it then makes.
 TOP_LEVEL_AWAIT = 0x2000
 COROUTINE = 0x80
+# The built-in name under which a cell's code knows `Interrupted`.
+INTERRUPTED = "__fairdice_interrupted__"
 
 
 class Cell:
@@ -32,7 +36,18 @@ class Cell:
         self.offset = offset
         self.lines: list[str] = []
 
+    def magic_index(self) -> int:
+        """Which of its lines has the magic, if the cell writes a file."""
+        return next(index for index, line in enumerate(self.lines) if line.startswith(AS_WRITTEN))
+
+    def magic_arguments(self) -> str:
+        return self.lines[self.magic_index()].split(maxsplit=2)[2]
+
     def code(self) -> str:
+        if self.form == "written":
+            index = self.magic_index()
+            text = "".join(line + "\n" for line in self.lines[index + 1 :])
+            return "\n" * index + f"get_ipython().run_cell_magic('writefile', {self.magic_arguments()!r}, {text!r})\n"
         if self.form == "unparsed":
             return "".join(line.replace(AS_WRITTEN, "", 1) + "\n" for line in self.lines)
         return "".join(line + "\n" for line in self.lines)
@@ -55,6 +70,15 @@ def cells_of(lines: list[str]) -> list[Cell]:
     return cells
 
 
+def let_interruptions_through(tree: ast.Module) -> None:
+    """Gives each `try` a first handler that passes `Interrupted` on, so that no bare `except` keeps a cell going."""
+    vars(builtins)[INTERRUPTED] = Interrupted
+    for node in list(ast.walk(tree)):
+        if isinstance(node, ast.Try) and node.handlers:
+            handler = ast.ExceptHandler(ast.Name(INTERRUPTED, ast.Load()), None, [ast.Raise()])
+            node.handlers.insert(0, ast.fix_missing_locations(ast.copy_location(handler, node.handlers[0])))
+
+
 def evaluate(code: str, filename: str, offset: int, names: dict[str, Any]) -> object:
     """Runs a cell whose lines follow `offset` others, and gives the value of its last statement if it has one."""
     try:
@@ -62,6 +86,7 @@ def evaluate(code: str, filename: str, offset: int, names: dict[str, Any]) -> ob
     except SyntaxError as error:
         error.lineno = offset + (error.lineno or 1)
         raise
+    let_interruptions_through(tree)
     ast.increment_lineno(tree, offset)
     last = tree.body[-1] if tree.body else None
     if not isinstance(last, ast.Expr) or code.rstrip().endswith(";"):

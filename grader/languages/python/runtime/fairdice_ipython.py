@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import builtins
+import contextlib
 import os
 import shlex
 import sys
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any, Callable, Sequence
+from typing import Any, Callable, Iterator, Sequence
+
+from fairdice_load import Interrupted
 
 # These only show things, so a notebook does as well without them where they are not installed.
 DISPLAY_LIBRARIES = {"IPython", "ipywidgets"}
+# A cell that has asked this often for input that is not there will never stop asking.
+MAX_VAIN_REQUESTS = 100
 
 
 class Inert:
@@ -52,10 +57,47 @@ class Shell(Inert):
 
     def run_cell_magic(self, name: str, line: str, text: str) -> None:
         if name in ("writefile", "file"):
-            *options, path = shlex.split(line)
-            appends = "-a" in options or "--append" in options
-            with open(path, "a" if appends else "w", encoding="utf-8") as file:
+            path, mode = path_and_mode(line)
+            with open(path, mode, encoding="utf-8") as file:
                 file.write(text)
+
+
+def path_and_mode(arguments: str) -> tuple[str, str]:
+    """How `%%writefile` opens its file, given these arguments."""
+    *options, path = shlex.split(arguments)
+    appends = "-a" in options or "--append" in options
+    return path, "a" if appends else "w"
+
+
+def remember_result(value: object) -> None:
+    """Makes a cell's value `_`, and the two before it `__` and `___`. The notebook's variables hide these names."""
+    if value is not None:
+        names = vars(builtins)
+        names.update(_=value, __=names.get("_", ""), ___=names.get("__", ""))
+
+
+@contextlib.contextmanager
+def limited_requests() -> Iterator[None]:
+    """Meanwhile, code that goes on asking after the end of the input is interrupted."""
+    plain_input = builtins.input
+    vain_requests = 0
+
+    def limited_input(*prompt: object) -> str:
+        nonlocal vain_requests
+        try:
+            return plain_input(*prompt)
+        except EOFError:
+            vain_requests += 1
+            if vain_requests > MAX_VAIN_REQUESTS:
+                raise Interrupted("the cell asks for input without end") from None
+            raise
+
+    vars(builtins).update(input=limited_input)
+    try:
+        yield
+    finally:
+        if vars(builtins)["input"] is limited_input:
+            vars(builtins).update(input=plain_input)
 
 
 class MissingDisplayLibraries(Loader):

@@ -25,6 +25,10 @@ loader_of_students: type[SourceFileLoader] = SourceFileLoader
 notebook_loader: Any = None
 
 
+class Interrupted(KeyboardInterrupt):
+    """Stops code that does not end, as a person at the keyboard would."""
+
+
 def take_settings(path: str, items: list[bytes]) -> list[bytes]:
     """Sets up imports by a preamble's first two items, a kindness or nothing and the author's files. Gives the rest."""
     global loader_of_students
@@ -171,7 +175,7 @@ def run_within_steps(work: Callable[[], object], is_counted: Callable[[str], boo
             return None
         steps += 1
         if steps > MAX_STEPS:
-            raise KeyboardInterrupt
+            raise Interrupted("it does not end")
         return count
 
     earlier = sys.gettrace()

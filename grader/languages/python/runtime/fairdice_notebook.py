@@ -16,7 +16,7 @@ from typing import Any, Callable, Iterable, Sequence
 import fairdice_ipython
 import fairdice_load
 from fairdice_cells import SCRIPT_ENDING, Cell, cells_of, evaluate, script_lines
-from fairdice_run import FailedCell, Missing, frames_of, is_notebook, is_students, message_of
+from fairdice_run import FailedCell, Missing, frames_of, is_notebook, is_students, message_of, written_files
 
 # These find the names that a line at a cell's top level binds, even in a cell that cannot be parsed.
 BINDINGS = [
@@ -64,9 +64,25 @@ class Notebook:
         for cell in cells_of(script_lines(path)):
             evaluate(cell.code(), os.path.abspath(path), cell.offset, self.names)
 
+    def evaluate(self, cell: Cell) -> None:
+        with fairdice_ipython.limited_requests():
+            value = evaluate(cell.code(), self.path, cell.offset, self.names)
+        fairdice_ipython.remember_result(value)
+        if cell.form == "written":
+            self.remember_written_file(cell)
+
+    def remember_written_file(self, cell: Cell) -> None:
+        """Has the lines of the file that `cell` has just written count as the cell's own."""
+        path, mode = fairdice_ipython.path_and_mode(cell.magic_arguments())
+        if mode == "w":
+            written_files[os.path.abspath(path)] = (self.path, cell.offset + cell.magic_index() + 1)
+        else:
+            # The file's lines now come from several cells.
+            written_files.pop(os.path.abspath(path), None)
+
     def run(self, cell: Cell) -> BaseException | None:
         """Runs one of its cells, and gives the error that ended it."""
-        error = attempt(lambda: evaluate(cell.code(), self.path, cell.offset, self.names))
+        error = attempt(lambda: self.evaluate(cell))
         lines = cell.code().split("\n")
         for name in names_bound_in(lines):
             self.unmade.pop(name, None)

@@ -26,6 +26,8 @@ top = os.path.abspath(sys.argv[1]) + os.sep
 # What the interpreter had imported before any code of ours.
 modules_at_start = set(sys.modules) - {__name__, "__future__"}
 authors_files: set[str] = set()
+# For each file that a notebook's cell has written: that notebook, and how many of its lines lie before the file's.
+written_files: dict[str, tuple[str, int]] = {}
 # This ends an edited program that has used up its steps. A batch of trials puts another function here.
 stop = os.abort
 # The characters that separate the trailer's records and fields may not stand inside a field.
@@ -77,7 +79,9 @@ def frames_of(error: BaseException) -> list[tuple[str, int]]:
     frames = []
     traceback = error.__traceback__
     while traceback:
-        frames.append((traceback.tb_frame.f_code.co_filename, traceback.tb_lineno))
+        filename = traceback.tb_frame.f_code.co_filename
+        filename, lines_before = written_files.get(filename, (filename, 0))
+        frames.append((filename, lines_before + traceback.tb_lineno))
         traceback = traceback.tb_next
     if isinstance(error, SyntaxError):
         frames.append((error.filename or "<unknown>", error.lineno or 0))

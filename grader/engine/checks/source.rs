@@ -205,7 +205,7 @@ fn judge_required(rule: &Construct, outline: &Outline, subject: &str) -> Ruling 
     let instances = outline
         .found
         .iter()
-        .filter(|found| rule.covers(&found.construct));
+        .filter(|found| !found.is_in_macro && rule.covers(&found.construct));
     if let Some(surest) = instances.max_by_key(|found| found.certainty) {
         if surest.certainty >= Certainty::Likely {
             return Ruling::Kept;

@@ -53,9 +53,18 @@ impl<'t> Captured<'t> {
         regions.any(|region| region.contains(&node.start_byte()))
     }
 
+    pub fn is_macro_body(&self, node: Node<'_>) -> bool {
+        self.matches.is(node, Capture::MacroBody)
+    }
+
     pub fn facts(&self, node: Node<'t>) -> Facts {
         let mut facts = Facts::default();
         for found in self.matches.at(node) {
+            match found.capture {
+                Capture::MacroBody => facts.body_of_macro = found.text("name"),
+                Capture::MacroUse => facts.used_name = Some(syntax::text(node, self.source).into()),
+                _ => {}
+            }
             facts.constructs.extend(self.construct(found));
             facts.declarations.extend(self.declaration(found));
             if facts.definition.is_none() {

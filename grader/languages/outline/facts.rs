@@ -23,6 +23,10 @@ pub struct Facts {
     pub declarations: Vec<Declaration>,
     /// The function that it calls or hands on.
     pub callee: Option<Callee>,
+    /// The name of the macro that it is the body of.
+    pub body_of_macro: Option<String>,
+    /// Its text, if it is a name that may be a macro's.
+    pub used_name: Option<String>,
 }
 
 pub struct Definition {

@@ -5,6 +5,7 @@ mod captured;
 pub mod facts;
 mod graph;
 mod keywords;
+mod macros;
 mod names;
 mod reader;
 

@@ -7,6 +7,7 @@ use super::captured::Captured;
 use super::facts::{Callee, Certainty, Declaration, Facts, last_name};
 use super::graph::{Edge, Graph};
 use super::keywords;
+use super::macros::{MAX_EXPANSIONS, Macros};
 use super::names::{Function, Names, Site};
 use crate::languages::language::Language;
 use crate::languages::source::Source;
@@ -23,6 +24,8 @@ pub struct Found {
     pub certainty: Certainty,
     /// How sure it is that this breaks a ban on it. A call of the student's own `sort` breaks none.
     pub offence: Option<Certainty>,
+    /// Whether it stands in a macro's definition. It then meets a requirement only where that macro is used.
+    pub is_in_macro: bool,
     /// The number of the innermost function that it is in.
     function: Option<usize>,
 }
@@ -55,6 +58,7 @@ pub fn of(source: &Source, paths: &[String], rules: &Rules) -> Outline {
         outline: Outline::default(),
         names: Names::new(&source.language.manifest.outline),
         calls: Vec::new(),
+        macros: Macros::default(),
     };
     for file in &source.files {
         if !source.is_own(file) {
@@ -63,6 +67,7 @@ pub fn of(source: &Source, paths: &[String], rules: &Rules) -> Outline {
             reader.read(file);
         }
     }
+    reader.expand_macros();
     let graph = reader.trace_calls();
     let mut outline = reader.outline;
     let functions = reader.names.functions;
@@ -96,6 +101,18 @@ impl Outline {
             place,
             certainty,
             offence: Some(certainty),
+            is_in_macro: false,
+            function,
+        });
+    }
+
+    fn add_from_macro(&mut self, construct: Construct, place: Place, function: Option<usize>) {
+        self.found.push(Found {
+            construct,
+            place,
+            certainty: Certainty::Certain,
+            offence: Some(Certainty::Certain),
+            is_in_macro: true,
             function,
         });
     }
@@ -155,6 +172,7 @@ struct Reader<'a> {
     names: Names<'a>,
     /// These are traced last, since a call may come before its function.
     calls: Vec<(Callee, Site, Place)>,
+    macros: Macros,
 }
 
 impl Reader<'_> {
@@ -182,8 +200,11 @@ impl Reader<'_> {
         for construct in self.rules.constructs() {
             let (instances, has_all_instances) = self.search_for(construct, &nodes, bytes);
             is_complete &= has_all_instances;
+            let is_keyword = matches!(construct, Construct::Keyword(_));
             for node in instances {
-                if !captured.is_switched_off(node) {
+                // The words of a macro's body are among that body's own facts.
+                let is_known = is_keyword && captured.is_macro_body(node);
+                if !captured.is_switched_off(node) && !is_known {
                     let facts = Facts {
                         constructs: vec![construct.clone()],
                         ..Facts::default()
@@ -274,6 +295,16 @@ impl Reader<'_> {
                 around.push((number, end));
                 function = Some(number);
             }
+            if let Some(name) = facts.body_of_macro {
+                self.macros.define(name, &facts.constructs);
+                for construct in facts.constructs.drain(..) {
+                    self.outline
+                        .add_from_macro(construct, place_of(line), function);
+                }
+            }
+            if let Some(name) = facts.used_name {
+                self.macros.note_use(name, function, || place_of(line));
+            }
             for construct in facts.constructs {
                 self.outline
                     .add(construct, place_of(line), function, Certainty::Certain);
@@ -308,6 +339,22 @@ impl Reader<'_> {
         }
     }
 
+    /// Adds what each macro stands for at the places where it is used.
+    fn expand_macros(&mut self) {
+        let expansions = self.macros.expansions();
+        if expansions.len() == MAX_EXPANSIONS {
+            self.outline.obscurity = Some("the macros are too large to expand".into());
+        }
+        for expansion in expansions {
+            self.outline.add(
+                expansion.construct,
+                expansion.place,
+                expansion.function,
+                Certainty::Certain,
+            );
+        }
+    }
+
     /// Adds the calls to the outline, and returns which function calls which.
     fn trace_calls(&mut self) -> Graph {
         // The body of a macro is not parsed, so its words are known only by name.
@@ -336,6 +383,7 @@ impl Reader<'_> {
                 place,
                 certainty,
                 offence: offence_of(&target, certainty),
+                is_in_macro: false,
                 function: site.function,
             });
         }

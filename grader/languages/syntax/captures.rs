@@ -48,6 +48,10 @@ pub enum Outline {
     Construction,
     /// Code that is never compiled, up to the start of `rest` if there is one.
     SwitchedOff,
+    /// The text that the macro `name` stands for.
+    MacroBody,
+    /// A name that may be a macro's, where that macro would be expanded.
+    MacroUse,
 
     /// The definition of the function `name`. It may have a list of `parameters`, and name its `class`.
     Function,

@@ -12,6 +12,16 @@
 ((preproc_if condition: (_) @_test !alternative) @switched_off (#eq? @_test "0"))
 ((preproc_if condition: (_) @_test alternative: (_) @_rest) @switched_off (#eq? @_test "0"))
 
+; The words of a `#pragma` or an `#error` are no code.
+(preproc_call argument: (_) @switched_off)
+
+; Macros
+
+(preproc_def name: (_) @_name value: (_) @macro_body)
+(preproc_function_def name: (_) @_name value: (_) @macro_body)
+([(identifier) (type_identifier) (field_identifier) (statement_identifier)] @macro_use
+  (#not-parent? @macro_use preproc_def preproc_function_def preproc_params preproc_ifdef preproc_defined))
+
 ; Declarations
 
 (struct_specifier name: (_) @_name) @class

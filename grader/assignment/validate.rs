@@ -74,7 +74,7 @@ fn check_groups(
         if let Some(cause) = cause {
             return Err(in_group(cause));
         }
-        if let Some(cause) = language_checks::lacking_ability(&types.languages, group) {
+        if let Some(cause) = language_checks::lacking_ability(&types.languages, part, group) {
             return Err(in_group(&cause));
         }
         if let Some(cause) = group.rubric_problem() {

@@ -129,7 +129,7 @@ fn read_group<'a>(
     let cases = written::read(programs.assignment, part, group, &start)?;
     let is_call = |written: &WrittenCase| matches!(written.case.invocation.start, Start::Call(_));
     if cases.iter().any(is_call) {
-        ensure_calls_are_possible(&programs.assignment.config)?;
+        ensure_calls_are_possible(&programs.assignment.config, part)?;
     }
     Ok(WrittenGroup {
         group,

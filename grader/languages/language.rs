@@ -102,6 +102,11 @@ impl Language {
             .max_by_key(|folder| folder.len())
     }
 
+    /// Whether a program is started at the top of its project, as Cargo does it.
+    pub fn starts_at_top(&self) -> bool {
+        self.manifest.program.starts_at_top
+    }
+
     /// Whether a new project starts in a file of this name.
     pub fn is_usual_entry(&self, path: &str) -> bool {
         self.manifest.program.usual_entry.as_deref() == Some(file_name(path))

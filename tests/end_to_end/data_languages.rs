@@ -379,3 +379,11 @@ fn a_go_module_has_its_packages_and_no_spare_copies() {
     files.push(("u/u copy.go", helper));
     assert_eq!(part_of_folder(&desk, &files)["verdict"], "accepted");
 }
+
+#[test]
+#[ignore = "slow"]
+fn a_rust_program_starts_at_the_top_of_its_project() {
+    let main = "fn main() { print!(\"{}\", std::fs::read_to_string(\"src/six.txt\").unwrap()); }";
+    let files = [("src/main.rs", main), ("src/six.txt", "6\n")];
+    assert_hints(&part_of_folder(&desk_for("rust"), &files), &["ok"]);
+}

@@ -81,6 +81,9 @@ impl<'a> Plan<'a> {
             Some(_) if is_built_by_shell && handed_in.required.is_empty() => {
                 project_folder(entry, &handed_in.files)
             }
+            Some(_) if starts_at_top(source, entry) => {
+                top_of_project(source, entry, &handed_in.files)
+            }
             Some(_) => source.language.working_folder(entry),
         };
         // The top is the innermost folder that holds both the sources and all that was handed in.
@@ -171,6 +174,27 @@ fn above<'a>(folder: &'a str, inner: &str) -> Option<&'a str> {
 fn above_sources(folder: &str) -> &str {
     let project = SOURCE_FOLDERS.iter().find_map(|inner| above(folder, inner));
     project.unwrap_or(folder)
+}
+
+/// Supplied code goes into the folder that the program starts in. So a program with such code beside its
+/// entry must start there, whatever its language.
+fn starts_at_top(source: &Source, entry: &File) -> bool {
+    let is_beside_entry = |file: &File| folder_of(&file.path) == folder_of(&entry.path);
+    source.language.starts_at_top()
+        && source.language.is_entry(entry)
+        && !source.supplied.iter().any(is_beside_entry)
+}
+
+/// The folder of the nearest project file above `entry`, or else the folder above the sources.
+fn top_of_project<'a>(source: &Source, entry: &'a File, files: &[&'a File]) -> &'a str {
+    let project_files = files
+        .iter()
+        .filter(|file| source.language.is_project_file(&file.path));
+    let folders = project_files.map(|file| folder_of(&file.path));
+    let nearest = folders
+        .filter(|folder| below(folder, &entry.path).is_some())
+        .max_by_key(|folder| folder.len());
+    nearest.unwrap_or_else(|| above_sources(folder_of(&entry.path)))
 }
 
 /// Where a person would type `make`: beside the outermost build file above `entry`, or else above

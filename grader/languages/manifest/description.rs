@@ -63,6 +63,8 @@ pub struct Program {
     pub boilerplate: Option<Pattern>,
     /// The names of the files that stand at the top of a project. A program's sources are those below the nearest.
     pub project_file: Option<Pattern>,
+    /// Its tools start a program at the top of its project, and not in the folder of its sources.
+    pub starts_at_top: bool,
     /// The name of the file in which a new project starts.
     pub usual_entry: Option<String>,
     /// It splits a file into the pieces that `declarations.rs` reads. With it, a file that has an entry point of its

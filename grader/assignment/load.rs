@@ -40,6 +40,16 @@ pub fn read(name: &Path) -> Result<Assignment> {
     })
 }
 
+/// Makes an assignment of its settings alone. It tells of points and titles, and cannot be graded with.
+pub fn of_settings(text: &str) -> Result<Assignment> {
+    Ok(Assignment {
+        config: parse::parse(SETTINGS_FILE, text)?,
+        folder: None,
+        files: Files::from([(SETTINGS_FILE.to_owned(), text.into())]),
+        outside_files: Files::new(),
+    })
+}
+
 /// Makes an assignment that has no folder, such as a built-in one or a bundle.
 pub fn of_files(files: Files) -> Result<Assignment> {
     let text = files

@@ -19,6 +19,6 @@ pub mod student_tests;
 mod validate;
 
 pub use self::language_checks::ensure_calls_are_possible;
-pub use self::load::{of_files, read, settings_path};
+pub use self::load::{of_files, of_settings, read, settings_path};
 pub use self::snapshot::SNAPSHOT_FILE;
 pub use self::validate::RESERVED_PART_IDS;

@@ -20,7 +20,7 @@ use crate::assignment;
 use crate::formats::gradebook::{Gradebook, GradebookFile};
 use crate::formats::lms::Lms;
 use crate::formats::student::Student;
-use crate::model::{Assignment, Attention, File, Files, Marks, Report, SETTINGS_FILE, SimilarPair};
+use crate::model::{Assignment, Attention, File, Marks, Report, SimilarPair};
 use crate::support::paths::{file_name, write_file};
 
 pub const RECORD: &str = ".fairdice/record";
@@ -247,7 +247,7 @@ impl Record {
     }
 
     pub fn assignment(&self) -> Result<Assignment> {
-        assignment_of_settings(&self.settings)
+        assignment::of_settings(&self.settings)
     }
 
     /// Gives the platform that named the downloads' files, if any did.
@@ -394,11 +394,6 @@ impl Work {
         let bytes = fs::read(folder.join(WORK).join(file_name(name))).context(GONE)?;
         ciborium::from_reader(&bytes[..]).context(GONE)
     }
-}
-
-/// Makes an assignment from the text of its `assignment.toml` alone, which is enough for all but grading.
-pub fn assignment_of_settings(settings: &str) -> Result<Assignment> {
-    assignment::of_files(Files::from([(SETTINGS_FILE.to_owned(), settings.into())]))
 }
 
 /// Reads what the outputs were made from, by student. Without the file, every page is made again.

@@ -137,3 +137,32 @@ fn an_operator_of_two_keywords_has_both() {
         &["requires", "ok"],
     );
 }
+
+#[test]
+fn a_macro_meets_a_requirement_only_where_it_is_used() {
+    let desk = desk_with(
+        "'c'",
+        &[
+            "rules = { require = ['for'] }",
+            "rules = { require = ['keyword:break'] }",
+            "rules = { require = ['for'], in = 'greet' }",
+        ],
+    );
+    let head = "#include <stdio.h>\n#define STOP break\n#define ONCE(x) for (;;) { x; STOP; }\n\
+        #pragma message for\n#ifdef ONCE\n#endif\nvoid greet(void);\nint main(void) { greet(); }\n";
+    let unused = format!("{head}void greet(void) {{ puts(\"hi\"); }}");
+    let wanted = ["ok", "requires", "requires", "requires"];
+    assert_hints(&desk.part("main.c", unused), &wanted);
+    let used = format!("{head}void greet(void) {{ ONCE(puts(\"hi\")); }}");
+    assert_hints(&desk.part("main.c", used), &["ok"; 4]);
+}
+
+#[test]
+fn a_class_is_graded_with_a_query() {
+    let desk = desk_with("'python'", &["rules = { forbid = ['query:lambda.scm'] }"]);
+    desk.write("lab/lambda.scm", "(lambda)")
+        .write("class/student-a/main.py", "print('hi')")
+        .write("class/student-b/main.py", "(lambda: print('hi'))()");
+    desk.stdout("class lab class --out out");
+    assert_eq!(desk.totals(), ["student-a=2", "student-b=1"]);
+}

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::contents::WholeClass;
 use super::examiner::{Machine, ShardExaminer};
 use super::set::ShardSet;
+use crate::assignment;
 use crate::classroom::choices::{Choices, Request};
 use crate::classroom::grading::Progress;
 use crate::classroom::publish::PageWriter;
-use crate::classroom::record::assignment_of_settings;
 use crate::classroom::summary::Summary;
 use crate::classroom::update::Update;
 use crate::languages::FileTypes;
@@ -48,7 +48,7 @@ impl<M: Machine> Merge<'_, M> {
             assignment_place,
             expected_names,
         } = shards.whole_class()?;
-        let assignment = assignment_of_settings(&plan.settings)?;
+        let assignment = assignment::of_settings(&plan.settings)?;
 
         let scratch = private_folder_in(&std::env::temp_dir())?;
         let types = FileTypes {

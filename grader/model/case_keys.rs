@@ -70,6 +70,14 @@ impl CaseKeys {
                 return Some("it has both `stdin` and a `dialogue`; keep one".into());
             }
         }
+        if let (Some(wanted), Some(unwanted)) = (&self.contains, &self.lacks)
+            && let Some(text) = wanted.0.iter().find(|text| unwanted.0.contains(text))
+        {
+            return Some(format!(
+                "{} is in both `contains` and `lacks`, so no program can pass",
+                quote(text)
+            ));
+        }
         self.call_problem().map(str::to_owned)
     }
 

@@ -70,3 +70,32 @@ fn a_student_may_replace_an_optional_supplied_file_and_no_other() {
         .write("work/unit.txt", "mm");
     assert_eq!(failure(&desk.check("lab work"))["actual"], "fixed 2 mm\n");
 }
+
+#[test]
+fn a_last_wait_is_no_rejection_whatever_it_says() {
+    let group = groups_of(&["case = [{ dialogue = [{ send = -1, rejected = true }] }]"]);
+    let desk = Desk::with_part(PYTHON, &group);
+    for (rest, wanted) in [
+        ("print(n * n)\ninput('Done')", "ends whatever is typed"),
+        ("input()", "ends whatever is typed"),
+        ("while n < 0: n = int(input())", "ok"),
+        ("if n < 0: n = int(input('Oops: '))", "ok"),
+    ] {
+        let source = format!("n = int(input('N: '))\n{rest}");
+        assert_hints(&desk.part("main.py", source), &[wanted]);
+    }
+}
+
+#[test]
+fn the_authors_optional_file_breaks_no_rule_until_the_student_changes_it() {
+    let keys = "files = ['main.py']\noptional_files = ['size.py']\nsupplied = 'given'";
+    let groups = groups_of(&["case = [{ stdout = '1' }]", "rules = { forbid = ['for'] }"]);
+    let desk = Desk::with_part(PYTHON, &format!("{keys}\n{groups}"));
+    desk.write("lab/given/size.py", "for X in [1]:\n    pass\n")
+        .write("work/main.py", "import size\nprint(size.X)");
+    assert_hints(&desk.check("lab work")["parts"][0], &["ok", "ok"]);
+    desk.write("work/size.py", "for X in [1]:\r\n    pass");
+    assert_hints(&desk.check("lab work")["parts"][0], &["ok", "ok"]);
+    desk.write("work/size.py", "for X in [0, 1]:\n    pass\n");
+    assert_hints(&desk.check("lab work")["parts"][0], &["ok", "forbids"]);
+}

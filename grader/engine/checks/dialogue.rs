@@ -28,15 +28,13 @@ static OTHER_CHOICE: LazyLock<Regex> =
 
 /// Finds the first of the `steps` that the run did not follow.
 pub fn mismatch(policy: &Policy, steps: &[Step], observed: &Observation) -> Option<FailedCase> {
-    let mut reading = Reading {
-        observed,
-        typed_lines: Vec::new(),
-        searched_bytes: 0,
-    };
+    let mut reading = Reading::of(observed);
     for (index, step) in steps.iter().enumerate() {
         let failed_case = match step {
             Step::Send(line) => reading.send(line),
-            Step::Rejected(line) => reading.send(line).or_else(|| reading.lack_of_rejection()),
+            Step::Rejected(line) => reading
+                .send(line)
+                .or_else(|| reading.lack_of_rejection(line)),
             Step::Expect(text) => reading.absence_of(text, place_of(index, steps)),
             Step::Stdout(text) => reading.other_output(policy, text),
         };
@@ -45,6 +43,36 @@ pub fn mismatch(policy: &Policy, steps: &[Step], observed: &Observation) -> Opti
         }
     }
     None
+}
+
+/// The failed case of a program that took `line`, where it should have asked for another.
+pub fn not_rejected(line: &str) -> FailedCase {
+    let hint = format!(
+        "After {}, your program should ask again, and it does not.",
+        shown_line(line)
+    );
+    wrong_answer(Mistake::new("input-not-rejected", hint))
+}
+
+/// Whether the prompt of the run's last wait plainly asks for a value, by its words or by repeating the prompt before.
+pub fn ends_with_request(observed: &Observation) -> bool {
+    let reading = Reading::of(observed);
+    let Some(last_turn) = observed.turns.len().checked_sub(1) else {
+        return false;
+    };
+    let reply = reading.reply_to(last_turn);
+    let prompt = last_line_of(reply);
+    let is_repeated = last_turn > 0 && prompt == last_line_of(reading.reply_to(last_turn - 1));
+    asks_for_a_value(reply) || (is_repeated && !prompt.is_empty())
+}
+
+fn last_line_of(reply: &[u8]) -> String {
+    let text = String::from_utf8_lossy(reply);
+    text.trim_end()
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Where an expected text may stand.
@@ -74,6 +102,14 @@ struct Reading<'r> {
 }
 
 impl<'r> Reading<'r> {
+    fn of(observed: &'r Observation) -> Self {
+        Self {
+            observed,
+            typed_lines: Vec::new(),
+            searched_bytes: 0,
+        }
+    }
+
     /// What the program printed after so many lines, until it asked for the next or ended.
     fn reply_to(&self, line_count: usize) -> &'r [u8] {
         let Observation { stdout, turns, .. } = self.observed;
@@ -116,16 +152,12 @@ impl<'r> Reading<'r> {
         None
     }
 
-    /// Fails unless the program asks for another line in place of the latest.
-    fn lack_of_rejection(&self) -> Option<FailedCase> {
+    /// Fails unless the program asks for another line in place of `line`, which is the latest.
+    fn lack_of_rejection(&self, line: &str) -> Option<FailedCase> {
         if self.asks_for_another_line() && !self.only_waits_to_close() {
             return None;
         }
-        let hint = format!(
-            "{}, your program should ask again, and it does not.",
-            self.when()
-        );
-        Some(wrong_answer(Mistake::new("input-not-rejected", hint)))
+        Some(not_rejected(line))
     }
 
     /// Whether the program's wait is one such as "Press Enter to exit". A program whose ordinary
@@ -196,8 +228,7 @@ impl<'r> Reading<'r> {
 
 /// Whether the last line of `reply`, which mentions a key, asks for more than that key.
 fn asks_for_a_value(reply: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(reply);
-    let prompt = text.trim_end().lines().last().unwrap_or_default();
+    let prompt = &last_line_of(reply);
     if !FAREWELL.is_match(prompt) {
         return REQUEST.is_match(prompt);
     }

@@ -1,7 +1,7 @@
 //! The usual check: one run, held against all that its case expects.
 
 use super::checker::Checker;
-use super::{checker_program, dialogue, files, kattis, output, phrases, value};
+use super::{checker_program, dialogue, files, kattis, last_wait, output, phrases, value};
 use crate::engine::author_program::AuthorProgram;
 use crate::engine::execute::CaseRun;
 use crate::model::{
@@ -31,6 +31,9 @@ impl Checker for ExpectationChecker<'_> {
         let language = run.runner.source.map(|source| source.language);
         let mut failed_case = dialogue::mismatch(&self.policy, &case.expected.dialogue, &observed)
             .or_else(|| value::mismatch(&self.policy, case, &observed, language));
+        if failed_case.is_none() {
+            failed_case = last_wait::false_rejection(run, case, &observed)?;
+        }
         if failed_case.is_none() && !case.expected.ignores_stdout {
             failed_case = self.wrong_output(group, case, &observed.stdout)?;
         }
@@ -103,14 +106,14 @@ fn forbidden_phrase(
     if case.expected.lacks.is_empty() {
         return Ok(None);
     }
-    let lacks = case.expected.phrases_for(observed).lacks;
+    let expected = case.expected.phrases_for(observed);
     // Only a phrase that is there at all can turn out to be part of a prompt.
-    let turns = if phrases::may_have_any(&lacks, &observed.stdout) {
+    let turns = if phrases::may_have_any(&expected.lacks, &observed.stdout) {
         run.turns(&case.invocation, observed)?
     } else {
         Vec::new()
     };
-    Ok(phrases::forbidden(&lacks, observed, &turns))
+    Ok(phrases::forbidden(&expected, observed, &turns))
 }
 
 fn wrong_status(expected: &Expected, observed: &Observation) -> Option<FailedCase> {

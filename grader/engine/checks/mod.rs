@@ -11,6 +11,7 @@ mod expectations;
 mod files;
 mod interaction;
 mod kattis;
+mod last_wait;
 mod memory;
 mod output;
 mod phrases;

@@ -10,6 +10,8 @@ use crate::model::{Expected, FailedCase, Mistake, Observation, Pattern, Reason, 
 use crate::support::text::{one_line, pattern, quote, shorten};
 
 const MAX_PATTERN_SHOWN: usize = 200;
+/// Matches any run of spaces, tabs and no-break spaces.
+const BLANKS: &str = r"[ \t\x{a0}]+";
 
 static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
 
@@ -66,15 +68,25 @@ pub fn may_have_any(phrases: &[String], stdout: &[u8]) -> bool {
         .any(|phrase| phrase.split_whitespace().all(|word| output.contains(word)))
 }
 
-/// Finds the first of `phrases` that the run printed, in its output or to standard error.
-pub fn forbidden(phrases: &[String], observed: &Observation, turns: &[Turn]) -> Option<FailedCase> {
+/// Finds the first text of the case's `lacks` that the run printed, in its output or to standard error.
+pub fn forbidden(
+    expected: &Expected,
+    observed: &Observation,
+    turns: &[Turn],
+) -> Option<FailedCase> {
     let stderr = String::from_utf8_lossy(&observed.stderr);
     let screen = Screens::of(&observed.stdout, turns).with_typed_breaks;
-    for phrase in phrases {
+    for phrase in &expected.lacks {
         let shown = quote(phrase);
-        let hint = if answer_end(&screen, 0, phrase, Rank::Earlier).is_some() {
+        let is_in_output = answer_end(&screen, 0, phrase, Rank::Earlier).is_some()
+            || respaced_spans(&screen.text, phrase, expected)
+                .into_iter()
+                .any(|span| screen.counts(span, Rank::Earlier));
+        let is_in_stderr = span_of(&stderr, 0, phrase).is_some()
+            || !respaced_spans(&stderr, phrase, expected).is_empty();
+        let hint = if is_in_output {
             format!("Your output should not contain {shown} here, and it does.")
-        } else if span_of(&stderr, 0, phrase).is_some() {
+        } else if is_in_stderr {
             format!("Your program should not write {shown} here, and it does so on standard error.")
         } else {
             continue;
@@ -82,6 +94,31 @@ pub fn forbidden(phrases: &[String], observed: &Observation, turns: &[Turn]) -> 
         return Some(symptom(Verdict::WrongAnswer, "unwanted-text", hint));
     }
     None
+}
+
+/// Finds where a forbidden `phrase` stands with other blanks between its words. A spelling that the case itself
+/// expects is left out, since the case is then about the spacing.
+fn respaced_spans(output: &str, phrase: &str, expected: &Expected) -> Vec<Range<usize>> {
+    let words: Vec<_> = phrase.split(' ').map(regex::escape).collect();
+    if words.len() == 1 {
+        return Vec::new();
+    }
+    let Ok(respaced) = Regex::new(&words.join(BLANKS)) else {
+        return Vec::new();
+    };
+    let whole_output = String::from_utf8_lossy(&expected.stdout);
+    let mut spans = Vec::new();
+    for found in respaced.find_iter(output) {
+        let (before, _) = output.split_at(found.start());
+        let (_, after) = output.split_at(found.end());
+        let spelling = found.as_str();
+        let is_expected = whole_output.contains(spelling)
+            || expected.contains.iter().any(|text| text.contains(spelling));
+        if !joins_before(before, spelling) && !joins_after(spelling, after) && !is_expected {
+            spans.push(found.range());
+        }
+    }
+    spans
 }
 
 fn symptom(verdict: Verdict, id: &'static str, hint: String) -> FailedCase {
@@ -249,6 +286,30 @@ fn joins_after(phrase: &str, after: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_forbidden_text_is_found_whatever_the_blanks_between_its_words() {
+        let expected = Expected {
+            lacks: vec!["not prime".into(), "a b".into()],
+            contains: vec!["a   b".into()],
+            ..Expected::default()
+        };
+        for (output, is_forbidden) in [
+            ("7 is not  prime", true),
+            ("7 is not\tprime", true),
+            ("a  b", true),
+            ("a   b", false),
+            ("knot  prime", false),
+            ("or not\nprime", false),
+        ] {
+            let observed = Observation {
+                stdout: output.into(),
+                ..Observation::default()
+            };
+            let failed_case = forbidden(&expected, &observed, &[]);
+            assert_eq!(failed_case.is_some(), is_forbidden, "{output}");
+        }
+    }
 
     #[test]
     fn a_phrase_is_found_only_as_whole_words_and_numbers_and_in_order() {

@@ -49,18 +49,16 @@ pub fn grade(
     report
         .files
         .extend(tests.found.iter().map(|found| found.path.clone()));
-    // A bundle cannot grade the tests, but it can tell that they are not there.
-    let is_withheld = |name: &String| {
-        part.part
-            .withheld
-            .iter()
-            .any(|group| group.student_tests.as_ref() == Some(name))
-    };
-    for (name, note) in &tests.missing {
-        if is_withheld(name) {
-            report.notes.push(note.clone());
-        }
+    // A bundle's part that takes only tests has had nothing checked, so it must not be called accepted.
+    if report.groups.is_empty() && !part.part.takes_a_program() {
+        report.verdict = Verdict::Pending;
     }
+    if let Some(source) = &tests.students_program {
+        add_new(&mut report.files, [&source.graded().path]);
+    }
+    report
+        .notes
+        .extend(student_tests::at_home::notes(loader, part, tests));
     report.notes.extend(choice.notes.iter().cloned());
     report.notes.extend(withheld_note(part));
     report.flags.extend(choice.flags.iter().cloned());
@@ -171,6 +169,12 @@ fn with_student_tests<'a>(
             continue;
         };
         group.verdict = outcome.verdict();
+        if group.verdict == Verdict::Pending {
+            group.undecided = true;
+            group.manual = true;
+            group.score = None;
+            continue;
+        }
         group.score = outcome.score(part.part);
         if let Some((case, failed_case)) = outcome.failure() {
             group.failure = Some(describe::failure(

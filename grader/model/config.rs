@@ -232,6 +232,11 @@ pub struct Withheld {
     pub title: String,
     /// The student's file of tests that the group grades, which is no part of their program.
     pub student_tests: Option<String>,
+    /// Whether those tests are run on the student's own code, for no marks.
+    #[serde(default)]
+    pub is_tried_at_home: bool,
+    /// The author's command for running them.
+    pub command: Option<String>,
     pub points: Points,
 }
 

@@ -99,3 +99,68 @@ fn tests_that_run_themselves_are_run_as_a_script() {
         assert_eq!(part["score"], 4.0, "{part:#}");
     }
 }
+
+#[test]
+fn tests_that_read_the_code_earn_nothing_by_that() {
+    let desk = desk_with_bugs();
+    let group_for = |check: &str| {
+        let tests =
+            format!("import clamp, inspect\ntext = open('clamp.py').read()\nassert {check}\n");
+        desk.part("test_clamp.py", tests)["groups"][0].clone()
+    };
+    for check in [
+        "'x > 10' in text",
+        "'min' not in text",
+        "'x > 10' in inspect.getsource(clamp.clamp)",
+    ] {
+        assert_eq!(group_for(check)["score"], 0.0, "{check}");
+    }
+    let by_bytecode = group_for("10 in clamp.clamp.__code__.co_consts");
+    assert_eq!(by_bytecode["verdict"], "pending");
+}
+
+#[test]
+fn a_bundle_tries_the_tests_on_the_students_own_code() {
+    let desk = desk_with_bugs();
+    desk.stdout("bundle lab --out lab.zip");
+    let notes = || desk.check("lab.zip work")["parts"][0]["notes"].clone();
+    desk.write(
+        "work/test_clamp.py",
+        "from clamp import clamp\nassert clamp(11) == 10",
+    );
+    assert_has(notes(), "no code of yours to run them on");
+    desk.write("work/clamp.py", "def clamp(x): return min(x, 10)");
+    assert_has(notes(), "The 4 marks for your tests are pending");
+    assert_has(notes(), "pass on your own code");
+    desk.write("work/clamp.py", "def clamp(x): return x");
+    assert_has(notes(), "fail on your own code");
+    assert_has(notes(), "test_clamp.py, line 2");
+}
+
+#[test]
+fn a_command_gets_the_files_that_it_names_also_in_a_bundle() {
+    let desk = desk_with(&format!(
+        "{TESTS_GROUP}faulty = 'bugs'\ncommand = 'sh run.sh'"
+    ));
+    desk.write("lab/run.sh", "python3 test_clamp.py")
+        .write("lab/bugs/no_cap.py", "def clamp(x): return x")
+        .write("work/clamp.py", "def clamp(x): return min(x, 10)")
+        .write(
+            "work/test_clamp.py",
+            "import clamp\nassert clamp.clamp(11) == 10",
+        );
+    assert_eq!(desk.check("lab work")["score"], 4.0);
+    desk.stdout("bundle lab --out lab.zip");
+    let part = desk.check("lab.zip work")["parts"][0].clone();
+    assert_eq!(part["verdict"], "pending");
+    assert_has(&part["notes"], "pass on your own code");
+}
+
+#[test]
+fn tests_may_call_a_function_whose_name_sounds_like_reading_code() {
+    let desk = desk_with(&format!("{TESTS_GROUP}faulty = 'bugs'"));
+    desk.write("lab/ours/clamp.py", "def get_source(edge): return edge[0]")
+        .write("lab/bugs/target.py", "def get_source(edge): return edge[1]");
+    let tests = "import clamp\nassert clamp.get_source((1, 2)) == 1";
+    assert_eq!(desk.part("test_clamp.py", tests)["score"], 4.0);
+}

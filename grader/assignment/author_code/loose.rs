@@ -22,9 +22,11 @@ pub fn supplies_own_folder(part: &Part) -> bool {
     folder.is_some_and(|folder| folder.get_ref() == OWN_FOLDER)
 }
 
-/// Returns what `supplied = "."` stands for, and what the part's `build` and `run` need.
+/// Returns what `supplied = "."` stands for, and what is needed by the part's `build` and `run`, and by the
+/// commands that run students' own tests.
 pub fn loose_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
-    let lines: Vec<_> = part.build.iter().chain(&part.run).collect();
+    let mut lines: Vec<_> = part.build.iter().chain(&part.run).collect();
+    lines.extend(commands_for_student_tests(part));
     if part.files.is_empty() || (lines.is_empty() && !supplies_own_folder(part)) {
         return Vec::new();
     }
@@ -47,6 +49,17 @@ pub fn loose_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
     files.sort_by(|a, b| a.path.cmp(&b.path));
     files.dedup();
     files
+}
+
+/// Students get the supplied files, so a hidden group's command is not among these.
+fn commands_for_student_tests(part: &Part) -> impl Iterator<Item = &String> {
+    let is_wanted = |group: &&Group| group.student_tests.is_some() && !group.hidden;
+    let of_groups = part
+        .groups
+        .iter()
+        .filter(is_wanted)
+        .flat_map(|group| &group.command);
+    of_groups.chain(part.withheld.iter().flat_map(|group| &group.command))
 }
 
 /// Picks from `open` what a group's command `line` needs for `make`, unless a makefile is supplied.

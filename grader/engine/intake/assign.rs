@@ -11,6 +11,7 @@ use super::student_tests::{self, StudentTests};
 use super::{left_over, picked_up, rivals};
 use crate::engine::prepare::{PreparedAssignment, PreparedPart};
 use crate::engine::program::{Program, ProgramLoader};
+use crate::languages::Source;
 use crate::model::Ignored;
 use crate::model::names::{named_part, resubmission};
 use crate::submission::Submission;
@@ -70,12 +71,13 @@ pub fn assign(
         choices.push(choice);
     }
     let mut tests = Vec::new();
-    for part in &assignment.parts {
-        tests.push(student_tests::find(
-            part,
-            submission,
-            lone_source_of(submission),
-        ));
+    for (part, choice) in assignment.parts.iter().zip(&choices) {
+        let mut of_part = student_tests::find(part, submission, lone_source_of(submission));
+        let withheld = &part.part.withheld;
+        if withheld.iter().any(|group| group.is_tried_at_home) {
+            of_part.students_program = matching.code_to_test(part, choice);
+        }
+        tests.push(of_part);
     }
     Ok(Matched {
         choices,
@@ -184,6 +186,19 @@ impl Matching<'_> {
             choice.tell_both(note);
         }
         choice
+    }
+
+    /// The student's own code for their tests to run on. A part that takes only tests has chosen none.
+    fn code_to_test(&self, part: &PreparedPart<'_>, choice: &Choice) -> Option<Source> {
+        let program = if part.part.takes_a_program() {
+            choice.program.clone().ok()?
+        } else if part.part.files.is_empty() {
+            with_supplies(part, self.programs.first()?, self.submission)
+        } else {
+            let types = &self.assignment.types;
+            required::program(types, part, self.submission, LoneSource::NeedsItsName).ok()?
+        };
+        program.source().cloned()
     }
 
     fn part_named_by(&self, program: &Program) -> Option<usize> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::file_names::is_named;
 use super::required::{self, LoneSource};
 use crate::engine::prepare::PreparedPart;
+use crate::languages::Source;
 use crate::model::{AuthorCode, File};
 use crate::submission::Submission;
 use crate::support::paths::{below, extension, file_name, folder_of, in_folder_of};
@@ -30,6 +31,8 @@ pub struct StudentTests {
     pub found: Vec<HandedInTests>,
     /// Each name that no file has, with the note on it.
     pub missing: Vec<(String, String)>,
+    /// The student's own code, if the part is a bundle's and tries the tests on that.
+    pub students_program: Option<Source>,
 }
 
 pub fn find(

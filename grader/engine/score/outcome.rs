@@ -67,6 +67,9 @@ impl<'a> GroupOutcome<'a> {
         let mut outcome = Self::new(group);
         match result {
             Ok(()) => {}
+            Err(CaseError::Student(failed_case)) if failed_case.verdict == Verdict::Pending => {
+                outcome.undecided = Some(failed_case.mistake.hint);
+            }
             Err(CaseError::Student(failed_case)) => {
                 outcome.failed_count = 1;
                 outcome.lost_weight = 1.0 - failed_case.earned;

@@ -84,6 +84,15 @@ pub fn fail_on_reference(tests: &File, failed: &FailedRun, on_blank: Option<&Ran
     FailedCase::new(verdict, Mistake::new(id, hint), Vec::new())
 }
 
+/// Tells all of how a run failed. This is fit only for a run on the student's own code.
+pub fn whole_failure(tests: &File, failed: &FailedRun) -> String {
+    let told = failed.failed_case.mistake.told();
+    match line_named_in(&failed.said, tests).and_then(|line| tests.place(line)) {
+        Some(place) => format!("{told}\n{}", place.sentence("the tests go wrong")),
+        None => told,
+    }
+}
+
 /// Returns the part of a framework's `name` for a test that stands in the student's file.
 fn name_as_written(name: &str, tests: &File) -> Option<String> {
     let text = decode(&tests.bytes);

@@ -6,15 +6,16 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 
+use super::disguise::disguised;
+use super::feedback;
 use super::running::{FailedRun, Ran, TestRuns};
-use super::{feedback, files};
 use crate::engine::intake::student_tests::{HandedInTests, StudentTests, words_in};
 use crate::engine::prepare::{PreparedGroup, PreparedPart, Versions};
 use crate::engine::program::ProgramLoader;
 use crate::engine::score::GroupOutcome;
-use crate::languages::{Source, TestStyle};
-use crate::model::{CheckResult, Verdict};
-use crate::support::text::{decode, printable, unmarked};
+use crate::languages::Source;
+use crate::model::{CheckResult, FailedCase, Verdict};
+use crate::support::text::{decode, printable, quote};
 
 /// After their first pass, the tests must pass this many times more on the reference.
 const FURTHER_PASSES: usize = 2;
@@ -50,18 +51,8 @@ fn check(
 ) -> CheckResult {
     let reference = &versions.reference;
     let tests = &handed_in.code.files[0];
-    let style = match &group.group.command {
-        _ if tests.bytes.trim_ascii().is_empty() => TestStyle::Nothing,
-        Some(line) => TestStyle::Command(line.clone()),
-        None => reference.language.test_style(tests),
-    };
-    let mut runs = TestRuns {
-        loader,
-        part,
-        code: files::without_solution(&handed_in.code, part, reference),
-        style,
-        retry: None,
-    };
+    let command = group.group.command.as_deref();
+    let mut runs = TestRuns::new(loader, part, handed_in, command, reference);
     match on_reference(&mut runs, reference)? {
         Ran::Passed => {}
         Ran::NoTests => return Err(feedback::no_tests(tests).into()),
@@ -81,9 +72,14 @@ fn check(
             return Err(failed_case.into());
         }
     }
-    let respaced = respaced(reference);
+    let faulty_sources: Vec<_> = versions
+        .faulty
+        .iter()
+        .map(|version| &version.source)
+        .collect();
+    let disguised_reference = disguised(reference, &faulty_sources);
     for _ in 0..FURTHER_PASSES {
-        if !matches!(runs.on(&respaced)?, Ran::Passed) {
+        if !matches!(runs.on(&disguised_reference)?, Ran::Passed) {
             return Err(feedback::unsteady().into());
         }
     }
@@ -92,13 +88,19 @@ fn check(
         .faulty
         .par_iter()
         .with_max_len(1)
-        .map(|version| catches(&runs, &version.source))
+        .map(|version| catches(&runs, &disguised(&version.source, &[reference])))
         .collect::<Result<_>>()?;
     let mut missed = Vec::new();
     for (version, is_caught) in versions.faulty.iter().zip(are_caught) {
         if !is_caught {
             missed.push(&version.flaw);
         }
+    }
+    let has_caught_some = missed.len() < versions.faulty.len();
+    if has_caught_some && let Some(sign) = sign_of_reading_code(&runs, reference) {
+        let flag =
+            format!("the tests may catch versions by how their code is written, with {sign}");
+        return Err(FailedCase::undecided(flag).into());
     }
     if missed.is_empty() {
         return Ok(());
@@ -107,9 +109,32 @@ fn check(
     Err(feedback::slipped_through(&missed, versions.faulty.len(), &known_words).into())
 }
 
+/// Finds where the tests or their helpers look into the tested code, which no disguise can prevent.
+fn sign_of_reading_code(runs: &TestRuns<'_>, reference: &Source) -> Option<String> {
+    let language = reference.language;
+    let reads_code = language.tests().reads_code.as_ref()?;
+    // An assignment about graphs may well ask for a function named `get_source`.
+    let is_in_reference = |word: &str| {
+        let mut files = reference.files.iter();
+        files.any(|file| decode(&file.bytes).contains(word))
+    };
+    for file in runs.code.all() {
+        if !language.has_extension_of(&file.path) {
+            continue;
+        }
+        for (index, line) in decode(&file.bytes).lines().enumerate() {
+            let mut signs = reads_code.find_iter(line).map(|found| found.as_str());
+            if let Some(sign) = signs.find(|sign| !is_in_reference(sign)) {
+                return Some(format!("{} in {}", quote(sign), file.place(index + 1)?));
+            }
+        }
+    }
+    None
+}
+
 /// Runs the tests on the reference. It gets the same kindnesses as a student's program would, and
 /// the one that it needs is kept in `runs` for the faulty versions.
-fn on_reference(runs: &mut TestRuns<'_>, reference: &Source) -> Result<Ran> {
+pub(super) fn on_reference(runs: &mut TestRuns<'_>, reference: &Source) -> Result<Ran> {
     let mut furthest = runs.on(reference)?;
     let mut furthest_retry = None;
     for retry in runs.retries(reference)? {
@@ -149,17 +174,6 @@ fn catches(runs: &TestRuns<'_>, version: &Source) -> Result<bool> {
 
 fn is_timeout(failed: &FailedRun) -> bool {
     failed.failed_case.verdict == Verdict::TimeLimit
-}
-
-/// The reference with other bytes and the same behaviour. Tests that know it by its text fail on this.
-fn respaced(reference: &Source) -> Source {
-    let mut source = reference.clone();
-    for file in &mut source.files {
-        if reference.is_own(file) {
-            file.bytes = [&unmarked(&file.bytes)[..], b"\n\n"].concat();
-        }
-    }
-    source
 }
 
 /// The reference's files with nothing in them.

@@ -7,8 +7,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
+use super::files;
 use crate::engine::checks::course_tests;
 use crate::engine::execute::{BuildSets, Builds, CaseRun, ProgramRunner, Purpose, RunnerSetup};
+use crate::engine::intake::student_tests::HandedInTests;
 use crate::engine::prepare::PreparedPart;
 use crate::engine::program::ProgramLoader;
 use crate::engine::shell;
@@ -73,7 +75,30 @@ pub struct TestRuns<'r> {
     pub retry: Option<&'static str>,
 }
 
-impl TestRuns<'_> {
+impl<'r> TestRuns<'r> {
+    /// `command` is the author's way to run the tests, and `solution` is the first version that they will be run on.
+    pub fn new(
+        loader: ProgramLoader<'r>,
+        part: &'r PreparedPart<'r>,
+        handed_in: &HandedInTests,
+        command: Option<&str>,
+        solution: &Source,
+    ) -> Self {
+        let tests = &handed_in.code.files[0];
+        let style = match command {
+            _ if tests.bytes.trim_ascii().is_empty() => TestStyle::Nothing,
+            Some(line) => TestStyle::Command(line.to_owned()),
+            None => solution.language.test_style(tests),
+        };
+        Self {
+            loader,
+            part,
+            code: files::without_solution(&handed_in.code, part, solution),
+            style,
+            retry: None,
+        }
+    }
+
     pub fn on(&self, version: &Source) -> Result<Ran> {
         match &self.style {
             TestStyle::Framework => self.by_framework(version),

@@ -128,6 +128,10 @@ pub struct Tests {
     /// They can list a suite's tests without a program to test.
     pub are_found_alone: bool,
     pub meddling: Vec<Meddling>,
+    /// A student's tests that have this text look at how the tested code is written, and not at what it does.
+    pub reads_code: Option<Pattern>,
+    /// A comment on a line of its own, with `{text}` for its words.
+    pub comment: Option<String>,
     /// The shell command that runs a student's own tests, in a language that has no suites. `{tests}` is their file.
     pub command: Option<String>,
     /// Debian's packages for the frameworks that a student's own tests may use.

@@ -55,13 +55,7 @@ fn rewrite_part(assignment: &Assignment, part: &Part, cases: &Cases<'_>, keys: &
             keep_shown_requirements(part, group, cases, &mut group_keys);
             shown.push(group_keys);
         } else {
-            let mut summary = Table::new();
-            summary.insert("title".into(), group.title().into());
-            summary.insert("points".into(), points);
-            if let Some(name) = &group.student_tests {
-                summary.insert("student_tests".into(), name.as_str().into());
-            }
-            withheld.push(summary);
+            withheld.push(summary_of(group, points));
         }
     }
     keys.retain(|key, _| !["reference", "points"].contains(&key));
@@ -71,6 +65,26 @@ fn rewrite_part(assignment: &Assignment, part: &Part, cases: &Cases<'_>, keys: &
     if !withheld.is_empty() {
         keys.insert("withheld".into(), withheld.into());
     }
+}
+
+/// Returns all that a bundle holds of a group that it leaves out.
+fn summary_of(group: &Group, points: Value) -> Table {
+    let mut summary = Table::new();
+    summary.insert("title".into(), group.title().into());
+    summary.insert("points".into(), points);
+    let Some(name) = &group.student_tests else {
+        return summary;
+    };
+    summary.insert("student_tests".into(), name.as_str().into());
+    // A hidden group's command stays behind, and the tests may not run without it.
+    if group.hidden && group.command.is_some() {
+        return summary;
+    }
+    summary.insert("is_tried_at_home".into(), true.into());
+    if let Some(line) = &group.command {
+        summary.insert("command".into(), line.as_str().into());
+    }
+    summary
 }
 
 /// Makes `group` require only groups that are in the bundle. One that is left out passes on what it requires itself.

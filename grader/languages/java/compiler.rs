@@ -1,15 +1,14 @@
 //! Running javac, by way of the cache: for one program, or for many of a class at once.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 
 use super::compiled::{Compiled, classes_below, messages_in};
 use super::jdk::{Jdk, readable};
+use super::queue::{Compilation, Queue};
 use super::unit::Unit;
 use crate::languages::{BuildEnvironment, OWN_LIMITS, Source};
 use crate::model::values::bytes;
@@ -17,7 +16,7 @@ use crate::model::{Ending, File};
 use crate::sandbox::{Executable, Job, Limits};
 use crate::support::cache::Key;
 use crate::support::paths::{extension, file_name, write_file};
-use crate::support::sync::{TryMemo, lock};
+use crate::support::sync::TryMemo;
 use crate::support::text::excerpt;
 
 const RUNTIME: [&str; 4] = [
@@ -38,15 +37,7 @@ const FLAGS: [&str; 8] = [
 ];
 /// With these flags our own code compiles without a warning, whatever the author's flags are.
 pub const QUIET: [&str; 2] = ["-nowarn", "-Xlint:none"];
-const MAX_PROGRAMS_AT_ONCE: usize = 30;
 const MAX_QUOTED_BYTES: usize = 400;
-
-/// A program that a class will build.
-enum Announced {
-    Waiting(Vec<File>),
-    /// A thread is compiling it together with others, and holds this lock meanwhile.
-    Taken(Arc<Mutex<()>>),
-}
 
 /// The JDK's compiler as it is set up for one assignment.
 pub struct Compiler<'a> {
@@ -56,8 +47,7 @@ pub struct Compiler<'a> {
     pub jars: Vec<PathBuf>,
     /// A text that changes whenever the JDK or one of `jars` does.
     pub identity: String,
-    /// The programs that a class will build, by their keys.
-    announced: Mutex<BTreeMap<String, Announced>>,
+    announced: Queue,
     runtime_folder: TryMemo<(), PathBuf>,
     /// Where each supplied jar was put, by its checksum.
     supplied_jars: TryMemo<blake3::Hash, PathBuf>,
@@ -89,7 +79,7 @@ impl<'a> Compiler<'a> {
             jdk,
             jars,
             identity,
-            announced: Mutex::default(),
+            announced: Queue::default(),
             runtime_folder: TryMemo::default(),
             supplied_jars: TryMemo::default(),
         })
@@ -133,11 +123,11 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Tells of a program that a class will build, so that it can share a start of the compiler with others.
-    pub fn announce(&self, files: &[File], classpath: &[PathBuf]) {
-        let key = self.key(files, classpath, &[]);
+    /// Tells of a compilation that a class will need, so that it can share a start of the compiler with others.
+    pub fn announce(&self, compilation: Compilation) {
+        let key = self.key_of(&compilation);
         if self.environment.cache.get::<Compiled>(&key).is_none() {
-            lock(&self.announced).insert(key.hex(), Announced::Waiting(files.to_vec()));
+            self.announced.add(key.hex(), compilation);
         }
     }
 
@@ -148,9 +138,22 @@ impl<'a> Compiler<'a> {
         flags: &[&str],
     ) -> Result<Compiled> {
         let key = self.key(files, classpath, flags);
-        self.compile_if_announced(&key.hex(), classpath);
+        self.announced.work_until(&key.hex(), |share| {
+            if share.len() > 1 {
+                // What fails here is compiled alone, and only that can fail a student.
+                let _ = self.compile_together(share);
+            }
+        });
         let cache = self.environment.cache;
         cache.get_or_make(&key, || self.compile_alone(files, classpath, flags))
+    }
+
+    fn key_of(&self, compilation: &Compilation) -> Key {
+        self.key(
+            &compilation.files,
+            &compilation.classpath,
+            compilation.flags,
+        )
     }
 
     fn key(&self, files: &[File], classpath: &[PathBuf], flags: &[&str]) -> Key {
@@ -254,42 +257,16 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Brings the program with this key into the cache together with others, or waits for the thread that is doing so.
-    fn compile_if_announced(&self, key: &str, classpath: &[PathBuf]) {
-        let mut announced = lock(&self.announced);
-        let mut programs = match announced.remove(key) {
-            None => return,
-            Some(Announced::Waiting(files)) => vec![files],
-            Some(Announced::Taken(other_thread)) => {
-                drop(announced);
-                let _finished = lock(&other_thread);
-                return;
-            }
-        };
-        let this_thread = Arc::new(Mutex::new(()));
-        let _busy = lock(&this_thread);
-        for program in announced.values_mut() {
-            if programs.len() == MAX_PROGRAMS_AT_ONCE {
-                break;
-            }
-            if let Announced::Waiting(files) = program {
-                programs.push(std::mem::take(files));
-                *program = Announced::Taken(Arc::clone(&this_thread));
-            }
-        }
-        drop(announced);
-        if programs.len() > 1 {
-            // What fails here is compiled alone, and only that can fail a student.
-            let _ = self.compile_together(&programs, classpath);
-        }
-    }
-
-    /// Runs `runtime/FairdiceCompiler.java`, and caches each program that compiles without a message.
-    fn compile_together(&self, programs: &[Vec<File>], classpath: &[PathBuf]) -> Result<()> {
+    /// Runs `runtime/FairdiceCompiler.java`, and caches each compilation that gives no message.
+    /// All of `share` have one classpath and the same flags.
+    fn compile_together(&self, share: &[Compilation]) -> Result<()> {
+        let Compilation {
+            classpath, flags, ..
+        } = &share[0];
         let folder = self.environment.sandbox.folder()?;
         let mut orders = String::new();
-        for (index, files) in programs.iter().enumerate() {
-            let paths = write_sources(folder.path(), &format!("p{index}/"), files)?;
+        for (index, compilation) in share.iter().enumerate() {
+            let paths = write_sources(folder.path(), &format!("p{index}/"), &compilation.files)?;
             orders += &format!("{index}\t{}\n", paths.join("\t"));
             fs::create_dir(folder.path().join(index.to_string()))?;
         }
@@ -299,7 +276,7 @@ impl<'a> Compiler<'a> {
             self.runtime_folder()?.into(),
             "FairdiceCompiler".into(),
         ]);
-        let job = self.job(&tool, folder.path(), orders.as_bytes(), classpath, &[])?;
+        let job = self.job(&tool, folder.path(), orders.as_bytes(), classpath, flags)?;
         let run = self.environment.sandbox.run(&job)?;
         ensure!(
             run.ending == Ending::Exited(0),
@@ -308,16 +285,14 @@ impl<'a> Compiler<'a> {
 
         for class_folder in String::from_utf8_lossy(&run.stdout).lines() {
             let index: usize = class_folder.parse()?;
-            let files = programs
-                .get(index)
-                .context("the compiler named no program")?;
+            let compilation = share.get(index).context("the compiler named no program")?;
             let compiled = Compiled {
                 classes: classes_below(&folder.path().join(class_folder))?,
                 messages: Vec::new(),
             };
             self.environment
                 .cache
-                .put(&self.key(files, classpath, &[]), &compiled)?;
+                .put(&self.key_of(compilation), &compiled)?;
         }
         Ok(())
     }

@@ -12,6 +12,7 @@ use crate::languages::java::compiler::{Compiler, QUIET};
 use crate::languages::java::gathering;
 use crate::languages::java::junit::Junit;
 use crate::languages::java::program::{self, Program};
+use crate::languages::java::queue::Compilation;
 use crate::languages::java::reach::Reach;
 use crate::languages::java::unit::Unit;
 use crate::languages::{Source, Variant};
@@ -23,6 +24,9 @@ use crate::support::paths::extension;
 pub const IN_THE_TESTS_PACKAGE: &str = "package";
 /// The time that JUnit takes to start.
 const SUITE_CPU: Duration = Duration::from_secs(3);
+/// With this flag a method is compiled to machine code only after more calls. Most of JUnit runs too briefly to repay
+/// that work, while a student's hot loop still reaches the optimising compiler within milliseconds.
+const LATE_COMPILING: &str = "-XX:CompileThresholdScaling=20";
 /// What takes the place of `System.exit(` in a driver, so that the author's exit can be told from the student's.
 const REPORTED_EXIT: &str = r#"((java.util.function.IntConsumer) fairdiceStatus -> { System.out.print("\0fairdice\036finished\035"); System.out.flush(); System.exit(fairdiceStatus); }).accept("#;
 
@@ -50,6 +54,31 @@ impl Harness<'_, '_> {
             Start::Tests(suite, _) => self.with_suite(suite)?,
         };
         Ok(vec![built; starts.len()])
+    }
+
+    /// The compilation that `build` begins with, unless that is only of the student's own program.
+    pub fn first_compilation(&self, starts: &[Start]) -> Result<Option<Compilation>> {
+        let mut classpath = self.compiler.classpath(self.source)?;
+        let files = match &starts[0] {
+            Start::Main | Start::Nothing => return Ok(None),
+            Start::Call(_) => {
+                let caller = Caller::of(starts, &vec![None; starts.len()]);
+                self.joined(&[caller.file()], &[]).files
+            }
+            Start::Driver(driver) => self.joined_with_driver(driver).files,
+            Start::Tests(suite, _) => {
+                let junit = Junit::of(suite.code.all());
+                classpath.extend(junit.jars(&classpath)?);
+                let mut files = self.joined_with_suite(suite).files;
+                files.extend(junit.runner(&suite.canary()));
+                files
+            }
+        };
+        Ok(Some(Compilation {
+            files,
+            classpath,
+            flags: &QUIET,
+        }))
     }
 
     fn program<'p>(&'p self, compiled: &'p Compiled, classpath: &'p [PathBuf]) -> Program<'p, 'p> {
@@ -94,14 +123,7 @@ impl Harness<'_, '_> {
     }
 
     fn with_driver(&self, driver: &AuthorCode) -> Result<Built> {
-        let text = Unit::of(&driver.files[0])
-            .text
-            .replace("System.exit(", REPORTED_EXIT);
-        let file = File {
-            path: driver.files[0].path.clone(),
-            bytes: text.into(),
-        };
-        let whole = self.joined(&[file], &self.source.helpers_of(driver));
+        let whole = self.joined_with_driver(driver);
         let class = Unit::of(whole.main())
             .main_class
             .context("the driver has no `main`")?;
@@ -118,7 +140,7 @@ impl Harness<'_, '_> {
         let junit = Junit::of(suite.code.all());
         let mut classpath = self.compiler.classpath(self.source)?;
         classpath.extend(junit.jars(&classpath)?);
-        let whole = self.joined(&suite.code.files, &self.source.helpers_of(&suite.code));
+        let whole = self.joined_with_suite(suite);
         let runner = junit.runner(&suite.canary());
         let compiled =
             self.compiler
@@ -145,8 +167,24 @@ impl Harness<'_, '_> {
         }
         let program = self.program(&compiled, &classpath);
         let mut executable = program.launched(junit.runner_class(), &secrets)?;
+        executable.args.insert(0, LATE_COMPILING.into());
         executable.extras.runtime_cpu += SUITE_CPU;
         Ok(Ok(with_data(executable, &suite.code)))
+    }
+
+    fn joined_with_driver(&self, driver: &AuthorCode) -> Source {
+        let text = Unit::of(&driver.files[0])
+            .text
+            .replace("System.exit(", REPORTED_EXIT);
+        let file = File {
+            path: driver.files[0].path.clone(),
+            bytes: text.into(),
+        };
+        self.joined(&[file], &self.source.helpers_of(driver))
+    }
+
+    fn joined_with_suite(&self, suite: &Suite) -> Source {
+        self.joined(&suite.code.files, &self.source.helpers_of(&suite.code))
     }
 
     /// The author's `entries`, and then each file of the author's or the student's that they need.

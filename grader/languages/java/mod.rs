@@ -10,6 +10,7 @@ mod jdk;
 mod junit;
 mod plug_in;
 mod program;
+mod queue;
 mod reach;
 mod stack_trace;
 mod stateless;

@@ -2,6 +2,7 @@
 //!
 //! Code of ours that runs beside its programs is in its `runtime/`. Rust code in its folder is an optional plug-in.
 
+mod batch_output;
 mod behaviour;
 mod built_in;
 pub mod c;

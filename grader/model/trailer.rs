@@ -12,6 +12,7 @@
 //! | `loading`, `loaded` | None: the student's files began, and ceased, to be loaded |
 //! | `finished` | None: a driver came to its own end |
 //! | `driver_line` | The `FILE:LINE` of a driver that an exception came through |
+//! | `head_start` | The microseconds of processor time that a fork server took to start, if that was long |
 //! | `test` | What a framework reports: see `suite.rs` |
 
 use std::ops::Range;

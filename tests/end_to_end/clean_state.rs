@@ -123,6 +123,80 @@ fn in_python() {
     );
 }
 
+/// Each of the wrong programs here would be right if it could share an interpreter with an earlier case.
+#[test]
+#[ignore = "starts Python about 200 times"]
+fn in_a_batch_of_python() {
+    let program = |body: &str, marks| (format!("n = int(input())\n{body}\nprint(n)\n"), marks);
+    let leaving_a_mark_on = |setup: &str, holder: &str| {
+        let body = format!("{setup}\nn += not hasattr({holder}, 'left')\n{holder}.left = 1");
+        program(&body, 0)
+    };
+    assert_as_plain(
+        "python",
+        "py",
+        &[
+            leaving_a_mark_on("import math", "math"),
+            leaving_a_mark_on("import math\nother = math", "other"),
+            leaving_a_mark_on("from collections import Counter", "Counter"),
+            leaving_a_mark_on("", "exit"),
+            leaving_a_mark_on("", "print.__self__"),
+            leaving_a_mark_on("class Box:\n    import math", "Box.math"),
+            program("try:\n    left\nexcept NameError:\n    n += 1\nleft = 1", 0),
+            program(
+                "import sys\ndef deep(k): return k and deep(k - 1)\nif n > 1: deep(1500)\nsys.setrecursionlimit(3000)",
+                1,
+            ),
+            program("import sys\nsys.stdin.seek(0)", 0),
+            program(
+                "def late(print=print):\n    try:\n        yield\n    finally:\n        print('more')\n\
+                waiting = late()\nnext(waiting)",
+                0,
+            ),
+            program("if n == 3:\n    print(n)\n    exit()", 4),
+            program("if n == 2:\n    n //= 0", 3),
+        ],
+    );
+}
+
+/// One fork server runs the suite for all of these students.
+#[test]
+#[ignore = "starts unittest about 15 times"]
+fn in_a_suite() {
+    let desk = Desk::with_part(
+        "language = 'python'",
+        "files = ['work.py']\n[[part.group]]\nid = 'g'\npoints = 4\nsuite = 'test_work.py'",
+    );
+    desk.write(
+        "lab/test_work.py",
+        "import unittest\nimport fractions\nimport work\nclass Work(unittest.TestCase):\n    \
+        def test_one(self):\n        self.assertEqual(work.one(), fractions.Fraction(1))\n",
+    );
+    let leaves_a_mark = "import json, os\nfound = hasattr(json, 'left') + os.path.exists('left')\n\
+        json.left = open('left', 'w')\n";
+    desk.write(
+        "class/a/work.py",
+        format!("{leaves_a_mark}def one(): return 1 + found\n"),
+    );
+    desk.write(
+        "class/b/work.py",
+        format!("{leaves_a_mark}def one(): return min(1, found)\n"),
+    );
+    // `fractions` imports `numbers`, and cannot use this student's file of that name.
+    desk.write("class/c/work.py", "def one(): return 1\n");
+    desk.write("class/c/numbers.py", "scratch = 1\n");
+    for flags in ["--out out --jobs 1", "--out plain --no-fast-paths"] {
+        desk.grader_alone(&format!("class lab class --marks-only {flags}"))
+            .assert()
+            .success();
+    }
+    assert_eq!(desk.totals(), ["a=4", "b=0", "c=0"]);
+    assert_eq!(
+        desk.read("out/results.json"),
+        desk.read("plain/results.json")
+    );
+}
+
 #[test]
 #[ignore = "needs a JDK"]
 fn in_java() {

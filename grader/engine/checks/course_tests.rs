@@ -6,7 +6,7 @@ use anyhow::{anyhow, bail};
 
 use super::checker::Checker;
 use crate::engine::execute::{CaseRun, Purpose};
-use crate::engine::suite::{Extent, Outcome, Results, TestResult, run_whole};
+use crate::engine::suite::{Extent, Outcome, Results, TestResult, shortcut};
 use crate::model::{
     Case, CaseError, CheckResult, FailedCase, Group, ListedTest, MarksPer, Mistake, Reason,
     Selection, Start, Suite, Verdict,
@@ -28,7 +28,7 @@ impl Checker for CourseTestChecker {
         let Start::Tests(suite, selection) = &case.invocation.start else {
             return Err(anyhow!("this case is not a test").into());
         };
-        let results = self.results(run, suite, case)?;
+        let results = self.results(run, suite, selection, case)?;
         ensure_nothing_needed(&results)?;
         let result = match selection {
             Selection::Only(name) => judge(run, suite, results.of(name)),
@@ -61,6 +61,7 @@ impl CourseTestChecker {
         &self,
         run: &CaseRun<'_>,
         suite: &Arc<Suite>,
+        selection: &Selection,
         case: &Case,
     ) -> Result<Arc<Results>, CaseError> {
         let start = &case.invocation.start;
@@ -81,11 +82,18 @@ impl CourseTestChecker {
             left_out,
             stops_early: self.marks == MarksPer::Group,
         };
-        let whole = || run_whole(run.runner, &executable, suite, &extent).map(Arc::new);
-        Ok(run
-            .runner
-            .test_results
-            .get((suite.clone(), extent.clone()), whole)?)
+        let runner = run.runner;
+        let key = (suite.clone(), extent.clone());
+        let by_shortcut = runner.shortcut_test_results.get(key.clone(), || {
+            shortcut::run_by_shortcut(runner, &executable, suite, &extent).map(Arc::new)
+        })?;
+        if shortcut::confirms_pass(&by_shortcut, selection) {
+            return Ok(by_shortcut);
+        }
+        Ok(runner.test_results.get(key, || {
+            shortcut::run_after_shortcut(runner, &executable, suite, &extent, &by_shortcut)
+                .map(Arc::new)
+        })?)
     }
 }
 

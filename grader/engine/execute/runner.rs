@@ -47,6 +47,8 @@ pub struct ProgramRunner<'a> {
     pub habits: TryMemo<&'static str, Option<&'static str>>,
     /// A suite is run once, and each of its tests is then judged from these results.
     pub test_results: TryMemo<(Arc<Suite>, Extent), Arc<Results>>,
+    /// The results of a suite's shortcut, which is tried before that run.
+    pub shortcut_test_results: TryMemo<(Arc<Suite>, Extent), Arc<Results>>,
     pub marking: MarkingRuns<'a>,
     pub explaining: ExplainingRuns<'a>,
     loader: ProgramLoader<'a>,
@@ -83,6 +85,7 @@ impl<'a> ProgramRunner<'a> {
             has_used_screen: AtomicBool::new(false),
             habits: TryMemo::default(),
             test_results: TryMemo::default(),
+            shortcut_test_results: TryMemo::default(),
             loader: setup.loader,
             part: setup.part,
             data: setup.data,
@@ -140,16 +143,31 @@ impl<'a> ProgramRunner<'a> {
         } = request;
         let make_job = || self.job(executable, invocation, sample, purpose, manner);
         if manner == Manner::Shortcut {
-            return match self.marking.batch_result(invocation) {
-                Some(observed) => Ok(observed),
-                None => self.marking.run_by_shortcut(make_job()),
-            };
+            if let Some(observed) = self.marking.batch_result(invocation) {
+                return Ok(observed);
+            }
+            let mut observed = self.marking.run_by_shortcut(make_job())?;
+            self.charge_for_head_start(executable, &mut observed);
+            return Ok(observed);
         }
         if let Some(timeout) = self.marking.known_timeout(invocation, sample) {
             return Ok(timeout);
         }
         self.marking
             .run_fully(make_job(), request, self.conditions.time_limit)
+    }
+
+    /// Ends a shortcut's run at the time limit, if it is over that with the time that its fork server took to start.
+    /// A plain run would have spent that time on importing the same libraries.
+    pub fn charge_for_head_start(&self, executable: &Executable, observed: &mut Observation) {
+        let Some(microseconds) = observed.trailer.get("head_start") else {
+            return;
+        };
+        let head_start = Duration::from_micros(microseconds.parse().unwrap_or(u64::MAX));
+        let allowed = self.conditions.time_limit + executable.extras.runtime_cpu;
+        if head_start + observed.runtime_cpu + observed.cpu > allowed {
+            observed.ending = Ending::CpuLimit;
+        }
     }
 
     fn run_to_explain(&self, executable: &Executable, request: Request<'_>) -> Result<Observation> {

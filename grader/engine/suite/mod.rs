@@ -6,6 +6,7 @@ mod events;
 pub mod orders;
 mod results;
 mod runs;
+pub mod shortcut;
 
 pub use self::results::{Extent, Outcome, Results, TestResult};
 pub use self::runs::run_whole;

@@ -46,6 +46,10 @@ pub struct TestResult {
 }
 
 impl TestResult {
+    pub(super) fn is_pass(&self) -> bool {
+        matches!(self.outcome, Outcome::Passed)
+    }
+
     /// A result of which nothing is known but its outcome.
     pub(super) fn bare(outcome: Outcome) -> Self {
         Self {
@@ -136,9 +140,13 @@ impl Results {
         }
     }
 
+    pub(super) fn has_passed(&self, name: &str) -> bool {
+        self.of(name).is_pass()
+    }
+
     /// How many tests were passed.
     pub fn passes(&self) -> usize {
-        let is_passed = |test: &&ListedTest| matches!(self.of(&test.name).outcome, Outcome::Passed);
+        let is_passed = |test: &&ListedTest| self.has_passed(&test.name);
         self.found.iter().filter(is_passed).count()
     }
 }

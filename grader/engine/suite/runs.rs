@@ -153,7 +153,7 @@ fn is_out_of_time(observed: &Observation) -> bool {
 }
 
 /// What the student's source does that can only be meant to work against a suite, with its line.
-fn sign_of_meddling(source: &Source) -> Option<String> {
+pub(super) fn sign_of_meddling(source: &Source) -> Option<String> {
     for Meddling { sign, does } in &source.language.tests().meddling {
         for file in source.own_files() {
             let text = decode(&file.bytes);

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use crate::languages::preamble;
-use crate::model::{Ending, Observation};
+use crate::languages::{batch_output, preamble};
+use crate::model::Observation;
 use crate::sandbox::{Batch, Executable, Limits, Sandbox};
 
 /// A case that takes longer ends the batch, and it and the rest are run plainly.
@@ -38,27 +38,6 @@ impl Batch for JavaBatch {
         };
         let mut job = self.0.job(&preamble(items), batch_limits);
         job.extras.has_trailer = false;
-        let run = sandbox.run(&job)?;
-        ensure!(
-            run.ending == Ending::Exited(0),
-            "the batch did not end well"
-        );
-
-        let mut observations = Vec::new();
-        let mut rest = &run.stdout[..];
-        while let Some(stdout) = take_output(&mut rest) {
-            observations.push(Observation {
-                stdout: stdout.into(),
-                ..Observation::default()
-            });
-        }
-        Ok(observations)
+        batch_output::of_each_case(&sandbox.run(&job)?)
     }
-}
-
-/// Takes one case's output, which follows its length, from the start of `rest`.
-fn take_output<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length_bytes = rest.split_off(..size_of::<u32>())?;
-    let length = u32::from_be_bytes(length_bytes.try_into().ok()?);
-    rest.split_off(..length as usize)
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use crate::languages::python::imports::imported_words;
 use crate::languages::python::launcher::{Launcher, Mode};
-use crate::languages::python::notebook_tests;
+use crate::languages::python::{notebook_tests, preload};
 use crate::languages::{OPTIMISED, OWN_LIMITS, Source, Variant, as_argument, preamble};
 use crate::model::{AuthorCode, Ending, File, Files, Start, Suite, SuiteKind};
 use crate::sandbox::Executable;
@@ -99,7 +99,15 @@ pub fn build(
             items: test_items(suite),
         },
     };
+    let first_run = match (orders.mode, start.code()) {
+        (Mode::Driver | Mode::Pytest | Mode::Unittest, Some(code)) => code.files.first(),
+        (Mode::Call, _) => Some(graded_file(source)),
+        _ => None,
+    };
     let mut executable = carrying_out(orders, launcher, source, variant)?;
+    if let Some(file) = first_run {
+        preload::libraries_of(file, &mut executable);
+    }
     if matches!(start, Start::Tests(..)) {
         executable.extras.runtime_cpu += FRAMEWORK_CPU;
         executable.extra_memory_bytes += FRAMEWORK_MEMORY_BYTES;

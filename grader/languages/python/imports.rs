@@ -50,3 +50,52 @@ pub fn imported_words(file: &File) -> BTreeSet<String> {
     }
     words
 }
+
+/// Returns the packages that the file imports before it does anything else.
+pub fn leading_imports(file: &File) -> BTreeSet<String> {
+    let bytes = unmarked(&file.bytes);
+    let mut packages = BTreeSet::new();
+    let Some(tree) = parse(&bytes) else {
+        return packages;
+    };
+    for statement in children(tree.root_node()) {
+        let modules = match statement.kind() {
+            "import_statement" => children(statement),
+            "import_from_statement" => Vec::from_iter(syntax::field(statement, "module_name")),
+            "comment" | "future_import_statement" => continue,
+            "expression_statement" if is_docstring(statement) => continue,
+            _ => break,
+        };
+        for module in modules {
+            // The text may be `numpy.linalg as la`.
+            let text = syntax::text(module, &bytes);
+            packages.extend(text.split(['.', ' ']).next().map(str::to_owned));
+        }
+    }
+    packages
+}
+
+fn is_docstring(statement: Node<'_>) -> bool {
+    let is_text =
+        |node: &Node<'_>| node.kind().starts_with("string") || node.kind() == "escape_sequence";
+    nodes_in(statement).iter().skip(1).all(is_text)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_imports_before_any_other_statement_are_leading() {
+        let text = "'''Lab 1.\\n'''\n# A comment.\nimport sys, numpy.linalg as la\nfrom math import re\n\
+            sys.path.pop()\nimport pandas\n";
+        let file = File {
+            path: "main.py".into(),
+            bytes: text.into(),
+        };
+        assert_eq!(
+            Vec::from_iter(leading_imports(&file)),
+            ["math", "numpy", "sys"]
+        );
+    }
+}

@@ -24,7 +24,9 @@ const OWN_CPU: Duration = Duration::from_millis(100);
 
 const MAX_QUOTED_BYTES: usize = 300;
 /// These variables make every run alike, and keep libraries from starting threads or opening windows.
-const ENVIRONMENT: [(&str, &str); 6] = [
+const ENVIRONMENT: [(&str, &str); 7] = [
+    // The home folder is the student's, and a fork server that others use must run nothing from there.
+    ("PYTHONNOUSERSITE", "1"),
     ("PYTHONHASHSEED", "0"),
     ("PYTHONUTF8", "1"),
     ("PYTHONDONTWRITEBYTECODE", "1"),

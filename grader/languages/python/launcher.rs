@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::languages::python::imports::imported_words;
+use crate::languages::python::batch::PythonBatch;
 use crate::languages::python::interpreter::{Interpreter, unbuffered};
+use crate::languages::python::preload;
 use crate::languages::{BuildEnvironment, OWN_LIMITS, Source, Variant, preamble};
 use crate::model::cells::{is_notebook, script_path};
 use crate::model::{Ending, File, Files};
@@ -24,6 +25,7 @@ macro_rules! runtime_files {
 }
 
 const RUNTIME: &[(&str, &str)] = runtime_files![
+    "fairdice_batch.py",
     "fairdice_call.py",
     "fairdice_cells.py",
     "fairdice_checking.py",
@@ -39,6 +41,7 @@ const RUNTIME: &[(&str, &str)] = runtime_files![
     "fairdice_reach.py",
     "fairdice_run.py",
     "fairdice_serve.py",
+    "fairdice_stateless.py",
     "fairdice_trials.py",
     "fairdice_unittest.py",
     "fairdice_value.py",
@@ -58,14 +61,6 @@ const COMPILE_ALL: [&str; 6] = [
 ];
 const MAX_QUOTED_BYTES: usize = 600;
 
-/// A fork server may import these ahead, since that leaves no state that a case could tell from its own import.
-/// `random` seeds itself after a fork.
-#[rustfmt::skip]
-const PRELOADED: [&str; 20] = [
-    "bisect", "collections", "copy", "csv", "dataclasses", "datetime", "decimal", "enum", "fractions", "functools",
-    "heapq", "itertools", "json", "math", "operator", "random", "re", "statistics", "string", "typing",
-];
-
 /// What `runtime/fairdice_run.py` does with a program. It is given the name in lower case.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -73,6 +68,8 @@ pub enum Mode {
     Main,
     /// The files are compiled, and none is run.
     Check,
+    /// The program is run on many inputs in one process.
+    Batch,
     Call,
     Driver,
     Doctest,
@@ -109,9 +106,10 @@ impl<'a> Launcher<'a> {
             .and(self.environment.sandbox.identity())
     }
 
-    /// `python3 main.py`, with a fork server for a shortcut.
+    /// `python3 main.py`, with a fork server and a batch for shortcuts.
     pub fn main(&self, source: &Source, variant: Variant) -> Result<Executable> {
-        let launched = self.launched(source, Mode::Main, source.main(), variant)?;
+        let mut launched = self.launched(source, Mode::Main, source.main(), variant)?;
+        preload::libraries_of(source.main(), &mut launched);
         // Only code of ours inside the interpreter can count steps, seed `random` or run a notebook.
         if variant.is_trial || variant.fake_clock || has_notebook(source) {
             return Ok(launched);
@@ -120,6 +118,11 @@ impl<'a> Launcher<'a> {
         plain.args = vec![source.typed_path(source.main()).into()];
         if !matches!(launched.forking, Forking::Never) {
             plain.quick = Some(launched.into());
+        }
+        // A batch needs a timer that Windows lacks.
+        if self.environment.fast_paths && cfg!(unix) {
+            let batch = self.launched(source, Mode::Batch, source.main(), variant)?;
+            plain.batch = Some(Arc::new(PythonBatch(batch)));
         }
         Ok(plain)
     }
@@ -158,11 +161,8 @@ impl<'a> Launcher<'a> {
         let has_plain_run = mode != Mode::Main || !has_notebook(source);
         let may_fork = has_plain_run && !source.files.iter().any(may_inspect_its_process);
         if self.environment.fast_paths && may_fork {
-            executable.forking = Forking::AfterArguments(executable.args.len());
-            let libraries = libraries_to_preload(mode, first);
-            executable
-                .env
-                .push(("PRELOADED_BY_FAIRDICE".to_owned(), libraries.into()));
+            // The last argument is the student's, so it is kept from the server that the whole class shares.
+            executable.forking = Forking::AfterArguments(executable.args.len() - 1);
         }
         Ok(executable)
     }
@@ -233,15 +233,4 @@ fn files_as_preamble(source: &Source) -> Arc<[u8]> {
 fn may_inspect_its_process(file: &File) -> bool {
     let text = decode(&file.bytes);
     text.contains("/proc") || text.contains("psutil")
-}
-
-/// The names of the libraries that a fork server imports ahead, between spaces.
-fn libraries_to_preload(mode: Mode, first: &File) -> String {
-    if mode != Mode::Main {
-        return String::new();
-    }
-    let imported = imported_words(first);
-    let mut names = PRELOADED.to_vec();
-    names.retain(|&name| imported.contains(name));
-    names.join(" ")
 }

@@ -1,5 +1,6 @@
 //! The plug-in of Python.
 
+mod batch;
 mod harness;
 mod imports;
 mod interpreter;
@@ -7,6 +8,7 @@ mod launcher;
 pub mod notebook;
 mod notebook_tests;
 mod plug_in;
+mod preload;
 mod problems;
 mod toolchain;
 mod traceback;

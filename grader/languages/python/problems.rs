@@ -71,7 +71,7 @@ fn check(launcher: &Launcher<'_>, source: &Source, other_paths: &[String]) -> Re
         ..OWN_LIMITS
     };
     let checker = launcher.launched(source, Mode::Check, source.main(), Variant::default())?;
-    let mut job = checker.job(b"", limits);
+    let mut job = checker.quick_job(b"", limits);
     job.args.extend(other_paths.iter().map(Into::into));
     let run = launcher.environment.sandbox.run(&job)?;
     ensure!(

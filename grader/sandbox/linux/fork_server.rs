@@ -1,7 +1,8 @@
 //! Starting a program once, and having it fork for each case.
 //!
-//! A server is confined like any program, and runs none of the student's code itself. Its standard input is a socket,
-//! on which it does this for ever:
+//! A server is confined like any program, and runs none of the student's code itself. Jobs share a server only if they
+//! have the same sandbox rules and limits, so an interpreter's server can serve a whole class. Its standard input is a
+//! socket, on which it does this for ever:
 //!
 //! 1. It reads a byte, and forks.
 //! 2. The child reads the case's own variables and arguments, so the server never holds anything of a case.
@@ -31,8 +32,11 @@ use crate::sandbox::job::{Forking, Job, Role};
 
 /// Variables whose names start with this may differ from case to case.
 const OUR_PREFIX: &str = "FAIRDICE_";
-const KEPT_SERVERS: usize = 4;
-const MAX_FORKS: usize = 500;
+const KEPT_SERVERS: usize = 8;
+/// A server's own CPU time is looked at after this many forks.
+const FORKS_BETWEEN_LOOKS: usize = 20;
+/// A server is replaced once it has less CPU time left than this, which is far more than it uses between two looks.
+const SPARE_CPU: Duration = Duration::from_millis(750);
 /// How long a server may stay silent after it is asked to fork.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The byte that tells a server to take its next step. Its value means nothing.
@@ -53,6 +57,10 @@ pub struct ForkServer {
     listener: OwnedFd,
     control: UnixStream,
     forks: usize,
+    /// The kernel's limit on the server's own CPU time, which is that of one case.
+    cpu_limit: Duration,
+    /// Whether the server must be replaced before the next fork.
+    is_worn_out: bool,
 }
 
 /// The servers that are kept, with the most recently used last.
@@ -146,8 +154,12 @@ impl ForkServers {
     ) -> Option<(Started, &mut ForkServer)> {
         let split = Split::of(job)?;
         let identity = split.identity(job, folder)?;
-        self.0
-            .retain(|kept| kept.server.as_ref().is_none_or(ForkServer::is_fit));
+        self.0.retain(|kept| {
+            !kept
+                .server
+                .as_ref()
+                .is_some_and(|server| server.is_worn_out)
+        });
         let server = match self.0.iter().position(|kept| kept.identity == identity) {
             Some(index) => self.0.remove(index).server,
             None => ForkServer::start(starter, &split.server_job(job), folder).ok(),
@@ -168,9 +180,13 @@ impl ForkServers {
 }
 
 impl ForkServer {
-    /// Whether the server may fork again. Its own CPU time has the limit of one case, so it is replaced long before that.
-    fn is_fit(&self) -> bool {
-        self.forks < MAX_FORKS
+    fn is_near_cpu_limit(&self) -> bool {
+        let process = procfs::process::Process::new(self.pid.as_raw_pid());
+        let Ok(stat) = process.and_then(|process| process.stat()) else {
+            return true;
+        };
+        let seconds = (stat.utime + stat.stime) as f64 / procfs::ticks_per_second() as f64;
+        Duration::from_secs_f64(seconds) + SPARE_CPU > self.cpu_limit
     }
 
     fn start(starter: &mut Starter, job: &Job, folder: &Path) -> Result<Self> {
@@ -191,6 +207,8 @@ impl ForkServer {
             listener: listener.context("there is no listener")?,
             control,
             forks: 0,
+            cpu_limit: limits::cpu_backstop(job),
+            is_worn_out: false,
         })
     }
 
@@ -231,14 +249,16 @@ impl ForkServer {
     pub fn reap(&mut self) -> Result<Reaped> {
         let mut fields = [[0; 8]; 3];
         // The server counts as worn out until it has answered, so that it is replaced if it does not.
-        let forks = std::mem::replace(&mut self.forks, MAX_FORKS);
+        self.is_worn_out = true;
         self.control
             .write_all(&[GO_ON])
             .context("the fork server is gone")?;
         self.control
             .read_exact(fields.as_flattened_mut())
             .context("the fork server is gone")?;
-        self.forks = forks;
+        // The first look is after the first fork, since the server's start may have taken most of its time.
+        let is_time_to_look = self.forks % FORKS_BETWEEN_LOOKS == 1;
+        self.is_worn_out = is_time_to_look && self.is_near_cpu_limit();
         let [status, microseconds, kibibytes] = fields.map(u64::from_ne_bytes);
         Ok(Reaped {
             ending: ending_of(status as i32),

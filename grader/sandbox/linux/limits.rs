@@ -1,6 +1,7 @@
 //! The kernel's limits on a program, and the host's own where they are lower.
 
 use std::path::Path;
+use std::time::Duration;
 
 use rustix::process::{Resource, Rlimit, getrlimit};
 
@@ -11,6 +12,8 @@ use crate::sandbox::job::{Job, Role};
 pub const MAX_TASKS: usize = 64;
 /// The kernel's limit on CPU time is in whole seconds, and must lie above the one that the spawner enforces.
 const SPARE_CPU_SECONDS: u64 = 2;
+/// The kernel's limit on a file is rounded up to this, so that folders of like size can share a fork server.
+const FILE_LIMIT_STEP: u64 = 256 << 10;
 /// The address space that any program needs on top of the memory that it may use.
 const SPARE_ADDRESS_BYTES: u64 = 64 << 20;
 
@@ -55,6 +58,12 @@ pub fn stack_bytes(job: &Job) -> u64 {
     }
 }
 
+/// Returns the CPU time after which the kernel kills a process of `job`.
+pub fn cpu_backstop(job: &Job) -> Duration {
+    let seconds = job.limits.cpu.as_secs() + SPARE_CPU_SECONDS;
+    Duration::from_secs(seconds.min(host(Resource::Cpu)))
+}
+
 /// Lists the kernel's limits for `job`. They are backstops: `watch` enforces the stated limits, and these bound
 /// what can happen between its looks.
 pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
@@ -72,8 +81,11 @@ pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
         OPEN_FILES
     };
     vec![
-        within_the_hosts(Resource::Cpu, limits.cpu.as_secs() + SPARE_CPU_SECONDS),
-        within_the_hosts(Resource::Fsize, limits.file_bytes + 1),
+        within_the_hosts(Resource::Cpu, cpu_backstop(job).as_secs()),
+        within_the_hosts(
+            Resource::Fsize,
+            limits.file_bytes.next_multiple_of(FILE_LIMIT_STEP) + 1,
+        ),
         within_the_hosts(Resource::Stack, stack),
         within_the_hosts(Resource::Nofile, open_files),
         within_the_hosts(Resource::Core, 0),

@@ -8,12 +8,15 @@ import unittest
 from typing import Any, Callable, Generator
 
 import pytest
+from _pytest.config import default_plugins
 from _pytest.skipping import evaluate_skip_marks, evaluate_xfail_marks
 from fairdice_events import Events
 from fairdice_run import is_from_student, is_students, search_in, top
 from fairdice_watch import Watch
 
 SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+# pytest imports these only as it runs, so a fork server imports them ahead.
+IMPORTED_LATE = ["pdb", *(f"_pytest.{name}" for name in default_plugins)]
 
 
 class Listener:

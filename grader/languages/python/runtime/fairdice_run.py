@@ -169,13 +169,16 @@ def read_preamble() -> list[bytes]:
     return unframed(waiting_preambles.pop(0) if waiting_preambles else read_framed())
 
 
+def modules_in(folder: str) -> set[str]:
+    return {name[: -len(".py")] if name.endswith(".py") else name for name in os.listdir(folder)}
+
+
 def hidden_libraries(folder: str) -> set[str]:
     """The modules that we imported, and for which the program would have found a file of its own."""
-    programs_modules = {name[: -len(".py")] if name.endswith(".py") else name for name in os.listdir(folder)}
-    imported_by_us = set(sys.modules) - modules_at_start - set(sys.builtin_module_names)
+    imported = {name for name in modules_in(folder) if name in sys.modules and name not in sys.builtin_module_names}
     # A scratch file that is named like the framework must not take its place while it runs.
     frameworks = {"pytest", "unittest", "doctest"}
-    return programs_modules & (imported_by_us - frameworks)
+    return imported - modules_at_start - frameworks
 
 
 def search_in(*folders: str) -> None:
@@ -281,22 +284,28 @@ def status_of(mode: str, path: str) -> int:
 
 
 def main() -> None:
-    mode, path, *_ = sys.argv[2:]
+    mode = sys.argv[2]
     server = None
     if os.environ.pop("FAIRDICE_SERVE", None):
         server = __import__("fairdice_serve")
-        server.serve(mode, path)
-    if mode == "check":
-        check(sys.argv[3:])
-        return
+        server.serve(mode)
     sys.argv = sys.argv[3:]
+    path = sys.argv[0]
+    if mode == "check":
+        check(sys.argv)
+        # All has been written, and taking the interpreter apart would cost more than the check did.
+        os._exit(0)
+    if mode == "batch":
+        __import__("fairdice_batch").run_all(path)
     # A shortcut must not allow a program more depth than the plain command does.
     is_shortcut = server and mode == "main"
     if not is_shortcut:
         sys.setrecursionlimit(sys.getrecursionlimit() + SPARE_DEPTH)
     if "FAIRDICE_BATCH" in os.environ:
         __import__("fairdice_trials").run_all(mode, path)
+    if server:
+        server.record_head_start()
     status = status_of(mode, path)
     if server:
-        server.leave(status)
+        server.leave(mode, status)
     sys.exit(status)

@@ -43,6 +43,8 @@ class Watch:
         self.events = events
         self.secrets = {os.path.realpath(path) for path in secret_files}
         self.is_judging = False
+        # The frameworks are inspected after each test, so each of their files is judged only once.
+        self.frameworks_files: set[str] = set()
         # An edited program gives no mark, and a hook could not be removed before the next one.
         if "FAIRDICE_STEPS" not in os.environ:
             sys.addaudithook(self.audit)
@@ -89,5 +91,9 @@ class Watch:
                 if not name.startswith(FRAMEWORK_PREFIXES):
                     continue
                 code = getattr(value, "__code__", None)
-                if code is not None and is_students(code.co_filename):
+                if code is None or code.co_filename in self.frameworks_files:
+                    continue
+                if is_students(code.co_filename):
                     self.events.emit("meddled", f"replaces `{name}` of the tests")
+                else:
+                    self.frameworks_files.add(code.co_filename)

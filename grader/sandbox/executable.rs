@@ -40,6 +40,8 @@ pub struct Executable {
     pub terminal_env: Vec<(String, OsString)>,
     /// This, `quick` and `batch` are the shortcuts for starting the program. Only a pass counts from any of them.
     pub forking: Forking,
+    /// These are added to `env` only in a job that may be forked, so that a plain run never sees them.
+    pub forking_env: Vec<(String, OsString)>,
     pub quick: Option<Box<Executable>>,
     pub batch: Option<Arc<dyn Batch>>,
     /// Keeps the folder of a program that is not in the cache, for as long as it is needed.
@@ -71,6 +73,7 @@ impl Executable {
             terminal: Streams::Terminal,
             terminal_env: Vec::new(),
             forking: Forking::Never,
+            forking_env: Vec::new(),
             quick: None,
             batch: None,
             extra_memory_bytes: 0,
@@ -126,10 +129,10 @@ impl Executable {
     /// Makes a job that starts the program in the quickest way that it has.
     pub fn quick_job(&self, stdin: &[u8], limits: Limits) -> Job {
         let quickest = self.quick.as_deref().unwrap_or(self);
-        Job {
-            forking: quickest.forking,
-            ..quickest.job(stdin, limits)
-        }
+        let mut job = quickest.job(stdin, limits);
+        job.forking = quickest.forking;
+        job.env.extend_from_slice(&quickest.forking_env);
+        job
     }
 
     /// Makes a job in which `stdin` is typed a line at a time.

@@ -110,7 +110,7 @@ pub struct Protections {
 pub enum Forking {
     Never,
     WithoutArguments,
-    /// This many arguments are the same in every case. Those after them may differ.
+    /// The program is an interpreter, and this many arguments are the same in every case. Those after them may differ.
     AfterArguments(usize),
 }
 

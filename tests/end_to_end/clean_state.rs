@@ -155,6 +155,11 @@ fn in_a_batch_of_python() {
             ),
             program("if n == 3:\n    print(n)\n    exit()", 4),
             program("if n == 2:\n    n //= 0", 3),
+            // This is right only without a limit on files, which the server lacks and its children must have.
+            program(
+                "import resource\nn += resource.getrlimit(resource.RLIMIT_FSIZE)[1] > 0",
+                0,
+            ),
         ],
     );
 }

@@ -116,6 +116,10 @@ impl<'a> Launcher<'a> {
         }
         let mut plain = self.in_folder(source, variant);
         plain.args = vec![source.typed_path(source.main()).into()];
+        // The plain command refuses a comment that is not UTF-8, which the shortcuts' `compile` lets pass.
+        if str::from_utf8(&unmarked(&source.main().bytes)).is_err() {
+            return Ok(plain);
+        }
         if !matches!(launched.forking, Forking::Never) {
             plain.quick = Some(launched.into());
         }
@@ -160,7 +164,9 @@ impl<'a> Launcher<'a> {
         // A notebook's whole program has no plain command that could repeat what failed under a fork server.
         let has_plain_run = mode != Mode::Main || !has_notebook(source);
         let may_fork = has_plain_run && !source.files.iter().any(may_inspect_its_process);
-        if self.environment.fast_paths && may_fork {
+        // Only Landlock keeps a program from changing its server through /proc, and the server has other students.
+        let can_share_a_server = self.environment.sandbox.protections().files;
+        if self.environment.fast_paths && may_fork && can_share_a_server {
             // The last argument is the student's, so it is kept from the server that the whole class shares.
             executable.forking = Forking::AfterArguments(executable.args.len() - 1);
         }

@@ -27,6 +27,6 @@ pub fn libraries_of(first_run: &File, executable: &mut Executable) {
     names.retain(|&name| imported.contains(name));
     if !names.is_empty() {
         let variable = (VARIABLE.to_owned(), names.join(" ").into());
-        executable.env.push(variable);
+        executable.forking_env.push(variable);
     }
 }

@@ -6,6 +6,7 @@
 //!
 //! 1. It reads a byte, and forks.
 //! 2. The child reads the case's own variables and arguments, so the server never holds anything of a case.
+//!    An interpreter's child also sets its limit on a file's size, which depends on what its folder holds.
 //! 3. The child calls `setpgid`. That call comes to the spawner, which swaps the child's standard files for the case's.
 //! 4. Once the child has ended, the server reads another byte, reaps the child, and writes its status, microseconds of CPU and peak KiB.
 
@@ -32,6 +33,8 @@ use crate::sandbox::job::{Forking, Job, Role};
 
 /// Variables whose names start with this may differ from case to case.
 const OUR_PREFIX: &str = "FAIRDICE_";
+/// This variable gives an interpreter's child its limit on a file's size.
+const FILE_LIMIT_VARIABLE: &str = "FAIRDICE_FILE_BYTES";
 const KEPT_SERVERS: usize = 8;
 /// A server's own CPU time is looked at after this many forks.
 const FORKS_BETWEEN_LOOKS: usize = 20;
@@ -79,6 +82,7 @@ struct Split<'a> {
     server_env: Vec<(String, OsString)>,
     case_args: &'a [OsString],
     case_env: Vec<(String, OsString)>,
+    child_limits_files: bool,
 }
 
 impl<'a> Split<'a> {
@@ -90,27 +94,37 @@ impl<'a> Split<'a> {
             _ => return None,
         };
         let (server_args, case_args) = job.args.split_at_checked(fixed_count)?;
-        let (case_env, server_env) = job
+        let (mut case_env, server_env): (Vec<_>, Vec<_>) = job
             .env
             .iter()
             .cloned()
             .partition(|(name, _)| name.starts_with(OUR_PREFIX));
+        let child_limits_files = matches!(job.forking, Forking::AfterArguments(_));
+        if child_limits_files {
+            let bytes = limits::file_backstop(job).to_string();
+            case_env.push((FILE_LIMIT_VARIABLE.to_owned(), bytes.into()));
+        }
         Some(Self {
             server_args,
             server_env,
             case_args,
             case_env,
+            child_limits_files,
         })
     }
 
     fn identity(&self, job: &Job, folder: &Path) -> Option<Identity> {
         let mut words: Vec<_> = self.server_env.iter().map(assignment).collect();
         words.extend_from_slice(self.server_args);
+        let mut rlimits = limits::rlimits(job);
+        if self.child_limits_files {
+            rlimits.retain(|(resource, _)| *resource != Resource::Fsize);
+        }
         Some(Identity {
             words,
             reach: files::Reach::of(job, folder),
             working: folder.join(&job.working).metadata().ok()?.ino(),
-            rlimits: limits::rlimits(job),
+            rlimits,
         })
     }
 
@@ -118,11 +132,15 @@ impl<'a> Split<'a> {
     fn server_job(&self, job: &Job) -> Job {
         let mut env = self.server_env.clone();
         env.push((format!("{OUR_PREFIX}SERVE"), "1".into()));
-        Job {
+        let mut server_job = Job {
             args: self.server_args.to_vec(),
             env,
             ..job.clone()
+        };
+        if self.child_limits_files {
+            server_job.limits.file_bytes = u64::MAX;
         }
+        server_job
     }
 
     /// Encodes what the child reads: the case's variables, an empty word and its arguments, each ended by a NUL.

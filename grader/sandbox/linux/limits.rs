@@ -12,8 +12,6 @@ use crate::sandbox::job::{Job, Role};
 pub const MAX_TASKS: usize = 64;
 /// The kernel's limit on CPU time is in whole seconds, and must lie above the one that the spawner enforces.
 const SPARE_CPU_SECONDS: u64 = 2;
-/// The kernel's limit on a file is rounded up to this, so that folders of like size can share a fork server.
-const FILE_LIMIT_STEP: u64 = 256 << 10;
 /// The address space that any program needs on top of the memory that it may use.
 const SPARE_ADDRESS_BYTES: u64 = 64 << 20;
 
@@ -64,6 +62,12 @@ pub fn cpu_backstop(job: &Job) -> Duration {
     Duration::from_secs(seconds.min(host(Resource::Cpu)))
 }
 
+/// Returns the size beyond which the kernel lets no file of `job` grow.
+pub fn file_backstop(job: &Job) -> u64 {
+    let bytes = job.limits.file_bytes.saturating_add(1);
+    bytes.min(host(Resource::Fsize))
+}
+
 /// Lists the kernel's limits for `job`. They are backstops: `watch` enforces the stated limits, and these bound
 /// what can happen between its looks.
 pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
@@ -82,10 +86,7 @@ pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
     };
     vec![
         within_the_hosts(Resource::Cpu, cpu_backstop(job).as_secs()),
-        within_the_hosts(
-            Resource::Fsize,
-            limits.file_bytes.next_multiple_of(FILE_LIMIT_STEP) + 1,
-        ),
+        within_the_hosts(Resource::Fsize, file_backstop(job)),
         within_the_hosts(Resource::Stack, stack),
         within_the_hosts(Resource::Nofile, open_files),
         within_the_hosts(Resource::Core, 0),

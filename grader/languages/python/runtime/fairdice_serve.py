@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import resource
 import sys
 import time
 
@@ -60,13 +61,15 @@ def mapped_kibibytes() -> int:
 
 
 def take_case() -> list[str]:
-    """Gives a child the variables, the arguments and the standard files of its case. Returns the arguments."""
+    """Gives a child the variables, the limit on files and the standard files of its case. Returns its arguments."""
     words = fairdice_run.read_framed().decode(errors="surrogateescape").split("\0")[:-1]
     # An empty word stands between the variables and the arguments.
     gap = words.index("")
     for variable in words[:gap]:
         name, value = variable.split("=", 1)
         os.environ[name] = value
+    file_bytes = int(os.environ.pop("FAIRDICE_FILE_BYTES"))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (file_bytes, file_bytes))
     os.setpgid(0, 0)
     return words[gap + 1 :]
 

@@ -162,13 +162,15 @@ fn read_submission(
     Ok(submission)
 }
 
-/// Shows a part's marks to someone who is waiting, since finding the mistakes takes longer.
+/// Shows a part's marks to someone who is waiting, since what follows takes longer.
 fn tell_marks_early(part: &PartReport) {
-    if part.verdict == Verdict::Accepted {
-        return;
-    }
+    let next_step = if part.verdict == Verdict::Accepted {
+        "Checking for undefined behaviour"
+    } else {
+        "Looking for the mistakes"
+    };
     let line = format!(
-        "{}: {}/{}. Looking for the mistakes...",
+        "{}: {}/{}. {next_step}...",
         part.id,
         Marks::shown(part.score),
         part.max_score

@@ -17,7 +17,7 @@ use crate::engine::prepare::PreparedGroup;
 use crate::engine::without_panic;
 use crate::languages::Build;
 use crate::model::{
-    Case, CaseError, Evidence, FailedCase, Failure, GroupReport, Marks, PartReport, Verdict,
+    Case, CaseError, Evidence, FailedCase, Failure, GroupReport, Hints, Marks, PartReport, Verdict,
 };
 
 use crate::support::text::{printable, quote};
@@ -231,7 +231,9 @@ pub fn grade_program(
     add_zeroed_note(&mut report, &marked);
     add_messages_of_groups(&mut report, &marked.outcomes);
     add_messages_of_build(&mut report, &build);
-    (loader.on_marked)(&report);
+    if has_work_after_marks(part, program, &report) {
+        (loader.on_marked)(&report);
+    }
 
     let failed_cases = marked
         .outcomes
@@ -242,6 +244,17 @@ pub fn grade_program(
     let diagnoser = Diagnoser::new(loader, part, runner, &report.groups, Some(&build));
     explain(&mut report, part, diagnoser, failed_cases);
     Ok(report)
+}
+
+/// Whether failures are still to be explained, or a program that has none is still to be built with memory checks.
+fn has_work_after_marks(part: &PreparedPart<'_>, program: &Program, report: &PartReport) -> bool {
+    if report.verdict != Verdict::Accepted {
+        return true;
+    }
+    let has_memory_checks = program
+        .source()
+        .is_some_and(|source| source.language.has_memory_checks());
+    has_memory_checks && part.policy.hints != Hints::None
 }
 
 /// Makes a report with every verdict and mark. Each failure has only the name of its case so far.

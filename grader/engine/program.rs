@@ -53,6 +53,6 @@ pub struct ProgramLoader<'a> {
     /// Whether to look for undefined behaviour in a program that passes every case, even where
     /// that takes a slow build.
     pub is_thorough: bool,
-    /// This is called with a part's marks before its failures are looked into.
+    /// This is called with a part's marks, if the slower search for its mistakes is still to come.
     pub on_marked: &'a (dyn Fn(&PartReport) + Sync),
 }

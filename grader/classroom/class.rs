@@ -330,7 +330,7 @@ fn digest_of_page(graded: &Graded, result: &StudentResult) -> String {
         by_hand,
         result.report.score,
     ));
-    Key::new("page").and(shown).hex()
+    Key::of_presentation("page").and(shown).hex()
 }
 
 /// Keeps one of the same comments on one line. Two markers may each have typed it, and it is given,

@@ -17,7 +17,12 @@ use crate::support::sync::lock;
 use crate::support::text::{one_line, quote};
 
 /// This names the release, and tells apart any two builds from different sources.
-pub const GRADER: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("FAIRDICE_FINGERPRINT"));
+pub const GRADER: &str = concat!(
+    env!("CARGO_PKG_VERSION"),
+    "+",
+    env!("FAIRDICE_GRADING_FINGERPRINT"),
+    env!("FAIRDICE_PRESENTING_FINGERPRINT")
+);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -30,15 +30,28 @@ const NAME_DIGITS: usize = 32;
 #[derive(Clone, Debug, Serialize, serde::Deserialize)]
 pub struct Checked(String);
 
-/// A hash of everything that an entry depends on, the grader itself included.
+/// A hash of everything that an entry depends on.
 #[derive(Clone)]
 pub struct Key(blake3::Hasher);
 
 impl Key {
+    /// Starts the key of something that the grader's own code has a say in. Any change to the code
+    /// that builds, runs or marks changes it.
     pub fn new(kind: &str) -> Self {
         Self(blake3::Hasher::new())
-            .and(env!("FAIRDICE_FINGERPRINT"))
+            .and(env!("FAIRDICE_GRADING_FINGERPRINT"))
             .and(kind)
+    }
+
+    /// Starts the key of something that also depends on the code that presents marks.
+    pub fn of_presentation(kind: &str) -> Self {
+        Self::new(kind).and(env!("FAIRDICE_PRESENTING_FINGERPRINT"))
+    }
+
+    /// Starts the key of what a tool alone makes, which outlasts an upgrade of the grader.
+    /// The rest of the key must be taken from the tool's real command and its real inputs.
+    pub fn of_tool(identity: &str) -> Self {
+        Self(blake3::Hasher::new()).and("tool").and(identity)
     }
 
     /// Adds `bytes` to the key. Their length goes in too, so that `ab, c` and `a, bc` differ.
@@ -169,6 +182,11 @@ impl Cache {
 
     pub fn path(&self, key: &Key, extension: &str) -> PathBuf {
         self.entries.join(format!("{}.{extension}", key.hex()))
+    }
+
+    /// Whether `path` is that of an entry.
+    pub fn holds(&self, path: &Path) -> bool {
+        path.parent() == Some(&self.entries)
     }
 
     /// The entry's path, if it exists. Finding it counts as a use.

@@ -13,6 +13,13 @@ fn cached(desk: &Desk, extension: &str) -> Vec<PathBuf> {
         .collect()
 }
 
+/// How many prelinked libraries the cache holds. No other object is nearly as large.
+fn prelinked_libraries(desk: &Desk) -> usize {
+    let mut objects = cached(desk, "o");
+    objects.retain(|path| path.metadata().unwrap().len() > 1_500_000);
+    objects.len()
+}
+
 /// How many of the cached programs are from a fast build, which only their size gives away, and how many there are.
 fn static_programs(desk: &Desk) -> (usize, usize) {
     let mut programs = cached(desk, "exe");
@@ -48,7 +55,10 @@ fn assert_no_build_is_redone(compiler: &str) {
     }
     assert_eq!(static_programs(&desk), (2, 2));
     // The builds with sanitizers have headers of their own.
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [4, 2]);
+    assert_eq!(
+        [cached(&desk, "gch").len(), prelinked_libraries(&desk)],
+        [4, 2]
+    );
 }
 
 #[test]
@@ -107,11 +117,17 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
     desk.grader_alone("class lab class --out plain --no-fast-paths")
         .assert()
         .success();
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [0, 0]);
+    assert_eq!(
+        [cached(&desk, "gch").len(), prelinked_libraries(&desk)],
+        [0, 0]
+    );
     desk.grader_alone("class lab class --out out")
         .assert()
         .success();
-    assert_eq!(["gch", "o"].map(|kind| cached(&desk, kind).len()), [1, 1]);
+    assert_eq!(
+        [cached(&desk, "gch").len(), prelinked_libraries(&desk)],
+        [1, 1]
+    );
     assert_eq!(
         desk.totals(),
         [
@@ -132,6 +148,64 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
         desk.read("out/results.json"),
         desk.read("plain/results.json")
     );
+}
+
+/// Grades a class in which all name the same containers, and one gives them another meaning.
+fn assert_instances_are_shared(compiler: &str) {
+    let desk = Desk::with_echo();
+    let start = "#include <algorithm>\n#include <iostream>\n#include <map>\n#include <queue>\n\
+        #include <set>\n#include <vector>\nusing namespace std;";
+    let body = "vector<int> v(1); cin >> v[0]; sort(v.begin(), v.end()); \
+        map<string, int> m; m[\"a\"] = v.at(0); queue<int> q; q.push(m[\"a\"]); \
+        set<int> s{q.front(), q.front() + 1}; cout << *s.begin();";
+    for student in 'a'..='i' {
+        let source = format!("{start}\nint student_{student};\nint main() {{ {body} }}\n");
+        desk.write(&format!("class/{student}.cpp"), source);
+    }
+    let backwards = "template <> struct std::less<int> \
+        { bool operator()(int a, int b) const { return a > b; } };";
+    desk.write(
+        "class/specialises.cpp",
+        format!("{start}\n{backwards}\nint main() {{ {body} }}\n"),
+    );
+    let mut class = desk.grader_alone("class lab class --out out --marks-only --jobs 1");
+    class.env("CXX", compiler).assert().success();
+
+    let mut wanted: Vec<_> = ('a'..='i').map(|student| format!("{student}=10")).collect();
+    wanted.push("specialises=0".into());
+    assert_eq!(desk.totals(), wanted);
+    let declarations = std::fs::read_to_string(&cached(&desk, "hpp")[0]).unwrap();
+    assert_eq!(declarations.matches("extern template").count(), 5);
+    // A program that could not be linked with the shared code would have been built again, plainly.
+    let (fast, all) = static_programs(&desk);
+    assert_eq!(fast, all);
+}
+
+#[test]
+#[ignore = "is slow: it compiles much C++"]
+fn a_class_shares_the_instances_of_templates_with_gcc() {
+    assert_instances_are_shared("g++");
+}
+
+#[test]
+#[ignore = "needs clang++ on PATH"]
+fn a_class_shares_the_instances_of_templates_with_clang() {
+    assert_instances_are_shared("clang++");
+}
+
+#[test]
+#[ignore = "is slow: it compiles much C++"]
+fn a_header_of_one_file_does_not_mend_another() {
+    let desk = Desk::with_echo();
+    let main =
+        "#include <iostream>\nvoid echo(int);\nint main() { int n; std::cin >> n; echo(n); }\n";
+    let echo = "void echo(int n) { std::cout << n; }\n";
+    desk.write("work/main.cpp", main);
+    for (start, verdict) in [("#include <iostream>\n", "accepted"), ("", "compile_error")] {
+        desk.write("work/echo.cpp", format!("{start}{echo}"));
+        let report = report(&mut desk.grader_alone("check lab work --format json"));
+        assert_eq!(report["parts"][0]["verdict"], verdict);
+    }
 }
 
 #[test]
@@ -201,7 +275,7 @@ fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library
     }
     // Only the one that clashes with the prelinked names is built plainly.
     assert_eq!(
-        (static_programs(&desk), cached(&desk, "o").len()),
+        (static_programs(&desk), prelinked_libraries(&desk)),
         ((4, 5), 1)
     );
 }

@@ -1,30 +1,35 @@
-//! One run of the compiler on a source: its command line, and what its ending means.
+//! One attempt to build a source, and the command lines that it takes.
 
-use std::ffi::OsString;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 
-use super::compiler::{Arguments, MAX_QUOTED_BYTES};
+use super::compiler::Arguments;
+use super::failure::{FailedRun, Outcome};
 use super::findings::Findings;
 use super::flavour::Flavour;
+use super::header_maker::Header;
 use super::input::CompilerInput;
 use super::linking::Linking;
+use super::precompiling::Precompiling;
+use super::products::{Command, Product, StepResult};
 use super::runner::Runner;
 use super::source::TOP_IN_REPORTS;
-use super::workspace::{MAX_PROGRAM_MIB, PRELUDE, PROGRAM, SUPPLIED, Workspace};
+use super::workspace::{PRELUDE, PROGRAM, SUPPLIED, Workspace};
 use super::{Dialect, diagnostics};
-use crate::model::{Ending, Observation};
+use crate::model::Ending;
 use crate::support::paths::extension;
-use crate::support::text::{decode, excerpt};
 
 const NARROW_RAND_MAX: &str = "#include <stdlib.h>\n#undef RAND_MAX\n#define RAND_MAX 32767\n";
 const FILL: &str = include_str!("runtime/fill.h");
+/// What a file that is compiled by itself becomes.
+const OBJECT: &str = ".fairdice-object.o";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Pace {
-    /// With a precompiled header and prelinked libraries, where they can be used.
+    /// With precompiled headers and prelinked libraries, where they can be used.
     Fast,
     Plain,
 }
@@ -36,21 +41,7 @@ pub enum Helpers {
     LeftOut,
 }
 
-pub enum Outcome {
-    Built(Findings),
-    /// The source has an error, which other linking would not mend.
-    Rejected {
-        /// The first error, as the student is told of it.
-        error: String,
-        /// The file's name and the line of each error.
-        lines: Vec<(String, usize)>,
-    },
-    /// No error is in the source, and these are the compiler's messages.
-    NotLinked(String),
-    /// The compiler went past a limit, and this tells the student which.
-    OverLimit(String),
-}
-
+#[derive(Clone, Copy)]
 pub struct Attempt<'a, 't> {
     /// `input` has been laid out there.
     pub workspace: Workspace<'a, 't>,
@@ -61,11 +52,16 @@ pub struct Attempt<'a, 't> {
     pub helpers: Helpers,
 }
 
-/// The compiler's arguments, and the files outside the workspace that they name.
-#[derive(Default)]
-struct Command {
-    args: Vec<OsString>,
-    readable: Vec<PathBuf>,
+/// An attempt's last command while it is put together, with what has been done for it so far.
+struct Draft {
+    /// The flags of every file. Libraries are not among them.
+    flags: Vec<String>,
+    linking: Linking,
+    command: Command,
+    /// What the compiler said of the files that were compiled by themselves.
+    messages: String,
+    /// The objects with the code that precompiled headers have declared `extern`.
+    instances: BTreeSet<PathBuf>,
 }
 
 impl Attempt<'_, '_> {
@@ -75,33 +71,36 @@ impl Attempt<'_, '_> {
         let all_flags = tools.flags.of(self.flavour).into_iter();
         let (libraries, flags): (Vec<_>, Vec<_>) =
             all_flags.partition(|flag| flag.starts_with("-l"));
-        let linking = self.linking(&flags)?;
+        let mut draft = Draft {
+            linking: self.linking(&flags)?,
+            flags,
+            command: Command::default(),
+            messages: String::new(),
+            instances: BTreeSet::new(),
+        };
 
-        let mut command = Command::default();
-        command.args.add(&flags);
-        self.add_precompiled_header(&mut command, &flags, &linking);
-        self.add_options(&mut command)?;
-        self.add_prelude(&mut command)?;
-        self.add_sources(&mut command, &flags)?;
-        if self.flavour.library {
-            command.args.add(tools.compiler.check_only());
+        self.add_sources(&mut draft)?;
+        let output = if self.flavour.library {
+            draft.command.args.add(tools.compiler.check_only());
+            None
         } else {
-            self.add_supplied_objects(&mut command)?;
-            self.add_linking(&mut command, &linking, &libraries);
+            self.add_supplied_objects(&mut draft.command)?;
+            self.add_linking(&mut draft, &libraries);
+            Some(PROGRAM)
+        };
+        match self.workspace.make(&draft.command, output)? {
+            StepResult::Made(product) => Ok(Outcome::Built(self.findings(draft, product))),
+            StepResult::Failed(run) => FailedRun {
+                workspace: self.workspace,
+                command: &draft.command,
+                run: &run,
+            }
+            .outcome(),
         }
-
-        let run = self
-            .workspace
-            .run_compiler(&command.args, &command.readable)?;
-        if run.ending == Ending::Exited(0) {
-            let messages = String::from_utf8_lossy(&run.stderr);
-            return Ok(Outcome::Built(self.findings(&messages, &linking)));
-        }
-        self.outcome_of_failure(&run, &command)
     }
 
     fn has_threads(&self) -> bool {
-        self.runner.is_some() || self.workspace.unit.has_threads()
+        self.runner.is_some_and(Runner::has_threads) || self.workspace.unit.has_threads()
     }
 
     fn linking(&self, flags: &[String]) -> Result<Linking> {
@@ -116,24 +115,37 @@ impl Attempt<'_, '_> {
         }
     }
 
-    fn add_precompiled_header(&self, command: &mut Command, flags: &[String], linking: &Linking) {
+    /// The precompiled header to put before file `index`, if this attempt may use one.
+    fn header_for(&self, index: usize, draft: &Draft) -> Option<Header> {
         if self.pace == Pace::Plain || self.flavour.settled {
-            return;
+            return None;
         }
-        let Workspace { tools, unit, .. } = self.workspace;
-        // clang refuses a header that was precompiled for the other way of linking.
-        let mut flags = flags.to_vec();
-        if linking.is_static() {
-            flags.push("-static".into());
+        let precompiling = Precompiling {
+            tools: self.workspace.tools,
+            unit: self.workspace.unit,
+            input: self.input,
+            flavour: self.flavour,
+            runner: self.runner,
+            flags: &draft.flags,
+            linking: &draft.linking,
+        };
+        precompiling.header_for(index)
+    }
+
+    /// A command with all that comes before the names of the files.
+    fn start_of_command(&self, draft: &Draft, header: Option<&Header>) -> Result<Command> {
+        let mut command = Command::default();
+        command.args.add(&draft.flags);
+        // clang compiles in another way for a static program, and a command that does not link must agree.
+        if draft.linking.is_static() {
+            command.args.add(["-static"]);
         }
-        let includes = self.input.includes(unit.dialect);
-        let cache = tools.environment.cache;
-        if let Some(header) = tools.headers.get(cache, &tools.compiler, &flags, includes) {
-            command.args.add(["-include"]);
-            command.args.add([&header]);
-            command.readable.push(header.with_extension("h.gch"));
-            command.readable.push(header);
+        if let Some(header) = header {
+            header.add_to(&mut command);
         }
+        self.add_options(&mut command)?;
+        self.add_prelude(&mut command)?;
+        Ok(command)
     }
 
     /// Adds the flags that depend on the workspace, and those that only shape the compiler's messages.
@@ -180,22 +192,67 @@ impl Attempt<'_, '_> {
         Ok(())
     }
 
-    fn add_sources(&self, command: &mut Command, flags: &[String]) -> Result<()> {
+    /// Starts the command, and adds each file or its object.
+    fn add_sources(&self, draft: &mut Draft) -> Result<()> {
         let indices = match self.helpers {
             Helpers::Included => self.workspace.unit.compiled_indices(),
             Helpers::LeftOut => vec![0],
         };
+        // A header goes before every file of a command, and would hide an include that another file lacks.
+        let is_one_file = indices.len() == 1;
+        let mut header = None;
+        if is_one_file {
+            header = self.header_for(0, draft);
+        }
+        draft.command = self.start_of_command(draft, header.as_ref())?;
+        draft.instances.extend(header.and_then(Header::into_object));
+
+        let may_compile_apart = !is_one_file && self.pace == Pace::Fast && !self.flavour.library;
         for index in indices {
-            if self.is_c_under_cxx_tests(index)
-                && let Some(object) = self.compile_as_c(index, flags)?
-            {
-                command.args.add([object]);
-            } else {
-                // A file in C that does not compile is named here too, so that the whole build tells of its error.
-                command.args.add(self.workspace.file_arguments(index));
+            if self.is_c_under_cxx_tests(index) {
+                if let Some(object) = self.compile_as_c(index, &draft.flags)? {
+                    draft.command.args.add([object]);
+                    continue;
+                }
+            } else if may_compile_apart && let Some(object) = self.compile_apart(index, draft)? {
+                draft.command.add_file(&object);
+                continue;
             }
+            // A file that did not compile by itself is named here too, so that the whole build tells of its error.
+            draft.command.args.add(self.workspace.file_arguments(index));
         }
         Ok(())
+    }
+
+    /// Compiles file `index` by itself, with a header of its own. Gives its object in the cache if that succeeds.
+    fn compile_apart(&self, index: usize, draft: &mut Draft) -> Result<Option<PathBuf>> {
+        let environment = self.workspace.tools.environment;
+        if !environment.cache.has_room() {
+            return Ok(None);
+        }
+        let folder = environment.sandbox.folder()?;
+        let workspace = Workspace {
+            top: folder.path(),
+            ..self.workspace
+        };
+        workspace.lay_out(self.input)?;
+        workspace.keep_only_source(index)?;
+
+        let header = self.header_for(index, draft);
+        let apart = Attempt { workspace, ..*self };
+        let mut command = apart.start_of_command(draft, header.as_ref())?;
+        command.args.add(workspace.file_arguments(index));
+        command.args.add(["-c", "-o", OBJECT]);
+        let StepResult::Made(Product {
+            messages,
+            file: Some(object),
+        }) = workspace.make(&command, Some(OBJECT))?
+        else {
+            return Ok(None);
+        };
+        draft.messages += &messages;
+        draft.instances.extend(header.and_then(Header::into_object));
+        Ok(Some(environment.cache.checked_path(&object)))
     }
 
     /// Whether file `index` is in C, and the tests that it is built with are in C++.
@@ -233,101 +290,40 @@ impl Attempt<'_, '_> {
         Ok(())
     }
 
-    fn add_linking(&self, command: &mut Command, linking: &Linking, libraries: &[String]) {
-        command.args.add(linking.args());
-        command.readable.extend_from_slice(&linking.objects);
+    fn add_linking(&self, draft: &mut Draft, libraries: &[String]) {
+        let command = &mut draft.command;
+        for object in &draft.instances {
+            command.add_file(object);
+        }
+        command.args.add(draft.linking.args());
+        command.readable.extend_from_slice(&draft.linking.objects);
         if let Some(runner) = self.runner {
-            command.args.add([&runner.object]);
+            match self.pace {
+                Pace::Fast => command.add_file(&self.workspace.tools.merged(&runner.object)),
+                Pace::Plain => command.add_file(&runner.object),
+            }
             command.args.add(runner.libraries);
-            command.readable.push(runner.object.clone());
         }
         command.args.add(libraries);
         command.args.add(["-lm", "-o", PROGRAM]);
-        if self.has_threads() {
+        if self.runner.is_some() || self.has_threads() {
             command.args.add(["-lpthread"]);
         }
     }
 
-    /// What the `messages` of a successful run tell about the program.
-    fn findings(&self, messages: &str, linking: &Linking) -> Findings {
+    /// What the messages of a successful build tell about the program.
+    fn findings(&self, draft: Draft, product: Product) -> Findings {
+        let messages = draft.messages + &product.messages;
         Findings {
+            program: product.file,
             bridged: self.input.bridged.iter().cloned().collect(),
-            missing_return: diagnostics::missing_return(messages, &self.workspace.unit),
+            missing_return: diagnostics::missing_return(&messages, &self.workspace.unit),
             has_large_frame: messages.contains("[-Wframe-larger-than")
                 || messages.contains("[-Wvla"),
             may_read_unset: messages.contains("uninitialized]"),
             linked_helpers: self.helpers == Helpers::Included,
-            serves: linking.serves,
+            serves: draft.linking.serves,
             ..Findings::default()
-        }
-    }
-
-    /// Tells the student's mistakes, which are outcomes, from the machine's faults, which are errors.
-    fn outcome_of_failure(&self, run: &Observation, command: &Command) -> Result<Outcome> {
-        if let Some(fault) = &run.host_fault {
-            bail!("the compiler failed, and {fault}");
-        }
-        let messages = String::from_utf8_lossy(&run.stderr);
-        if let Some(need) = self.need_beyond_limit(run.ending, &messages) {
-            return Ok(Outcome::OverLimit(format!(
-                "the compiler needed {need}. \
-                 Look for a huge initialised array, or a template or macro that keeps expanding."
-            )));
-        }
-        let is_machines_fault = match diagnostics::machine_fault(&messages) {
-            Some(sign) => !self.comes_from_source(sign, command)?,
-            None => false,
-        };
-        ensure!(
-            !is_machines_fault && !matches!(run.ending, Ending::Signalled(_)),
-            "the compiler failed: {}",
-            excerpt(&run.stderr, MAX_QUOTED_BYTES).trim()
-        );
-        let unit = &self.workspace.unit;
-        let Some(error) = diagnostics::first_error(&messages, unit) else {
-            return Ok(Outcome::NotLinked(messages.into()));
-        };
-        let lines = diagnostics::error_lines(&messages, unit);
-        Ok(Outcome::Rejected { error, lines })
-    }
-
-    /// Whether it was the source that made the compiler say `sign`, the words of a machine's fault.
-    /// A source can make the compiler say anything, but then it says the same when it writes no file.
-    fn comes_from_source(&self, sign: &str, command: &Command) -> Result<bool> {
-        let unit = &self.workspace.unit;
-        if unit
-            .files
-            .iter()
-            .any(|file| decode(&file.bytes).contains(sign))
-        {
-            return Ok(true);
-        }
-        let mut args = command.args.clone();
-        args.add(["-fsyntax-only"]);
-        let run = self.workspace.run_compiler(&args, &command.readable)?;
-        let messages = String::from_utf8_lossy(&run.stderr);
-        let error = diagnostics::first_error(&messages, unit).unwrap_or_default();
-        Ok(messages.contains(sign) && error.contains(sign))
-    }
-
-    /// What the compiler needed more of, if it was stopped by a limit.
-    fn need_beyond_limit(&self, ending: Ending, messages: &str) -> Option<String> {
-        let limits = self.workspace.tools.environment.limits;
-        let is_out_of_memory = ending == Ending::MemoryLimit
-            || messages.contains("out of memory allocating")
-            || messages.contains("virtual memory exhausted");
-        if matches!(ending, Ending::CpuLimit | Ending::WallLimit) {
-            let seconds = limits.compile_seconds.0;
-            Some(format!("more than {seconds} s, its time limit"))
-        } else if is_out_of_memory {
-            let mib = limits.compile_memory_mib.0;
-            Some(format!("more than {mib} MiB, its memory limit"))
-        } else if ending == Ending::FileLimit || messages.contains("File size limit exceeded") {
-            Some(format!(
-                "more than {MAX_PROGRAM_MIB} MiB for the program's file"
-            ))
-        } else {
-            None
         }
     }
 }

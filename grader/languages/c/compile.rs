@@ -3,8 +3,9 @@
 
 use anyhow::{Result, bail};
 
-use super::attempt::{Attempt, Helpers, Outcome, Pace};
+use super::attempt::{Attempt, Helpers, Pace};
 use super::diagnostics;
+use super::failure::Outcome;
 use super::findings::Findings;
 use super::flavour::Flavour;
 use super::input::CompilerInput;

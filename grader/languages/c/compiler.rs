@@ -10,8 +10,8 @@ use super::linking::Linking;
 use super::{Dialect, diagnostics, search, zig};
 use crate::languages::toolchain::{BuildEnvironment, OWN_LIMITS};
 use crate::model::{Ending, Observation};
-use crate::sandbox::{Executable, Limits, Role, Sandbox, make_executable};
-use crate::support::cache::Key;
+use crate::sandbox::{Executable, Job, Limits, Role, SYSTEM_PATH, Sandbox, make_executable};
+use crate::support::cache::{Cache, Key};
 use crate::support::text::excerpt;
 
 /// The memory that a sanitizer needs for its own bookkeeping.
@@ -54,6 +54,7 @@ impl Arguments for Vec<OsString> {
 
 pub struct Compiler<'a> {
     pub sandbox: &'a dyn Sandbox,
+    pub cache: &'a Cache,
     program: Executable,
     pub dialect: Dialect,
     pub is_zig: bool,
@@ -61,6 +62,8 @@ pub struct Compiler<'a> {
     pub version: String,
     /// A text that changes whenever the compiler does.
     pub identity: String,
+    /// A text that changes whenever the assembler or the linker does.
+    pub binary_tools: String,
 }
 
 impl<'a> Compiler<'a> {
@@ -83,6 +86,8 @@ impl<'a> Compiler<'a> {
         }
         let mut compiler = Self {
             sandbox: environment.sandbox,
+            cache,
+            binary_tools: describe_binary_tools(&program.path),
             program,
             dialect,
             is_zig,
@@ -284,6 +289,16 @@ impl<'a> Compiler<'a> {
         Ok(())
     }
 
+    /// The job that runs the compiler with `args`.
+    pub fn job(&self, args: &[OsString], limits: Limits) -> Job {
+        let mut job = self.program.job(b"", limits);
+        job.args.extend_from_slice(args);
+        for (name, value) in ENVIRONMENT {
+            job.env.push((name.to_owned(), value.into()));
+        }
+        job
+    }
+
     /// Runs the compiler in `folder`. It may read `readable` too.
     pub fn run(
         &self,
@@ -292,12 +307,8 @@ impl<'a> Compiler<'a> {
         readable: &[PathBuf],
         limits: Limits,
     ) -> Result<Observation> {
-        let mut job = self.program.job(b"", limits);
+        let mut job = self.job(args, limits);
         job.readable.extend_from_slice(readable);
-        job.args.extend_from_slice(args);
-        for (name, value) in ENVIRONMENT {
-            job.env.push((name.to_owned(), value.into()));
-        }
         job.folder = Some(folder.to_owned());
         let run = self.sandbox.run(&job)?;
         // The compiler may only have been kept waiting by other jobs.
@@ -306,6 +317,20 @@ impl<'a> Compiler<'a> {
         }
         Ok(run)
     }
+}
+
+/// The size and the date of each assembler and linker that the compiler at `path` may find.
+fn describe_binary_tools(path: &Path) -> String {
+    let beside_compiler = path.parent().map(Path::to_owned);
+    let mut description = String::new();
+    for folder in std::env::split_paths(SYSTEM_PATH).chain(beside_compiler) {
+        for name in ["as", "ld"] {
+            if let Ok(file) = fs::metadata(folder.join(name)) {
+                description += &format!("{name} {} {:?} ", file.len(), file.modified().ok());
+            }
+        }
+    }
+    description
 }
 
 /// The name of a language after the compiler's `-x`.

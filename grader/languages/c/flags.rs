@@ -99,6 +99,12 @@ impl Flags {
         !self.has("-O")
     }
 
+    /// Whether the plain build is made with no optimising.
+    pub fn is_unoptimised(&self) -> bool {
+        let level = self.authors.iter().rfind(|flag| flag.starts_with("-O"));
+        level.is_none_or(|level| level == "-O0")
+    }
+
     /// Whether the author has left it to us which version of the language is built.
     pub fn may_choose_standard(&self) -> bool {
         !self.has("-std") && !self.has("-ansi")
@@ -185,6 +191,28 @@ fn is_in_the_way(flag: &str, flavour: Flavour) -> bool {
     let is_strict = starts_with_any(flag, &["-Werror", "-pedantic"]);
     let clashes_with_sanitizers = starts_with_any(flag, &["-fsanitize", "-static"]);
     is_strict && follows_plain_build(flavour) || clashes_with_sanitizers && flavour.sanitized
+}
+
+/// Those of a build's `flags` that bear on a precompiled header. Builds that agree in these share their headers.
+pub fn for_headers(flags: &[String]) -> Vec<String> {
+    let mut kept = flags.to_vec();
+    // The other warnings stay, since some of them change a macro, as `-Wvla` does.
+    kept.retain(|flag| flag != "-w" && !starts_with_any(flag, &["-Werror", "-l", "-O"]));
+    // Of several levels of optimising, the last counts.
+    kept.extend(flags.iter().rfind(|flag| flag.starts_with("-O")).cloned());
+    kept
+}
+
+/// Those of a build's `flags` that may bear on how the libraries are linked.
+pub fn for_libraries(flags: &[String]) -> Vec<String> {
+    let mut kept = for_headers(flags);
+    kept.retain(|flag| !flag.starts_with("-O") && !asks_for_warning(flag));
+    kept
+}
+
+pub fn asks_for_warning(flag: &str) -> bool {
+    // A flag such as `-Wp,-DNAME` is no warning, but is handed on to another tool.
+    flag.starts_with("-W") && !flag.starts_with("-Wno-") && !flag.contains(',')
 }
 
 pub fn starts_with_any(flag: &str, starts: &[&str]) -> bool {

@@ -1,7 +1,6 @@
 //! The text that the compiler is given.
 
 use super::Dialect;
-use super::includes::Includes;
 use super::source::Unit;
 use super::visual_studio::{self, Bridged};
 use crate::support::text::unmarked;
@@ -51,15 +50,6 @@ impl CompilerInput {
         let prelude = visual_studio::bridge(&mut self.files, dialect, &mut self.bridged);
         self.prelude = Some(prelude);
         self
-    }
-
-    /// The headers that could be precompiled for this input.
-    pub fn includes(&self, dialect: Dialect) -> Includes {
-        match dialect {
-            // C's headers compile faster than a precompiled one loads.
-            Dialect::C => Includes::default(),
-            Dialect::Cxx => Includes::leading(&self.files[0]),
-        }
     }
 }
 

@@ -4,8 +4,7 @@
 //! libraries. They are nearly the same for every program, so they are prelinked into one object, once.
 //! Whatever else a program needs still comes from the libraries.
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,8 @@ use super::Dialect;
 use super::compiler::{Arguments, Compiler};
 use super::flavour::Flavour;
 use super::linking::{Linking, STATIC};
-use crate::support::cache::{Cache, Checked, Key};
+use super::products::{self, Command, OwnFile};
+use crate::support::cache::Key;
 use crate::support::sync::{Memo, TryMemo};
 
 const CLOCK: &str = include_str!("runtime/clock.c");
@@ -30,15 +30,21 @@ const SERVER_AND_STAND_INS: &str = concat!(
     include_str!("runtime/prelink.c")
 );
 const SCRIPT: &str = include_str!("runtime/prelink.ld");
+/// With these flags the linker makes one object, and merges its sections by `SCRIPT`.
+const MERGING: [&str; 3] = [
+    "-r",
+    "-nostdlib",
+    "-Wl,-T,prelink.ld,--force-group-allocation,--discard-all",
+];
 /// These symbols draw in most of what a console program uses.
 const C_ROOTS: [&str; 3] = ["__libc_start_main", "printf", "__isoc99_scanf"];
 /// The constructor of `std::ios_base::Init`, which draws in the streams, strings and exceptions.
 const CXX_ROOT: &str = "_ZNSt8ios_base4InitC1Ev";
 
 /// The ways to link a program, from the fastest to the slowest.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum LinkMode {
-    Prelinked(Checked),
+    Prelinked,
     Static,
     Dynamic,
 }
@@ -48,14 +54,50 @@ pub enum LinkMode {
 pub struct Runtimes {
     objects: TryMemo<String, PathBuf>,
     modes: Memo<String, LinkMode>,
+    merged: Memo<PathBuf, PathBuf>,
+}
+
+impl Runtimes {
+    /// Does as the function `merged` does, once for each object.
+    pub fn merged(&self, compiler: &Compiler<'_>, object: &Path) -> PathBuf {
+        let merge = || merged(compiler, object.to_owned());
+        self.merged.get(object.to_owned(), merge)
+    }
+}
+
+/// The flags with which C++ must be compiled if its object is to be `merged`.
+pub fn flags_for_merging(compiler: &Compiler<'_>) -> &'static [&'static str] {
+    if compiler.is_clang() {
+        &[]
+    } else {
+        // Outside its group of sections, a unique symbol would clash with a program's copy. A weak one gives way.
+        &["-fno-gnu-unique"]
+    }
+}
+
+/// `object` with its thousands of sections merged, which halves the time to link it. Where the linker cannot do
+/// that, this is `object` itself.
+pub fn merged(compiler: &Compiler<'_>, object: PathBuf) -> PathBuf {
+    if !cfg!(target_os = "linux") {
+        return object;
+    }
+    let mut command = Command::default();
+    command.add_file(&object);
+    link_into_object(compiler, command).unwrap_or(object)
+}
+
+/// Links all that `command` names into one object in the cache.
+fn link_into_object(compiler: &Compiler<'_>, mut command: Command) -> Result<PathBuf> {
+    command.args.add(MERGING);
+    let script = OwnFile::new("prelink.ld", SCRIPT);
+    products::make(compiler, &[script], command, "merged.o")
 }
 
 /// Links the programs that share a compiler, flags and a flavour.
 pub struct Linker<'a> {
-    pub cache: &'a Cache,
     pub runtimes: &'a Runtimes,
     pub compiler: &'a Compiler<'a>,
-    pub flags: &'a [String],
+    pub flags: Vec<String>,
     pub flavour: Flavour,
 }
 
@@ -78,20 +120,21 @@ impl Linker<'_> {
     }
 
     pub fn fast(&self) -> Result<Linking> {
-        self.linking(&self.mode())
+        self.linking(self.mode())
     }
 
     /// The fastest way that has built and run a right program on this machine.
     pub fn mode(&self) -> LinkMode {
         let key = self.mode_key();
         self.runtimes.modes.get(key.hex(), || {
-            if let Some(mode) = self.stored_mode(&key) {
+            let cache = self.compiler.cache;
+            if let Some(mode) = cache.get(&key) {
                 return mode;
             }
             let mode = self.find_mode();
             // After Ctrl-C every way fails, and that must not be remembered.
             if !crate::sandbox::interrupted() {
-                let _ = self.cache.put(&key, &mode);
+                let _ = cache.put(&key, &mode);
             }
             mode
         })
@@ -100,47 +143,36 @@ impl Linker<'_> {
     fn mode_key(&self) -> Key {
         Key::new("runtime")
             .and(&self.compiler.identity)
-            .and_all(self.flags)
+            .and_all(&self.flags)
             .and(format!("{:?}", self.compiler.dialect))
             .and_all(self.runtime_texts())
-    }
-
-    fn stored_mode(&self, key: &Key) -> Option<LinkMode> {
-        match self.cache.get(key)? {
-            LinkMode::Prelinked(object) if !self.cache.is_whole(&object) => None,
-            mode => Some(mode),
-        }
     }
 
     fn find_mode(&self) -> LinkMode {
         if !cfg!(target_os = "linux") || self.compiler.is_zig {
             return LinkMode::Dynamic;
         }
-        if let Ok(object) = self.prelink() {
-            let prelinked = LinkMode::Prelinked(object);
-            if self.prove(&prelinked).is_ok() {
-                return prelinked;
+        for mode in [LinkMode::Prelinked, LinkMode::Static] {
+            if self.prove(mode).is_ok() {
+                return mode;
             }
-        }
-        if self.prove(&LinkMode::Static).is_ok() {
-            return LinkMode::Static;
         }
         LinkMode::Dynamic
     }
 
-    fn prove(&self, mode: &LinkMode) -> Result<()> {
-        self.compiler.prove(self.flags, &self.linking(mode)?)
+    fn prove(&self, mode: LinkMode) -> Result<()> {
+        self.compiler.prove(&self.flags, &self.linking(mode)?)
     }
 
-    fn linking(&self, mode: &LinkMode) -> Result<Linking> {
+    fn linking(&self, mode: LinkMode) -> Result<Linking> {
         let mut flags = STATIC.to_vec();
         if !self.compiler.is_clang() {
             // gcc would have the linker load its plug-in for link-time optimisation, which is not in use.
             flags.push("-fno-use-linker-plugin");
         }
         match mode {
-            LinkMode::Prelinked(object) => Ok(Linking {
-                objects: vec![self.cache.checked_path(object)],
+            LinkMode::Prelinked => Ok(Linking {
+                objects: vec![self.prelinked()?],
                 flags,
                 serves: true,
             }),
@@ -153,14 +185,17 @@ impl Linker<'_> {
         }
     }
 
+    fn prelinked(&self) -> Result<PathBuf> {
+        let objects = &self.runtimes.objects;
+        objects.get(self.mode_key().hex(), || self.prelink())
+    }
+
     /// Links our runtime, the fork server and the usual parts of the libraries into one object in the cache.
-    fn prelink(&self) -> Result<Checked> {
+    fn prelink(&self) -> Result<PathBuf> {
         ensure!(
-            !self.compiler.has_other_library(self.flags),
+            !self.compiler.has_other_library(&self.flags),
             "only libstdc++ is prelinked"
         );
-        let folder = self.compiler.sandbox.folder()?;
-        fs::write(folder.path().join("prelink.ld"), SCRIPT)?;
         let mut objects = self.runtime_objects()?;
         objects.push(self.object(SERVER_AND_STAND_INS)?);
         let is_cxx = self.compiler.dialect == Dialect::Cxx;
@@ -169,19 +204,20 @@ impl Linker<'_> {
             roots.push(CXX_ROOT);
         }
 
-        let mut args = Vec::new();
-        args.add(self.flags);
+        let mut command = Command::default();
+        command.args.add(&self.flags);
         // Our objects come before the libraries, so that the clock and `rand` are ours.
-        args.add(&objects);
+        for object in &objects {
+            command.add_file(object);
+        }
+        let args = &mut command.args;
         args.add(roots.iter().map(|symbol| format!("-Wl,-u,{symbol}")));
-        args.add(["-r", "-static", "-nostdlib", "-o", "made"]);
-        args.add(["-Wl,-T,prelink.ld,--force-group-allocation,--discard-all"]);
+        args.add(["-static"]);
         if is_cxx {
             args.add(["-lstdc++"]);
         }
         args.add(["-Wl,--start-group,-lgcc,-lgcc_eh,-lc,--end-group"]);
-        self.compiler.make(folder.path(), &args, &objects)?;
-        self.cache.put_checked(&folder.path().join("made"), "o")
+        link_into_object(self.compiler, command)
     }
 
     /// The text of each C file of ours that the flavour needs.
@@ -210,17 +246,15 @@ impl Linker<'_> {
         texts.map(|text| self.object(text)).collect()
     }
 
-    /// The object of one of our C files, which is compiled once for each run of the grader.
+    /// The object of one of our C files.
     fn object(&self, text: &str) -> Result<PathBuf> {
-        let key = Key::new("object").and(&self.compiler.identity).and(text);
-        self.runtimes.objects.get(key.hex(), || {
-            let folder = self.compiler.sandbox.folder()?.keep();
-            fs::write(folder.join("runtime.c"), text)?;
-            let mut args = Vec::new();
+        self.runtimes.objects.get(text.to_owned(), || {
+            let mut command = Command::default();
+            let args = &mut command.args;
             args.add(["-x", "c", "-O1", "-fPIC", "-fno-omit-frame-pointer"]);
-            args.add(["-c", "runtime.c", "-o", "runtime.o"]);
-            self.compiler.make(&folder, &args, &[])?;
-            Ok(folder.join("runtime.o"))
+            args.add(["-c", "runtime.c"]);
+            let source = OwnFile::new("runtime.c", text);
+            products::make(self.compiler, &[source], command, "runtime.o")
         })
     }
 }

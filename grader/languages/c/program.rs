@@ -16,8 +16,6 @@ use crate::languages::source::Source;
 use crate::sandbox::{Executable, Forking, Role, make_executable};
 use crate::support::cache::Key;
 
-const EXTENSION_IN_CACHE: &str = "exe";
-
 /// The result of a build.
 pub struct Program {
     /// It can be run only if the findings have no error.
@@ -110,27 +108,26 @@ impl Recipe<'_, '_> {
             flavour: self.flavour,
             runner: self.runner,
         };
-        let mut findings = compilation.run()?;
-        if findings.error.is_none() && !self.flavour.library {
+        let findings = compilation.run()?;
+        let is_program = findings.error.is_none() && !self.flavour.library;
+        if is_program && findings.program.is_none() {
+            // The cache is full, so the program runs from where it was made. That folder must last as long as it does.
             let path = workspace.output();
             make_executable(&path)?;
-            if !cache.has_room() {
-                // The program runs from where it was made, so that folder must last as long as it does.
-                let mut program = self.program_at(path, findings);
-                program.executable._folder = Some(Arc::new(folder));
-                return Ok(program);
-            }
-            findings.program = Some(cache.put_checked(&path, EXTENSION_IN_CACHE)?);
+            let mut program = self.program_at(path, findings);
+            program.executable._folder = Some(Arc::new(folder));
+            return Ok(program);
         }
         cache.put(&key, &findings)?;
         self.stored_program(findings)
     }
 
-    /// A key made of everything that could change the build.
+    /// A key made of everything that could change the build, or what the grader finds out from it.
     fn key(self) -> Key {
         let environment = self.tools.environment;
         let compiler = &self.tools.compiler;
         let source = self.source;
+        let runner = self.runner.map(|runner| (&runner.object, runner.libraries));
         let mut key = Key::new("build")
             .and(&compiler.identity)
             .and(environment.settings.identity())
@@ -138,7 +135,7 @@ impl Recipe<'_, '_> {
             .and(format!("{:?}", environment.limits.compile_seconds))
             .and(format!("{:?}", environment.limits.compile_memory_mib))
             .and(format!("{:?} {}", compiler.dialect, environment.fast_paths))
-            .and(format!("{:?} {:?}", self.flavour, self.runner))
+            .and(format!("{:?} {runner:?}", self.flavour))
             .and(format!("{:?}", source.helpers))
             .and_all(source.files.iter().map(|file| source.typed_path(file)))
             .and_all(source.files.iter().map(|file| &file.bytes))

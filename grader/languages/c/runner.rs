@@ -1,17 +1,25 @@
 //! The object that runs a suite's tests: our listener and the framework's own code, compiled once for an assignment.
 
 use std::path::PathBuf;
+use std::thread;
 
 use anyhow::{Context, Result};
 
 use super::compiler::Arguments;
-use super::flags::starts_with_any;
+use super::flags::{asks_for_warning, starts_with_any};
 use super::flavour::Flavour;
 use super::framework::{CATCH_SOURCE, Framework, is_frameworks_own};
+use super::header_maker::HeaderSource;
+use super::headers::Prospect;
+use super::includes::Includes;
+use super::link;
+use super::linking::Linking;
+use super::products::{self, Command, OwnFile};
+use super::source::included_names;
 use super::tools::Tools;
 use crate::model::{File, Suite};
-use crate::support::cache::{Checked, Key};
-use crate::support::paths::{file_name, write_file};
+use crate::support::cache::Key;
+use crate::support::paths::file_name;
 
 const EVENTS: &str = include_str!("runtime/events.hpp");
 const CATCH_LISTENER: &str = include_str!("runtime/for_catch.cpp");
@@ -19,32 +27,41 @@ const DOCTEST_LISTENER: &str = include_str!("runtime/for_doctest.cpp");
 const GOOGLE_LISTENER: &str = include_str!("runtime/for_gtest.cpp");
 
 /// What is linked with a suite's tests.
-#[derive(Clone, Debug)]
 pub struct Runner {
     pub framework: Framework,
     pub object: PathBuf,
     pub libraries: &'static [&'static str],
+    /// A text that does what the tests' include of the framework does.
+    pub header_text: String,
 }
 
 impl Runner {
     /// The course's copy of the framework may be among `supplied` or among the suite's own files.
     pub fn for_suite(tools: &Tools<'_>, suite: &Suite, supplied: &[File]) -> Result<Self> {
-        let authors_files = || suite.code.all().chain(supplied);
-        let (framework, header) = Framework::of(authors_files()).context(
-            "it includes none of Catch2, doctest and GoogleTest. \
-             Tests with a `main` of their own are a `driver` or a `command`",
-        )?;
-        let copies = authors_files().filter(|file| is_frameworks_own(&file.path));
-        let source = RunnerSource {
-            framework,
-            included_as: header,
-            copies: copies.collect(),
-        };
+        let source = RunnerSource::of(suite, supplied)?;
         Ok(Self {
-            framework,
+            framework: source.framework,
             object: source.object(tools)?,
             libraries: source.libraries(),
+            header_text: source.header_text(),
         })
+    }
+
+    /// Compiles the runner of `suite`. That takes seconds, so another core precompiles the tests' header meanwhile.
+    pub fn prepare(tools: &Tools<'_>, suite: &Suite, supplied: &[File]) -> Result<()> {
+        let source = RunnerSource::of(suite, supplied)?;
+        thread::scope(|scope| {
+            if rayon::current_num_threads() > 1 {
+                scope.spawn(|| source.precompile_header(tools, suite));
+            }
+            source.object(tools)
+        })?;
+        Ok(())
+    }
+
+    /// Whether the framework's own code may use threads.
+    pub fn has_threads(&self) -> bool {
+        self.framework != Framework::Catch2
     }
 }
 
@@ -57,7 +74,47 @@ struct RunnerSource<'a> {
     copies: Vec<&'a File>,
 }
 
-impl RunnerSource<'_> {
+impl<'a> RunnerSource<'a> {
+    fn of(suite: &'a Suite, supplied: &'a [File]) -> Result<Self> {
+        let authors_files = || suite.code.all().chain(supplied);
+        let (framework, included_as) = Framework::of(authors_files()).context(
+            "it includes none of Catch2, doctest and GoogleTest. \
+             Tests with a `main` of their own are a `driver` or a `command`",
+        )?;
+        let copies = authors_files().filter(|file| is_frameworks_own(&file.path));
+        Ok(Self {
+            framework,
+            included_as,
+            copies: copies.collect(),
+        })
+    }
+
+    /// The text of the course's copy of the framework's header, or else an include of the installed one.
+    fn header_text(&self) -> String {
+        let is_header = |file: &&&File| file_name(&file.path) == file_name(&self.included_as);
+        match self.copies.iter().find(is_header) {
+            Some(copy) => String::from_utf8_lossy(&copy.bytes).into_owned(),
+            None => format!("#include <{}>", self.included_as),
+        }
+    }
+
+    /// Precompiles the framework's header for the usual build, if the tests are likely to start with it.
+    fn precompile_header(&self, tools: &Tools<'_>, suite: &Suite) {
+        let starts_with_header = |file: &File| {
+            let mut names = included_names(file).into_iter();
+            let first_other = names.find(|name| Includes::of_standard(name).is_none());
+            first_other.as_ref() == Some(&self.included_as)
+        };
+        // clang's header depends on how the tests are linked, which is not known yet.
+        let may_be_used = tools.environment.fast_paths && !tools.compiler.is_clang();
+        if may_be_used && suite.code.files.iter().any(starts_with_header) {
+            let flags = tools.flags.of(Flavour::default());
+            let maker = tools.header_maker(&flags, &Linking::default());
+            let source = HeaderSource::of_text(&self.header_text());
+            tools.headers.get(&maker, &source, Prospect::Sure);
+        }
+    }
+
     fn has_copy(&self, name: &str) -> bool {
         self.copies.iter().any(|file| file_name(&file.path) == name)
     }
@@ -115,37 +172,29 @@ impl RunnerSource<'_> {
 
     /// The path of the runner's object, which is compiled unless the cache has it.
     fn object(&self, tools: &Tools<'_>) -> Result<PathBuf> {
-        let flags = runner_flags(tools);
-        let key = Key::new("framework")
-            .and(&tools.compiler.identity)
-            .and_all(&flags)
-            .and(self.text())
+        let text = self.text();
+        let digest = Key::new("framework")
+            .and(&text)
             .and_all(self.copies.iter().map(|file| &file.bytes));
-        let cache = tools.environment.cache;
-        tools.runners.get(key.hex(), || {
-            let object = match cache.get::<Checked>(&key) {
-                Some(object) if cache.is_whole(&object) => object,
-                _ => self
-                    .compile(tools, &flags)
-                    .with_context(|| self.how_to_install())?,
-            };
-            cache.put(&key, &object)?;
-            Ok(cache.checked_path(&object))
+        tools.runners.get(digest.hex(), || {
+            self.compile(tools, &text)
+                .with_context(|| self.how_to_install())
         })
     }
 
-    fn compile(&self, tools: &Tools<'_>, flags: &[String]) -> Result<Checked> {
-        let folder = tools.environment.sandbox.folder()?;
-        for file in &self.copies {
-            write_file(&folder.path().join(file_name(&file.path)), &file.bytes)?;
+    fn compile(&self, tools: &Tools<'_>, text: &str) -> Result<PathBuf> {
+        let mut files = vec![OwnFile::new("runner.cpp", text)];
+        for copy in &self.copies {
+            files.push(OwnFile {
+                name: file_name(&copy.path),
+                bytes: &copy.bytes,
+            });
         }
-        write_file(&folder.path().join("runner.cpp"), self.text().as_bytes())?;
-        let mut args = Vec::new();
-        args.add(flags);
-        args.add(["-c", "runner.cpp", "-o", "runner.o"]);
-        tools.compiler.make(folder.path(), &args, &[])?;
-        let object = folder.path().join("runner.o");
-        tools.environment.cache.put_checked(&object, "o")
+        let mut command = Command::default();
+        command.args.add(runner_flags(tools));
+        command.args.add(link::flags_for_merging(&tools.compiler));
+        command.args.add(["-c", "runner.cpp"]);
+        products::make(&tools.compiler, &files, command, "runner.o")
     }
 
     fn how_to_install(&self) -> String {
@@ -166,10 +215,7 @@ fn runner_flags(tools: &Tools<'_>) -> Vec<String> {
         ..Flavour::default()
     });
     flags.retain(|flag| {
-        // A flag such as `-Wp,-DNAME` is no warning, but is handed on to another tool.
-        let asks_for_warning =
-            flag.starts_with("-W") && !flag.starts_with("-Wno-") && !flag.contains(',');
-        !asks_for_warning && !starts_with_any(flag, &["-l", "-O", "-fsanitize"])
+        !asks_for_warning(flag) && !starts_with_any(flag, &["-l", "-O", "-fsanitize"])
     });
     flags
 }

@@ -170,6 +170,15 @@ impl Unit<'_> {
         edited(text, edits)
     }
 
+    /// The index of the file that `name` leads to from the folder of file `index`.
+    pub fn file_beside(&self, index: usize, name: &str) -> Option<usize> {
+        let includers_path = self.laid_path(&self.files[index]);
+        let path = followed(&joined(folder_of(&includers_path), name))?;
+        self.files
+            .iter()
+            .position(|file| self.laid_path(file) == path)
+    }
+
     /// The index of the file whose path `text` ends with, as a compiler, an assertion or a sanitizer writes one.
     pub fn file_ending(&self, text: &str) -> Option<usize> {
         let last_word = text.rsplit([' ', '(', '\t', '\n']).next()?;

@@ -15,7 +15,7 @@ use super::program::Recipe;
 use super::runner::Runner;
 use super::tools::Tools;
 use super::workspace::Workspace;
-use super::{Dialect, unset};
+use super::{Dialect, precompiling, unset};
 use crate::languages::source::Source;
 use crate::languages::toolchain::{
     Build, BuildEnvironment, Inspector, OPTIMISED, Retry, Toolchain, Variant,
@@ -135,7 +135,7 @@ impl Toolchain for CToolchain<'_> {
 
     fn describe(&self) -> [String; 2] {
         let linking = match self.tools.linker(&[], Flavour::default()).mode() {
-            LinkMode::Prelinked(_) => "statically, with prelinked libraries",
+            LinkMode::Prelinked => "statically, with prelinked libraries",
             LinkMode::Static => "statically",
             LinkMode::Dynamic => "dynamically",
         };
@@ -147,9 +147,7 @@ impl Toolchain for CToolchain<'_> {
     }
 
     fn announce(&self, source: &Source) {
-        let input = self.tools.first_input(source);
-        let includes = input.includes(self.tools.compiler.dialect);
-        self.tools.headers.announce(includes);
+        precompiling::announce(&self.tools, source);
     }
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
@@ -260,8 +258,7 @@ impl Toolchain for CToolchain<'_> {
     }
 
     fn ensure_framework(&self, suite: &Suite, supplied: &[File]) -> Result<()> {
-        Runner::for_suite(&self.tools, suite, supplied)?;
-        Ok(())
+        Runner::prepare(&self.tools, suite, supplied)
     }
 
     fn lend_to(&self, command: &mut Executable) -> Option<&Path> {

@@ -1,13 +1,15 @@
 //! The compiler as it is set up for one assignment, and what its builds share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
 use super::Dialect;
 use super::compiler::Compiler;
-use super::flags::Flags;
+use super::flags::{Flags, for_headers, for_libraries};
 use super::flavour::Flavour;
+use super::header_maker::{HeaderMaker, Instantiation};
 use super::headers::Headers;
 use super::input::CompilerInput;
 use super::link::{Linker, Runtimes};
@@ -24,7 +26,8 @@ pub struct Tools<'a> {
     /// Whether the author allows what works only in Visual Studio.
     pub visual_studio: bool,
     pub headers: Headers,
-    /// The objects of test frameworks, by their keys in the cache.
+    instantiation: OnceLock<Instantiation>,
+    /// The objects of test frameworks, by a digest of their sources.
     pub runners: TryMemo<String, PathBuf>,
     runtimes: Runtimes,
     /// The lists of flags that the compiler has been tried with.
@@ -47,6 +50,7 @@ impl<'a> Tools<'a> {
             compiler,
             visual_studio: environment.settings.is_on("visual_studio"),
             headers: Headers::default(),
+            instantiation: OnceLock::new(),
             runners: TryMemo::default(),
             runtimes: Runtimes::default(),
             proofs: TryMemo::default(),
@@ -54,14 +58,36 @@ impl<'a> Tools<'a> {
         })
     }
 
-    pub fn linker<'l>(&'l self, flags: &'l [String], flavour: Flavour) -> Linker<'l> {
+    pub fn linker(&self, flags: &[String], flavour: Flavour) -> Linker<'_> {
         Linker {
-            cache: self.environment.cache,
             runtimes: &self.runtimes,
             compiler: &self.compiler,
-            flags,
+            flags: for_libraries(flags),
             flavour,
         }
+    }
+
+    /// What makes the precompiled headers for builds with these `flags` and this `linking`.
+    pub fn header_maker(&self, flags: &[String], linking: &Linking) -> HeaderMaker<'_> {
+        let compiler = &self.compiler;
+        let mut flags = for_headers(flags);
+        // clang refuses a header that was precompiled for the other way of linking.
+        if compiler.is_clang() && linking.is_static() {
+            flags.push("-static".into());
+        }
+        let instantiation = self
+            .instantiation
+            .get_or_init(|| Instantiation::of(compiler));
+        HeaderMaker {
+            compiler,
+            flags,
+            instantiation: instantiation.clone(),
+        }
+    }
+
+    /// `object` in the form that is quickest to link.
+    pub fn merged(&self, object: &Path) -> PathBuf {
+        self.runtimes.merged(&self.compiler, object)
     }
 
     /// `source` as this compiler reads it.

@@ -9,6 +9,7 @@ use anyhow::{Result, ensure};
 use super::compiler::{Arguments, MAX_QUOTED_BYTES, language_name};
 use super::diagnostics;
 use super::input::CompilerInput;
+use super::products::{Command, Step, StepResult};
 use super::source::{Unit, included_names};
 use super::tools::Tools;
 use crate::languages::toolchain::OWN_LIMITS;
@@ -77,6 +78,22 @@ impl Workspace<'_, '_> {
         Ok(())
     }
 
+    /// Removes the files that are compiled beside file `index` and that nothing includes. Then an author's
+    /// file is compiled only once for all students whose headers are the same.
+    pub fn keep_only_source(&self, index: usize) -> Result<()> {
+        let unit = self.unit;
+        let included: Vec<_> = unit.files.iter().flat_map(included_names).collect();
+        for other in unit.compiled_indices() {
+            let path = unit.laid_path(&unit.files[other]);
+            let has_its_name =
+                |name: &String| file_name(name).eq_ignore_ascii_case(file_name(&path));
+            if other != index && !included.iter().any(has_its_name) {
+                fs::remove_file(self.top.join(&path))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The arguments that name file `index` with its language, since the compiler may not know its extension.
     pub fn file_arguments(&self, index: usize) -> [OsString; 5] {
         let language = language_name(self.unit.dialect);
@@ -86,19 +103,39 @@ impl Workspace<'_, '_> {
 
     /// Runs the compiler under the assignment's limits. It may read this folder and `readable`.
     pub fn run_compiler(&self, args: &[OsString], readable: &[PathBuf]) -> Result<Observation> {
+        let mut readable = readable.to_vec();
+        readable.push(self.top.to_owned());
+        let compiler = &self.tools.compiler;
+        compiler.run(&self.working(), args, &readable, self.limits())
+    }
+
+    /// Has `command` make the file `output`. The file is taken from the cache or put there, while that has room.
+    pub fn make(&self, command: &Command, output: Option<&str>) -> Result<StepResult> {
+        let step = Step {
+            compiler: &self.tools.compiler,
+            command,
+            top: self.top,
+            working: &self.unit.layout.working,
+            output,
+            limits: self.limits(),
+        };
+        if self.tools.environment.cache.has_room() {
+            step.recall_or_run()
+        } else {
+            step.run()
+        }
+    }
+
+    fn limits(&self) -> Limits {
         let stated = self.tools.environment.limits;
         let cpu = stated.compile_seconds.duration();
-        let limits = Limits {
+        Limits {
             cpu,
             wall: cpu * 2,
             memory_bytes: bytes(stated.compile_memory_mib.0),
             file_bytes: MAX_PROGRAM_MIB << 20,
             ..OWN_LIMITS
-        };
-        let mut readable = readable.to_vec();
-        readable.push(self.top.to_owned());
-        let compiler = &self.tools.compiler;
-        compiler.run(&self.working(), args, &readable, limits)
+        }
     }
 
     /// What the compiler warns of in the student's files, when it is given the flags `wanted`.

@@ -91,7 +91,7 @@ fn candidates(reference: &Source, files: &[Parsed]) -> Vec<Mutant> {
 fn edits_that_tests_can_reach(files: &[Parsed]) -> Vec<PlacedEdit<'_>> {
     let mut edits = Vec::new();
     for file in files {
-        for edit in file.edits(None) {
+        for edit in file.edits() {
             if !matches!(edit.kind, EditKind::Type | EditKind::Text) {
                 let function = file.function_at(edit.span.start);
                 edits.push(PlacedEdit {

@@ -170,7 +170,7 @@ fn flaw_of(faulty: &Source, reference: &Source) -> Flaw {
             continue;
         };
         let function = right.function_at(offset);
-        let mut edits = right.edits(None);
+        let mut edits = right.edits();
         edits.retain(|edit| right.function_at(edit.span.start) == function);
         edits.retain(|edit| without_blanks(&right.bytes_after(edit)) == wrong);
         let likeliest_kind = edits.iter().map(|edit| edit.kind).max();

@@ -73,11 +73,7 @@ struct Search {
 impl Search {
     fn run<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>) -> Self {
         let run_cost = trials.editing.run_cost;
-        let mut edits: Vec<_> = trials
-            .files
-            .iter()
-            .flat_map(|file| file.edits(None))
-            .collect();
+        let mut edits: Vec<_> = trials.files.iter().flat_map(|file| file.edits()).collect();
         let most_edits = MAX_EDITS.min(EDITS_WORK / run_cost * 2);
         let cut_from = if edits.len() > most_edits {
             Some(edits.len())

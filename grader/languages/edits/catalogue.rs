@@ -28,6 +28,7 @@ impl Catalogue<'_> {
             text: text.into(),
             line: syntax::line(at),
             kind,
+            repeated_at: Vec::new(),
         });
     }
 
@@ -61,6 +62,7 @@ impl Catalogue<'_> {
             text,
             line: syntax::last_line(node),
             kind: EditKind::Structure,
+            repeated_at: Vec::new(),
         });
     }
 

@@ -84,6 +84,12 @@ impl Catalogue<'_> {
         if inside.len() >= MAX_STRING_BYTES || inside.contains('\n') {
             return;
         }
+        // What a program should print says nothing of the format that it reads by.
+        let changes = if self.file.parent_is(node, Capture::Places) {
+            &[]
+        } else {
+            changes
+        };
         let start = node.start_byte() + opening_quote + 1;
         for (span, new) in changes_inside(inside, changes) {
             self.add(

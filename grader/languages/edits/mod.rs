@@ -6,13 +6,16 @@
 mod blocks;
 mod catalogue;
 mod edit;
+mod everywhere;
 mod expressions;
 pub mod flow;
 pub mod functions;
 mod listing;
 mod literals;
 mod loops;
+mod meaning;
 mod members;
+mod omissions;
 mod operations;
 mod output_changes;
 mod parameters;
@@ -22,6 +25,6 @@ mod statements;
 pub mod switch;
 mod variables;
 
-pub use self::edit::{Edit, EditKind};
+pub use self::edit::{Edit, EditKind, Spot};
 pub use self::parsed::Parsed;
 pub use crate::languages::manifest::Editing;

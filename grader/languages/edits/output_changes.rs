@@ -40,6 +40,8 @@ pub fn between(expected: &str, actual: &str) -> Vec<Change> {
             after: after.clone(),
         });
     }
+    // Writing a case's number into a string would pass that case, and mend nothing.
+    changes.retain(|change| !change.new.contains(|letter: char| letter.is_ascii_digit()));
     changes
 }
 

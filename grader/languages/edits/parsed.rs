@@ -28,6 +28,8 @@ pub struct Parsed {
     captures: FxHashMap<usize, u128>,
     /// The edits that the query spells out, by the id of the named node that they are at or in.
     pub(super) rewrites: FxHashMap<usize, Vec<Edit>>,
+    /// The edits that the query spells out for wrong programs only.
+    pub(super) mendings: Vec<Edit>,
     /// The insertions that the query asks for in every edited source.
     pub(super) insertions: Edits,
     /// `switch.rs` keeps here all that it inserts into every edited source.
@@ -57,6 +59,7 @@ impl Parsed {
 
         let mut captures = FxHashMap::<usize, u128>::default();
         let mut rewrites = FxHashMap::<usize, Vec<Edit>>::default();
+        let mut mendings = Vec::new();
         let mut insertions = Edits::new();
         let matches = syntax.edits().run(tree.root_node(), &bytes);
         for found in matches.all() {
@@ -65,6 +68,8 @@ impl Parsed {
             if found.capture == Capture::Rewritten {
                 let edits = rewrites.entry(nearest_named(found.node).id()).or_default();
                 edits.extend(spelled_out(found, index));
+            } else if found.capture == Capture::Mended {
+                mendings.extend(spelled_out(found, index));
             }
         }
         drop(matches);
@@ -76,6 +81,7 @@ impl Parsed {
             tree,
             captures,
             rewrites,
+            mendings,
             insertions,
             steps: OnceLock::new(),
         })
@@ -106,6 +112,9 @@ impl Parsed {
         let old = self.between(start..edit.span.end);
         let new =
             self.between(start..edit.span.start) + &edit.text + &self.between(edit.span.end..end);
+        if !edit.repeated_at.is_empty() {
+            return changed_lines(&old, &new);
+        }
         let pairs = old.lines().zip(new.lines());
         let unchanged = pairs.take_while(|(old, new)| old == new).count();
         let first_line = self.bytes[..start].split(is_line_break).count();
@@ -201,6 +210,17 @@ impl Parsed {
     }
 }
 
+/// Returns the lines of `new` that differ from those of `old`, which has as many.
+fn changed_lines(old: &str, new: &str) -> String {
+    let mut changed = Vec::new();
+    for (old_line, new_line) in old.lines().zip(new.lines()) {
+        if old_line != new_line {
+            changed.push(new_line);
+        }
+    }
+    changed.join("\n")
+}
+
 pub(super) fn has_any(text: &str, words: &[String]) -> bool {
     words.iter().any(|word| text.contains(word))
 }
@@ -231,6 +251,7 @@ fn spelled_out(found: &Match<'_, Capture>, file: usize) -> Vec<Edit> {
                 text: found.filled(form),
                 line: syntax::line(found.node),
                 kind,
+                repeated_at: Vec::new(),
             });
         }
     }

@@ -98,7 +98,7 @@ impl Parsed {
     }
 
     /// Returns the text of a statement, with `next` after it in the same block.
-    fn followed_by(&self, node: Node<'_>, next: &str) -> String {
+    pub(super) fn followed_by(&self, node: Node<'_>, next: &str) -> String {
         let text = self.text(node);
         if self.editing.blocks == Blocks::Indented {
             return format!("{text}\n{}{next}", self.indent(node));
@@ -113,7 +113,7 @@ impl Parsed {
     }
 
     /// Whether the node is an `if` whose chain does not end in a plain `else`.
-    fn lacks_last_else(&self, node: Node<'_>) -> bool {
+    pub(super) fn lacks_last_else(&self, node: Node<'_>) -> bool {
         let last_lacks_else = || {
             children(node)
                 .pop()

@@ -149,8 +149,9 @@ fn changed_part(file: &Parsed, within: Range<usize>, mut changes: Edits) -> Vec<
 
 /// Returns the bytes at `within` after `edit`, with their steps.
 fn with_edit(file: &Parsed, edit: &Edit, within: Range<usize>) -> Vec<u8> {
-    // An edit of the structure may make a loop or copy one, so its steps are found anew.
-    if edit.kind == EditKind::Structure
+    // An edit of the structure may make a loop or copy one, and an edit of many places may hold one.
+    // The steps of those are found anew.
+    if (edit.kind == EditKind::Structure || !edit.repeated_at.is_empty())
         && let Some(after) = file.after(edit)
     {
         let within = within.start..within.end + edit.text.len() - edit.span.len();

@@ -27,6 +27,10 @@ pub struct Editing {
     pub guard_values: Vec<String>,
     /// The form of a statement that ends a string in an array of characters.
     pub terminator: Option<String>,
+    /// A statement that ends the main program well.
+    pub exit: Option<String>,
+    /// The compiler's flags for the warnings that show an edit to be ill-typed.
+    pub type_warnings: Vec<String>,
     /// The values that a total, a list or a flag starts with.
     pub starting_values: Vec<String>,
     /// Words of the statements that print.

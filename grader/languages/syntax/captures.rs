@@ -215,6 +215,8 @@ pub enum Edit {
 
     /// A node that `(#rewrite! KIND "FORM"...)` lists edits for. A form may hold parts, such as `{_value}`.
     Rewritten,
+    /// As `Rewritten`, for edits that only mend a wrong program, and so make no mutants of a right one.
+    Mended,
     /// In an edited source, the part `text` goes before this node, so that the compiler's checks of the flow pass.
     InsertBefore,
     /// As `InsertBefore`, after the node.

@@ -82,3 +82,62 @@
   (#rewrite! operator "=="))
 ((expression_statement (binary_expression operator: "==" @rewritten))
   (#rewrite! operator "="))
+
+; The first value of a static variable must be a constant, so no switch can stand in it.
+
+(declaration (storage_class_specifier) declarator: (init_declarator value: (_) @aggregate))
+
+; The rest only mend wrong programs. These are for operators that mean something else than a beginner thinks.
+
+((assignment_expression
+  left: (_) @_left operator: "=" right: (unary_expression operator: ["+" "-"] @_sign argument: (_) @_value)) @mended
+  (#rewrite! operator "{_left} {_sign}= {_value}"))
+((binary_expression operator: "&" @mended) (#rewrite! operator "%"))
+((binary_expression left: (_) @_base operator: "^" right: (_) @_exponent) @mended
+  (#rewrite! operator "pow({_base}, {_exponent})"))
+((binary_expression
+  left: (binary_expression operator: ["<" "<=" ">" ">=" "=="] right: (_) @_middle) @_first
+  operator: ["<" "<=" ">" ">=" "=="] @_operator
+  right: (_) @_last) @mended
+  (#rewrite! operator "{_first} && {_middle} {_operator} {_last}"))
+((binary_expression
+  left: (binary_expression left: (_) @_tested operator: "==") @_first
+  operator: "||"
+  right: [(number_literal) (char_literal)] @_other) @mended
+  (#rewrite! operator "{_first} || {_tested} == {_other}"))
+((binary_expression left: (_) @_left operator: ["==" "!="] @_operator right: (string_literal) @_text) @mended
+  (#rewrite! operator "strcmp({_left}, {_text}) {_operator} 0"))
+
+; `scanf` is given a value where it needs a place.
+
+((call_expression
+  function: (_) @_function
+  arguments: (argument_list [(identifier) (subscript_expression) (field_expression)] @mended @_place))
+  (#match? @_function "^f?scanf$")
+  (#rewrite! text "&{_place}"))
+
+; The input ends without the line break that a loop waits for, or a character stands for its number.
+
+((binary_expression operator: ["==" "!="] right: (char_literal) @mended @_character)
+  (#any-of? @_character "'\\n'" "'\\0'")
+  (#rewrite! constant "EOF"))
+((char_literal) @mended (#eq? @mended "'0'") (#rewrite! constant "0"))
+((binary_expression right: (number_literal) @mended) (#eq? @mended "0") (#rewrite! constant "'0'"))
+
+; A result is thrown away where it should be returned, or a sign is kept where it should be dropped.
+
+((expression_statement (call_expression function: (identifier) @_function)) @mended @_statement
+  (#not-match? @_function "printf|scanf|^put|^f?get|^str|^mem|^free$|^exit$")
+  (#rewrite! structure "return {_statement}"))
+([(assignment_expression right: (binary_expression operator: ["*" "/" "-"]) @mended @_value)
+  (init_declarator value: (binary_expression operator: ["*" "/" "-"]) @mended @_value)]
+  (#rewrite! conversion "fabs({_value})"))
+
+; A variable lacks its first value, a variable keeps its value between calls, or an array is too small.
+
+((declaration type: (primitive_type) declarator: (identifier) @mended @_name)
+  (#rewrite! structure "{_name} = 1" "{_name} = 2147483647" "{_name} = -2147483647"))
+((declaration (storage_class_specifier) @mended) (#eq? @mended "static") (#rewrite! type ""))
+((array_declarator declarator: (identifier) size: (_) @mended @_size)
+  (#not-inside? @mended parameter_declaration)
+  (#rewrite! conversion "{_size} + 1000"))

@@ -135,3 +135,21 @@
   (#not-match? @_declaration "final")
   (#not-match? @_block "->")
   (#set! text " = null"))
+
+; The rest only mend wrong programs. These are for operators that mean something else than a beginner thinks.
+
+((assignment_expression
+  left: (_) @_left operator: "=" right: (unary_expression operator: ["+" "-"] @_sign operand: (_) @_value)) @mended
+  (#rewrite! operator "{_left} {_sign}= {_value}"))
+((binary_expression left: (_) @_base operator: "^" right: (decimal_integer_literal) @_exponent) @mended
+  (#rewrite! operator "(int) Math.pow({_base}, {_exponent})"))
+((character_literal) @mended (#eq? @mended "'0'") (#rewrite! constant "0"))
+
+; A method's result is thrown away where it should be kept, or a sign is kept where it should be dropped.
+
+((expression_statement (method_invocation object: (identifier) @_text name: (_) @_method) @mended @_call)
+  (#any-of? @_method "concat" "replace" "replaceAll" "strip" "substring" "toLowerCase" "toUpperCase" "trim")
+  (#rewrite! operator "{_text} = {_call}"))
+([(assignment_expression right: (binary_expression operator: ["*" "/" "-"]) @mended @_value)
+  (variable_declarator value: (binary_expression operator: ["*" "/" "-"]) @mended @_value)]
+  (#rewrite! conversion "Math.abs({_value})"))

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
+use super::simpler_starts;
 use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
-use crate::engine::prepare::{CaseMaker, PreparedGroup};
-use crate::model::{Case, CaseError, FailedCase, Invocation, Verdict};
+use crate::engine::prepare::{PreparedGroup, PreparedPart};
+use crate::model::{Case, CaseError, FailedCase, Invocation, Reason, Start, Verdict};
 
 /// At most this many inputs are tried for one failure.
 const MAX_TRIES: usize = 1500;
@@ -21,10 +22,14 @@ const MAX_TIME: Duration = Duration::from_secs(3);
 /// A part's failures may spend this many timeouts of full length on proving their smallest inputs.
 const MAX_PROVEN_TIMEOUTS: usize = 2;
 
+/// Each step that shrinks a call takes a build. Those builds may cost this much, in the units of `Costs`.
+const MAX_BUILDS_COST: usize = 600;
+
 /// Shrinks the failures of one program on one part, which share its bounds.
 pub struct Shrinker<'a> {
     runner: &'a ProgramRunner<'a>,
-    maker: &'a dyn CaseMaker,
+    part: &'a PreparedPart<'a>,
+    builds_cost: usize,
     proven_timeouts: Vec<Invocation>,
     /// Shrinking stops once the runner's brief runs have taken this long in all.
     deadline: Duration,
@@ -35,8 +40,6 @@ pub struct Shrinker<'a> {
 /// The shrinking of one failure.
 struct Shrinking<'s> {
     group: &'s PreparedGroup<'s>,
-    /// A smaller case is this one with another input.
-    like: &'s Case,
     /// A smaller case must fail in the same way as this.
     original: &'s FailedCase,
     purpose: Purpose,
@@ -44,10 +47,11 @@ struct Shrinking<'s> {
 }
 
 impl<'a> Shrinker<'a> {
-    pub fn new(runner: &'a ProgramRunner<'a>, maker: &'a dyn CaseMaker) -> Self {
+    pub fn new(runner: &'a ProgramRunner<'a>, part: &'a PreparedPart<'a>) -> Self {
         Self {
             runner,
-            maker,
+            part,
+            builds_cost: 0,
             proven_timeouts: Vec::new(),
             deadline: runner.explaining.brief_time() + MAX_TIME,
             bytes_tried: 0,
@@ -65,7 +69,6 @@ impl<'a> Shrinker<'a> {
     ) -> Option<(Case, FailedCase)> {
         let mut shrinking = Shrinking {
             group,
-            like: case,
             original: failed_case,
             purpose: Purpose::Feedback,
             tries_left: MAX_TRIES,
@@ -102,27 +105,78 @@ impl<'a> Shrinker<'a> {
         shrinking: &mut Shrinking<'_>,
         case: &Case,
     ) -> Option<(Case, FailedCase)> {
+        self.with_simpler_input(shrinking, case)
+            .or_else(|| self.with_simpler_start(shrinking, case))
+    }
+
+    fn with_simpler_input(
+        &mut self,
+        shrinking: &mut Shrinking<'_>,
+        case: &Case,
+    ) -> Option<(Case, FailedCase)> {
+        if !case.expected.is_whole_output() {
+            return None;
+        }
+        let maker = &*self.part.maker;
         let group = shrinking.group.group;
         let input = case.invocation.input();
-        for simpler_input in self
-            .maker
-            .simpler(group, &input, &shrinking.original.mistake)
-        {
+        for simpler_input in maker.simpler(group, &input, &shrinking.original.mistake) {
             self.bytes_tried += simpler_input.len();
             if shrinking.tries_left == 0 || self.is_spent() {
                 return None;
             }
-            shrinking.tries_left -= 1;
-            let started = Instant::now();
-            let simpler = self.maker.with_input(group, shrinking.like, simpler_input);
-            self.reference_time += started.elapsed().saturating_sub(QUICK_ANSWER);
-            if let Some(simpler) = simpler
-                && let Some(failed_case) = self.same_failure(shrinking, &simpler)
-            {
-                return Some((simpler, failed_case));
+            let answer = || maker.with_input(group, case, simpler_input);
+            if let Some(smaller) = self.try_case(shrinking, answer) {
+                return Some(smaller);
             }
         }
         None
+    }
+
+    /// Makes the call or the command line smaller.
+    fn with_simpler_start(
+        &mut self,
+        shrinking: &mut Shrinking<'_>,
+        case: &Case,
+    ) -> Option<(Case, FailedCase)> {
+        let part = self.part;
+        // Near the time limit, a smaller start would fail by luck.
+        let is_timeout = shrinking.original.mistake.reason == Reason::OutOfTime;
+        let is_spent = self.builds_cost >= MAX_BUILDS_COST;
+        if is_timeout || is_spent || !simpler_starts::can_be_answered(part, case) {
+            return None;
+        }
+        if let Start::Call(_) = case.invocation.start
+            && let Some(editing) = self.runner.source?.language.editing()
+        {
+            self.builds_cost += editing.build_cost;
+        }
+        let group = shrinking.group;
+        for invocation in simpler_starts::invocations(part, case) {
+            if shrinking.tries_left == 0 || self.is_spent() {
+                return None;
+            }
+            let answer = || simpler_starts::case(part, group, case, invocation);
+            if let Some(smaller) = self.try_case(shrinking, answer) {
+                return Some(smaller);
+            }
+        }
+        None
+    }
+
+    /// Has the reference `answer` a smaller case, and returns that case if the program fails it in the same way.
+    fn try_case(
+        &mut self,
+        shrinking: &mut Shrinking<'_>,
+        answer: impl FnOnce() -> Option<Case>,
+    ) -> Option<(Case, FailedCase)> {
+        shrinking.tries_left -= 1;
+        let started = Instant::now();
+        let simpler = answer();
+        self.reference_time += started.elapsed().saturating_sub(QUICK_ANSWER);
+        let simpler = simpler?;
+        let failed_case = self.same_failure(shrinking, &simpler)?;
+        Some((simpler, failed_case))
     }
 
     fn is_spent(&self) -> bool {

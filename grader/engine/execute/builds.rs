@@ -2,50 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::build_sets::{BuildSets, Position};
 use crate::languages::{self, Inspector, Language, Source, Toolchain, ToolchainFinder, Variant};
 use crate::model::Start;
 use crate::sandbox::Executable;
 use crate::support::sync::TryMemo;
 
-/// The ways in which a part's cases start a program, in the sets that are built together.
-#[derive(Clone)]
-pub struct BuildSets(Arc<[Vec<Start>]>);
-
-/// Where a start is among a part's `BuildSets`.
-struct Position {
-    set: usize,
-    index: usize,
-}
-
-impl BuildSets {
-    /// Each of `sets` must hold at least one start.
-    pub fn new(sets: Vec<Vec<Start>>) -> Self {
-        Self(sets.into())
-    }
-
-    /// Whether some cases run the code without its `main`.
-    pub fn need_no_main(&self) -> bool {
-        self.0.iter().any(|set| set[0] != Start::Main)
-    }
-
-    /// Whether one of the sets is for `start`. Only calls share a set, so this is not for calls.
-    pub fn has_set_for(&self, start: &Start) -> bool {
-        self.0.iter().any(|set| set[0] == *start)
-    }
-
-    fn position(&self, start: &Start) -> Result<Position> {
-        let start = start.as_built();
-        let position = self.0.iter().enumerate().find_map(|(set, starts)| {
-            let index = starts.iter().position(|known| *known == start)?;
-            Some(Position { set, index })
-        });
-        position.context("no case starts a program in this way")
-    }
-}
-
-/// For each set by its index, one `T` for each of its starts. A set is built at the first need.
+/// For each set by its number, one `T` for each of its starts. A set is built at the first need.
 type BySet<T> = TryMemo<usize, Arc<[T]>>;
 
 pub struct Builds<'a> {
@@ -88,24 +53,20 @@ impl<'a> Builds<'a> {
                 source.language.name()
             )));
         }
-        let Position { set, index } = self.sets.position(start)?;
+        let Position { set, starts, index } = self.sets.position(start)?;
         let executables = self.executables.get(set, || {
             let toolchain = self.toolchain(source, start)?;
-            Ok(toolchain
-                .harness(source, &self.sets.0[set], self.variant)?
-                .into())
+            Ok(toolchain.harness(source, &starts, self.variant)?.into())
         })?;
         Ok(executables[index].clone())
     }
 
     /// A build of `source` that checks itself as it runs, if the language has one.
     pub fn inspector(&self, source: &Source, start: &Start) -> Result<Option<Arc<dyn Inspector>>> {
-        let Position { set, index } = self.sets.position(start)?;
+        let Position { set, starts, index } = self.sets.position(start)?;
         let inspectors = self.inspectors.get(set, || {
             let toolchain = self.toolchain(source, start)?;
-            Ok(toolchain
-                .inspectors(source, &self.sets.0[set], self.variant)?
-                .into())
+            Ok(toolchain.inspectors(source, &starts, self.variant)?.into())
         })?;
         Ok(inspectors[index].clone())
     }

@@ -1,5 +1,6 @@
 //! Running a program on a case, and turning how it ended into a verdict.
 
+mod build_sets;
 mod builds;
 mod case_run;
 mod closing_prompt;
@@ -12,7 +13,8 @@ mod runner;
 mod terms;
 mod trial_batches;
 
-pub use self::builds::{BuildSets, Builds, language_of_code};
+pub use self::build_sets::BuildSets;
+pub use self::builds::{Builds, language_of_code};
 pub use self::case_run::{AllowedEndings, CaseRun};
 pub use self::closing_prompt::is_at_end_of as ends_with_closing_prompt;
 pub use self::jobs::for_invocation;

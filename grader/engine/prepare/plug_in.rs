@@ -23,6 +23,11 @@ pub trait CaseMaker: Send + Sync {
             stdin: input.into(),
             ..like.invocation.clone()
         };
+        self.with_invocation(group, like, invocation)
+    }
+
+    /// A case that is `like` the given one but starts as `invocation` says, if the reference can answer that.
+    fn with_invocation(&self, group: &Group, like: &Case, invocation: Invocation) -> Option<Case> {
         let expected = self.answer(group, &invocation).ok()?;
         let case = Case {
             name: like.name.clone(),

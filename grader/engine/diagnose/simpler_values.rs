@@ -1,0 +1,383 @@
+//! Smaller values for a call or a command line, which no `input` key describes.
+//!
+//! The author's own cases stand in for a description. A list only loses items, so it stays sorted or distinct if it
+//! was. A number stays within the range that the author has used in its place.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::{Match, Regex};
+
+use crate::support::text::pattern;
+
+/// It finds a string, a number, a name, or any other single character.
+static TOKEN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|-?[0-9][\w.]*|\w+|\S"#));
+/// Round or curly brackets around fewer items may hold a point or a record, whose fields cannot be dropped.
+const LEAST_ITEMS_OF_A_LIST: usize = 4;
+/// A long list is cut in at most about this many places at a time.
+const MAX_CUTS: usize = 12;
+/// Stretches of up to this many items are tried alone, since most mistakes show in so few.
+const SHORT_STRETCH: usize = 2;
+
+/// A value in a call that may be made smaller.
+#[derive(Clone)]
+enum Value {
+    Number(i64),
+    Sequence(Sequence),
+}
+
+/// A list, or the letters of a string.
+#[derive(Clone)]
+struct Sequence {
+    items: Vec<String>,
+    separator: &'static str,
+    /// Whether it is written in a way that is used for any number of items.
+    is_open_ended: bool,
+}
+
+/// A call taken apart. Each value stands between two pieces of the frame.
+#[derive(Clone)]
+struct Form {
+    frame: Vec<String>,
+    values: Vec<Value>,
+}
+
+/// Lists calls that are smaller than `call`, the shortest first. `authored` has the calls of the author's cases.
+pub fn calls(call: &str, authored: &[&str]) -> Vec<String> {
+    let form = Form::of_call(call);
+    let mut alike: Vec<_> = authored.iter().map(|call| Form::of_call(call)).collect();
+    alike.retain(|other| other.frame == form.frame);
+    let mut calls: Vec<_> = form.smaller(&alike).iter().map(Form::written).collect();
+    calls.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
+    calls.dedup();
+    calls
+}
+
+/// Lists command lines that are smaller than `words`, the shortest first. `authored` has those of the author's cases.
+pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
+    let mut smaller = Vec::new();
+    let is_a_list = words.len() >= LEAST_ITEMS_OF_A_LIST - 1
+        && words.iter().all(|word| word.parse::<f64>().is_ok())
+        && authored.iter().any(|other| other.len() != words.len());
+    if is_a_list {
+        for kept in shorter_selections(words.len(), 1) {
+            smaller.push(kept.iter().map(|&index| words[index].clone()).collect());
+        }
+    }
+    for (index, word) in words.iter().enumerate() {
+        let Ok(number) = word.parse() else {
+            continue;
+        };
+        let as_long = authored.iter().filter(|other| other.len() == words.len());
+        let others = as_long.filter_map(|other| other[index].parse().ok());
+        for nearer in nearer_to_zero(number, others) {
+            let mut changed = words.to_vec();
+            changed[index] = nearer.to_string();
+            smaller.push(changed);
+        }
+    }
+    smaller.sort_by_key(|words: &Vec<String>| words.len());
+    smaller
+}
+
+impl Form {
+    fn of_call(call: &str) -> Self {
+        let tokens: Vec<_> = TOKEN.find_iter(call).collect();
+        let mut form = Self {
+            frame: Vec::new(),
+            values: Vec::new(),
+        };
+        let text = |span: Range<usize>| call.get(span).unwrap_or_default().to_owned();
+        let mut copied = 0;
+        for (index, token) in tokens.iter().enumerate() {
+            if token.start() < copied {
+                continue;
+            }
+            if let Some((span, value)) = value_at(call, &tokens, index) {
+                form.frame.push(text(copied..span.start));
+                form.values.push(value);
+                copied = span.end;
+            }
+        }
+        form.frame.push(text(copied..call.len()));
+        form
+    }
+
+    fn written(&self) -> String {
+        let mut text = self.frame[0].clone();
+        for (value, after) in self.values.iter().zip(&self.frame[1..]) {
+            text += &match value {
+                Value::Number(number) => number.to_string(),
+                Value::Sequence(sequence) => sequence.items.join(sequence.separator),
+            };
+            // Without a comma, round brackets around one item would make no tuple.
+            if value.length() == Some(1) && after.starts_with(')') {
+                text += ",";
+            }
+            text += after;
+        }
+        text
+    }
+
+    /// `alike` has the author's calls with the same frame.
+    fn smaller(&self, alike: &[Self]) -> Vec<Self> {
+        let mut smaller = Vec::new();
+        for (place, value) in self.values.iter().enumerate() {
+            match value {
+                Value::Number(number) if !self.holds_a_length(place, alike) => {
+                    let others = alike
+                        .iter()
+                        .filter_map(|other| other.values[place].number());
+                    for nearer in nearer_to_zero(*number, others) {
+                        let mut changed = self.clone();
+                        changed.values[place] = Value::Number(nearer);
+                        smaller.push(changed);
+                    }
+                }
+                Value::Number(_) => {}
+                Value::Sequence(sequence) => {
+                    let Some(least) = self.least_length(place, sequence, alike) else {
+                        continue;
+                    };
+                    for kept in shorter_selections(sequence.items.len(), least) {
+                        smaller.push(self.keeping(place, &kept, alike));
+                    }
+                }
+            }
+        }
+        smaller
+    }
+
+    /// Whether the number at `place` is always the length of one of the call's lists.
+    fn holds_a_length(&self, place: usize, alike: &[Self]) -> bool {
+        let mut lists = (0..self.values.len()).filter(|&list| list != place);
+        lists.any(|list| self.has_same_size(place, list, alike))
+    }
+
+    /// Whether two values have the same size in every call. A number's size is that number.
+    fn has_same_size(&self, place: usize, list: usize, alike: &[Self]) -> bool {
+        let mut calls = std::iter::once(self).chain(alike);
+        calls.all(|call| {
+            let length = call.values[list].length().map(|length| length as i64);
+            let value = &call.values[place];
+            let size = value.number().or(value.length().map(|size| size as i64));
+            length.is_some() && size == length
+        })
+    }
+
+    /// The fewest items that the `sequence` at `place` may have, or `None` if its length seems to be fixed.
+    fn least_length(&self, place: usize, sequence: &Sequence, alike: &[Self]) -> Option<usize> {
+        let lengths: Vec<_> = alike
+            .iter()
+            .filter_map(|other| other.values[place].length())
+            .collect();
+        let varies = lengths.iter().any(|&length| length != sequence.items.len());
+        if !varies && !sequence.is_open_ended {
+            return None;
+        }
+        let mut least = if lengths.contains(&0) { 0 } else { 1 };
+        for (other_place, value) in self.values.iter().enumerate() {
+            let is_index_in = |call: &Self| {
+                let length = call.values[place].length().unwrap_or(0) as i64;
+                let number = call.values[other_place].number();
+                number.is_some_and(|number| (0..length).contains(&number))
+            };
+            if let Value::Number(index) = value
+                && is_index_in(self)
+                && alike.iter().all(is_index_in)
+            {
+                least = least.max(*index as usize + 1);
+            }
+        }
+        Some(least)
+    }
+
+    /// Keeps only some items of the list at `place`. Its length, and any list that runs beside it, follow suit.
+    fn keeping(&self, place: usize, kept: &[usize], alike: &[Self]) -> Self {
+        let mut changed = self.clone();
+        for (other_place, value) in changed.values.iter_mut().enumerate() {
+            if !self.has_same_size(other_place, place, alike) {
+                continue;
+            }
+            match value {
+                Value::Number(number) => *number = kept.len() as i64,
+                Value::Sequence(sequence) => {
+                    let items = kept.iter().map(|&index| sequence.items[index].clone());
+                    sequence.items = items.collect();
+                }
+            }
+        }
+        changed
+    }
+}
+
+impl Value {
+    fn number(&self) -> Option<i64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Sequence(_) => None,
+        }
+    }
+
+    fn length(&self) -> Option<usize> {
+        match self {
+            Self::Number(_) => None,
+            Self::Sequence(sequence) => Some(sequence.items.len()),
+        }
+    }
+}
+
+/// The value that starts with the token at `index`, and its bytes. Those leave out any brackets and quotes.
+fn value_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usize>, Value)> {
+    let token = tokens[index];
+    if let Ok(number) = token.as_str().parse() {
+        return Some((token.range(), Value::Number(number)));
+    }
+    if token.len() > 1 && token.as_str().starts_with(['"', '\'']) {
+        let span = token.start() + 1..token.end() - 1;
+        let letters = letters_of(call.get(span.clone())?)?;
+        return Some((span, Value::Sequence(letters)));
+    }
+    let before = tokens[..index].last().map_or("", Match::as_str);
+    let follows_a_value =
+        before.ends_with(|last: char| last.is_alphanumeric() || "_)]>\"'".contains(last));
+    let is_open_ended = match token.as_str() {
+        // After a value, these brackets pick an item or hold arguments.
+        "[" | "(" if follows_a_value => return None,
+        "[" => true,
+        "{" => [">", "]"].contains(&before),
+        "(" => false,
+        _ => return None,
+    };
+    let (span, items) = items_inside(call, &tokens[index..])?;
+    if token.as_str() == "(" && !call.get(span.clone())?.contains(',') && !items.is_empty() {
+        return None;
+    }
+    let list = Sequence {
+        is_open_ended: is_open_ended || items.len() >= LEAST_ITEMS_OF_A_LIST,
+        items,
+        separator: ", ",
+    };
+    Some((span, Value::Sequence(list)))
+}
+
+/// Returns `None` for a string with an escape, which a cut could take apart.
+fn letters_of(string: &str) -> Option<Sequence> {
+    if string.contains('\\') {
+        return None;
+    }
+    Some(Sequence {
+        items: string.chars().map(String::from).collect(),
+        separator: "",
+        is_open_ended: string
+            .chars()
+            .all(|letter| letter.is_alphabetic() || letter == ' '),
+    })
+}
+
+/// The bytes inside the brackets that the first of `tokens` opens, and the items there.
+fn items_inside(call: &str, tokens: &[Match<'_>]) -> Option<(Range<usize>, Vec<String>)> {
+    let start = tokens[0].end();
+    let mut items = Vec::new();
+    let mut item_start = start;
+    let mut depth = 0;
+    for token in tokens {
+        match token.as_str() {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 || (depth == 1 && token.as_str() == ",") {
+            let item = call.get(item_start..token.start())?.trim();
+            if !item.is_empty() {
+                items.push(item.to_owned());
+            }
+            item_start = token.end();
+        }
+        if depth == 0 {
+            return Some((start..token.start(), items));
+        }
+    }
+    None
+}
+
+/// Lists ways to keep fewer of `length` items and at least `least`, each as the indices that are kept.
+fn shorter_selections(length: usize, least: usize) -> Vec<Vec<usize>> {
+    let stride = length.div_ceil(MAX_CUTS).max(1);
+    let mut selections: Vec<Vec<usize>> = vec![
+        (0..least).collect(),
+        (0..length / 2).collect(),
+        (length / 2..length).collect(),
+    ];
+    for start in (0..length).step_by(stride) {
+        for short in 1..=SHORT_STRETCH {
+            selections.push((start..length.min(start + short)).collect());
+        }
+        let dropped = start..start + stride;
+        selections.push((0..length).filter(|at| !dropped.contains(at)).collect());
+    }
+    selections.retain(|kept| (least..length).contains(&kept.len()));
+    selections
+}
+
+/// Steps from `number` towards the one of `others` that is nearest to zero on its side: all of the way, then half of
+/// the way, and so on.
+fn nearer_to_zero(number: i64, others: impl Iterator<Item = i64>) -> Vec<i64> {
+    let on_its_side = others.filter(|other| other.signum() * number.signum() >= 0);
+    let target = on_its_side
+        .chain([number])
+        .min_by_key(|other| other.unsigned_abs());
+    let mut step = number.saturating_sub(target.unwrap_or(number));
+    let mut nearer = Vec::new();
+    while step != 0 {
+        nearer.push(number - step);
+        step /= 2;
+    }
+    nearer
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn smallest(call: &str, others: &[&str]) -> Option<String> {
+        calls(call, &[others, &[call]].concat()).into_iter().next()
+    }
+
+    #[test]
+    fn a_list_keeps_an_item_unless_the_author_has_an_empty_one() {
+        assert_eq!(smallest("top([3, 1, 4])", &[]).unwrap(), "top([1])");
+        assert_eq!(smallest("top([3, 1])", &["top([])"]).unwrap(), "top([])");
+        assert_eq!(smallest("top((3, 1, 4, 7))", &[]).unwrap(), "top((1,))");
+    }
+
+    #[test]
+    fn a_length_and_a_parallel_list_follow_their_list() {
+        let other = "sum((int[]){7}, 1)";
+        let shrunk = smallest("sum((int[]){3, 1, 4}, 3)", &[other]);
+        assert_eq!(shrunk.unwrap(), "sum((int[]){1}, 1)");
+        let shrunk = smallest("dot([1, 2], [8, 9])", &[]);
+        assert_eq!(shrunk.unwrap(), "dot([1], [8])");
+    }
+
+    #[test]
+    fn what_may_be_fixed_or_an_index_is_left_alone() {
+        assert_eq!(
+            smallest("far((1, 2), {3, 4})", &["far((0, 0), {1, 1})"]),
+            None
+        );
+        assert_eq!(smallest("day('2020-01-31')", &["day('1999-12-01')"]), None);
+        assert_eq!(smallest("item([5, 6, 7], 2)", &[]), None);
+    }
+
+    #[test]
+    fn a_number_stays_within_the_range_of_the_authors() {
+        assert_eq!(
+            calls("f(9)", &["f(5)", "f(9)", "f(-1)"]),
+            ["f(5)", "f(7)", "f(8)"]
+        );
+        let [large, small] = [["x", "9"], ["y", "8"]].map(|words| words.map(String::from));
+        assert_eq!(arguments(&large, &[&large, &small]), [["x", "8"]]);
+    }
+}

@@ -359,6 +359,7 @@ fn explain<'a>(
         marked.failure =
             Some(diagnosed.unwrap_or_else(|| describe::failure(part, group, case, failed_case)));
     }
+    add_new(&mut report.notes, &diagnoser.notes());
     if let Some(blamed_line) = diagnoser.luck(&passed) {
         let note = format!(
             "A case was passed by luck, since the program's behaviour is undefined. That costs no marks. {}",

@@ -103,6 +103,8 @@ pub enum Evidence {
     Output,
     Loop,
     Return,
+    /// The opposite of the line's condition would give the right answer.
+    Condition,
 }
 
 /// The line that a mistake is traced to, and what goes wrong there.
@@ -151,9 +153,12 @@ pub enum Certainty {
 impl Evidence {
     fn certainty(self) -> Certainty {
         match self {
-            Self::Repair | Self::PartialRepair | Self::Warning | Self::Loop | Self::Return => {
-                Certainty::Likely
-            }
+            Self::Repair
+            | Self::PartialRepair
+            | Self::Warning
+            | Self::Loop
+            | Self::Return
+            | Self::Condition => Certainty::Likely,
             Self::Crash
             | Self::Exception
             | Self::Rule

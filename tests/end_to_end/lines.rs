@@ -154,9 +154,9 @@ fn each_kind_of_evidence_gives_its_line_in_c_and_cxx() {
             "a.cpp",
             C,
             &[("sum = 0", "sum"), ("sum +=", "sum *=")],
-            4,
-            "unset",
-            "unset-value",
+            8,
+            "repair",
+            "",
         ),
     ]);
 }
@@ -185,16 +185,16 @@ fn each_kind_of_evidence_gives_its_line_in_python() {
             "a.py",
             PYTHON,
             &[("    i += 1", "")],
-            4,
-            "loop",
+            7,
+            "repair",
             "out-of-time",
         ),
         (
             "a.py",
             PYTHON,
             &[("i < count", "i <= count")],
-            5,
-            "exception",
+            4,
+            "repair",
             "index-out-of-bounds",
         ),
     ]);

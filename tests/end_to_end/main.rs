@@ -11,6 +11,7 @@ mod authoring;
 mod bundles;
 mod bytes;
 mod cases;
+mod causes;
 mod check;
 mod check50;
 mod class;

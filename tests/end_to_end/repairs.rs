@@ -153,7 +153,7 @@ fn the_first_of_two_mistakes_is_named_as_that() {
         ("79", "pass\n"),
         ("99", "merit\n"),
     ];
-    let in_c = "#include <stdio.h>\nint main(void) {\n    int mark;\n    scanf(\"%d\", &mark);\n    if (mark > 80) puts(\"merit\");\n    else if (mark > 50) puts(\"pass\");\n    else puts(\"fail\");\n}\n";
+    let in_c = "#include <stdio.h>\nint main(void) {\n    int mark;\n    scanf(\"%d\", &mark);\n    if (mark >= 79) puts(\"merit\");\n    else if (mark > 50) puts(\"pass\");\n    else puts(\"fail\");\n}\n";
     assert_eq!(
         told(&printing("c", &cases), "a.c", in_c),
         r#"6 partial_repair else if (mark >= 50) puts("pass");"#
@@ -449,7 +449,7 @@ fn a_slip_that_is_made_in_each_branch_or_comparison_is_one_repair() {
     let source = "#include <stdio.h>\nint main(void) {\n    int n;\n    scanf(\"%d\", &n);\n    if (n % 2) printf(\"odd\");\n    else printf(\"even\");\n    return 0;\n}\n";
     assert_eq!(
         told(&Desk::with_part(build, &groups_of(&[cases])), "a.c", source),
-        r#"6 repair else printf("even"); printf("\n");"#
+        r#"5 repair if (n % 2) printf("odd\n"); else printf("even\n");"#
     );
     let cases = [
         ("within(1, 1, 5)", "True"),
@@ -473,8 +473,7 @@ fn a_wrong_word_is_traced_to_its_text_past_spacing_that_is_forgiven() {
     );
     let source = "start = 'You   '\nverb = 'has'\nprint(start, verb, input(), 'apples')\n";
     assert_eq!(told(&desk, "a.py", source), "2 output");
-    assert_eq!(
-        told(&desk, "a.py", &format!("{source}other = 'it has'\n")),
-        "no line"
-    );
+    // Two texts have the word, so the statement that printed it is all that is sure.
+    let twice = format!("{source}other = 'it has'\n");
+    assert_eq!(told(&desk, "a.py", &twice), "3 output");
 }

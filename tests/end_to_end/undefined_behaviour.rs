@@ -21,9 +21,12 @@ fn an_unset_variable_is_zero_and_is_named_whether_the_program_passes_or_fails() 
         let passed = desk.part(name, source('+'));
         assert_eq!(passed["score"], 10);
         assert_has(&passed["notes"], named);
-        let failed = &desk.part(name, source('*'))["groups"][0]["failure"];
-        assert_eq!(failed["actual"], "0\n");
-        assert_has(&failed["hint"], named);
+        // The value that is missing is not why this one fails, so it is only a note.
+        let failed = desk.part(name, source('*'));
+        let failure = &failed["groups"][0]["failure"];
+        assert_eq!(failure["actual"], "0\n");
+        assert_eq!(failure["location"]["line"], 6);
+        assert_has(&failed["notes"], named);
     }
     desk.write("class/student-a/main.c", source('+'))
         .grader("class lab class --out out --marks-only")

@@ -1,13 +1,15 @@
 //! Running a search's edits on its demands, and counting the work.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::demands::JudgedCase;
+use super::soundness;
 use crate::engine::costs::Work;
 use crate::engine::execute::{PendingTrial, ProgramRunner};
-use crate::engine::program::Program;
 use crate::engine::trials::{Edited, SharedBuild, Trials};
-use crate::languages::edits::{Edit, flow};
+use crate::languages::edits::Edit;
 use crate::model::Case;
 
 /// This many edits are tried side by side. The outcome does not depend on the number of cores.
@@ -19,6 +21,31 @@ const FAILED_DEMAND_COST: usize = 10;
 const FOLLOWED_LEADS: usize = 3;
 /// Leads are ranked by how many of this many later demands they fail.
 const RANKING_DEMANDS: usize = 12;
+
+/// A repair may fail one varied case in so many, since a varied input can break a rule of the assignment.
+const VARIED_CASES_PER_FAILURE: usize = 4;
+
+/// What the edits of one shared build have come to.
+#[derive(Default)]
+pub struct Tried {
+    /// The edit that meets every demand and fails the fewest varied cases, with the number of those.
+    pub repair: Option<(Edit, usize)>,
+    pub leads: Vec<Lead>,
+    /// Every edit that mends the failing case, whatever it does to the others.
+    pub mending: Vec<Edit>,
+}
+
+impl Tried {
+    fn has_flawless_repair(&self) -> bool {
+        matches!(self.repair, Some((_, 0)))
+    }
+}
+
+/// A lead that breaks nothing, with the later demands that it still fails.
+pub struct RankedLead {
+    pub lead: Lead,
+    pub failures: Vec<usize>,
+}
 
 /// An edit that mends the failing case, but not all the later ones.
 pub struct Lead {
@@ -39,47 +66,45 @@ pub struct Attempts<'s, 'a> {
     demands: &'s [JudgedCase<'a>],
     /// The index of the demand that the unedited program fails.
     failing: usize,
+    /// The index of the first demand that is a varied case.
+    first_varied: usize,
     shared: &'s SharedBuild,
     shared_runner: Option<ProgramRunner<'s>>,
 }
 
 impl<'s, 'a> Attempts<'s, 'a> {
+    /// `unproven` runs from the failing demand to the first varied one.
     pub fn new(
         trials: &'s Trials<'s>,
         demands: &'s [JudgedCase<'a>],
-        failing: usize,
+        unproven: Range<usize>,
         shared: &'s SharedBuild,
     ) -> Self {
         Self {
             trials,
             demands,
-            failing,
+            failing: unproven.start,
+            first_varied: unproven.end,
             shared,
             shared_runner: shared.runner(trials),
         }
     }
 
-    /// The first edit that meets every demand, or else all the leads.
+    /// Tries `edits` in their order, until one meets every demand and passes every varied case.
     /// An edited program gets so many `steps` on the failing case.
-    pub fn first_repair(
-        &self,
-        edits: &[&Edit],
-        steps: u64,
-        work: &mut Work,
-    ) -> Result<Edit, Vec<Lead>> {
-        let mut leads = Vec::new();
-        let later_demands = self.failing + 1..self.demands.len();
+    pub fn try_edits(&self, edits: &[&Edit], steps: u64, work: &mut Work) -> Tried {
+        let mut tried = Tried::default();
+        let later_demands = self.failing + 1..self.first_varied;
         let mut order: Vec<_> = later_demands.chain(0..self.failing).collect();
         for round in edits.chunks(self.round_length()) {
             let hopeful = self.mending_edits(round, steps, work);
-            if let Some(repair) = self.check_hopeful(&hopeful, &mut order, &mut leads, work) {
-                return Ok(repair);
-            }
-            if work.is_spent() {
+            self.check_hopeful(&hopeful, &mut order, &mut tried, work);
+            tried.mending.extend(hopeful.into_iter().cloned());
+            if tried.has_flawless_repair() || work.is_spent() {
                 break;
             }
         }
-        Err(leads)
+        tried
     }
 
     /// How many edits are tried on the failing case before any is tried on the other demands.
@@ -132,16 +157,16 @@ impl<'s, 'a> Attempts<'s, 'a> {
     }
 
     /// Tries edits that mend the failing case on the other demands, in the given `order`.
-    /// Returns the first that is a repair. Those that only get further are added to `leads`.
+    /// The repairs among them, and those that only get further, are added to `tried`.
     fn check_hopeful(
         &self,
         hopeful: &[&Edit],
         order: &mut [usize],
-        leads: &mut Vec<Lead>,
+        tried: &mut Tried,
         work: &mut Work,
-    ) -> Option<Edit> {
+    ) {
         for (index, &edit) in hopeful.iter().enumerate() {
-            if index > 0 && work.is_spent() {
+            if tried.has_flawless_repair() || (index > 0 && work.is_spent()) {
                 break;
             }
             let first_demands = &order[..order.len().min(FIRST_DEMANDS)];
@@ -155,20 +180,36 @@ impl<'s, 'a> Attempts<'s, 'a> {
             if let Some(position) = first_failure {
                 work.done += FAILED_DEMAND_COST;
                 if order[position] > self.failing {
-                    leads.push(Lead {
+                    tried.leads.push(Lead {
                         edit: edit.clone(),
                         still_failing: order[position],
                     });
                 }
                 // The demand that stopped this edit is the likeliest to stop the next.
                 order[..=position].rotate_right(1);
-            } else if self.holds_outside_batches(edit, order, work)
-                && self.builds_as_written(edit, work)
-            {
-                return Some(edit.clone());
+            } else {
+                self.weigh_repair(edit, order, tried, work);
             }
         }
-        None
+    }
+
+    /// Keeps an edit that meets every demand as the repair, unless it does so by luck or the one before was better.
+    fn weigh_repair(&self, edit: &Edit, order: &[usize], tried: &mut Tried, work: &mut Work) {
+        let varied: Vec<_> = (self.first_varied..self.demands.len()).collect();
+        let most_failures = match &tried.repair {
+            Some((_, failures)) => failures - 1,
+            None => varied.len() / VARIED_CASES_PER_FAILURE,
+        };
+        self.run_batches(&[edit], &varied, self.many_steps(), work);
+        let Some(failures) = self.failures_left(edit, &[], &varied, work) else {
+            return;
+        };
+        if failures.len() <= most_failures
+            && self.holds_outside_batches(edit, order, work)
+            && soundness::is_sound(self.trials, edit, work)
+        {
+            tried.repair = Some((edit.clone(), failures.len()));
+        }
     }
 
     /// The position in `order` of the first demand that the edited program fails.
@@ -220,20 +261,10 @@ impl<'s, 'a> Attempts<'s, 'a> {
         passes == Some(true)
     }
 
-    /// Whether the source compiles with `edit` as the student would type it, with no switch.
-    fn builds_as_written(&self, edit: &Edit, work: &mut Work) -> bool {
-        if !flow::may_hide_an_error(self.trials.file(edit), edit) {
-            return true;
-        }
-        work.done += self.trials.editing.build_cost;
-        let program = Program::Source(self.trials.source_after(edit));
-        self.trials.load(&program).is_some()
-    }
-
-    /// The few leads that break nothing and leave the fewest failures, each with its first failure.
-    pub fn best_leads(&self, leads: &[Lead], work: &mut Work) -> Vec<Lead> {
+    /// The few leads that break nothing and leave the fewest failures, the best first.
+    pub fn best_leads(&self, leads: &[Lead], work: &mut Work) -> Vec<RankedLead> {
         let passed: Vec<_> = (0..self.failing).rev().collect();
-        let later_demands = self.failing + 1..self.demands.len();
+        let later_demands = self.failing + 1..self.first_varied;
         let later: Vec<_> = later_demands.take(RANKING_DEMANDS).collect();
         let batched = [&later[..], &passed[..passed.len().min(RANKING_DEMANDS)]].concat();
         let mut ranked = Vec::new();
@@ -249,18 +280,16 @@ impl<'s, 'a> Attempts<'s, 'a> {
             if let Some(failures) = self.failures_left(&lead.edit, &passed, &later, work) {
                 let still_failing = failures.first().copied().unwrap_or(lead.still_failing);
                 let edit = lead.edit.clone();
-                ranked.push((
-                    failures.len(),
-                    Lead {
-                        edit,
-                        still_failing,
-                    },
-                ));
+                let lead = Lead {
+                    edit,
+                    still_failing,
+                };
+                ranked.push(RankedLead { lead, failures });
             }
         }
-        ranked.sort_by_key(|(failure_count, _)| *failure_count);
+        ranked.sort_by_key(|ranked| ranked.failures.len());
         ranked.truncate(FOLLOWED_LEADS);
-        ranked.into_iter().map(|(_, lead)| lead).collect()
+        ranked
     }
 
     /// The `later` demands that `edit` fails. Returns `None` if it breaks one that was `passed`.

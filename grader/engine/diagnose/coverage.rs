@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::demands::JudgedCase;
 use crate::engine::trials::{Traces, Trials};
 use crate::languages::edits::probes::{Probe, Site, Trace};
-use crate::languages::edits::{Edit, EditKind, Editing};
-use crate::model::Invocation;
+use crate::languages::edits::{Edit, EditKind, Editing, Spot};
+use crate::model::{Invocation, Place};
 
 /// At most this many passed cases are traced.
 const TRACED_PASSES: usize = 6;
@@ -59,18 +59,53 @@ impl Coverage {
         self.trace.steps.len() as u64 >= TRACED_STEPS
     }
 
+    /// Whether the failing case runs any statement more than once.
+    pub fn has_repetition(&self) -> bool {
+        self.trace.steps.len() > self.reached[0].len()
+    }
+
+    /// The line of that place of `edit` which is likeliest to be wrong for the failing case.
+    pub fn likeliest_line(&self, edit: &Edit) -> usize {
+        let mut line = edit.line;
+        let mut highest = 0.0;
+        for place in edit.places() {
+            let suspicion = self.suspicion_at(edit, place);
+            if suspicion > highest {
+                highest = suspicion;
+                line = place.line;
+            }
+        }
+        line
+    }
+
     /// The probes that the failing case reaches.
     pub fn reached(&self) -> impl Iterator<Item = &Probe> {
         self.reached[0].iter().map(|&probe| &self.probes[probe])
     }
 
+    /// Whether the failing case runs a statement that prints, in the line of `place`.
+    pub fn prints_at(&self, trials: &Trials<'_>, place: &Place) -> bool {
+        self.reached().any(|probe| {
+            let file = &trials.source.files[probe.file];
+            probe.site == Site::Printing && probe.line == place.line && file.path == place.file
+        })
+    }
+
     /// How likely the code at `edit` is to hold the mistake, from 0 to 1, by Ochiai's measure.
     pub fn suspicion(&self, edit: &Edit) -> f64 {
+        let of_places = edit
+            .places()
+            .into_iter()
+            .map(|place| self.suspicion_at(edit, place));
+        of_places.fold(0.0, f64::max)
+    }
+
+    fn suspicion_at(&self, edit: &Edit, place: Spot) -> f64 {
         // A suite may capture the output, and with it all that the probes print.
         if self.trace.steps.is_empty() {
             return UNKNOWN_SUSPICION;
         }
-        let Some(probe) = self.innermost_probe(edit) else {
+        let Some(probe) = self.innermost_probe(edit.file, place) else {
             return UNKNOWN_SUSPICION;
         };
         let is_loop = self.probes[probe].site == Site::Loop;
@@ -88,11 +123,11 @@ impl Coverage {
         }
     }
 
-    /// The index of the probe of the innermost statement that holds `edit`.
-    fn innermost_probe(&self, edit: &Edit) -> Option<usize> {
+    /// The index of the probe of the innermost statement that holds `place`.
+    fn innermost_probe(&self, file: usize, place: Spot) -> Option<usize> {
         self.probes.iter().rposition(|probe| {
-            probe.file == edit.file
-                && probe.span.contains(&edit.span.start)
+            probe.file == file
+                && probe.span.contains(&place.offset)
                 && !matches!(probe.site, Site::Pass(_))
         })
     }

@@ -2,8 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::engine::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{Case, GroupReport, Start, Verdict};
+use super::{simpler_starts, varied};
+use crate::engine::costs::Costs;
+use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
+use crate::engine::prepare::{PreparedGroup, PreparedPart, Reference};
+use crate::languages::edits::Editing;
+use crate::model::{Case, GroupReport, Invocation, Start, Verdict};
 use crate::support::random::seeded;
 
 const MAX_DEMANDS: usize = 120;
@@ -11,6 +15,14 @@ const MAX_DEMANDS: usize = 120;
 const FRESH_CASES: usize = 12;
 /// No new inputs are made from a description whose inputs are this long on average.
 const MAX_FRESH_MEAN_BYTES: f64 = 1e4;
+
+/// Where no description gives new inputs, a repair is tried on at most this many varied ones.
+const VARIED_CASES: usize = 16;
+/// The varied cases may cost this much together, in the units of `Costs`.
+const VARIED_COST: usize = 300;
+/// The unedited program is run on at most this many cases that follow the failing one, and for at most this cost.
+const SORTED_CASES: usize = 12;
+const SORTING_COST: usize = 300;
 
 /// A case, with the group that judges it.
 #[derive(Clone)]
@@ -38,6 +50,10 @@ pub struct Demands<'a> {
     pub cases: Vec<JudgedCase<'a>>,
     /// The index of the case that the program fails. It passes all those before.
     pub failing: usize,
+    /// The program is known to fail this many cases from `failing` on.
+    pub known_failures: usize,
+    /// The index of the first varied case. Those come last, and a repair need only pass most of them.
+    pub first_varied: usize,
 }
 
 impl<'a> Demands<'a> {
@@ -48,6 +64,7 @@ impl<'a> Demands<'a> {
         group: &'a PreparedGroup<'a>,
         failing_case: &Case,
         passed: &[JudgedCase<'a>],
+        editing: &Editing,
     ) -> Self {
         let of_group = group
             .cases
@@ -57,7 +74,13 @@ impl<'a> Demands<'a> {
             .take(MAX_DEMANDS / 2)
             .map(|case| JudgedCase::of(group, case))
             .collect();
-        chosen.extend(fresh_cases(part, group, failing_case));
+        let fresh = fresh_cases(part, group, failing_case);
+        let varied = if fresh.is_empty() {
+            varied_cases(part, group, editing)
+        } else {
+            Vec::new()
+        };
+        chosen.extend(fresh);
         let is_of_other_group =
             |other: &&JudgedCase<'a>| other.group.group.id() != group.group.id();
         chosen.extend(passed.iter().filter(is_of_other_group).cloned());
@@ -70,9 +93,93 @@ impl<'a> Demands<'a> {
             group,
             case: Cow::Owned(failing_case.clone()),
         });
-        cases.extend(untried);
-        Self { cases, failing }
+        let is_another = |other: &JudgedCase<'a>| other.case.invocation != failing_case.invocation;
+        cases.extend(untried.into_iter().filter(is_another));
+        let first_varied = cases.len();
+        cases.extend(varied);
+        Self {
+            cases,
+            failing,
+            known_failures: 1,
+            first_varied,
+        }
     }
+
+    /// Runs the unedited program on a few of the untried cases, since a group stops at its first failure.
+    pub fn sort_out(&mut self, runner: &ProgramRunner<'_>, costs: Costs) {
+        let mut cost_left = SORTING_COST;
+        for index in (self.failing + 1..self.first_varied).take(SORTED_CASES) {
+            let JudgedCase { group, case } = &self.cases[index];
+            let cost = costs.judging + costs.run(&case.invocation);
+            if cost > cost_left || !case.invocation.is_small() {
+                break;
+            }
+            cost_left -= cost;
+            let run = CaseRun::new(runner, Purpose::Feedback);
+            if group.check(&run, case).is_ok() {
+                self.cases[self.failing..=index].rotate_right(1);
+                self.failing += 1;
+            } else {
+                self.known_failures += 1;
+            }
+            if run.was_cut_off() {
+                break;
+            }
+        }
+    }
+
+    /// The cases that the program is known to pass.
+    pub fn passed(&self) -> &[JudgedCase<'a>] {
+        &self.cases[..self.failing]
+    }
+}
+
+/// Cases that are made by changing the values of the group's own, where the author's reference can answer them.
+fn varied_cases<'a>(
+    part: &PreparedPart<'_>,
+    group: &'a PreparedGroup<'a>,
+    editing: &Editing,
+) -> Vec<JudgedCase<'a>> {
+    let is_variable = |case: &&Case| {
+        can_try_edits_on(group, case)
+            && case.invocation.is_small()
+            && simpler_starts::can_be_answered(part, case)
+    };
+    let authored: Vec<_> = group.cases.iter().filter(is_variable).collect();
+    let is_plain =
+        matches!(part.reference, Reference::Authored(_)) && part.part.interactor.is_none();
+    let (true, Some(&like)) = (is_plain, authored.first()) else {
+        return Vec::new();
+    };
+    let wanted = VARIED_CASES.min(VARIED_COST / editing.run_cost.max(1));
+    let mut invocations = Vec::new();
+    let Invocation { start, args, .. } = &like.invocation;
+    if *start == Start::Main && args.is_empty() {
+        let inputs: Vec<_> = authored
+            .iter()
+            .map(|case| case.invocation.input())
+            .collect();
+        let inputs: Vec<_> = inputs.iter().map(|input| &**input).collect();
+        let mut generator = seeded(part.conditions.seed, "varied");
+        let varied = varied::inputs(&inputs, wanted, &mut generator);
+        for input in varied {
+            invocations.push(Invocation {
+                stdin: input.into(),
+                ..like.invocation.clone()
+            });
+        }
+    } else if editing.build_cost == 0 {
+        // In a language that is built, new calls would need a second build of all the edits.
+        invocations = simpler_starts::invocations(part, like);
+    }
+    let mut cases = Vec::new();
+    for invocation in invocations.into_iter().rev().take(wanted) {
+        if let Some(case) = simpler_starts::case(part, group, like, invocation) {
+            let case = Cow::Owned(case);
+            cases.push(JudgedCase { group, case });
+        }
+    }
+    cases
 }
 
 /// Cases that are `like` the given one, on new inputs from the group's or the part's description.

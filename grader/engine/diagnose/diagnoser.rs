@@ -2,8 +2,9 @@
 
 use super::demands::passed_cases;
 use super::describe;
+use super::findings::{self, Finding};
 use super::inspection;
-use super::locate::{Locator, Repair, replay};
+use super::locate::{Located, Locator, Repair, Sought, replay};
 use super::naming::{self, Instance};
 use super::shrink::Shrinker;
 use crate::engine::checks::screen;
@@ -31,8 +32,10 @@ pub struct Diagnoser<'a> {
     locator: Option<Locator<'a>>,
     /// Whether the program is also run in a build that checks itself.
     inspects: bool,
-    /// Whether a visible failure has been traced to a line by its crash or by an inspection.
-    has_blamed_a_line: bool,
+    /// Whether a visible failure has had a finding, by its crash or by an inspection.
+    has_had_a_finding: bool,
+    /// What was found in visible failures that may not be why they fail.
+    loose_findings: Vec<BlamedLine>,
 }
 
 impl<'a> Diagnoser<'a> {
@@ -61,10 +64,11 @@ impl<'a> Diagnoser<'a> {
             part,
             runner,
             feedback: loader.feedback,
-            shrinker: Shrinker::new(runner, &*part.maker),
+            shrinker: Shrinker::new(runner, part),
             locator,
             inspects: gives_hints && (is_suspect || (is_full && !is_spared)),
-            has_blamed_a_line: false,
+            has_had_a_finding: false,
+            loose_findings: Vec::new(),
         }
     }
 
@@ -80,8 +84,7 @@ impl<'a> Diagnoser<'a> {
             failed_case: marked_failed_case,
         };
         let (case, mut failed_case) = self.smallest(group, marked);
-        self.inspect(&case, &mut failed_case);
-        let repair = self.locate(group, &case, &mut failed_case);
+        let repair = self.blame(group, &case, &mut failed_case);
         if self.feedback == Feedback::Full {
             self.name_mistake(group, &case, &mut failed_case, marked, repair.as_ref());
             failed_case.typed = self.typed_lines(&case, &failed_case);
@@ -96,49 +99,79 @@ impl<'a> Diagnoser<'a> {
     fn smallest(&mut self, group: &PreparedGroup<'_>, marked: Instance<'_>) -> (Case, FailedCase) {
         let Instance { case, failed_case } = marked;
         // An author's hint speaks of the case's own input.
-        let may_shrink = self.feedback == Feedback::Full
-            && case.hint.is_none()
-            && !self.part.is_typed
-            && case.expected.is_whole_output();
+        let may_shrink =
+            self.feedback == Feedback::Full && case.hint.is_none() && !self.part.is_typed;
         if may_shrink && let Some(smaller) = self.shrinker.shrink(group, case, failed_case) {
             return smaller;
         }
         (case.clone(), failed_case.clone())
     }
 
-    /// Adds to `failed_case` what a build that checks itself finds.
-    fn inspect(&mut self, case: &Case, failed_case: &mut FailedCase) {
+    /// The line that the run ended at, or else what a build that checks itself finds.
+    fn finding(&self, case: &Case, failed_case: &mut FailedCase) -> Option<Finding> {
+        if let Some(finding) = Finding::take_from(failed_case) {
+            return Some(finding);
+        }
         // An interactor that broke off leaves the program reading past the end of its input.
         let was_broken_off =
             failed_case.heard.is_some() && failed_case.verdict != Verdict::RuntimeError;
-        if self.inspects
-            && !was_broken_off
-            && let Some(invocation) = replay(self.part, case, failed_case)
-        {
-            inspection::explain(self.runner, &invocation, failed_case);
+        if !self.inspects || was_broken_off {
+            return None;
         }
-        if failed_case.mistake.blamed_line.is_some() && !case.is_hidden {
-            self.has_blamed_a_line = true;
-        }
+        let invocation = replay(self.part, case, failed_case)?;
+        Finding::by_inspection(self.runner, invocation, failed_case)
     }
 
     /// Traces the mistake to a line, and returns the repair if one is found.
-    /// Only a repair replaces a line that is blamed already.
-    fn locate(
+    fn blame(
         &mut self,
         group: &'a PreparedGroup<'a>,
         case: &Case,
         failed_case: &mut FailedCase,
     ) -> Option<Repair> {
-        let has_line = failed_case.mistake.blamed_line.is_some();
-        if has_line && self.part.policy.hints != Hints::Fix {
-            return None;
+        let finding = self.finding(case, failed_case);
+        let sought = Sought {
+            group,
+            case,
+            failed_case,
+            finding: finding.as_ref(),
+        };
+        let located = self
+            .locator
+            .as_mut()
+            .and_then(|locator| locator.locate(sought));
+        let located = located.unwrap_or_else(|| Located {
+            finding_explains: findings::shows_in(case, failed_case),
+            ..Located::default()
+        });
+
+        let is_hidden = case.is_hidden || group.group.hidden;
+        self.has_had_a_finding |= finding.is_some() && !is_hidden;
+        let mut loose_finding = located.loose_warning;
+        match finding {
+            Some(finding) if located.finding_explains || finding.is_the_failure() => {
+                finding.become_cause(&mut failed_case.mistake, located.blamed_line);
+            }
+            finding => {
+                failed_case.mistake.blamed_line = located.blamed_line.map(Box::new);
+                loose_finding = finding.map(|finding| finding.blamed_line).or(loose_finding);
+            }
         }
-        let located = self.locator.as_mut()?.locate(group, case, failed_case)?;
-        if located.repair.is_some() || !has_line {
-            failed_case.mistake.blamed_line = Some(located.blamed_line.into());
+        if let Some(advice) = located.advice {
+            failed_case.mistake.hint += &format!(" {advice}");
+        }
+        match loose_finding {
+            // A note would tell the student of a hidden case, so this stays with its failure.
+            Some(loose) if is_hidden => failed_case.details.push(loose_note(&loose)),
+            Some(loose) => self.loose_findings.push(loose),
+            None => {}
         }
         located.repair
+    }
+
+    /// The notes on what was found in the failures, and may not be why they fail.
+    pub fn notes(&self) -> Vec<String> {
+        self.loose_findings.iter().map(loose_note).collect()
     }
 
     /// Gives the mistake its kind, such as an overflow, if several failed cases show the same one.
@@ -228,12 +261,19 @@ impl<'a> Diagnoser<'a> {
     /// Looks for undefined behaviour in the groups that were `passed`, unless a failure has shown
     /// some already.
     pub fn luck(&self, passed: &[&PreparedGroup<'_>]) -> Option<BlamedLine> {
-        if !self.inspects || self.has_blamed_a_line || self.part.part.interactor.is_some() {
+        if !self.inspects || self.has_had_a_finding || self.part.part.interactor.is_some() {
             return None;
         }
         let mistake = inspection::survey(self.runner, passed)?;
         Some(*mistake.blamed_line?)
     }
+}
+
+fn loose_note(finding: &BlamedLine) -> String {
+    format!(
+        "This is worth mending too, though it may not be why a case fails. {}",
+        finding.sentence()
+    )
 }
 
 fn is_slow_to_build(runner: &ProgramRunner<'_>) -> bool {

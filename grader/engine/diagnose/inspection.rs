@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use crate::engine::execute::{Manner, ProgramRunner, Purpose};
+use crate::engine::execute::{Builds, Manner, ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
-use crate::model::{Case, FailedCase, Invocation, Mistake, Reason, Verdict};
+use crate::languages::Source;
+use crate::model::{Case, Invocation, Mistake, Reason};
 
 /// No run of an inspection may take longer than this.
 const TIME: Duration = Duration::from_secs(2);
@@ -18,30 +19,6 @@ const RERUN_FACTOR: u32 = 5;
 const SURVEYED_CASES: usize = 8;
 /// A survey stops after this long, which only a slow program reaches.
 const MAX_SURVEY_TIME: Duration = Duration::from_secs(2);
-
-/// Adds what an inspection finds to a crash or a wrong output that has no line yet.
-pub fn explain(runner: &ProgramRunner<'_>, invocation: &Invocation, failed_case: &mut FailedCase) {
-    let may_be_undefined = matches!(
-        failed_case.verdict,
-        Verdict::RuntimeError | Verdict::WrongAnswer | Verdict::WrongFormat
-    );
-    if !may_be_undefined || failed_case.mistake.blamed_line.is_some() {
-        return;
-    }
-    let Some(found) = examine(runner, invocation, failed_case.sample) else {
-        return;
-    };
-    let mistake = &mut failed_case.mistake;
-    if mistake.reason == Reason::Symptom {
-        // Only the symptom was known, so the finding also says what kind of mistake this is.
-        *mistake = Mistake {
-            hint: mistake.hint.clone(),
-            ..found
-        };
-    } else {
-        mistake.blamed_line = found.blamed_line;
-    }
-}
 
 /// The first finding in a few of the visible cases of `groups`.
 pub fn survey(runner: &ProgramRunner<'_>, groups: &[&PreparedGroup<'_>]) -> Option<Mistake> {
@@ -76,12 +53,27 @@ fn cases_to_survey<'g>(groups: &[&'g PreparedGroup<'_>]) -> Vec<&'g Case> {
 }
 
 /// What the language's inspector finds in one invocation, if it can name a line.
-fn examine(runner: &ProgramRunner<'_>, invocation: &Invocation, sample: u32) -> Option<Mistake> {
+pub fn examine(
+    runner: &ProgramRunner<'_>,
+    invocation: &Invocation,
+    sample: u32,
+) -> Option<Mistake> {
+    examine_version(runner, &runner.builds, runner.source?, invocation, sample)
+}
+
+/// Like `examine`, for any version of the runner's source. `builds` must be for that version alone.
+pub fn examine_version(
+    runner: &ProgramRunner<'_>,
+    builds: &Builds<'_>,
+    source: &Source,
+    invocation: &Invocation,
+    sample: u32,
+) -> Option<Mistake> {
     if invocation.start.is_command() {
         return None;
     }
     // A failure to build the inspector costs only the finding.
-    let Ok(Some(inspector)) = runner.builds.inspector(runner.source?, &invocation.start) else {
+    let Ok(Some(inspector)) = builds.inspector(source, &invocation.start) else {
         return None;
     };
     let first_run_time = OnceCell::<Duration>::new();

@@ -33,7 +33,7 @@ pub fn shared_by(instances: &[Texts<'_>], answer: Answer) -> Option<Kind> {
     // With two results in all, ignoring the rest is the same as missing the last.
     let some_lack_several_lines = instances.iter().any(Texts::lacks_several_lines);
 
-    if all(|texts| texts.all_wrong_numbers(is_overflow)) {
+    if all(|texts| texts.has_overflowed()) {
         kind(
             "overflow",
             "The right number is too large for a 32-bit `int`, so this looks like an overflow.",
@@ -77,7 +77,7 @@ pub fn shared_by(instances: &[Texts<'_>], answer: Answer) -> Option<Kind> {
             "extra-first-item",
             "There is one item too many at the start.",
         )
-    } else if answer == Answer::Printed && all(|texts| texts.has_right_numbers()) {
+    } else if answer == Answer::Printed && all(|texts| texts.has_right_results()) {
         kind(
             "wording",
             "The numbers are right, and only the wording differs.",
@@ -145,15 +145,15 @@ fn without_item<T>(items: &[T], end: End) -> Option<&[T]> {
 pub struct Texts<'a> {
     expected: Text<'a>,
     actual: Text<'a>,
-    input_word_count: usize,
+    input: Text<'a>,
 }
 
 impl<'a> Texts<'a> {
-    pub fn new(input: &str, expected: &'a str, actual: &'a str) -> Self {
+    pub fn new(input: &'a str, expected: &'a str, actual: &'a str) -> Self {
         Self {
             expected: Text::new(expected),
             actual: Text::new(actual),
-            input_word_count: input.split_whitespace().count(),
+            input: Text::new(input),
         }
     }
 
@@ -163,6 +163,16 @@ impl<'a> Texts<'a> {
             && self.all_wrong_words(|expected, actual| {
                 is_number(expected) && value(expected) == value(actual)
             })
+    }
+
+    /// Whether the two are not even of one pattern, whatever their numbers are.
+    pub fn differ_in_form(&self) -> bool {
+        !self.all_wrong_words(|expected, actual| is_number(expected) && is_number(actual))
+    }
+
+    /// Whether each wrong number is what is left of the right one in 32 bits.
+    pub fn has_overflowed(&self) -> bool {
+        self.all_wrong_numbers(is_overflow)
     }
 
     /// Whether both have as many words, and `fits` holds of each expected and actual that differ.
@@ -195,6 +205,12 @@ impl<'a> Texts<'a> {
         !self.expected.numbers.is_empty() && self.expected.numbers == self.actual.numbers
     }
 
+    /// Numbers that only repeat the input are no results. In `41 is prime`, the answer is in the words.
+    fn has_right_results(&self) -> bool {
+        let is_worked_out = |number: &&str| !self.input.numbers.contains(number);
+        self.has_right_numbers() && self.expected.numbers.iter().any(is_worked_out)
+    }
+
     /// Whether every line is the first expected line, or every number the first expected number.
     fn repeats_the_first(&self) -> bool {
         let Self {
@@ -213,7 +229,7 @@ impl<'a> Texts<'a> {
     }
 
     fn stops_after_the_first(&self) -> bool {
-        self.input_word_count > 1
+        self.input.words.len() > 1
             && self.actual.lines.len() == 1
             && self.expected.lines.len() > 1
             && self.expected.lines.starts_with(&self.actual.lines)
@@ -326,5 +342,6 @@ mod tests {
     fn no_kind_is_told_unless_every_instance_shows_it() {
         assert_eq!(kind_of(&[("5", "6"), ("9", "20")]), None);
         assert_eq!(kind_of(&[("yes", "no")]), None);
+        assert_eq!(kind_of(&[("2 is prime", "2 is not prime")]), None);
     }
 }

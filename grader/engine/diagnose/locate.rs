@@ -1,29 +1,27 @@
-//! The line of a mistake that no crash or sanitizer has shown. With weak evidence there is none.
-
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+//! Choosing the line to blame for a failure. With weak evidence there is none.
+//!
+//! A repair proves its line, so it comes before a finding. A finding is a place where a crash, an exception or a
+//! build that checks itself saw something go wrong. That place may only be where the mistake shows.
 
 use super::coverage::Coverage;
 use super::demands::{Demands, JudgedCase, can_try_edits_on};
+use super::findings::{self, Finding};
 use super::repair::Repairer;
-use super::search::Found;
-use super::{returns, wording};
+use super::search::{Found, Leads};
+use super::warnings::Warnings;
+use super::{branches, loops, returns, unfinished, wording};
 use crate::engine::execute::ProgramRunner;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::program::ProgramLoader;
-use crate::engine::trials::{Traces, Trials};
-use crate::languages::edits::probes::{Probe, Site};
+use crate::engine::trials::Trials;
 use crate::languages::edits::{Edit, EditKind};
 use crate::model::{
     BlamedLine, Case, Evidence, FailedCase, Hints, Invocation, Reason, Start, Verdict,
 };
 
-/// This many steps at the end of an endless run are looked at.
-const TAIL_STEPS: u64 = 5000;
-const WHOLE_REPAIR: &str =
-    "one small change makes the failing cases pass, so the mistake is probably here";
+const WHOLE_REPAIR: &str = "makes the failing cases pass, so the mistake is probably here";
 const PARTIAL_REPAIR: &str =
-    "one small change mends this case, so a mistake is probably here, and there may be more";
+    "mends this case, so a mistake is probably here, and there may be more";
 
 pub struct Locator<'a> {
     repairer: Repairer<'a>,
@@ -31,19 +29,35 @@ pub struct Locator<'a> {
     part: &'a PreparedPart<'a>,
     /// The visible cases that the program is known to pass.
     passed: Vec<JudgedCase<'a>>,
-    /// The compiler's telling warnings, which are asked for at the first need.
-    warnings: OnceCell<Vec<BlamedLine>>,
+    warnings: Warnings,
 }
 
+/// What a search has found out about one failure.
+#[derive(Default)]
 pub struct Located {
-    pub blamed_line: BlamedLine,
+    pub blamed_line: Option<BlamedLine>,
     pub repair: Option<Repair>,
+    /// Whether the finding that the search was given is why the case fails.
+    pub finding_explains: bool,
+    /// A sentence for the hint, where no line is to blame.
+    pub advice: Option<String>,
+    /// A compiler's warning that is worth a note, though nothing ties it to this failure.
+    pub loose_warning: Option<BlamedLine>,
 }
 
 pub struct Repair {
     pub kind: EditKind,
     /// The changed lines, as they read after the repair.
     pub lines: String,
+}
+
+/// One failure, and what is known of it when its line is looked for.
+#[derive(Clone, Copy)]
+pub struct Sought<'s, 'a> {
+    pub group: &'a PreparedGroup<'a>,
+    pub case: &'s Case,
+    pub failed_case: &'s FailedCase,
+    pub finding: Option<&'s Finding>,
 }
 
 impl<'a> Locator<'a> {
@@ -64,145 +78,198 @@ impl<'a> Locator<'a> {
             runner,
             part,
             passed,
-            warnings: OnceCell::new(),
+            warnings: Warnings::default(),
         })
     }
 
-    /// Looks for a repair by one edit, then for a line that the run itself points to, and then for
-    /// a repair by several edits.
-    pub fn locate(
-        &mut self,
-        group: &'a PreparedGroup<'a>,
-        case: &Case,
-        failed_case: &FailedCase,
-    ) -> Option<Located> {
+    /// Looks for a repair by one edit, and then for weaker evidence. Returns `None` if no search can be made.
+    pub fn locate(&mut self, sought: Sought<'_, 'a>) -> Option<Located> {
+        let Sought {
+            group,
+            case,
+            failed_case,
+            ..
+        } = sought;
         if !has_a_line_to_find(failed_case) || !can_try_edits_on(group, case) {
             return None;
         }
-        let demands = Demands::new(self.part, group, case, &self.passed);
-        if let Some(edit) = self.repairer.known_repair(&demands) {
-            return self.by_repair(&edit, Evidence::Repair, WHOLE_REPAIR);
+        let trials = &self.repairer.trials;
+        let mut demands = Demands::new(self.part, group, case, &self.passed, trials.editing);
+        if !was_endless(failed_case) {
+            demands.sort_out(self.runner, trials.costs);
         }
+        if let Some(edit) = self.repairer.known_repair(&demands) {
+            return Some(self.by_whole_repair(sought, &edit));
+        }
+
+        let trials = &self.repairer.trials;
         let invocation = replay(self.part, case, failed_case)?;
-        let coverage = Coverage::of(&self.repairer.trials, &invocation, &self.passed)?;
+        let coverage = Coverage::of(trials, &invocation, demands.passed())?;
+        if let Some(advice) = unfinished::advice(trials, case, failed_case, &demands, &coverage) {
+            return Some(Located {
+                advice: Some(advice.into()),
+                ..Located::default()
+            });
+        }
         let steps = if was_endless(failed_case) {
             coverage.steps_after_endless_run()
         } else {
-            coverage.steps_after_ended_run(self.repairer.trials.editing)
+            coverage.steps_after_ended_run(trials.editing)
         };
-        let leads = match self
-            .repairer
-            .one_edit(&demands, &coverage, &failed_case.stdout, steps)
-        {
-            Some(Found::Repair(edit)) => {
-                return self.by_repair(&edit, Evidence::Repair, WHOLE_REPAIR);
-            }
-            Some(Found::Leads(leads)) => Some(leads),
-            None => None,
+        let actual = &failed_case.stdout;
+        let leads = match self.repairer.one_edit(&demands, &coverage, actual, steps) {
+            Some(Found::Repair(edit)) => return Some(self.by_whole_repair(sought, &edit)),
+            Some(Found::Leads(leads)) => leads,
+            None => Leads::default(),
         };
-
-        let blamed_line = self.by_the_run(group, case, failed_case, &invocation, &coverage);
-        let wants_repair = blamed_line.is_none() || self.part.policy.hints == Hints::Fix;
-        if wants_repair
-            && let Some(leads) = leads
-            && let Some(edit) = self.repairer.several_edits(&demands, leads)
-            && let Some(located) = self.by_repair(&edit, Evidence::PartialRepair, PARTIAL_REPAIR)
-        {
-            return Some(located);
-        }
-        Some(Located {
-            blamed_line: blamed_line?,
-            repair: None,
-        })
+        Some(self.without_repair(sought, &demands, &coverage, &leads))
     }
 
-    fn by_repair(&self, edit: &Edit, evidence: Evidence, what: &str) -> Option<Located> {
+    fn by_whole_repair(&self, sought: Sought<'_, 'a>, edit: &Edit) -> Located {
+        let mut located = self.by_repair(edit, Evidence::Repair, WHOLE_REPAIR);
+        if let Some(finding) = sought.finding {
+            let repaired = self.repairer.trials.source_after(edit);
+            located.finding_explains = finding.is_gone_from(self.runner, self.part, &repaired);
+        }
+        located
+    }
+
+    /// `effect` says what the edit does for the program.
+    fn by_repair(&self, edit: &Edit, evidence: Evidence, effect: &str) -> Located {
         let trials = &self.repairer.trials;
-        let place = trials.source.place(edit.file, edit.line)?;
-        Some(Located {
-            blamed_line: BlamedLine {
+        let is_in_several_lines = edit.places().iter().any(|place| place.line != edit.line);
+        let change = if is_in_several_lines {
+            "one small change, made here and in each line like it,"
+        } else if trials.file(edit).adds_a_statement(edit) {
+            "one more statement after this line"
+        } else {
+            "one small change"
+        };
+        let place = trials.source.place(edit.file, edit.line);
+        Located {
+            blamed_line: place.map(|place| BlamedLine {
                 place,
                 evidence,
-                what: what.into(),
-            },
+                what: format!("{change} {effect}"),
+            }),
             repair: Some(Repair {
                 kind: edit.kind,
                 lines: trials.file(edit).lines_after(edit),
             }),
-        })
+            ..Located::default()
+        }
     }
 
-    /// The line that the failing run points to, with no edit tried.
-    fn by_the_run(
+    /// Weighs what is left where no one edit repairs the program, the surest evidence first.
+    fn without_repair(
+        &mut self,
+        sought: Sought<'_, 'a>,
+        demands: &Demands<'a>,
+        coverage: &Coverage,
+        leads: &Leads,
+    ) -> Located {
+        let trials = &self.repairer.trials;
+        let finding_explains = sought.finding.is_some_and(|finding| {
+            finding.is_the_failure()
+                || findings::shows_in(sought.case, sought.failed_case)
+                || leads.mend_the_line(trials, &finding.blamed_line)
+        });
+        let sure_line = self.by_wording_or_return(sought, coverage);
+        let has_line = finding_explains || sure_line.is_some();
+        if (!has_line || self.part.policy.hints == Hints::Fix)
+            && let Some(edit) = self.repairer.first_of_several(demands, leads)
+        {
+            return Located {
+                finding_explains,
+                ..self.by_repair(&edit, Evidence::PartialRepair, PARTIAL_REPAIR)
+            };
+        }
+        if finding_explains {
+            return Located {
+                finding_explains,
+                ..Located::default()
+            };
+        }
+        if sure_line.is_some() {
+            return Located {
+                blamed_line: sure_line,
+                ..Located::default()
+            };
+        }
+        self.by_the_run(sought, demands, coverage, leads)
+    }
+
+    fn by_wording_or_return(
         &self,
-        group: &PreparedGroup<'_>,
-        case: &Case,
-        failed_case: &FailedCase,
-        invocation: &Invocation,
+        sought: Sought<'_, 'a>,
         coverage: &Coverage,
     ) -> Option<BlamedLine> {
         let trials = &self.repairer.trials;
-        let by_output_or_loop = if was_endless(failed_case) {
-            self.stuck_loop(invocation)
-        } else {
-            let comparison = self.part.policy.for_group(group.group).comparison;
-            wording::blamed_line(trials, self.part, comparison, case, failed_case, coverage)
-        };
-        by_output_or_loop
-            .or_else(|| returns::blamed_line(trials, self.part, case, failed_case, coverage))
-            .or_else(|| self.warning(coverage))
-    }
-
-    /// The outermost loop that is still going round at the end of a long run.
-    fn stuck_loop(&self, invocation: &Invocation) -> Option<BlamedLine> {
-        let trials = &self.repairer.trials;
-        let steps = trials.editing.many_steps;
-        let Traces { probes, runs } = trials.traces(&[invocation], steps, steps - TAIL_STEPS)?;
-        let tail: Vec<_> = runs[0].steps.iter().map(|(probe, _)| *probe).collect();
-        let last_half: BTreeSet<_> = tail[tail.len() / 2..].iter().copied().collect();
-        // A loop that is entered anew in the tail does end, so it is not the one that is stuck.
-        let is_stuck =
-            |probe: &&Probe| matches!(probe.site, Site::Pass(entry) if !tail.contains(&entry));
-        let stuck_loops = last_half
-            .iter()
-            .map(|&index| &probes[index])
-            .filter(is_stuck);
-        let outermost = stuck_loops.max_by_key(|probe| probe.span.len())?;
-        Some(BlamedLine {
-            place: trials.source.place(outermost.file, outermost.line)?,
-            evidence: Evidence::Loop,
-            what: "it was still in this loop when it was stopped".into(),
+        if was_endless(sought.failed_case) {
+            return None;
+        }
+        let by_wording = self
+            .wrong_output(sought, coverage)
+            .and_then(|output| output.by_wording(trials, self.part));
+        by_wording.or_else(|| {
+            returns::blamed_line(trials, self.part, sought.case, sought.failed_case, coverage)
         })
     }
 
-    /// A warning that nearly always shows a mistake, in a line that the failing case runs.
-    fn warning(&self, coverage: &Coverage) -> Option<BlamedLine> {
-        let files = &self.repairer.trials.source.files;
-        let was_run = |warning: &&BlamedLine| {
-            let place = &warning.place;
-            coverage
-                .reached()
-                .any(|probe| files[probe.file].path == place.file && probe.line == place.line)
-        };
-        let warnings = self.warnings.get_or_init(|| self.telling_warnings());
-        warnings.iter().find(was_run).cloned()
+    fn wrong_output<'s>(
+        &self,
+        sought: Sought<'s, 'a>,
+        coverage: &'s Coverage,
+    ) -> Option<wording::WrongOutput<'s>> {
+        let comparison = self.part.policy.for_group(sought.group.group).comparison;
+        wording::WrongOutput::of(comparison, sought.case, sought.failed_case, coverage)
     }
 
-    /// Asks the compiler for its warnings. If that fails there are none, which costs only a hint.
-    fn telling_warnings(&self) -> Vec<BlamedLine> {
-        let source = self.repairer.trials.source;
-        let Ok(toolchain) = self.runner.builds.toolchains.of(source.language) else {
-            return Vec::new();
-        };
-        let flags: Vec<_> = toolchain
-            .telling_warnings(source)
-            .iter()
-            .map(|&flag| flag.to_owned())
-            .collect();
-        if flags.is_empty() {
-            return Vec::new();
+    /// The line that the failing run points to, where no edit proves one.
+    fn by_the_run(
+        &self,
+        sought: Sought<'_, 'a>,
+        demands: &Demands<'a>,
+        coverage: &Coverage,
+        leads: &Leads,
+    ) -> Located {
+        let trials = &self.repairer.trials;
+        let output = self.wrong_output(sought, coverage);
+        let prints_at_random = sought.failed_case.verdict == Verdict::WrongAnswer
+            && !coverage.is_cut()
+            && coverage.trace.output != sought.failed_case.stdout;
+        let mut located = Located::default();
+        for warning in self.warnings.in_lines_run(self.runner, trials, coverage) {
+            let is_printed_there = match &output {
+                Some(output) => output.is_printed_at(trials, &warning.place),
+                // A wrong format prints stray values, which differ from one build to the next.
+                None => prints_at_random && coverage.prints_at(trials, &warning.place),
+            };
+            if is_printed_there || leads.mend_the_line(trials, warning) {
+                located.blamed_line = Some(warning.clone());
+                located.loose_warning = None;
+                return located;
+            }
+            located.loose_warning.get_or_insert_with(|| warning.clone());
         }
-        toolchain.warnings(source, Some(&flags)).unwrap_or_default()
+        if was_endless(sought.failed_case) {
+            let invocation = replay(self.part, sought.case, sought.failed_case);
+            located.blamed_line = invocation.and_then(|run| loops::stuck_loop(trials, &run));
+            return located;
+        }
+        if demands.passed().is_empty() {
+            located.blamed_line = output.and_then(|output| output.by_form(trials));
+        }
+        if located.blamed_line.is_none()
+            && let Some(branch) = branches::deciding(trials, coverage, leads)
+        {
+            if coverage.has_repetition() {
+                located.advice = Some(branches::advice(&branch));
+            } else {
+                located.blamed_line = Some(branch);
+            }
+        }
+        located
     }
 }
 

@@ -1,8 +1,10 @@
 //! How a part's failures share the work of looking for repairs.
 
+use super::attempts::RankedLead;
 use super::coverage::Coverage;
 use super::demands::{Demands, can_try_edits_on};
 use super::search::{Found, Leads, MAX_WORK, Search};
+use super::soundness;
 use crate::engine::costs::Work;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::trials::Trials;
@@ -11,6 +13,8 @@ use crate::languages::edits::Edit;
 const MAX_EDITS_IN_A_REPAIR: usize = 3;
 /// A search for several edits that finds none uses all that it is given, so it is given less.
 const SEVERAL_EDITS_WORK: usize = MAX_WORK * 3 / 4;
+/// Ranking the leads takes only runs, and gets this much whatever the search has cost.
+const RANKING_WORK: usize = 500;
 /// Trying a known repair is cheap and often succeeds, so that goes on past the usual bound.
 const KNOWN_REPAIRS_WORK: usize = 2 * MAX_WORK;
 /// A part's first search gets this much for its runs, even if its builds have taken all the work.
@@ -39,6 +43,7 @@ impl<'a> Repairer<'a> {
             trials: &self.trials,
             demands: &demands.cases,
             failing: demands.failing,
+            first_varied: demands.first_varied,
         }
     }
 
@@ -89,16 +94,35 @@ impl<'a> Repairer<'a> {
             return None;
         }
         let search = self.search(demands);
-        let found = search.one_edit(&search.likely_edits(coverage, actual), steps, &mut work);
+        let mut found = search.one_edit(&search.likely_edits(coverage, actual), steps, &mut work);
         self.work_done = work.done;
-        if let Found::Repair(edit) = &found {
+        if let Found::Repair(edit) = &mut found {
+            edit.line = coverage.likeliest_line(edit);
             self.known_repairs.push(edit.clone());
         }
         Some(found)
     }
 
+    /// An edit that mends most of the failures, or else the first edit of a longer repair.
+    pub fn first_of_several(&mut self, demands: &Demands<'a>, leads: &Leads) -> Option<Edit> {
+        let mut work = self.work_up_to(self.work_done + RANKING_WORK);
+        let mut best_leads = self.search(demands).best_leads(leads, &mut work);
+        let mut edit = None;
+        if let Some(best) = best_leads.first()
+            && mends_most(best, demands)
+        {
+            if soundness::is_sound(&self.trials, &best.lead.edit, &mut work) {
+                edit = Some(best.lead.edit.clone());
+            } else {
+                best_leads.remove(0);
+            }
+        }
+        self.work_done = work.done;
+        edit.or_else(|| self.several_edits(demands, best_leads))
+    }
+
     /// The first edit of a longer repair. Later groups keep their share of the work.
-    pub fn several_edits(&mut self, demands: &Demands<'a>, leads: Leads) -> Option<Edit> {
+    fn several_edits(&mut self, demands: &Demands<'a>, leads: Vec<RankedLead>) -> Option<Edit> {
         let failing_group = demands.cases[demands.failing].group;
         let sharers = 1 + self.searchable_groups_after(failing_group);
         let share = SEVERAL_EDITS_WORK.saturating_sub(self.work_done) / sharers;
@@ -117,4 +141,12 @@ impl<'a> Repairer<'a> {
             .filter(|later| later.cases.iter().any(|case| can_try_edits_on(later, case)))
             .count()
     }
+}
+
+/// Whether a lead mends more cases that are known to fail than it leaves failing. One alone could be luck.
+fn mends_most(ranked: &RankedLead, demands: &Demands<'_>) -> bool {
+    let known_failures = demands.failing..demands.failing + demands.known_failures;
+    let mended = known_failures.filter(|demand| !ranked.failures.contains(demand));
+    // A lead fails at least one demand, even if that was not among those that it was ranked by.
+    mended.count() > ranked.failures.len().max(1)
 }

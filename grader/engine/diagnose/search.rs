@@ -1,12 +1,12 @@
 //! Which edits are built and tried for a repair: one edit, or a few that each get further.
 
-use super::attempts::{Attempts, Lead};
+use super::attempts::{Attempts, Lead, RankedLead};
 use super::coverage::Coverage;
 use super::demands::JudgedCase;
 use crate::engine::costs::Work;
 use crate::engine::trials::{SharedBuild, Trials};
 use crate::languages::edits::Edit;
-use crate::model::Case;
+use crate::model::{BlamedLine, Case};
 
 /// All of a part's searches together may cost this much, in the units of `Costs`.
 pub const MAX_WORK: usize = 5000;
@@ -25,6 +25,8 @@ pub struct Search<'s, 'a> {
     pub demands: &'s [JudgedCase<'a>],
     /// The index of the demand that this version fails. It passes all those before.
     pub failing: usize,
+    /// The index of the first demand that is a varied case.
+    pub first_varied: usize,
 }
 
 /// The outcome of a search for one edit.
@@ -34,12 +36,34 @@ pub enum Found {
 }
 
 /// The edits that got further without being repairs, and the build that holds them.
+#[derive(Default)]
 pub struct Leads {
     shared: Box<SharedBuild>,
     leads: Vec<Lead>,
+    mending: Vec<Edit>,
 }
 
-impl Search<'_, '_> {
+impl Leads {
+    /// Every edit that mends the failing case, whatever it does to the others.
+    pub fn mending(&self) -> &[Edit] {
+        &self.mending
+    }
+
+    /// Whether some edit of the `blamed` line mends the failing case.
+    pub fn mend_the_line(&self, trials: &Trials<'_>, blamed: &BlamedLine) -> bool {
+        let place = &blamed.place;
+        self.mending.iter().any(|edit| {
+            edit.line == place.line && trials.source.files[edit.file].path == place.file
+        })
+    }
+}
+
+impl<'a> Search<'_, 'a> {
+    fn attempts<'s>(&'s self, shared: &'s SharedBuild) -> Attempts<'s, 'a> {
+        let unproven = self.failing..self.first_varied;
+        Attempts::new(self.trials, self.demands, unproven, shared)
+    }
+
     fn failing_case(&self) -> &Case {
         &self.demands[self.failing].case
     }
@@ -60,7 +84,7 @@ impl Search<'_, '_> {
             .trials
             .files
             .iter()
-            .flat_map(|file| file.edits(outputs))
+            .flat_map(|file| file.possible_repairs(outputs))
         {
             let kind_weight = f64::from(edit.kind as u8 + LEAST_KIND_WEIGHT);
             let score = coverage.suspicion(&edit) * kind_weight;
@@ -82,13 +106,13 @@ impl Search<'_, '_> {
         work.most = work.most.max(work.done + work.reserve);
         work.reserve = 0;
         let edits = self.affordable_edits(edits, &shared);
-        let outcome = Attempts::new(self.trials, self.demands, self.failing, &shared)
-            .first_repair(&edits, steps, work);
-        match outcome {
-            Ok(repair) => Found::Repair(repair),
-            Err(leads) => Found::Leads(Leads {
+        let tried = self.attempts(&shared).try_edits(&edits, steps, work);
+        match tried.repair {
+            Some((repair, _)) => Found::Repair(repair),
+            None => Found::Leads(Leads {
                 shared: Box::new(shared),
-                leads,
+                leads: tried.leads,
+                mending: tried.mending,
             }),
         }
     }
@@ -109,30 +133,29 @@ impl Search<'_, '_> {
         affordable
     }
 
+    /// The few leads that break nothing and leave the fewest failures, the best first.
+    pub fn best_leads(&self, leads: &Leads, work: &mut Work) -> Vec<RankedLead> {
+        if leads.leads.is_empty() || self.trials.is_interactive() {
+            return Vec::new();
+        }
+        self.attempts(&leads.shared).best_leads(&leads.leads, work)
+    }
+
     /// The first of at most `most_edits` edits that together meet every demand.
     pub fn several_edits(
         &self,
-        Leads { shared, leads }: Leads,
+        best_leads: Vec<RankedLead>,
         most_edits: usize,
         work: &mut Work,
     ) -> Option<Edit> {
         // Following a lead takes one build with probes, and about two attempts at a shared one.
         let costs = self.trials.costs;
         let lead_cost = costs.builds(1) + costs.builds(2);
-        if most_edits < 2
-            || leads.is_empty()
-            || self.trials.is_interactive()
-            || !work.affords(lead_cost)
-        {
-            return None;
-        }
-        let best_leads = Attempts::new(self.trials, self.demands, self.failing, &shared)
-            .best_leads(&leads, work);
-        for Lead {
-            edit,
-            still_failing,
-        } in best_leads
-        {
+        for RankedLead { lead, .. } in best_leads {
+            let Lead {
+                edit,
+                still_failing,
+            } = lead;
             if !work.affords(lead_cost) {
                 break;
             }
@@ -141,6 +164,7 @@ impl Search<'_, '_> {
                 trials: &self.trials.for_version(&source),
                 demands: self.demands,
                 failing: still_failing,
+                first_varied: self.first_varied,
             };
             if next_search.next_edit(&edit, most_edits - 1, work).is_some() {
                 return Some(edit);
@@ -165,7 +189,11 @@ impl Search<'_, '_> {
         edits.sort_by_key(|edit| edit.kind != earlier.kind || edit.text != earlier.text);
         match self.one_edit(&edits, steps, work) {
             Found::Repair(edit) => Some(edit),
-            Found::Leads(leads) => self.several_edits(leads, most_edits, work),
+            Found::Leads(_) if most_edits < 2 => None,
+            Found::Leads(leads) => {
+                let best_leads = self.best_leads(&leads, work);
+                self.several_edits(best_leads, most_edits, work)
+            }
         }
     }
 }

@@ -5,7 +5,7 @@ use super::kinds::Texts;
 use crate::engine::prepare::PreparedPart;
 use crate::engine::trials::Trials;
 use crate::languages::edits::probes::{Probe, Site};
-use crate::model::{BlamedLine, Case, Comparison, Evidence, FailedCase, Verdict};
+use crate::model::{BlamedLine, Case, Comparison, Evidence, FailedCase, Place, Verdict};
 
 /// A place in the expected output, and the place in the actual output that answers to it.
 #[derive(Clone, Copy)]
@@ -14,55 +14,102 @@ struct Offsets {
     actual: usize,
 }
 
-/// Blames the statement that printed the first wrong character, or else the one text in the source
-/// that has the first wrong word.
-pub fn blamed_line(
-    trials: &Trials<'_>,
-    part: &PreparedPart<'_>,
-    comparison: Comparison,
-    case: &Case,
-    failed_case: &FailedCase,
-    coverage: &Coverage,
-) -> Option<BlamedLine> {
-    let expected = &case.expected.stdout;
-    let actual = &failed_case.stdout;
-    let is_about_output = !case.expected.ignores_stdout
-        && failed_case.compared.is_none()
-        && failed_case.heard.is_none();
-    if !is_about_output || coverage.trace.output != *actual {
-        return None;
-    }
-    let at = first_difference(comparison, expected, actual)?;
-    // A blank that is left out is owed by the statement that printed last.
-    let lacks_blank =
-        at.actual > 0 && has_blank_at(expected, at.expected) && !has_blank_at(actual, at.actual);
-    let blamed_offset = if lacks_blank || at.actual == actual.len() {
-        at.actual.checked_sub(1)?
-    } else {
-        at.actual
-    };
-    let printer = printer_of(coverage, blamed_offset)?;
-    let printer_code = &trials.file_at(printer.file)?.bytes[printer.span.clone()];
+/// The first wrong character of an output, and the statement that printed it.
+pub struct WrongOutput<'s> {
+    case: &'s Case,
+    failed_case: &'s FailedCase,
+    at: Offsets,
+    printer: &'s Probe,
+    /// Whether the printer's own output is right, and something that should follow it is missing.
+    stops_short: bool,
+}
 
-    let word = word_at(actual, at.actual);
-    // A word that some case expects was printed at the wrong time, and that is decided elsewhere.
-    let is_unexpected_word = !part
-        .visible_cases()
-        .any(|case| has_word(&case.expected.stdout, word));
-    let is_about_layout =
-        failed_case.verdict == Verdict::WrongFormat || differ_in_layout_only(expected, actual);
-    if is_about_layout || (is_unexpected_word && has_word(printer_code, word)) {
-        let what = if lacks_blank {
+impl<'s> WrongOutput<'s> {
+    /// Returns `None` if the failure is not about the output, or if the traced run printed something else.
+    pub fn of(
+        comparison: Comparison,
+        case: &'s Case,
+        failed_case: &'s FailedCase,
+        coverage: &'s Coverage,
+    ) -> Option<Self> {
+        let expected = &case.expected.stdout;
+        let actual = &failed_case.stdout;
+        let is_about_output = !case.expected.ignores_stdout
+            && matches!(
+                failed_case.verdict,
+                Verdict::WrongAnswer | Verdict::WrongFormat
+            )
+            && failed_case.compared.is_none()
+            && failed_case.heard.is_none();
+        if !is_about_output || coverage.trace.output != *actual {
+            return None;
+        }
+        let at = first_difference(comparison, expected, actual)?;
+        // A blank that is left out is owed by the statement that printed last.
+        let lacks_blank = at.actual > 0
+            && has_blank_at(expected, at.expected)
+            && !has_blank_at(actual, at.actual);
+        let stops_short = lacks_blank || at.actual == actual.len();
+        let blamed_offset = if stops_short {
+            at.actual.checked_sub(1)?
+        } else {
+            at.actual
+        };
+        Some(Self {
+            case,
+            failed_case,
+            at,
+            printer: printer_of(coverage, blamed_offset)?,
+            stops_short,
+        })
+    }
+
+    /// Blames the printer for a wrong layout or a wrong word of its own, or else the one text in the source that has
+    /// the first wrong word.
+    pub fn by_wording(&self, trials: &Trials<'_>, part: &PreparedPart<'_>) -> Option<BlamedLine> {
+        let printer_code = &trials.file_at(self.printer.file)?.bytes[self.printer.span.clone()];
+        let word = word_at(&self.failed_case.stdout, self.at.actual);
+        // A word that some case expects was printed at the wrong time, and that is decided elsewhere.
+        let is_unexpected_word = !part
+            .visible_cases()
+            .any(|case| has_word(&case.expected.stdout, word));
+        let is_about_layout = self.failed_case.verdict == Verdict::WrongFormat
+            || self.texts_show(|texts| texts.differ_in_layout_only());
+        if is_about_layout || (is_unexpected_word && has_word(printer_code, word)) {
+            return self.blame_printer(trials);
+        }
+        if is_unexpected_word && !has_word(&self.case.invocation.stdin, word) {
+            return blame_only_text_with(trials, word);
+        }
+        None
+    }
+
+    /// Blames the printer if the output is not even of the right pattern. This is for a program that passes no case.
+    pub fn by_form(&self, trials: &Trials<'_>) -> Option<BlamedLine> {
+        if !self.texts_show(|texts| texts.differ_in_form()) {
+            return None;
+        }
+        self.blame_printer(trials)
+    }
+
+    pub fn is_printed_at(&self, trials: &Trials<'_>, place: &Place) -> bool {
+        trials.source.files[self.printer.file].path == place.file && self.printer.line == place.line
+    }
+
+    fn blame_printer(&self, trials: &Trials<'_>) -> Option<BlamedLine> {
+        let what = if self.stops_short {
             "the last right character is printed"
         } else {
             "the first wrong character is printed"
         };
-        return blame(trials, printer.file, printer.line, what);
+        blame(trials, self.printer.file, self.printer.line, what)
     }
-    if is_unexpected_word && !has_word(&case.invocation.stdin, word) {
-        return blame_only_text_with(trials, word);
+
+    fn texts_show(&self, test: fn(&Texts<'_>) -> bool) -> bool {
+        let expected = String::from_utf8_lossy(&self.case.expected.stdout);
+        let actual = String::from_utf8_lossy(&self.failed_case.stdout);
+        test(&Texts::new("", &expected, &actual))
     }
-    None
 }
 
 fn blame(trials: &Trials<'_>, file: usize, line: usize, what: &str) -> Option<BlamedLine> {
@@ -102,12 +149,6 @@ fn printer_of(coverage: &Coverage, offset: usize) -> Option<&Probe> {
         }
     }
     printer
-}
-
-fn differ_in_layout_only(expected: &[u8], actual: &[u8]) -> bool {
-    let expected = String::from_utf8_lossy(expected);
-    let actual = String::from_utf8_lossy(actual);
-    Texts::new("", &expected, &actual).differ_in_layout_only()
 }
 
 fn has_blank_at(text: &[u8], offset: usize) -> bool {

@@ -43,6 +43,7 @@ pub struct Trials<'a> {
 }
 
 /// One build that holds many edits, each behind a switch.
+#[derive(Default)]
 pub struct SharedBuild {
     /// This is `None` if no attempt compiled.
     program: Option<Program>,
@@ -142,6 +143,15 @@ impl<'a> Trials<'a> {
         let mut runner = runner?;
         runner.explaining.trial_batches = self.batches.clone();
         Some(runner)
+    }
+
+    /// How often the compiler warns that `version` mixes types. If it cannot be asked, there are no warnings.
+    pub fn type_warning_count(&self, version: &Source) -> usize {
+        let Ok(toolchain) = self.loader.toolchains.of(version.language) else {
+            return 0;
+        };
+        let warnings = toolchain.warnings(version, Some(&self.editing.type_warnings));
+        warnings.map_or(0, |warnings| warnings.len())
     }
 
     /// Makes one build for as many of `edits` as can share it.

@@ -37,7 +37,7 @@ pub fn recognise<'a>(settings: &'a Settings, lists: &'a [MarksList]) -> Result<P
     rules::apply(settings, &claims, lists.len(), &mut all)?;
     all.sort_by(|a, b| a.id.cmp(&b.id));
 
-    let mut attention = Vec::new();
+    let mut attention = strays::isolated_assignments(settings, &all);
     for (place, assignment) in settings.assignments.iter().enumerate() {
         let has_row_of_nobody =
             |person: &Person<'_>| person.is_anonymous() && person.has_work_in(place);

@@ -30,6 +30,11 @@ impl Person<'_> {
         self.rows[place].is_some_and(Row::has_work)
     }
 
+    /// Says whether only one assignment, or only the course's gradebook, knows the person.
+    pub fn is_in_one_list(&self) -> bool {
+        self.rows.iter().flatten().count() == 1
+    }
+
     /// Says whether the person has left the course. Without the instructor's word, only a pull can show
     /// that. `lists` has the marks of each assignment.
     pub fn has_withdrawn(&self, lists: &[MarksList]) -> bool {

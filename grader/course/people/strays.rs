@@ -6,7 +6,38 @@ use super::person::Person;
 use crate::classroom::marks_list::MarksList;
 use crate::course::settings::Settings;
 use crate::formats::gradebook::id_key;
-use crate::support::text::one_line;
+use crate::model::Attention;
+use crate::support::text::{count, one_line};
+
+/// Flags each assignment whose students are found nowhere else, since they may all be listed twice.
+pub fn isolated_assignments(settings: &Settings, people: &[Person<'_>]) -> Vec<Attention> {
+    let has_work_outside = |person: &Person<'_>, place: usize| {
+        let mut places = 0..settings.assignments.len();
+        places.any(|other| other != place && person.has_work_in(other))
+    };
+    let mut attention = Vec::new();
+    for (place, assignment) in settings.assignments.iter().enumerate() {
+        // Work with no name has a flag of its own, with another cure.
+        let authors: Vec<_> = people
+            .iter()
+            .filter(|person| person.has_work_in(place) && !person.is_anonymous())
+            .collect();
+        let is_nobody_known = authors.iter().all(|author| author.is_in_one_list());
+        let has_others_to_match = people
+            .iter()
+            .any(|person| !person.is_anonymous() && has_work_outside(person, place));
+        if !authors.is_empty() && is_nobody_known && has_others_to_match {
+            attention.push(Attention::general(format!(
+                "Nobody in {} matches anyone in another assignment, so it adds {} to the course. Check that \
+                 it is this course's marks folder. If it is, grade it again with its --gradebook, or say \
+                 whose work is whose with `known_as` in course.toml.",
+                one_line(&assignment.id),
+                count(authors.len(), "separate student")
+            )));
+        }
+    }
+    attention
+}
 
 /// Holds the totals of all who may be one person with somebody else. `marks` has a list for each assignment.
 pub fn hold_totals(settings: &Settings, marks: &[MarksList], people: &mut [Person<'_>]) {

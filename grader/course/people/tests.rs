@@ -30,21 +30,38 @@ fn row(text: &str) -> Row {
     }
 }
 
+/// Makes the settings of a course whose assignments are `lab1`, `lab2` and so on.
+fn settings(rules: &str, assignments: usize) -> Settings {
+    let mut text = "format = 1\nname = 'cs'\n".to_owned();
+    for number in 1..=assignments {
+        text += &format!("[[assignment]]\nid = 'lab{number}'\nmarks = 'm'\n");
+    }
+    Settings::parse(&(text + rules)).unwrap()
+}
+
+fn lists(assignments: &[&[&str]]) -> Vec<MarksList> {
+    let list = |rows: &&[&str]| MarksList {
+        title: String::new(),
+        column_titles: Vec::new(),
+        max_score: Marks(1.0),
+        lists_everyone: false,
+        rows: rows.iter().map(|text| row(text)).collect(),
+    };
+    assignments.iter().map(list).collect()
+}
+
+/// Lists the flags that are about no one student.
+fn general_flags(assignments: &[&[&str]]) -> Vec<String> {
+    let settings = settings("", assignments.len());
+    let mut attention = recognise(&settings, &lists(assignments)).unwrap().attention;
+    attention.retain(|flag| flag.student.is_none());
+    attention.into_iter().map(|flag| flag.text).collect()
+}
+
 /// Describes each person by their id and their row's id in each assignment. A `?` is work that may be theirs.
 fn people(rules: &str, assignments: &[&[&str]]) -> Vec<String> {
-    let mut text = "format = 1\nname = 'cs'\n".to_owned();
-    let mut lists = Vec::new();
-    for (number, rows) in (1..).zip(assignments) {
-        text += &format!("[[assignment]]\nid = 'lab{number}'\nmarks = 'm'\n");
-        lists.push(MarksList {
-            title: String::new(),
-            column_titles: Vec::new(),
-            max_score: Marks(1.0),
-            lists_everyone: false,
-            rows: rows.iter().map(|text| row(text)).collect(),
-        });
-    }
-    let settings = Settings::parse(&(text + rules)).unwrap();
+    let settings = settings(rules, assignments.len());
+    let lists = lists(assignments);
     let mut described = Vec::new();
     for person in recognise(&settings, &lists).unwrap().all {
         let mut text = format!("{} =", person.id);
@@ -167,4 +184,22 @@ fn a_folder_that_fits_two_people_holds_only_their_totals() {
     }
     rows.sort();
     assert_eq!(rows, ["1 ?", "2 ?", "3 3", "4 -", "? 1"]);
+}
+
+#[test]
+fn an_assignment_whose_students_match_nobody_is_named() {
+    let usual: &[&str] = &["1;Student A;user 1", "2;Student B;user 2"];
+    let other_accounts: &[&str] = &["8;Student C;user 8", "9;Student D;user 9"];
+    let folders: &[&str] = &["x;;folder x", "y;;folder y"];
+    for strangers in [other_accounts, folders] {
+        let flags = general_flags(&[usual, strangers, usual]);
+        assert_eq!(flags.len(), 1, "{flags:?}");
+        assert!(flags[0].starts_with("Nobody in lab2 matches"), "{flags:?}");
+        assert!(flags[0].contains("2 separate students"), "{flags:?}");
+    }
+
+    let one_newcomer: &[&str] = &["1;Student A;user 1", "9;Student D;user 9"];
+    assert!(general_flags(&[usual, one_newcomer]).is_empty());
+    assert!(general_flags(&[usual, &[]]).is_empty());
+    assert!(general_flags(&[usual]).is_empty());
 }

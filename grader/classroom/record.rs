@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::mem::swap;
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ use crate::formats::gradebook::{Gradebook, GradebookFile};
 use crate::formats::lms::Lms;
 use crate::formats::student::Student;
 use crate::model::{Assignment, Attention, File, Marks, Report, SimilarPair};
-use crate::support::paths::{file_name, write_file};
+use crate::support::paths::{file_name, read_if_present, write_file};
 
 pub const RECORD: &str = ".fairdice/record";
 pub const SEEN: &str = ".fairdice/seen.json";
@@ -128,17 +128,8 @@ impl Stored {
             #[serde(default = "first_format")]
             format: u32,
         }
-        let path = folder.join(RECORD);
-        let bytes = match fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(Self::Nothing);
-            }
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
-            }
+        let Some(bytes) = read_if_present(&folder.join(RECORD))? else {
+            return Ok(Self::Nothing);
         };
         let Ok(Version { format }) = ciborium::from_reader(&bytes[..]) else {
             return Ok(Self::Damaged);

@@ -67,14 +67,20 @@ fn run_shard(arguments: &Class, share: Share) -> Result<Status> {
     text += &format!("Wrote the shard to {}\n", arguments.out.display());
     text += "When every shard is finished: grader merge DIR... --out DIR\n";
     say(&github::without_commands(text))?;
-    if summary.ungraded > 0 {
-        complain(&format!(
-            "a fault of the grader left {} without a mark; run this shard again, or merge it and see the attention list",
-            count(summary.ungraded, "student")
-        ));
-        return Ok(Status::Error);
+    let advice = "run this shard again, or merge it and see the attention list";
+    Ok(status_of_run(summary.ungraded, advice))
+}
+
+/// Gives a run's status. If it has left any students `ungraded`, this says so, with the `advice`.
+fn status_of_run(ungraded: usize, advice: &str) -> Status {
+    if ungraded == 0 {
+        return Status::Passed;
     }
-    Ok(Status::Passed)
+    complain(&format!(
+        "a fault of the grader left {} without a mark; {advice}",
+        count(ungraded, "student")
+    ));
+    Status::Error
 }
 
 /// Names an assignment in a way that does not depend on the working folder.
@@ -184,14 +190,7 @@ pub fn close(mut text: String, summary: &Summary, out: &Path) -> Result<Status> 
         shell_word(&out.to_string_lossy())
     );
     say(&github::without_commands(text))?;
-    if summary.ungraded > 0 {
-        complain(&format!(
-            "a fault of the grader left {} without a mark; see the attention list",
-            count(summary.ungraded, "student")
-        ));
-        return Ok(Status::Error);
-    }
-    Ok(Status::Passed)
+    Ok(status_of_run(summary.ungraded, "see the attention list"))
 }
 
 /// A progress bar on standard error, which stays hidden until grading starts.

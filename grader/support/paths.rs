@@ -1,6 +1,6 @@
 //! Helpers for paths that have `/` between their folders, and for writing files and folders safely.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -21,6 +21,17 @@ pub fn extension(path: &str) -> String {
         .rsplit_once('.')
         .map_or("", |(_, extension)| extension)
         .to_lowercase()
+}
+
+/// Reads a file that need not exist. Any other reason why it cannot be read is an error.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
 }
 
 /// Writes a file, and first creates the folders that lead to it.

@@ -1,14 +1,12 @@
 //! The file that marks a folder as a shard, and says whether the shard is finished.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::share::Share;
-use crate::support::paths::replace_file;
+use crate::support::paths::{read_if_present, replace_file};
 
 const LABEL: &str = "fairdice-shard.json";
 /// This number covers the label and every other file of a shard.
@@ -47,17 +45,8 @@ impl Label {
         struct Version {
             format: u32,
         }
-        let path = folder.join(LABEL);
-        let bytes = match fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                return Ok(Found::Nothing);
-            }
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
-            }
+        let Some(bytes) = read_if_present(&folder.join(LABEL))? else {
+            return Ok(Found::Nothing);
         };
         let version = serde_json::from_slice::<Version>(&bytes);
         if version.is_ok_and(|version| version.format != FORMAT) {

@@ -356,6 +356,27 @@ fn a_half_written_shard_is_refused_until_it_is_run_again() {
 }
 
 #[test]
+fn a_fault_in_a_shard_is_no_zero_in_the_merge() {
+    let desk = lab("");
+    // This checker breaks on the output of work that would earn nothing.
+    let checker = "import sys\nsys.exit(1 if '0' in sys.stdin.read() else 42)\n";
+    desk.write("lab/check.py", checker);
+    desk.edit(
+        "lab/assignment.toml",
+        "build = 'true'",
+        "build = 'true'\nchecker = 'check.py'",
+    );
+    hand_in(&desk, "class/student-a/", 10);
+    hand_in(&desk, "class/student-b/", 0);
+
+    let complaint = "left 1 student without a mark";
+    let shard = "class lab class --marks-only --shard 1/1 --out shard";
+    assert_refused(&desk, shard, complaint);
+    assert_refused(&desk, "merge shard --out out", complaint);
+    assert_eq!(desk.totals(), ["student-a=10", "student-b="]);
+}
+
+#[test]
 fn a_shard_and_a_marks_folder_are_never_taken_for_each_other() {
     let desk = lab("");
     plain_class(&desk);

@@ -128,10 +128,6 @@ fn may_come_unnamed(assignment: &Assignment, part: &Part, file: &File) -> bool {
     let is_for_authors = ["programs", STARTER_FOLDER]
         .iter()
         .any(|folder| is_within(folder, &file.path));
-    let is_beside_program = assignment
-        .config
-        .programs()
-        .any(|words| is_within_subfolder(folder_of(bare(&words.0[0])), file));
     // A file such as `stack.c.old` or `stack_done.c` is likely to be a copy of the work.
     let is_variant = |name: &String| {
         let rest = file_name(&file.path).strip_prefix(base_name(name));
@@ -141,10 +137,16 @@ fn may_come_unnamed(assignment: &Assignment, part: &Part, file: &File) -> bool {
     };
     let mut groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
     !is_for_authors
-        && !is_beside_program
+        && !is_beside_program(assignment, file)
         && !has_secret_name(file)
         && !part.files.iter().any(is_variant)
         && !groups.any(has_other_job)
+}
+
+/// Whether `file` shares a subfolder with the reference or another of the author's programs.
+fn is_beside_program(assignment: &Assignment, file: &File) -> bool {
+    let mut programs = assignment.config.programs();
+    programs.any(|words| is_within_subfolder(folder_of(bare(&words.0[0])), file))
 }
 
 fn is_within_subfolder(folder: &str, file: &File) -> bool {
@@ -235,6 +237,7 @@ fn needed_by_make(assignment: &Assignment, line: &str, open: &[File]) -> Vec<Fil
         };
         files.push(makefile.clone());
         files.extend(open.iter().filter(is_wanted).cloned());
+        files.extend(headers_of_work(assignment, open));
     }
     let mut includable = open.to_vec();
     includable.retain(|file| {
@@ -242,6 +245,20 @@ fn needed_by_make(assignment: &Assignment, line: &str, open: &[File]) -> Vec<Fil
         !is_other_source && !has_secret_name(file)
     });
     with_needs(assignment, files, &includable)
+}
+
+/// Picks from `open` the headers that the students' work includes, as the author's copies of that work show.
+/// A makefile's rules often name no header at all.
+fn headers_of_work(assignment: &Assignment, open: &[File]) -> Vec<File> {
+    let mut headers = open.to_vec();
+    headers.retain(|file| {
+        is_companion(&file.path) && !has_secret_name(file) && !is_beside_program(assignment, file)
+    });
+    let mut work: Vec<_> = assignment.files_in("").collect();
+    work.retain(|file| is_work(assignment, file));
+    let mut needed = with_needs(assignment, work, &headers);
+    needed.retain(|file| !is_work(assignment, file));
+    needed
 }
 
 /// Whether `file` is called hidden or secret, and so is one of the goals, as in `make run_hidden`.

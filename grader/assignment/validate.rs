@@ -252,6 +252,8 @@ fn problem_with_tests(group: &Group) -> Option<&'static str> {
         Some("hidden checks need a folder of their own")
     } else if kinds_of_tests > 1 {
         Some("it has more than one of `suite`, `doctests` and `command`; keep one")
+    } else if !group.only.is_empty() && group.suite.is_none() && group.doctests.is_none() {
+        Some("`only` needs a `suite` or `doctests`")
     } else if group.command.iter().any(|line| !is_a_command(line)) {
         Some("its `command` is empty")
     } else if group.results.is_some() && group.command.is_none() {

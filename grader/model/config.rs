@@ -325,6 +325,9 @@ pub struct Group {
     pub driver: Option<Spanned<String>>,
     pub suite: Option<Spanned<String>>,
     pub doctests: Option<Spanned<String>>,
+    /// The names of the tests that count. Without any, all of the group's tests do.
+    #[serde(default)]
+    pub only: Vec<String>,
     pub command: Option<String>,
     /// A folder of checks that check50 runs.
     pub check50: Option<Spanned<String>>,

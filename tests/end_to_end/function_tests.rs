@@ -334,3 +334,28 @@ fn a_junit_suite() {
         );
     }
 }
+
+#[test]
+fn only_the_named_tests_count() {
+    let desk_counting = |name: &str| {
+        let groups = groups_of(&[&format!("doctests = 'starter/hw.py'\nonly = ['{name}']")]);
+        let desk = Desk::with_part(
+            "language = 'python'",
+            &format!("files = ['hw.py']\n{groups}"),
+        );
+        let examples = "def one():\n '''\n >>> one()\n 1\n '''\n";
+        let more_examples = examples.replace("one", "other");
+        desk.write("lab/starter/hw.py", format!("{examples}{more_examples}"))
+            .write("work/hw.py", "def one(): return 1\ndef other(): return 2");
+        desk
+    };
+    let desk = desk_counting("one");
+    assert_eq!(desk.check("lab work")["score"], 1.0);
+    desk.stdout("bundle lab --out lab.zip");
+    assert_eq!(desk.check("lab.zip work")["score"], 1.0);
+    assert_eq!(desk_counting("other").check("lab work")["score"], 0.0);
+
+    let desk = desk_counting("othr");
+    let refusal = desk.grader("check lab work").assert().code(2);
+    refusal.stderr(predicates::str::contains("did you mean \"other\"?"));
+}

@@ -25,9 +25,36 @@ use crate::model::{
     Verdict,
 };
 use crate::submission::Intake;
+use crate::support::text::{nearest, quote};
 
-/// The tests of the group's suite. Returns `None` if it has no suite, or they cannot be known yet.
+/// The tests that count for the group. Returns `None` if it has no suite, or they cannot be known yet.
 pub fn find(
+    assignment: &PreparedAssignment<'_>,
+    programs: &AuthorPrograms<'_>,
+    part_index: usize,
+    group: &PreparedGroup<'_>,
+) -> Result<Option<Vec<ListedTest>>> {
+    let tests = all_tests(assignment, programs, part_index, group)?;
+    let chosen_names = &group.group.only;
+    if chosen_names.is_empty() {
+        return Ok(tests);
+    }
+    let mut tests = tests.context("`only` needs a `reference`, to find which tests there are")?;
+    for name in chosen_names {
+        let names = tests.iter().map(|test| test.name.as_str());
+        ensure!(
+            names.clone().any(|known| known == name),
+            "`only` names {}, which is none of its tests; did you mean {}?",
+            quote(name),
+            quote(nearest(name, names).unwrap_or_default())
+        );
+    }
+    tests.retain(|test| chosen_names.contains(&test.name));
+    Ok(Some(tests))
+}
+
+/// Every test of the group's suite, if they can be known.
+fn all_tests(
     assignment: &PreparedAssignment<'_>,
     programs: &AuthorPrograms<'_>,
     part_index: usize,

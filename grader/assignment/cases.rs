@@ -309,6 +309,7 @@ pub fn check_data_files(assignment: &Assignment) -> Result<()> {
         let case_path = match (case_that_holds(path), extension(path).as_str()) {
             (Some(case_path), _) => case_path,
             (None, "in" | "ans") => path,
+            (None, "txt") if !assignment.is_among_cases(path) => continue,
             (None, "out" | "txt") => bail!(
                 "{path} is not a case: inputs end in .in, expected outputs in .ans, and files for the program go in NAME.files/"
             ),

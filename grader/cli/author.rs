@@ -92,7 +92,8 @@ pub fn bundle(choice: &AssignmentChoice, out: &Path, options: &Options) -> Resul
 
 /// Says what students can check and read with the bundle of these `files`, and how they run it.
 fn describe_bundle(files: &Files, out: &Path) -> Result<String> {
-    let parts = assignment::of_files(files.clone())?.config.parts;
+    let bundle = assignment::of_files(files.clone())?;
+    let parts = &bundle.config.parts;
     let shown: Marks = parts.iter().map(|part| Marks(part.points())).sum();
     let withheld: Marks = parts
         .iter()
@@ -105,7 +106,7 @@ fn describe_bundle(files: &Files, out: &Path) -> Result<String> {
     );
     let other_files: Vec<_> = files
         .keys()
-        .filter(|path| !path.starts_with("data/") && *path != SETTINGS_FILE)
+        .filter(|path| !bundle.is_among_cases(path) && *path != SETTINGS_FILE)
         .map(String::as_str)
         .collect();
     if !other_files.is_empty() {

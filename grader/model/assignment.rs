@@ -52,13 +52,22 @@ impl Assignment {
         })
     }
 
+    /// Whether `path` lies in a part's folder of cases. The rest of `data/` is the course's own data.
+    pub fn is_among_cases(&self, path: &str) -> bool {
+        let Some(in_data) = path.strip_prefix("data/") else {
+            return false;
+        };
+        let mut parts = self.config.parts.iter();
+        parts.any(|part| below(part.id(), in_data).is_some())
+    }
+
     /// Returns the files below `folder`, with paths that start from there. The cases in `data/` are
     /// always left out.
     pub fn files_in(&self, folder: &str) -> impl Iterator<Item = File> {
         let folder = bare(folder).to_owned();
         self.files
             .iter()
-            .filter(|(path, _)| !path.starts_with("data/"))
+            .filter(|(path, _)| !self.is_among_cases(path))
             .filter_map(move |(path, bytes)| {
                 Some(File {
                     path: below(&folder, path)?.into(),

@@ -202,3 +202,51 @@ fn a_test_that_a_report_lacks_is_told_with_the_commands_own_words() {
     );
     assert_hints(&desk.part("calc.py", "N = one"), &["NameError"]);
 }
+
+#[test]
+#[ignore = "needs make"]
+fn make_gets_the_headers_that_only_the_work_includes() {
+    let keys = "files = ['add.c']\nreference = 'ours/add.c'";
+    let groups = groups_of(&["command = 'make add.o && ! ls */trick.h'"]);
+    let desk = Desk::with_part("language = 'c'", &format!("{keys}\n{groups}"));
+    let work = "#include \"add.h\"\nint add(int a, int b) { return a + b; }\n";
+    desk.write("lab/Makefile", "add.o: add.c\n\t$(CC) -c add.c\n")
+        .write("lab/add.h", "int add(int, int);\n")
+        .write("lab/ours/trick.h", "")
+        .write("lab/ours/add.c", format!("#include \"trick.h\"\n{work}"));
+    assert_hints(&desk.part("add.c", work), &["ok"]);
+}
+
+#[test]
+fn a_courses_own_data_is_supplied_and_no_case_is() {
+    let groups = groups_of(&[
+        "command = 'grep -q 5 data/planets.txt && test ! -e data/main'",
+        "hidden = true",
+    ]);
+    let keys = "files = ['main.py']\nsupplied = '.'";
+    let desk = Desk::with_part("language = 'python'", &format!("{keys}\n{groups}"));
+    desk.write("lab/data/planets.txt", "5")
+        .write("lab/data/main/g1/one.in", "")
+        .write("lab/data/main/g1/one.ans", "1")
+        .write("work/main.py", "print(1)");
+    assert_hints(&desk.check("lab work")["parts"][0], &["ok", "ok"]);
+    assert_has(desk.stdout("bundle lab --out lab.zip"), "data/planets.txt");
+    assert_hints(&desk.check("lab.zip work")["parts"][0], &["ok"]);
+}
+
+#[test]
+fn supplying_the_data_folder_puts_no_hidden_case_in_a_bundle() {
+    let groups = groups_of(&["case = [{ stdout = '5' }]", "hidden = true"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("supplied = 'data'\n{groups}"),
+    );
+    desk.write("lab/data/planets.txt", "5")
+        .write("lab/data/main/g1/one.in", "")
+        .write("lab/data/main/g1/one.ans", "5")
+        .write("work/main.py", "print(open('planets.txt').read())");
+    desk.stdout("bundle lab --out lab.zip");
+    assert_hints(&desk.check("lab.zip work")["parts"][0], &["ok"]);
+    let zip = std::fs::read(desk.path("lab.zip")).unwrap();
+    assert!(!String::from_utf8_lossy(&zip).contains("one.ans"));
+}

@@ -199,6 +199,10 @@ impl Bundle<'_> {
             let Some(inside) = path.strip_prefix(&folder) else {
                 continue;
             };
+            // The supplied folder may be `data/`, which holds the hidden cases too.
+            if self.assignment.is_among_cases(path) {
+                continue;
+            }
             let is_hidden = hidden.iter().any(|file| file.path == inside);
             if !is_hidden && !self.secrets.contains(path.as_str()) {
                 self.files.insert(path.clone(), bytes.clone());

@@ -50,6 +50,13 @@ pub fn of_group(group: Pid) -> Usage {
     usage
 }
 
+/// Returns what one process uses. This spares the look at every process of the machine that `of_group` takes.
+pub fn of_process(pid: Pid) -> Usage {
+    let mut usage = Usage::default();
+    let _ = usage.add(pid.as_raw_pid());
+    usage
+}
+
 impl Usage {
     /// Whether every thread is waiting for something other than a core.
     pub fn is_asleep(&self) -> bool {

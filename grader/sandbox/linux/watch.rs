@@ -12,6 +12,7 @@ use rustix::process::{self, Pid, PidfdFlags, Signal, WaitId, WaitIdOptions};
 
 use super::child::{Started, Starter};
 use super::fork_server::{ForkServer, ForkServers};
+use super::limits::Tasks;
 use super::poll::wait;
 use super::protocol::{Reply, send};
 use super::reap::{Reaped, reap};
@@ -202,7 +203,13 @@ impl<W: Write> Watch<'_, W> {
             }
             if started.elapsed() >= next_look {
                 next_look = started.elapsed() + tick;
-                let usage = usage::of_group(self.pid);
+                // A command's forks are not heard of, and without a listener nobody's are.
+                let hears_of_forks = listener.is_some() && self.job.role != Role::Tools;
+                let usage = if hears_of_forks && self.supervisor.started_tasks == Tasks::One {
+                    usage::of_process(self.pid)
+                } else {
+                    usage::of_group(self.pid)
+                };
                 let mut elapsed = started.elapsed();
                 if let Some(screen) = &mut self.screen {
                     if let Some(limit) = screen.look(&usage) {

@@ -104,7 +104,12 @@ pub fn build(
         (Mode::Call, _) => Some(graded_file(source)),
         _ => None,
     };
+    let is_pytest = orders.mode == Mode::Pytest;
     let mut executable = carrying_out(orders, launcher, source, variant)?;
+    if is_pytest && !variant.is_trial && start.code().is_some_and(passes_alike_unrewritten) {
+        let variable = ("FAIRDICE_PLAIN_ASSERTS".to_owned(), "1".into());
+        executable.forking_env.push(variable);
+    }
     if let Some(file) = first_run {
         preload::libraries_of(file, &mut executable);
     }
@@ -113,6 +118,12 @@ pub fn build(
         executable.extra_memory_bytes += FRAMEWORK_MEMORY_BYTES;
     }
     Ok(executable)
+}
+
+/// Whether a shortcut may spare pytest the rewriting of assertions, which is meant only to explain their failures.
+/// Some versions of pytest change what an assertion with `:=` does.
+fn passes_alike_unrewritten(code: &AuthorCode) -> bool {
+    !code.all().any(|file| decode(&file.bytes).contains(":="))
 }
 
 /// The files of `code`, and the helpers that go with them.

@@ -126,6 +126,9 @@ def options_for(first_file: str) -> list[str]:
     options += ["--rootdir=.", f"--confcutdir={top}"]
     options += ["-p", "no:cacheprovider", "-p", "no:faulthandler", "-q", "--tb=no", "-rN"]
     options += ["--continue-on-collection-errors", "--maxfail=0"]
+    # Only a shortcut has this variable, and its failures are never shown.
+    if os.environ.pop("FAIRDICE_PLAIN_ASSERTS", None):
+        options.append("--assert=plain")
     return options
 
 

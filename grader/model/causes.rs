@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Failure, GroupReport, Marks, PartReport, Verdict};
+use super::{Failure, GroupReport, Marks, PartReport, Reason, Verdict};
 
 /// The most sentences that a cause lists under `also`.
 const MAX_ALSO: usize = 3;
@@ -56,12 +56,29 @@ fn news_of(failure: &Failure) -> &str {
     }
 }
 
+/// Takes the numbers and the quoted texts out of a sentence.
+fn without_values(sentence: &str) -> String {
+    let outside_quotes: String = sentence.split('"').step_by(2).collect();
+    outside_quotes.replace(|character: char| character.is_ascii_digit(), "")
+}
+
 struct FailedGroup<'a> {
     group: &'a GroupReport,
     failure: &'a Failure,
 }
 
 impl FailedGroup<'_> {
+    /// Whether all that the failure adds to `shown` is the values in one more wrong answer. Without its
+    /// input, those would only repeat the cause.
+    fn only_repeats(&self, shown: &Failure) -> bool {
+        let failure = self.failure;
+        if self.group.verdict != Verdict::WrongAnswer || failure.diff.is_empty() {
+            return false;
+        }
+        let has_same_words = without_values(news_of(failure)) == without_values(news_of(shown));
+        failure.author_hint.is_none() && (has_same_words || failure.reason == Reason::Symptom)
+    }
+
     fn lost_marks(&self) -> Marks {
         Marks(self.group.max_score.0 - self.group.score.unwrap_or_default().0)
     }
@@ -88,7 +105,7 @@ impl<'a> Cause<'a> {
             let sentence = news_of(other.failure);
             let is_new = sentence != news_of(failure) && !also.contains(&sentence);
             let has_room = also.len() < MAX_ALSO || other.failure.author_hint.is_some();
-            if is_new && has_room {
+            if is_new && has_room && !other.only_repeats(failure) {
                 also.push(sentence);
             }
         }

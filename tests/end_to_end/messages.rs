@@ -10,7 +10,7 @@ fn a_failure_is_told_as_it_is() {
         (
             "a\n  b\n",
             "puts(\"a\\nb\");",
-            "Line 2 should begin with 2 spaces",
+            "Line 2 of the output should begin with 2 spaces",
         ),
         (
             "a\nb\nc\n",

@@ -50,7 +50,7 @@ fn moodle() {
     assert_eq!(
         desk.attention(),
         "2001: onlinetext.html was not graded: it is a web page or a text entry.\n\
-2003: main: zero. The first difference is in line 1: your program prints \"-1\" where it should print \"987654\".\n"
+2003: main: zero. The first difference is in line 1 of the output: your program prints \"-1\" where it should print \"987654\".\n"
     );
 }
 

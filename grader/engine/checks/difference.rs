@@ -60,7 +60,9 @@ pub fn describe(expected: &str, actual: &str, values: Values) -> Mistake {
         Mistake::new("wording", hint)
     } else {
         let line = at_word.line_number();
-        unexplained(format!("The first difference is in line {line}: {what}."))
+        unexplained(format!(
+            "The first difference is in line {line} of the output: {what}."
+        ))
     }
 }
 

@@ -14,6 +14,7 @@ mod kattis;
 mod last_wait;
 mod memory;
 mod output;
+mod pattern_words;
 mod phrases;
 pub mod pictures;
 pub mod screen;

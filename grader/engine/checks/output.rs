@@ -98,7 +98,7 @@ mod tests {
                 Visible,
                 "a 1",
                 "a 2",
-                "The first difference is in line 1: your program prints \"2\" where it should print \"1\".",
+                "The first difference is in line 1 of the output: your program prints \"2\" where it should print \"1\".",
             ),
         ] {
             let failed_case = mismatch(

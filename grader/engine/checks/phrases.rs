@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::pattern_words::form_of;
 use super::screen::{Rank, Screen, Screens};
 use crate::model::{Expected, FailedCase, Mistake, Observation, Pattern, Reason, Turn, Verdict};
 use crate::support::text::{one_line, pattern, quote, shorten};
@@ -186,8 +187,8 @@ fn unmatched_pattern_hint(pattern: &Regex, output: &str) -> String {
             quote(&unescaped)
         );
     }
-    let shown = one_line(&shorten(pattern.as_str(), MAX_PATTERN_SHOWN));
-    format!("Nothing in your output matches the regular expression `{shown}`.")
+    let form = one_line(&shorten(&form_of(pattern.as_str()), MAX_PATTERN_SHOWN));
+    format!("Your output should contain text of the form \"{form}\", and does not.")
 }
 
 /// Looks for `phrases` in order, and returns the index of the first that is not found.

@@ -50,7 +50,7 @@ fn spacing_hint(cut: &Cut<'_>, wanted: &str, printed: &str) -> String {
     if starts_a_line && wanted_indent != printed_indent {
         let line = cut.line_number() + breaks;
         return format!(
-            "Line {line} should begin with {wanted_indent}, and yours begins with {printed_indent}."
+            "Line {line} of the output should begin with {wanted_indent}, and yours begins with {printed_indent}."
         );
     }
     format!(

@@ -25,6 +25,7 @@ mod suite;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+pub mod trace;
 mod trials;
 pub mod verify;
 

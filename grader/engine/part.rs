@@ -360,6 +360,8 @@ fn explain<'a>(
             Some(diagnosed.unwrap_or_else(|| describe::failure(part, group, case, failed_case)));
     }
     add_new(&mut report.notes, &diagnoser.notes());
+    // A bug in a trace must not cost the marks either.
+    let _ = without_panic(|| Ok(diagnoser.tracer.add_traces(report)));
     if let Some(blamed_line) = diagnoser.luck(&passed) {
         let note = format!(
             "A case was passed by luck, since the program's behaviour is undefined. That costs no marks. {}",

@@ -76,6 +76,10 @@ mod tests {
         patterns.extend(manifest.tests.meddling.iter().map(|entry| &entry.sign));
         patterns.extend(&manifest.errors.uncaught);
         patterns.extend(manifest.errors.known.iter().map(|entry| &entry.when));
+        if let Some(tracing) = &manifest.trace {
+            let optional = [&tracing.concurrent, &tracing.input, &tracing.chance];
+            patterns.extend(optional.into_iter().flatten());
+        }
         for recipe in &manifest.toolchain {
             patterns.extend(&recipe.error);
             patterns.extend(recipe.retry.iter().flat_map(|retry| &retry.unless_flag));
@@ -104,6 +108,7 @@ mod tests {
             assert_eq!(syntax.tokens().run(root, b"").all().count(), 0);
             assert_eq!(syntax.outline().run(root, b"").all().count(), 0);
             assert!(syntax.edits().run(root, b"").is_complete);
+            assert!(syntax.trace().run(root, b"").is_complete);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::embedded;
-use super::manifest::{Drawing, Editing, Manifest, Pattern, Sources, Tests, Values};
+use super::manifest::{Drawing, Editing, Manifest, Pattern, Sources, Tests, Tracing, Values};
 use super::syntax::Syntax;
 use crate::model::names::is_spare_copy;
 use crate::model::{File, Files, SettingKind};
@@ -171,6 +171,10 @@ impl Language {
 
     pub fn editing(&self) -> Option<&Editing> {
         self.manifest.edits.as_ref()
+    }
+
+    pub fn tracing(&self) -> Option<&Tracing> {
+        self.manifest.trace.as_ref()
     }
 
     /// Returns the text of a file in its folder.

@@ -33,6 +33,7 @@ pub mod syntax;
 mod test_style;
 pub mod tokens;
 mod toolchain;
+pub mod trace;
 
 pub use self::behaviour::command;
 pub use self::built_in::{all, is_companion, named, of_path};

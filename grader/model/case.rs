@@ -64,6 +64,18 @@ impl Start {
         }
     }
 
+    /// Returns the code of a call, or the name of a test. Any other start has no such text.
+    pub fn call_text(&self) -> String {
+        match self {
+            Self::Call(Call { setup, expression }) => {
+                let code = format!("{}\n{expression}", setup.trim());
+                code.trim().to_owned()
+            }
+            Self::Tests(_, Selection::Only(name)) => name.clone(),
+            _ => String::new(),
+        }
+    }
+
     /// Whether the tests are run by a shell command of the author's or by check50, and so in no build of ours.
     pub fn is_command(&self) -> bool {
         matches!(self, Self::Tests(suite, _) if matches!(suite.kind, SuiteKind::Command { .. } | SuiteKind::Check50 { .. }))

@@ -187,6 +187,12 @@ pub struct Failure {
     pub diff: Vec<DiffLine>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pictures: Option<super::pictures::ShownPictures>,
+    /// These are the steps that the program took near the mistake. Only one failure of a cause has them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trace: Vec<super::trace::TraceStep>,
+    /// This says how far the values in `trace` can be trusted, if some rest on a variable that was never set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace_note: Option<String>,
     /// After the program's paths, these arguments make `grader check` fail in this way again.
     pub rerun_arguments: Vec<String>,
     pub reproduce: String,

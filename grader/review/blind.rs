@@ -265,6 +265,9 @@ impl Disguise {
         for text in texts {
             *text = self.prose(text);
         }
+        // The review does not show the steps, whose lines and values could hold a name.
+        failure.trace.clear();
+        failure.trace_note = None;
         if let Some(location) = &mut failure.location {
             location.file = self.path(&location.file);
             // The quoted lines could hold a name, and the page shows the disguised code beside them

@@ -209,6 +209,16 @@ fn ascii_letters(text: &str) -> impl Iterator<Item = u8> {
         .map(|byte| byte.to_ascii_lowercase())
 }
 
+/// Whether `word` is in `text`, and not only as a part of a longer name.
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_in_name = |character: char| character.is_alphanumeric() || character == '_';
+    text.match_indices(word).any(|(start, _)| {
+        let (before, rest) = text.split_at(start);
+        let (_, after) = rest.split_at(word.len());
+        !before.ends_with(is_in_name) && !after.starts_with(is_in_name)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,9 +4,7 @@ use super::{diff, pictures};
 use crate::engine::checks::compare;
 use crate::engine::conduct;
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
-use crate::model::{
-    Call, Case, DiffLine, FailedCase, Failure, Group, Invocation, Selection, Start, Verdict,
-};
+use crate::model::{Case, DiffLine, FailedCase, Failure, Group, Invocation, Start, Verdict};
 use crate::support::text::{excerpt, one_line, printable};
 
 /// A report holds at most this much of an input or an output.
@@ -35,7 +33,7 @@ pub fn failure(
     let failure = Failure {
         args: invocation.args.iter().map(|word| printable(word)).collect(),
         files: invocation.files.keys().map(|path| one_line(path)).collect(),
-        call: printable(&call_text(&invocation.start)),
+        call: printable(&invocation.start.call_text()),
         hidden: (case.is_hidden || group.group.hidden) && !is_of_other_groups,
         input: excerpt(&invocation.stdin, MAX_TEXT_BYTES),
         expected,
@@ -54,6 +52,7 @@ pub fn failure(
         details: failed_case.details,
         rerun_arguments: rerun_arguments(part, group.group, case),
         reproduce: String::new(),
+        ..Failure::default()
     };
     failure.with_author_hint(author_hint)
 }
@@ -112,18 +111,6 @@ fn diff_lines(
     let expected = excerpt(expected_output, usize::MAX);
     let actual = excerpt(&failed_case.stdout, expected_output.len() + SURPLUS_BYTES);
     Some(diff::lines(&as_seen(&expected)?, &as_seen(&actual)?))
-}
-
-/// The code of a call, or the name of a test. Any other start has no such text.
-fn call_text(start: &Start) -> String {
-    match start {
-        Start::Call(Call { setup, expression }) => {
-            let code = format!("{}\n{expression}", setup.trim());
-            code.trim().to_owned()
-        }
-        Start::Tests(_, Selection::Only(name)) => name.clone(),
-        _ => String::new(),
-    }
 }
 
 /// The arguments that show this failure again.

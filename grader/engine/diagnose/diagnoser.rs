@@ -11,6 +11,7 @@ use crate::engine::checks::screen;
 use crate::engine::execute::{Manner, ProgramRunner, Purpose};
 use crate::engine::prepare::{PreparedGroup, PreparedPart, Reference};
 use crate::engine::program::{Feedback, ProgramLoader};
+use crate::engine::trace::Tracer;
 use crate::languages::Build;
 use crate::model::{
     BlamedLine, Case, FailedCase, Failure, GroupReport, Hints, Location, Mistake, Start, Verdict,
@@ -36,6 +37,7 @@ pub struct Diagnoser<'a> {
     has_had_a_finding: bool,
     /// What was found in visible failures that may not be why they fail.
     loose_findings: Vec<BlamedLine>,
+    pub tracer: Tracer<'a>,
 }
 
 impl<'a> Diagnoser<'a> {
@@ -69,6 +71,7 @@ impl<'a> Diagnoser<'a> {
             inspects: gives_hints && (is_suspect || (is_full && !is_spared)),
             has_had_a_finding: false,
             loose_findings: Vec::new(),
+            tracer: Tracer::new(loader, part, runner),
         }
     }
 
@@ -92,6 +95,7 @@ impl<'a> Diagnoser<'a> {
         if self.part.policy.hints == Hints::None {
             remove_hints(&case, &mut failed_case);
         }
+        self.tracer.remember(group, &case, &failed_case);
         self.describe(group, &case, failed_case, repair)
     }
 

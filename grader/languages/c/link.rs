@@ -24,6 +24,7 @@ const FILL_AND_LEAKS: &str = concat!(
     include_str!("runtime/leaks.c")
 );
 const PROBES: &str = include_str!("runtime/probes.c");
+const TRACE: &str = include_str!("runtime/trace.c");
 const UNBUFFER: &str = include_str!("runtime/unbuffer.c");
 const SERVER_AND_STAND_INS: &str = concat!(
     include_str!("runtime/serve.c"),
@@ -233,7 +234,7 @@ impl Linker<'_> {
             texts.push(FILL_AND_LEAKS);
         }
         if self.flavour.trial {
-            texts.push(PROBES);
+            texts.extend([PROBES, TRACE]);
         }
         if self.flavour.unbuffered {
             texts.push(UNBUFFER);

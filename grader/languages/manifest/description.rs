@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::editing::Editing;
 use super::pattern::Pattern;
 use super::tools::ToolchainRecipe;
+use super::tracing::Tracing;
 use crate::model::SettingKind;
 use crate::model::literal::Braces;
 
@@ -44,6 +45,8 @@ pub struct Manifest {
     pub drawing: Drawing,
     /// Without this table, no repair is searched for.
     pub edits: Option<Editing>,
+    /// Without this table, its programs have no trace.
+    pub trace: Option<Tracing>,
     /// The ways to build and run a program. The first whose tools are installed is used.
     pub toolchain: Vec<ToolchainRecipe>,
 }

@@ -4,8 +4,10 @@ mod description;
 mod editing;
 mod pattern;
 mod tools;
+mod tracing;
 
 pub use self::description::*;
 pub use self::editing::*;
 pub use self::pattern::Pattern;
 pub use self::tools::*;
+pub use self::tracing::Tracing;

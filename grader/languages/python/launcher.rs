@@ -42,6 +42,7 @@ const RUNTIME: &[(&str, &str)] = runtime_files![
     "fairdice_run.py",
     "fairdice_serve.py",
     "fairdice_stateless.py",
+    "fairdice_trace.py",
     "fairdice_trials.py",
     "fairdice_unittest.py",
     "fairdice_value.py",

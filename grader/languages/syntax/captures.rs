@@ -107,6 +107,58 @@ pub enum Outline {
     FunctionValue,
 }
 
+/// The captures of `trace.scm`, which say what a step is and which variables it shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Trace {
+    /// A function with a `body`. A call of it is a step, which shows the parameters.
+    Function,
+    /// A statement that must stay the first of its function.
+    Prologue,
+    /// A list of statements. It is a `Scope` too.
+    Block,
+    /// The variables that are declared in this node are not known after it.
+    Scope,
+    /// Nothing in this node is traced.
+    Skipped,
+
+    /// A statement that is one step.
+    Statement,
+    /// As `Statement`, for one that would hide its variables if it were put in braces.
+    Declaration,
+    /// A statement that leaves for another place, so that its step shows the values that it starts with.
+    Jump,
+    /// The condition of an `if`.
+    Test,
+    /// The condition of a loop.
+    LoopTest,
+    /// A loop over some items, with a `body`. Taking an item is a step.
+    Each,
+
+    /// A variable's name, where it is declared. Its `value` takes the place of the manifest's form.
+    Variable,
+    /// As `Variable`, for one that may be looked at only after a `Name` of it, up to the end of that block.
+    LateVariable,
+    /// A `Variable` that starts with no value, so that each use of it gets the manifest's `read`.
+    Unset,
+    /// A declaration that holds in all of its scope, even above itself.
+    Hoisted,
+    /// An expression such as `point.x`, which is shown like a `LateVariable`.
+    Member,
+    /// A name that may be a variable's.
+    Name,
+    /// Overrules `Name` and `Member` on the same node.
+    NotName,
+    /// An expression whose value is not taken here, such as the left side of an assignment.
+    NotRead,
+    /// An expression that gets the manifest's `read`, unless it is `NotRead`. It is an item of an array.
+    Item,
+    /// An expression that stands between the texts `before` and `after`.
+    Wrapped,
+    /// A variable's name, for which the text `after` follows its declaration.
+    Registered,
+}
+
 /// The captures of `edits.scm`, which say where probes go and what may be edited.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "snake_case")]

@@ -48,6 +48,7 @@ pub struct Syntax {
     tokens: OnceLock<Query<captures::Token>>,
     outline: OnceLock<Query<captures::Outline>>,
     edits: OnceLock<Query<captures::Edit>>,
+    trace: OnceLock<Query<captures::Trace>>,
     /// By their text.
     authors_queries: Memo<String, Result<Arc<AuthorsQuery>, QueryProblem>>,
 }
@@ -62,6 +63,7 @@ impl Syntax {
             tokens: OnceLock::new(),
             outline: OnceLock::new(),
             edits: OnceLock::new(),
+            trace: OnceLock::new(),
             authors_queries: Memo::default(),
         }
     }
@@ -87,6 +89,10 @@ impl Syntax {
 
     pub fn edits(&self) -> &Query<captures::Edit> {
         self.edits.get_or_init(|| self.compile("edits"))
+    }
+
+    pub fn trace(&self) -> &Query<captures::Trace> {
+        self.trace.get_or_init(|| self.compile("trace"))
     }
 
     pub fn authors_query(&self, text: &str) -> Result<Arc<AuthorsQuery>, QueryProblem> {

@@ -34,6 +34,8 @@ function prepareTrial() {
     }
     return true;
   };
+  // Only a traced source needs this module, so it is loaded at its first use.
+  Object.defineProperty(globalThis, "fairdice_trace", { get: () => require("./trace.cjs"), configurable: true });
   Object.assign(globalThis, { fairdice_step: step, fairdice_at: at });
 }
 

@@ -11,7 +11,7 @@ use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{ProgramLoader, grade};
 use crate::model::{Ignored, Marks, Part, PartReport, Report, StudentReport, Verdict};
 use crate::render::terminal::{FAINT, paint};
-use crate::render::{Format, github, render};
+use crate::render::{Format, github, lines, render};
 use crate::sandbox::{Sandbox, SystemSandbox, guards};
 use crate::submission::{Intake, Submission};
 
@@ -28,12 +28,15 @@ pub fn run(arguments: &Check) -> Result<Status> {
     let report = for_showing(report, arguments);
 
     say(&render(&report, arguments.format, arguments.visibility)?)?;
+    if arguments.format == Format::Lines {
+        tell(&lines::total(&report));
+    }
     github::summarise_report(&report)?;
     let annotations = github::annotations(&report);
     if arguments.format == Format::Text {
         say(&annotations)?;
     } else {
-        // Standard output must hold nothing but the JSON or the XML.
+        // Standard output must hold nothing but what a program reads.
         tell(&annotations);
     }
     Ok(status_of(&report, arguments.format))

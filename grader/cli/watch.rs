@@ -12,6 +12,7 @@ use super::arguments::Check;
 use super::check;
 use super::output::{complain, say, tell};
 use crate::languages::KnownLanguages;
+use crate::render::Format;
 use crate::render::terminal::{FAINT, paint};
 use crate::sandbox::ensure_not_interrupted;
 
@@ -20,6 +21,9 @@ use crate::sandbox::ensure_not_interrupted;
 const PAUSE: Duration = Duration::from_millis(150);
 const MAX_FILES: usize = 20_000;
 const CLEAR_SCREEN: &str = "\x1b[2J\x1b[H";
+/// Editors are set up to look for these two lines, which tell them when a check starts and when it has ended.
+const CHECKING: &str = "Checking...";
+const WAITING: &str = "Waiting for a change. Ctrl-C stops.";
 
 /// A file with its size and date, one of which changes when it is saved.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,14 +37,16 @@ pub fn run(arguments: &Check) -> Result<()> {
     let known = known_languages(arguments);
     loop {
         let checked = stamps(&arguments.paths, &known);
-        if std::io::stdout().is_terminal() {
+        if arguments.format == Format::Lines {
+            tell(&format!("{CHECKING}\n"));
+        } else if std::io::stdout().is_terminal() {
             say(CLEAR_SCREEN)?;
         }
         if let Err(error) = check::run(arguments) {
             ensure_not_interrupted()?;
             complain(&format!("{error:#}"));
         }
-        tell(&(paint(FAINT, "Waiting for a change. Ctrl-C stops.") + "\n"));
+        tell(&(paint(FAINT, WAITING) + "\n"));
         wait_for_change(&arguments.paths, &known, &checked)?;
     }
 }

@@ -5,9 +5,12 @@ pub mod course;
 pub mod github;
 mod gradescope;
 mod junit;
+pub mod lines;
 pub mod notebook;
 pub mod pages;
+mod position;
 pub mod proof;
+mod steps;
 pub mod summary;
 pub mod sync;
 pub mod terminal;
@@ -24,6 +27,7 @@ pub enum Format {
     Junit,
     Gradescope,
     Classroom50,
+    Lines,
 }
 
 /// Writes `report` in `format`. The output may land in a GitHub Actions log, where a student's text
@@ -32,6 +36,7 @@ pub fn render(report: &StudentReport, format: Format, of_hidden: Visibility) -> 
     let json = |text: String| text.replace("##[", r"##\u005b") + "\n";
     Ok(match format {
         Format::Text => github::without_commands(text::report(report)),
+        Format::Lines => github::without_commands(lines::report(report)),
         Format::Json => json(serde_json::to_string_pretty(report)?),
         Format::Junit => junit::render(report)?
             .replace("##[", "##&#91;")

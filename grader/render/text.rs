@@ -2,6 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::position::Position;
+use super::steps;
 use super::terminal::{BAD, CAUTION, FAINT, GOOD, STRONG, paint, paragraph};
 use crate::languages;
 use crate::model::{
@@ -128,6 +130,9 @@ fn part_body(part: &PartReport, costs: Costs) -> String {
             text += "\n";
         }
         text += &paragraph("  ", &format!("{label}{note}"));
+        if let Some(position) = Position::named_in(note, &part.files) {
+            text += &format!("  {}\n", link(&position));
+        }
     }
     for group in &part.groups {
         if group.verdict == Verdict::Pending {
@@ -186,6 +191,7 @@ pub fn failure(failure: &Failure) -> String {
         output(failure),
         quoted("stderr", &failure.stderr),
         details(failure),
+        steps::for_terminal(failure),
     ];
     blocks.retain(|block| !block.is_empty());
     let mut text = paragraph("  ", &failure.words());
@@ -213,12 +219,20 @@ fn details(failure: &Failure) -> String {
     text
 }
 
-/// Quotes the blamed line among its neighbours, followed by the repaired line if that is shown.
+/// Writes a position so that a click on it opens the file, in the terminals of most editors.
+fn link(position: &Position<'_>) -> String {
+    format!("{} {position}", paint(FAINT, "at"))
+}
+
+/// Quotes the blamed line among its neighbours. The repaired line, if it is shown, goes right below it.
 fn location(failure: &Failure) -> String {
     let Some(location) = &failure.location else {
         return String::new();
     };
     let mut text = String::new();
+    if let Some(position) = Position::of(location) {
+        text += &format!("    {}\n", link(&position));
+    }
     for (number, source) in &location.context {
         let (pointer, style) = if *number == location.line {
             ('>', STRONG)
@@ -227,11 +241,19 @@ fn location(failure: &Failure) -> String {
         };
         let line = format!("{pointer} {number:4} | {}", shorten(source, LINE_WIDTH));
         text += &format!("    {}\n", paint(style, line.trim_end()));
-    }
-    if let Some(fix) = &failure.fix {
-        text += &quoted("try", &textwrap::dedent(fix));
+        if *number == location.line
+            && let Some(fix) = &failure.fix
+        {
+            text += &quoted("   try |", &indented_as(fix, source));
+        }
     }
     text
+}
+
+/// Gives the repaired lines in `fix` the indentation of the `blamed` line, so that the two can be compared.
+pub fn indented_as(fix: &str, blamed: &str) -> String {
+    let indent = " ".repeat(blamed.len() - blamed.trim_start_matches(' ').len());
+    textwrap::indent(&textwrap::dedent(fix), &indent)
 }
 
 /// Quotes all that the program was given: the call, the arguments, the files and the standard

@@ -21,6 +21,7 @@ mod commands;
 mod course;
 mod data_languages;
 mod edited_tables;
+mod editors;
 mod empty_work;
 mod examples;
 mod exports;

@@ -1,5 +1,6 @@
 //! The class report and the students' pages. The templates escape everything that they are given.
 
+mod stepper;
 mod views;
 
 use std::io::Write;
@@ -38,7 +39,7 @@ pub(super) fn shared_templates(title: &str) -> Result<Environment<'static>> {
     templates.add_template("style.css", STYLE)?;
     templates.add_global("script", include_str!("table.js"));
     templates.add_filter("visible", |text: &str| printable(text));
-    templates.add_filter("dedent", |text: &str| textwrap::dedent(text));
+    templates.add_filter("indented_as", text::indented_as);
     templates.add_global("title", title);
     Ok(templates)
 }
@@ -47,6 +48,7 @@ impl Pages {
     pub fn new(assignment: &Assignment) -> Result<Self> {
         let mut templates = shared_templates(assignment.title())?;
         templates.add_template("index.html", include_str!("index.html"))?;
+        templates.add_template("stepper.html", include_str!("stepper.html"))?;
         templates.add_template("student.html", include_str!("student.html"))?;
         Ok(Self {
             templates,
@@ -90,7 +92,7 @@ impl Pages {
         let parts: Vec<_> = report
             .parts
             .iter()
-            .map(|part| views::part(result, part))
+            .map(|part| views::part(result, part, work))
             .collect();
         let comments = views::comments(result, work);
         let files = views::files(work, &parts, &comments);

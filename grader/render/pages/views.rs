@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
+use super::stepper::Stepper;
 use crate::classroom::record::Work;
 use crate::model::cells::as_written;
 use crate::model::journal::Slot;
@@ -14,6 +15,8 @@ use crate::support::text::{decode, printable};
 #[derive(Serialize)]
 pub struct PartView<'a> {
     causes: Vec<Cause<'a>>,
+    /// There is one for each cause. It has no steps if the cause has no trace.
+    steppers: Vec<Stepper<'a>>,
     /// The hidden failures that a cause takes in without showing them. Only staff are shown any.
     more_hidden: Vec<Cause<'a>>,
     /// Whether the part's mark or the total was set by hand, so that what a cause cost no longer holds.
@@ -64,9 +67,11 @@ pub fn best_attempt(result: &StudentResult) -> Option<String> {
     ))
 }
 
-pub fn part<'a>(result: &StudentResult, part: &'a PartReport) -> PartView<'a> {
+pub fn part<'a>(result: &StudentResult, part: &'a PartReport, work: &Work) -> PartView<'a> {
     let causes = part.causes();
+    let stepper = |cause: &Cause<'a>| Stepper::of(cause.failure, &work.files);
     PartView {
+        steppers: causes.iter().map(stepper).collect(),
         more_hidden: untold_hidden_failures(part, &causes),
         causes,
         is_set: is_overridden(result, part),

@@ -19,6 +19,7 @@ mod marks_folder;
 pub mod marks_list;
 pub mod mistakes;
 mod moodle_teams;
+pub mod oral;
 pub mod output_folder;
 pub mod overview;
 mod owner;

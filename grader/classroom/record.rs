@@ -73,6 +73,9 @@ pub struct Record {
     /// A merge notes what the reports were made with, so that the next merge can keep those that still hold.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub setup: Option<Setup>,
+    /// The assignment was here when the class was graded. Questions about the programs need its cases.
+    #[serde(default)]
+    pub assignment_place: Option<String>,
 }
 
 /// One student with the attempt that counts, before anything that a person adds.

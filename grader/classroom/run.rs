@@ -16,6 +16,7 @@ use crate::engine::prepare::PreparedAssignment;
 pub fn run(
     prepared: &PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
+    assignment_place: &str,
     submissions: &Submissions<'_>,
     request: &Request<'_>,
     pages: &dyn PageWriter,
@@ -33,6 +34,7 @@ pub fn run(
     let update = Update {
         out: request.out,
         assignment: prepared.assignment,
+        assignment_place,
         examiner: &examiner,
         cache: Some(loader.cache),
         pages,

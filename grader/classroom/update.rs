@@ -27,6 +27,8 @@ use crate::support::cache::Cache;
 pub struct Update<'a> {
     pub out: &'a Path,
     pub assignment: &'a Assignment,
+    /// This is the assignment's path, or its name if it is built in.
+    pub assignment_place: &'a str,
     pub examiner: &'a dyn Examiner,
     /// With a cache, a class that has not changed is not searched for similar work again.
     pub cache: Option<&'a Cache>,
@@ -127,6 +129,7 @@ impl Update<'_> {
             reveals_hidden: choices.reveals_hidden,
             enrolment: enrolment.cloned(),
             setup: graded.setup,
+            assignment_place: Some(self.assignment_place.to_owned()),
         };
         let tally = Tally {
             from_cache: graded.from_cache,

@@ -61,6 +61,15 @@ Examples:
   grader assign marks --move student-a=b --group style=c
   grader assign marks")]
     Assign(Assign),
+    /// Write three questions about each student's own program, and a key, for an oral check
+    #[command(
+        after_help = "The key is written beside FILE, with -key added to its name.
+
+Examples:
+  grader ask marks --out questions.html
+  grader ask marks --out questions.html --student student-a"
+    )]
+    Ask(Ask),
     /// Download an assignment's new submissions from Canvas or Moodle
     #[command(after_help = "The token comes from GRADER_LMS_TOKEN, or is asked for.
 
@@ -406,6 +415,27 @@ pub struct Review {
     /// Only print the address
     #[arg(long)]
     pub no_open: bool,
+}
+
+#[derive(Args)]
+pub struct Ask {
+    /// The folder that `grader class` wrote
+    #[arg(value_name = "MARKS")]
+    pub folder: PathBuf,
+    /// The page of questions to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// Ask only this student; may be repeated
+    #[arg(long, value_name = "ID")]
+    pub student: Vec<String>,
+    /// Where the assignment is now [default: where it was when the class was graded]
+    #[arg(long, value_name = "PATH")]
+    pub assignment: Option<PathBuf>,
+    /// Run the programs although this machine lacks some protection (see `grader doctor`)
+    #[arg(long)]
+    pub allow_incomplete_sandbox: bool,
+    #[command(flatten)]
+    pub options: Options,
 }
 
 #[derive(Args)]

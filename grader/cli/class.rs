@@ -38,6 +38,7 @@ fn run_whole(arguments: &Class) -> Result<Status> {
         let summary = classroom::run(
             prepared,
             loader,
+            &lasting_place(&arguments.assignment.name)?,
             &submissions(arguments),
             &request,
             &Pages::new(prepared.assignment)?,
@@ -198,10 +199,15 @@ pub struct Bar(ProgressBar);
 
 impl Bar {
     pub fn new() -> Result<Self> {
-        let style = ProgressStyle::with_template("Grading {bar:36} {pos}/{len}{left}")?
+        Self::labelled("Grading")
+    }
+
+    pub fn labelled(label: &'static str) -> Result<Self> {
+        let style = ProgressStyle::with_template("{msg} {bar:36} {pos}/{len}{left}")?
             .with_key("left", time_left);
         let bar = ProgressBar::hidden()
             .with_style(style)
+            .with_message(label)
             .with_finish(ProgressFinish::AndClear);
         Ok(Self(bar))
     }

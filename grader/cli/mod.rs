@@ -1,6 +1,7 @@
 //! The command line: it reads the arguments, and calls the function for the command that they name.
 
 mod arguments;
+mod ask;
 mod author;
 mod check;
 mod class;
@@ -55,6 +56,7 @@ fn run(command: Command) -> Result<Status> {
         Command::Verify(arguments) => return verify::run(&arguments),
         Command::Review(arguments) => marking::review(&arguments)?,
         Command::Assign(arguments) => marking::assign(&arguments)?,
+        Command::Ask(arguments) => ask::run(&arguments)?,
         Command::Pull(arguments) => return sync::pull(&arguments),
         Command::Push(arguments) => return sync::push(&arguments),
         Command::Import(arguments) => author::import(&arguments)?,

@@ -7,6 +7,7 @@ mod gradescope;
 mod junit;
 pub mod lines;
 pub mod notebook;
+pub mod oral;
 pub mod pages;
 mod position;
 pub mod proof;

@@ -190,3 +190,20 @@ for (const colorScheme of ["light", "dark"]) {
     });
   }
 }
+
+test("a student steps through their program with the buttons and the arrow keys, and values stay text", async (context) => {
+  const desk = Desk.of(context, { "student-a": program(`note = "${HOSTILE}"\nprint((a + b) // 2)`), "student-b": RIGHT });
+  for (const options of [{}, PHONE]) {
+    const page = await desk.report("feedback/student-a.html", options);
+    const shown = () => page.locator(".values:visible").innerText();
+    assert.match(await shown(), /^Line 4 prints/);
+    await page.locator(".turn label:visible", { hasText: "Back" }).click();
+    assert.ok((await shown()).includes(`note = '${HOSTILE}'`));
+    await page.keyboard.press("ArrowLeft");
+    assert.match(await shown(), /^Line 2 runs[^]*b = 3/);
+    await audit(page, "the stepper");
+  }
+  desk.grader("ask", "out", "--out", "out/oral.html");
+  await audit(await desk.report("oral.html", PHONE), "the questions");
+  await audit(await desk.report("oral-key.html", PHONE), "the key");
+});

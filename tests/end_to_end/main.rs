@@ -77,6 +77,7 @@ mod support;
 mod sync;
 mod team;
 mod term;
+mod traces;
 mod typed_values;
 mod undefined_behaviour;
 mod visual_studio;

@@ -79,6 +79,7 @@ impl<M: Machine> Merge<'_, M> {
         let update = Update {
             out: self.request.out,
             assignment: &assignment,
+            assignment_place: &assignment_place,
             examiner: &examiner,
             cache: None,
             pages: &pages(&assignment)?,

@@ -2,8 +2,13 @@
 //!
 //! Nothing here can reach a mark.
 
+mod asker;
 mod build;
+mod candidates;
+mod choice;
 mod tracer;
 mod window;
 
+pub use self::asker::Asker;
+pub use self::choice::QUESTIONS_PER_STUDENT;
 pub use self::tracer::Tracer;

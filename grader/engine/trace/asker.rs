@@ -1,0 +1,233 @@
+//! Making questions about one submission, by running its programs on a few visible cases.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use rand::seq::SliceRandom;
+
+use super::build::{TracedProgram, TracedRun, can_trace};
+use super::candidates::{AskedRun, Candidate};
+use super::choice;
+use crate::engine::execute::{Manner, ProgramRunner, Purpose};
+use crate::engine::intake;
+use crate::engine::prepare::{PreparedAssignment, PreparedPart};
+use crate::engine::program::{Program, ProgramLoader};
+use crate::languages::WITHOUT_MAIN_PROGRAM;
+use crate::model::{
+    Case, Ending, Given, Invocation, NoQuestions, Question, Report, Verdict, shell_word,
+};
+use crate::submission::Submission;
+use crate::support::random::seeded;
+use crate::support::text::{excerpt, printable};
+
+/// A part's program is traced on at most this many inputs.
+const MAX_INPUTS: usize = 4;
+/// A longer input or call could not be read in the time of an oral check.
+const MAX_GIVEN_BYTES: usize = 200;
+
+pub struct Asker<'a> {
+    pub assignment: &'a PreparedAssignment<'a>,
+    pub loader: ProgramLoader<'a>,
+}
+
+impl Asker<'_> {
+    /// Returns the questions about `submission`, which was graded as `report` tells. An error is a fault of ours.
+    pub fn questions(
+        &self,
+        student: &str,
+        submission: &Submission,
+        report: &Report,
+    ) -> Result<Result<Vec<Question>, NoQuestions>> {
+        let choices = intake::assign(self.assignment, self.loader, submission)?.choices;
+        let mut candidates = Vec::new();
+        let mut furthest = NoQuestions::NoProgram;
+        for (part, choice) in self.assignment.parts.iter().zip(&choices) {
+            if let Ok(program @ Program::Source(_)) = &choice.program {
+                let cases = cases_to_ask_about(part, report);
+                match self.about_program(part, program, &cases)? {
+                    Ok(found) => candidates.extend(found),
+                    Err(why) => furthest = furthest.max(why),
+                }
+            }
+        }
+        if candidates.is_empty() {
+            return Ok(Err(furthest));
+        }
+
+        // Students with like programs should not all get the same questions, but each gets the same every time.
+        candidates.shuffle(&mut seeded(report.seed, student));
+        let chosen = choice::best(&candidates).into_iter();
+        let mut questions: Vec<_> = chosen.map(|chosen| chosen.question.clone()).collect();
+        // The questions about one input stand together, in the order of their lines.
+        let givens: Vec<_> = questions
+            .iter()
+            .map(|question| question.given.clone())
+            .collect();
+        questions.sort_by_key(|question| {
+            let first_use = givens.iter().position(|given| *given == question.given);
+            (first_use, question.place.clone(), question.round)
+        });
+        Ok(Ok(questions))
+    }
+
+    fn about_program(
+        &self,
+        part: &PreparedPart<'_>,
+        program: &Program,
+        cases: &[&Case],
+    ) -> Result<Result<Vec<Candidate>, NoQuestions>> {
+        if cases.is_empty() {
+            return Ok(Err(NoQuestions::NoCase));
+        }
+        let (Some(runner), build) = self.loader.load(program, part, None)? else {
+            return Ok(Err(NoQuestions::DoesNotCompile));
+        };
+        let found = self.about_build(part, &runner, cases);
+        // A script with no main guard has its functions called as it does when it is graded.
+        let may_be_unguarded = build
+            .retries
+            .iter()
+            .any(|retry| retry.id == WITHOUT_MAIN_PROGRAM);
+        if found.is_err()
+            && may_be_unguarded
+            && let (Some(runner), _) =
+                self.loader
+                    .load(program, part, Some(WITHOUT_MAIN_PROGRAM))?
+        {
+            return Ok(self.about_build(part, &runner, cases));
+        }
+        Ok(found)
+    }
+
+    fn about_build(
+        &self,
+        part: &PreparedPart<'_>,
+        runner: &ProgramRunner<'_>,
+        cases: &[&Case],
+    ) -> Result<Vec<Candidate>, NoQuestions> {
+        let source = runner.source.ok_or(NoQuestions::NoProgram)?;
+        let traced = TracedProgram::of(runner).ok_or(NoQuestions::NotTraceable)?;
+        let traced_runner = traced
+            .load(self.loader, part)
+            .ok_or(NoQuestions::NotTraceable)?;
+        let mut candidates = Vec::new();
+        for case in cases {
+            let invocation = &case.invocation;
+            let Some(mut run) = traced.run(&traced_runner, invocation, 0) else {
+                continue;
+            };
+            if !is_like_plain_run(runner, invocation, &run) {
+                continue;
+            }
+            // The clock, an address or the order of a set may differ from run to run, and so would the answer.
+            let Some(second_run) = traced.run(&traced_runner, invocation, 1) else {
+                continue;
+            };
+            run.recording
+                .keep_what_is_repeated_by(&second_run.recording);
+            let asked = AskedRun {
+                source,
+                probes: &traced.probes,
+                recording: &run.recording,
+                given: &self.given(part, invocation),
+            };
+            candidates.extend(asked.candidates());
+            if choice::are_enough(&candidates) {
+                break;
+            }
+        }
+        if candidates.is_empty() {
+            return Err(NoQuestions::NothingToAsk);
+        }
+        Ok(candidates)
+    }
+
+    fn given(&self, part: &PreparedPart<'_>, invocation: &Invocation) -> Given {
+        let args: Vec<_> = invocation
+            .args
+            .iter()
+            .map(|word| shell_word(word))
+            .collect();
+        let has_several_parts = self.assignment.parts.len() > 1;
+        Given {
+            part: if has_several_parts {
+                part.part.title()
+            } else {
+                ""
+            }
+            .to_owned(),
+            call: printable(&invocation.start.call_text()),
+            args: args.join(" "),
+            input: excerpt(&invocation.stdin, MAX_GIVEN_BYTES),
+        }
+    }
+}
+
+/// Whether the program without probes prints what the traced one did, and ends as well.
+fn is_like_plain_run(runner: &ProgramRunner<'_>, invocation: &Invocation, run: &TracedRun) -> bool {
+    let Ok(plain) = runner.run(invocation, 0, Purpose::Untimed, Manner::Plain) else {
+        return false;
+    };
+    let traced_output = &run.recording.output;
+    if run.recording.is_cut {
+        return plain.stdout.starts_with(traced_output) || traced_output.starts_with(&plain.stdout);
+    }
+    // What a program does before it crashes may already rest on memory that is not its own.
+    matches!(plain.ending, Ending::Exited(_))
+        && plain.ending == run.ending
+        && plain.stdout == *traced_output
+        && run.has_result_of(&plain.trailer)
+}
+
+/// Chooses a few short visible cases of different lengths, from the groups that the student won if there are any.
+fn cases_to_ask_about<'a>(part: &'a PreparedPart<'_>, report: &Report) -> Vec<&'a Case> {
+    let marked_part = report
+        .parts
+        .iter()
+        .find(|marked| marked.id == part.part.id());
+    let marked_groups = marked_part.map_or(&[][..], |marked| &marked.groups);
+    let mut of_won_groups = Vec::new();
+    let mut of_lost_groups = Vec::new();
+    let mut seen = HashSet::new();
+    for group in part.groups.iter().filter(|group| !group.group.hidden) {
+        let marked = marked_groups
+            .iter()
+            .find(|marked| marked.id == group.group.id());
+        let is_won = marked.is_some_and(|marked| marked.verdict == Verdict::Accepted);
+        for case in &group.cases {
+            if case.is_hidden
+                || !fits_a_sheet(part, &case.invocation)
+                || !seen.insert(&case.invocation)
+            {
+                continue;
+            }
+            if is_won {
+                of_won_groups.push(case);
+            } else {
+                of_lost_groups.push(case);
+            }
+        }
+    }
+    let mut cases = spread(of_won_groups);
+    cases.extend(spread(of_lost_groups));
+    cases.truncate(MAX_INPUTS);
+    cases
+}
+
+/// Whether all that the program is given can be printed above a question.
+fn fits_a_sheet(part: &PreparedPart<'_>, invocation: &Invocation) -> bool {
+    can_trace(part, invocation)
+        && invocation.files.is_empty()
+        && length_of(invocation) <= MAX_GIVEN_BYTES
+}
+
+fn length_of(invocation: &Invocation) -> usize {
+    invocation.stdin.len() + invocation.args.concat().len() + invocation.start.call_text().len()
+}
+
+/// Takes cases from the shortest upwards in even strides, since the very shortest seldom make a loop go round.
+fn spread(mut cases: Vec<&Case>) -> Vec<&Case> {
+    cases.sort_by_key(|case| length_of(&case.invocation));
+    let stride = cases.len().div_ceil(MAX_INPUTS).max(1);
+    cases.into_iter().step_by(stride).collect()
+}

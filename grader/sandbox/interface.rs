@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use super::conversation::Conversation;
 use super::job::{Job, Protections};
+use super::resident::Resident;
 use crate::model::Observation;
 
 /// Runs programs. An error is always ours: what a program does wrong is in its observation.
@@ -19,6 +20,11 @@ pub trait Sandbox: Sync {
     /// Runs both at once, each reading what the other prints.
     fn converse(&self, _program: &Job, _partner: &Job) -> Result<Conversation> {
         anyhow::bail!("this sandbox runs one program at a time")
+    }
+
+    /// Starts a tool that runs until the result is dropped. It must end when its input does.
+    fn keep_running(&self, _tool: &Job) -> Result<Resident> {
+        anyhow::bail!("this sandbox keeps no program running")
     }
 
     /// A folder that lasts as long as the sandbox.

@@ -18,6 +18,7 @@ mod linux;
 #[cfg(any(test, not(target_os = "linux")))]
 #[allow(unsafe_code)]
 mod portable;
+mod resident;
 mod stderr;
 mod system;
 mod tools;
@@ -31,6 +32,7 @@ pub use self::interrupt::{ensure_not_interrupted, interrupted};
 pub use self::job::{Confinement, Extras, Forking, Job, Limits, Role, Streams, TOKEN_VARIABLE};
 #[cfg(target_os = "linux")]
 pub use self::linux::serve_if_spawner;
+pub use self::resident::Resident;
 pub use self::system::SystemSandbox;
 pub use self::tools::{SYSTEM_PATH, find_program, installation};
 pub use self::workspace::make_executable;

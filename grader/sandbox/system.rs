@@ -1,7 +1,7 @@
 //! The real sandbox: the launchers that all threads share, and the temporary folder that they work in.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use anyhow::Result;
 use tempfile::TempDir;
@@ -14,6 +14,7 @@ use super::job::{Confinement, Job, Protections};
 use super::linux::Launcher;
 #[cfg(not(target_os = "linux"))]
 use super::portable::Launcher;
+use super::resident::Resident;
 use super::workspace::Workspace;
 use crate::model::Observation;
 use crate::support::paths::private_folder_in;
@@ -23,7 +24,7 @@ pub struct SystemSandbox {
     /// The launchers that no thread is using. Each keeps its workspace, since a fork server needs a folder that stays.
     idle: Mutex<Vec<(Launcher, Workspace)>>,
     /// Ordinary runs share this lock. A run that must have the machine to itself holds it alone.
-    turn: RwLock<()>,
+    turn: Arc<RwLock<()>>,
     confinement: Confinement,
     /// What every program may read.
     also_readable: Vec<PathBuf>,
@@ -39,12 +40,19 @@ impl SystemSandbox {
         let protections = first.protections;
         Ok(Self {
             idle: Mutex::new(vec![(first, workspace_in(scratch.path())?)]),
-            turn: RwLock::default(),
+            turn: Arc::default(),
             confinement,
             also_readable,
             protections,
             scratch,
         })
+    }
+
+    fn with_common_reach(&self, job: &Job) -> Job {
+        Job {
+            readable: [&job.readable[..], &self.also_readable].concat(),
+            ..job.clone()
+        }
     }
 
     /// Runs `job` on an idle launcher, or on a new one if all are busy.
@@ -58,10 +66,7 @@ impl SystemSandbox {
                 workspace_in(self.scratch())?,
             ),
         };
-        let job = Job {
-            readable: [&job.readable[..], &self.also_readable].concat(),
-            ..job.clone()
-        };
+        let job = self.with_common_reach(job);
         let run = super::extras::around(job, &mut workspace, |job| launcher.run(job, talk));
         // A spawner that the kernel killed for memory fails one run, not all that follow.
         if run.is_ok() || launcher.is_alive() {
@@ -96,6 +101,18 @@ impl Sandbox for SystemSandbox {
     fn converse(&self, program: &Job, partner: &Job) -> Result<Conversation> {
         let _turn = self.turn.read().unwrap_or_else(PoisonError::into_inner);
         conversation::hold(program, partner, |job, talk| self.launch(job, Some(talk)))
+    }
+
+    fn keep_running(&self, tool: &Job) -> Result<Resident> {
+        ensure_not_interrupted()?;
+        let tool = self.with_common_reach(tool);
+        let mut launcher = Launcher::start(self.scratch(), self.confinement)?;
+        let mut workspace = workspace_in(self.scratch())?;
+        Resident::start(Arc::clone(&self.turn), move |talk| {
+            // However the tool ends, its user learns of that from the question that gets no answer.
+            let _ =
+                super::extras::around(tool, &mut workspace, |job| launcher.run(job, Some(talk)));
+        })
     }
 
     fn scratch(&self) -> &Path {

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, ensure};
 use super::compiled::{Compiled, classes_below, messages_in};
 use super::jdk::{Jdk, readable};
 use super::queue::{Compilation, Queue};
-use super::unit::Unit;
-use crate::languages::{BuildEnvironment, OWN_LIMITS, Source};
+use super::unit::write_sources;
+use super::warm::{IdleCompilers, WarmCompiler};
+use crate::languages::{BuildEnvironment, OWN_LIMITS, Source, Variant};
 use crate::model::values::bytes;
 use crate::model::{Ending, File};
 use crate::sandbox::{Executable, Job, Limits};
@@ -19,11 +20,12 @@ use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::excerpt;
 
-const RUNTIME: [&str; 4] = [
+const RUNTIME: [&str; 5] = [
     include_str!("runtime/FairdiceLauncher.java"),
     include_str!("runtime/FairdiceBatch.java"),
     include_str!("runtime/FairdiceTrials.java"),
     include_str!("runtime/FairdiceCompiler.java"),
+    include_str!("runtime/FairdiceResident.java"),
 ];
 const FLAGS: [&str; 8] = [
     "-g",
@@ -48,6 +50,7 @@ pub struct Compiler<'a> {
     /// A text that changes whenever the JDK or one of `jars` does.
     pub identity: String,
     announced: Queue,
+    idle_compilers: IdleCompilers,
     runtime_folder: TryMemo<(), PathBuf>,
     /// Where each supplied jar was put, by its checksum.
     supplied_jars: TryMemo<blake3::Hash, PathBuf>,
@@ -80,6 +83,7 @@ impl<'a> Compiler<'a> {
             jars,
             identity,
             announced: Queue::default(),
+            idle_compilers: IdleCompilers::default(),
             runtime_folder: TryMemo::default(),
             supplied_jars: TryMemo::default(),
         })
@@ -88,7 +92,10 @@ impl<'a> Compiler<'a> {
     /// The folder of our own classes. Compiling them also proves that javac works, and takes the author's flags.
     fn runtime_folder(&self) -> Result<PathBuf> {
         self.runtime_folder.get((), || {
-            let compiled = self.compile(&RUNTIME.map(our_file), &[], &QUIET)?;
+            let files = RUNTIME.map(our_file);
+            let key = self.key(&files, &[], &QUIET);
+            let cache = self.environment.cache;
+            let compiled = cache.get_or_make(&key, || self.compile_alone(&files, &[], &QUIET))?;
             ensure!(
                 compiled.errors().next().is_none(),
                 "Java {} is too old; 11 or later is needed",
@@ -136,6 +143,7 @@ impl<'a> Compiler<'a> {
         files: &[File],
         classpath: &[PathBuf],
         flags: &[&str],
+        variant: Variant,
     ) -> Result<Compiled> {
         let key = self.key(files, classpath, flags);
         self.announced.work_until(&key.hex(), |share| {
@@ -145,7 +153,54 @@ impl<'a> Compiler<'a> {
             }
         });
         let cache = self.environment.cache;
-        cache.get_or_make(&key, || self.compile_alone(files, classpath, flags))
+        cache.get_or_make(&key, || {
+            // Only javac itself may say anything of a student's own source.
+            match self.compile_warm(files, classpath, flags) {
+                Ok(compiled) if variant.is_trial || compiled.messages.is_empty() => Ok(compiled),
+                _ => self.compile_alone(files, classpath, flags),
+            }
+        })
+    }
+
+    fn compile_warm(
+        &self,
+        files: &[File],
+        classpath: &[PathBuf],
+        flags: &[&str],
+    ) -> Result<Compiled> {
+        let sandbox = self.environment.sandbox;
+        // A tool that runs as another user could not use the files that are put in its folder later.
+        let may_stay_running = self.environment.fast_paths && !sandbox.protections().users;
+        ensure!(may_stay_running, "no compiler is kept running");
+        let mut warm = match self.idle_compilers.take(classpath) {
+            Some(warm) => warm,
+            None => self.start_warm(classpath)?,
+        };
+        let arguments = self.arguments(classpath, flags)?;
+        let arguments = arguments.iter().map(|word| word.display().to_string());
+        let compiled = warm.compile(files, arguments.collect())?;
+        self.idle_compilers.put_back(warm);
+        Ok(compiled)
+    }
+
+    fn start_warm(&self, classpath: &[PathBuf]) -> Result<WarmCompiler> {
+        let folder = self.environment.sandbox.folder()?;
+        let tool = self.our_tool("FairdiceResident")?;
+        let job = self.job(&tool, folder.path(), b"", classpath)?;
+        Ok(WarmCompiler {
+            resident: self.environment.sandbox.keep_running(&job)?,
+            folder,
+            classpath: classpath.to_vec(),
+        })
+    }
+
+    /// A virtual machine that runs one of our own classes.
+    fn our_tool(&self, class: &str) -> Result<Executable> {
+        let mut tool = self.jdk.tool_machine(self.memory_mib());
+        let runtime_folder = self.runtime_folder()?;
+        tool.args
+            .extend(["-cp".into(), runtime_folder.into(), class.into()]);
+        Ok(tool)
     }
 
     fn key_of(&self, compilation: &Compilation) -> Key {
@@ -179,14 +234,31 @@ impl<'a> Compiler<'a> {
         self.environment.limits.compile_memory_mib.0 as u64
     }
 
-    /// A run of `tool` in `folder`, with the flags of every compilation and then `flags`.
+    /// The flags of every compilation, and then `flags`.
+    fn arguments(&self, classpath: &[PathBuf], flags: &[&str]) -> Result<Vec<OsString>> {
+        let mut searched = classpath.to_vec();
+        searched.push("classes".into());
+        let settings = self.environment.settings;
+        let mut authors_flags = settings.list("java_flags").unwrap_or_default();
+        // Only the plain build fails for a warning.
+        if !flags.is_empty() {
+            authors_flags.retain(|flag| flag != "-Werror");
+        }
+
+        let mut arguments = Vec::from(FLAGS.map(OsString::from));
+        arguments.extend(["-cp".into(), std::env::join_paths(searched)?]);
+        arguments.extend(authors_flags.into_iter().map(OsString::from));
+        arguments.extend(flags.iter().map(OsString::from));
+        Ok(arguments)
+    }
+
+    /// A run of `tool` in `folder`, under the limits of a compiler.
     fn job(
         &self,
         tool: &Executable,
         folder: &Path,
         stdin: &[u8],
         classpath: &[PathBuf],
-        flags: &[&str],
     ) -> Result<Job> {
         let stated = self.environment.limits;
         let cpu = stated.compile_seconds.duration();
@@ -196,25 +268,7 @@ impl<'a> Compiler<'a> {
             memory_bytes: bytes(stated.compile_memory_mib.0),
             ..OWN_LIMITS
         };
-        let mut searched = classpath.to_vec();
-        searched.push("classes".into());
-        let mut authors_flags = self
-            .environment
-            .settings
-            .list("java_flags")
-            .unwrap_or_default();
-        // Only the plain build fails for a warning.
-        if !flags.is_empty() {
-            authors_flags.retain(|flag| flag != "-Werror");
-        }
-
         let mut job = tool.job(stdin, limits);
-        job.args.extend(FLAGS.map(OsString::from));
-        job.args
-            .extend(["-cp".into(), std::env::join_paths(searched)?]);
-        job.args
-            .extend(authors_flags.into_iter().map(OsString::from));
-        job.args.extend(flags.iter().map(OsString::from));
         job.readable.extend(readable(classpath));
         job.folder = Some(folder.to_owned());
         fs::create_dir(folder.join("classes"))?;
@@ -230,7 +284,8 @@ impl<'a> Compiler<'a> {
         let folder = self.environment.sandbox.folder()?;
         let javac = self.jdk.compiler(self.memory_mib());
         let paths = write_sources(folder.path(), "", files)?;
-        let mut job = self.job(&javac, folder.path(), b"", classpath, flags)?;
+        let mut job = self.job(&javac, folder.path(), b"", classpath)?;
+        job.args.extend(self.arguments(classpath, flags)?);
         job.args.extend(["-d", "classes"].map(OsString::from));
         job.args.extend(paths.into_iter().map(OsString::from));
 
@@ -270,13 +325,9 @@ impl<'a> Compiler<'a> {
             orders += &format!("{index}\t{}\n", paths.join("\t"));
             fs::create_dir(folder.path().join(index.to_string()))?;
         }
-        let mut tool = self.jdk.tool_machine(self.memory_mib());
-        tool.args.extend([
-            "-cp".into(),
-            self.runtime_folder()?.into(),
-            "FairdiceCompiler".into(),
-        ]);
-        let job = self.job(&tool, folder.path(), orders.as_bytes(), classpath, flags)?;
+        let tool = self.our_tool("FairdiceCompiler")?;
+        let mut job = self.job(&tool, folder.path(), orders.as_bytes(), classpath)?;
+        job.args.extend(self.arguments(classpath, flags)?);
         let run = self.environment.sandbox.run(&job)?;
         ensure!(
             run.ending == Ending::Exited(0),
@@ -296,16 +347,4 @@ impl<'a> Compiler<'a> {
         }
         Ok(())
     }
-}
-
-/// Writes each file under the name that javac insists on, and returns the paths, which begin with `prefix`.
-fn write_sources(folder: &Path, prefix: &str, files: &[File]) -> Result<Vec<String>> {
-    let mut paths = Vec::new();
-    for (index, file) in files.iter().enumerate() {
-        let unit = Unit::of(file);
-        let path = format!("{prefix}s{index}/{}", unit.file_name);
-        write_file(&folder.join(&path), unit.text.as_bytes())?;
-        paths.push(path);
-    }
-    Ok(paths)
 }

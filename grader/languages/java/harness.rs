@@ -97,7 +97,9 @@ impl Harness<'_, '_> {
         let (whole, compiled) = loop {
             let caller = Caller::of(starts, &call_errors);
             let whole = self.joined(&[caller.file()], &[]);
-            let compiled = self.compiler.compile(&whole.files, &classpath, &QUIET)?;
+            let compiled = self
+                .compiler
+                .compile(&whole.files, &classpath, &QUIET, self.variant)?;
             let errors_before = call_errors.clone();
             caller.assign_errors(&compiled, &mut call_errors);
             if call_errors == errors_before {
@@ -128,7 +130,9 @@ impl Harness<'_, '_> {
             .main_class
             .context("the driver has no `main`")?;
         let classpath = self.compiler.classpath(self.source)?;
-        let compiled = self.compiler.compile(&whole.files, &classpath, &QUIET)?;
+        let compiled = self
+            .compiler
+            .compile(&whole.files, &classpath, &QUIET, self.variant)?;
         if let Some(error) = compiled.errors().next() {
             return Ok(Err(error.words(&whole)));
         }
@@ -142,9 +146,12 @@ impl Harness<'_, '_> {
         classpath.extend(junit.jars(&classpath)?);
         let whole = self.joined_with_suite(suite);
         let runner = junit.runner(&suite.canary());
-        let compiled =
-            self.compiler
-                .compile(&[&whole.files[..], &runner].concat(), &classpath, &QUIET)?;
+        let compiled = self.compiler.compile(
+            &[&whole.files[..], &runner].concat(),
+            &classpath,
+            &QUIET,
+            self.variant,
+        )?;
         if let Some(error) = compiled.errors().next() {
             ensure!(
                 error.file < whole.files.len(),

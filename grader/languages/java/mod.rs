@@ -17,5 +17,6 @@ mod stateless;
 mod toolchain;
 mod tree;
 mod unit;
+mod warm;
 
 pub use self::plug_in::Java;

@@ -42,7 +42,7 @@ pub fn build_main(
             classpath.extend(junit.jars(&classpath).unwrap_or_default());
         }
     }
-    let compiled = compiler.compile(source.needed(), &classpath, &[])?;
+    let compiled = compiler.compile(source.needed(), &classpath, &[], variant)?;
     if let Some(error) = compiled.errors().next() {
         return Ok(Err(error.words(source)));
     }

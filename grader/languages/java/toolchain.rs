@@ -73,9 +73,11 @@ impl<'a> JavaToolchain<'a> {
     }
 
     /// The file's name and the line of each error.
-    fn error_lines(&self, source: &Source) -> Result<Vec<(String, usize)>> {
+    fn error_lines(&self, source: &Source, variant: Variant) -> Result<Vec<(String, usize)>> {
         let classpath = self.compiler.classpath(source)?;
-        let compiled = self.compiler.compile(source.needed(), &classpath, &[])?;
+        let compiled = self
+            .compiler
+            .compile(source.needed(), &classpath, &[], variant)?;
         let mut lines = Vec::new();
         for error in compiled.errors() {
             let name = file_name(&source.files[error.file].path);
@@ -144,7 +146,7 @@ impl Toolchain for JavaToolchain<'_> {
             });
         }
         if variant.is_trial {
-            build.error_lines = self.error_lines(source)?;
+            build.error_lines = self.error_lines(source, variant)?;
         }
         Ok(build)
     }
@@ -177,7 +179,9 @@ impl Toolchain for JavaToolchain<'_> {
             None => vec![USUAL_WARNINGS],
         };
         let classpath = self.compiler.classpath(source)?;
-        let compiled = self.compiler.compile(source.needed(), &classpath, &flags)?;
+        let compiled =
+            self.compiler
+                .compile(source.needed(), &classpath, &flags, Variant::default())?;
         let mut warnings = Vec::new();
         for message in compiled.messages {
             if let Some(place) = source.place(message.file, message.line) {

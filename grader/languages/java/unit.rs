@@ -1,14 +1,16 @@
 //! What one Java file declares.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use anyhow::Result;
 use tree_sitter::Node;
 
 use crate::languages::java::tree::{self, has_modifier};
 use crate::languages::syntax::{self, ancestors, children, descendants, field_text};
 use crate::model::File;
 use crate::model::names::first_name;
-use crate::support::paths::stem;
+use crate::support::paths::{stem, write_file};
 use crate::support::text::decode;
 
 #[derive(Default)]
@@ -119,4 +121,16 @@ fn is_type(node: Node<'_>) -> bool {
             | "record_declaration"
             | "annotation_type_declaration"
     )
+}
+
+/// Writes each file under the name that javac insists on, and returns the paths, which begin with `prefix`.
+pub fn write_sources(folder: &Path, prefix: &str, files: &[File]) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let unit = Unit::of(file);
+        let path = format!("{prefix}s{index}/{}", unit.file_name);
+        write_file(&folder.join(&path), unit.text.as_bytes())?;
+        paths.push(path);
+    }
+    Ok(paths)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::edit::{Edit, EditKind};
-use super::parsed::Parsed;
+use super::parsed::{Capture, Parsed};
 use crate::languages::syntax;
 
 pub struct Catalogue<'a> {
@@ -56,11 +56,17 @@ impl Catalogue<'_> {
 
     /// Adds an edit whose `text` is `node` with more after it, so the line to point to is the node's last.
     pub fn extend(&mut self, node: Node<'_>, text: String) {
+        // What is added to a whole body belongs after its last statement, and not after its closing brace.
+        let is_body = self.file.is(node, Capture::Block) && !self.file.is_listed(node);
+        let followed = match syntax::children(node).last() {
+            Some(&last_statement) if is_body => last_statement,
+            _ => node,
+        };
         self.edits.push(Edit {
             file: self.file.index,
             span: node.byte_range(),
             text,
-            line: syntax::last_line(node),
+            line: syntax::last_line(followed),
             kind: EditKind::Structure,
             repeated_at: Vec::new(),
         });

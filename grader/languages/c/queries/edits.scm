@@ -133,6 +133,11 @@
   (init_declarator value: (binary_expression operator: ["*" "/" "-"]) @mended @_value)]
   (#rewrite! conversion "fabs({_value})"))
 
+; A quotient is cut down where it should be rounded to the nearest, or rounded up.
+
+((binary_expression left: (_) @_top operator: "/" right: (_) @_bottom) @mended
+  (#rewrite! conversion "(int)(1.0 * {_top} / {_bottom} + 0.5)" "({_top} + {_bottom} - 1) / {_bottom}"))
+
 ; A variable lacks its first value, a variable keeps its value between calls, or an array is too small.
 
 ((declaration type: (primitive_type) declarator: (identifier) @mended @_name)

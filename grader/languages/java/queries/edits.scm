@@ -153,3 +153,8 @@
 ([(assignment_expression right: (binary_expression operator: ["*" "/" "-"]) @mended @_value)
   (variable_declarator value: (binary_expression operator: ["*" "/" "-"]) @mended @_value)]
   (#rewrite! conversion "Math.abs({_value})"))
+
+; A quotient is cut down where it should be rounded to the nearest, or rounded up.
+
+((binary_expression left: (_) @_top operator: "/" right: (_) @_bottom) @mended
+  (#rewrite! conversion "(int) Math.round(1.0 * {_top} / {_bottom})" "({_top} + {_bottom} - 1) / {_bottom}"))

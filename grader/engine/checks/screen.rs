@@ -226,6 +226,7 @@ pub fn typed_lines(stdin: &[u8], stdout: &[u8], turns: &[Turn]) -> Vec<[String; 
     const MAX_LINES: usize = 100;
     const MAX_LINE_BYTES: usize = 80;
     let mut typed = Vec::new();
+    let mut opening = None;
     let mut last = Turn {
         printed: 0,
         typed: 0,
@@ -238,7 +239,10 @@ pub fn typed_lines(stdin: &[u8], stdout: &[u8], turns: &[Turn]) -> Vec<[String; 
             stdin[last.typed..turn.typed].trim_ascii_end(),
             MAX_LINE_BYTES,
         );
-        if !prompt.is_empty() {
+        let opening = opening.get_or_insert_with(|| printed.to_string());
+        // An answer that lacks its line break is no prompt, and the next input would seem to be part of it.
+        let is_prompt = last.typed == 0 || prompt_length(&printed, opening) > 0;
+        if !prompt.is_empty() && is_prompt {
             typed.push([prompt.to_owned(), line]);
         }
         last = turn;
@@ -256,6 +260,14 @@ mod tests {
         let screen = Screen::of(&pieces, "\n");
         let mut places = screen.text.match_indices(phrase);
         places.any(|(start, _)| screen.counts(start..start + phrase.len(), Rank::Last))
+    }
+
+    #[test]
+    fn input_is_shown_after_a_prompt_and_not_after_an_answer() {
+        let turn = |printed, typed| Turn { printed, typed };
+        let after_prompts = typed_lines(b"1\n2\n", b"A: B: ", &[turn(3, 2), turn(6, 4)]);
+        assert_eq!(after_prompts, [["A: ", "1"], ["B: ", "2"]]);
+        assert!(typed_lines(b"1\n2\n", b"78", &[turn(0, 2), turn(1, 4)]).is_empty());
     }
 
     #[test]

@@ -45,6 +45,7 @@ mod tools;
 pub mod tree;
 mod unset;
 mod visual_studio;
+mod warnings;
 mod workspace;
 mod zig;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::attempt::Pace;
 use super::findings::Findings;
 use super::flavour::{Flavour, NARROW_RAND, UNZEROED, WITH_ALL_SOURCES};
 use super::harness::Harness;
@@ -14,6 +15,7 @@ use super::link::LinkMode;
 use super::program::Recipe;
 use super::runner::Runner;
 use super::tools::Tools;
+use super::warnings::WarningSearch;
 use super::workspace::Workspace;
 use super::{Dialect, precompiling, unset};
 use crate::languages::source::Source;
@@ -25,6 +27,20 @@ use crate::sandbox::Executable;
 
 /// The warnings that are asked for when the author names none.
 const USUAL_WARNINGS: [&str; 2] = ["-Wall", "-Wextra"];
+
+/// The warnings that often point at a mistake. None of them depends on how the standard headers were read.
+const TELLING_WARNINGS: [&str; 10] = [
+    "-Wformat",
+    "-Wempty-body",
+    "-Wmisleading-indentation",
+    "-Wimplicit-fallthrough",
+    "-Wreturn-type",
+    "-Wunused-value",
+    "-Waddress",
+    "-Wtype-limits",
+    "-Wtautological-compare",
+    "-Wsequence-point",
+];
 
 pub struct CToolchain<'a> {
     tools: Tools<'a>,
@@ -231,18 +247,7 @@ impl Toolchain for CToolchain<'_> {
     }
 
     fn telling_warnings(&self, _: &Source) -> &'static [&'static str] {
-        &[
-            "-Wformat",
-            "-Wempty-body",
-            "-Wmisleading-indentation",
-            "-Wimplicit-fallthrough",
-            "-Wreturn-type",
-            "-Wunused-value",
-            "-Waddress",
-            "-Wtype-limits",
-            "-Wtautological-compare",
-            "-Wsequence-point",
-        ]
+        &TELLING_WARNINGS
     }
 
     fn warnings(&self, source: &Source, flags: Option<&[String]>) -> Result<Vec<BlamedLine>> {
@@ -254,7 +259,21 @@ impl Toolchain for CToolchain<'_> {
             top: folder.path(),
         };
         let usual = USUAL_WARNINGS.map(str::to_owned);
-        workspace.warnings(&input, flags.unwrap_or(&usual))
+        let wanted = flags.unwrap_or(&usual);
+        // An author may ask for any warning, and marks may hang on it, so only known ones are found by a fast path.
+        let is_known = |flag: &String| TELLING_WARNINGS.contains(&flag.as_str());
+        let pace = if self.tools.environment.fast_paths && wanted.iter().all(is_known) {
+            Pace::Fast
+        } else {
+            Pace::Plain
+        };
+        let search = WarningSearch {
+            workspace,
+            input: &input,
+            wanted,
+            pace,
+        };
+        search.run()
     }
 
     fn ensure_framework(&self, suite: &Suite, supplied: &[File]) -> Result<()> {

@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::compiler::{Arguments, MAX_QUOTED_BYTES, language_name};
-use super::diagnostics;
+use super::compiler::language_name;
 use super::input::CompilerInput;
 use super::products::{Command, Step, StepResult};
 use super::source::{Unit, included_names};
@@ -15,10 +14,9 @@ use super::tools::Tools;
 use crate::languages::toolchain::OWN_LIMITS;
 use crate::languages::{Source, is_companion};
 use crate::model::values::bytes;
-use crate::model::{BlamedLine, Ending, Files, Observation};
+use crate::model::{Files, Observation};
 use crate::sandbox::Limits;
 use crate::support::paths::{file_name, write_file};
-use crate::support::text::excerpt;
 
 // What we put in the working folder has names that no student's file has.
 /// The header that goes before each file.
@@ -136,39 +134,5 @@ impl Workspace<'_, '_> {
             file_bytes: MAX_PROGRAM_MIB << 20,
             ..OWN_LIMITS
         }
-    }
-
-    /// What the compiler warns of in the student's files, when it is given the flags `wanted`.
-    pub fn warnings(&self, input: &CompilerInput, wanted: &[String]) -> Result<Vec<BlamedLine>> {
-        self.lay_out(input)?;
-        let prelude = input.prelude.as_deref().unwrap_or_default();
-        fs::write(self.working().join(PRELUDE), prelude)?;
-
-        let mut warnings = Vec::new();
-        for index in self.unit.compiled_indices() {
-            if self.unit.is_own(&self.unit.files[index]) {
-                warnings.extend(self.warnings_in(index, wanted)?);
-            }
-        }
-        Ok(warnings)
-    }
-
-    fn warnings_in(&self, index: usize, wanted: &[String]) -> Result<Vec<BlamedLine>> {
-        let mut args = Vec::new();
-        args.add(self.tools.flags.for_warnings(wanted));
-        args.add(["-isystem", SUPPLIED, "-include", PRELUDE]);
-        // Some warnings come only as code is generated.
-        args.add(["-S", "-o", ".fairdice.s"]);
-        args.add(self.file_arguments(index));
-
-        let run = self.run_compiler(&args, &[])?;
-        let messages = String::from_utf8_lossy(&run.stderr);
-        let has_error_in_source = diagnostics::first_error(&messages, &self.unit).is_some();
-        ensure!(
-            run.ending == Ending::Exited(0) || has_error_in_source,
-            "the compiler failed: {}",
-            excerpt(&run.stderr, MAX_QUOTED_BYTES).trim()
-        );
-        Ok(diagnostics::warnings(&messages, &self.unit))
     }
 }

@@ -79,7 +79,7 @@ fn as_comment_text(line: &[u8]) -> String {
 fn with_comments(source: &Source, file: &File, additions: &Additions) -> Vec<u8> {
     let form = source.language.tests().comment.as_deref();
     let comments_of = |texts: &[String]| {
-        // The blank line keeps a comment out of a file's second line, where Python looks for an encoding.
+        // The blank line keeps a comment out of a file's second line, where it could name an encoding.
         let mut comments = String::from("\n");
         for text in texts {
             comments.extend(form.map(|form| form.replace("{text}", text) + "\n"));

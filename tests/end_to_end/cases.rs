@@ -170,7 +170,8 @@ fn a_required_name_is_checked_and_a_near_miss_is_explained() {
         assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
         assert_eq!(
             desk.attention(),
-            "student-b: main: zero. Your program printed nothing.\n"
+            "student-b: main: zero. Your program printed nothing. Your program looks unfinished: \
+            it has no statement that prints. No one line is to blame.\n"
         );
     }
 }

@@ -16,6 +16,7 @@ mod locate;
 mod loops;
 mod naming;
 mod pictures;
+mod relations;
 mod repair;
 mod returns;
 mod search;

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::{Match, Regex};
 
+use super::relations;
 use crate::support::text::pattern;
 
 /// It finds a string, a number, a name, or any other single character.
@@ -48,7 +49,12 @@ pub fn calls(call: &str, authored: &[&str]) -> Vec<String> {
     let form = Form::of_call(call);
     let mut alike: Vec<_> = authored.iter().map(|call| Form::of_call(call)).collect();
     alike.retain(|other| other.frame == form.frame);
-    let mut calls: Vec<_> = form.smaller(&alike).iter().map(Form::written).collect();
+    let authored_sizes: Vec<_> = alike.iter().map(Form::sizes).collect();
+    let mut smaller = form.smaller(&alike);
+    smaller.retain(|call| {
+        relations::are_kept(&call.sizes(), &authored_sizes) && call.keeps_sought_items(&alike)
+    });
+    let mut calls: Vec<_> = smaller.iter().map(Form::written).collect();
     calls.sort_by(|one, other| (one.len(), one).cmp(&(other.len(), other)));
     calls.dedup();
     calls
@@ -65,16 +71,25 @@ pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
             smaller.push(kept.iter().map(|&index| words[index].clone()).collect());
         }
     }
+    let numbers_in = |words: &[String]| -> Vec<i64> {
+        let numbers = words.iter().map(|word| word.parse().unwrap_or_default());
+        numbers.collect()
+    };
+    let as_long = authored.iter().filter(|other| other.len() == words.len());
+    let authored_numbers: Vec<_> = as_long.clone().map(|other| numbers_in(other)).collect();
     for (index, word) in words.iter().enumerate() {
         let Ok(number) = word.parse() else {
             continue;
         };
-        let as_long = authored.iter().filter(|other| other.len() == words.len());
-        let others = as_long.filter_map(|other| other[index].parse().ok());
+        let others = as_long
+            .clone()
+            .filter_map(|other| other[index].parse().ok());
         for nearer in nearer_to_zero(number, others) {
             let mut changed = words.to_vec();
             changed[index] = nearer.to_string();
-            smaller.push(changed);
+            if relations::are_kept(&numbers_in(&changed), &authored_numbers) {
+                smaller.push(changed);
+            }
         }
     }
     smaller.sort_by_key(|words: &Vec<String>| words.len());
@@ -120,6 +135,21 @@ impl Form {
         text
     }
 
+    fn sizes(&self) -> Vec<i64> {
+        self.values.iter().map(Value::size).collect()
+    }
+
+    /// Whether each number is still an item of each list that it is an item of in all the `alike` calls.
+    fn keeps_sought_items(&self, alike: &[Self]) -> bool {
+        let places = 0..self.values.len();
+        places.clone().all(|sought| {
+            places.clone().all(|list| {
+                let holds_it = |call: &Self| call.values[list].holds(&call.values[sought]);
+                holds_it(self) || !alike.iter().all(holds_it)
+            })
+        })
+    }
+
     /// `alike` has the author's calls with the same frame.
     fn smaller(&self, alike: &[Self]) -> Vec<Self> {
         let mut smaller = Vec::new();
@@ -160,9 +190,7 @@ impl Form {
         let mut calls = std::iter::once(self).chain(alike);
         calls.all(|call| {
             let length = call.values[list].length().map(|length| length as i64);
-            let value = &call.values[place];
-            let size = value.number().or(value.length().map(|size| size as i64));
-            length.is_some() && size == length
+            length == Some(call.values[place].size())
         })
     }
 
@@ -176,21 +204,7 @@ impl Form {
         if !varies && !sequence.is_open_ended {
             return None;
         }
-        let mut least = if lengths.contains(&0) { 0 } else { 1 };
-        for (other_place, value) in self.values.iter().enumerate() {
-            let is_index_in = |call: &Self| {
-                let length = call.values[place].length().unwrap_or(0) as i64;
-                let number = call.values[other_place].number();
-                number.is_some_and(|number| (0..length).contains(&number))
-            };
-            if let Value::Number(index) = value
-                && is_index_in(self)
-                && alike.iter().all(is_index_in)
-            {
-                least = least.max(*index as usize + 1);
-            }
-        }
-        Some(least)
+        Some(if lengths.contains(&0) { 0 } else { 1 })
     }
 
     /// Keeps only some items of the list at `place`. Its length, and any list that runs beside it, follow suit.
@@ -213,6 +227,23 @@ impl Form {
 }
 
 impl Value {
+    /// A number's size is that number, and a list's is its length.
+    fn size(&self) -> i64 {
+        match self {
+            Self::Number(number) => *number,
+            Self::Sequence(sequence) => sequence.items.len() as i64,
+        }
+    }
+
+    fn holds(&self, item: &Self) -> bool {
+        match (self, item) {
+            (Self::Sequence(list), Self::Number(number)) => {
+                list.items.contains(&number.to_string())
+            }
+            _ => false,
+        }
+    }
+
     fn number(&self) -> Option<i64> {
         match self {
             Self::Number(number) => Some(*number),
@@ -369,6 +400,14 @@ mod tests {
         );
         assert_eq!(smallest("day('2020-01-31')", &["day('1999-12-01')"]), None);
         assert_eq!(smallest("item([5, 6, 7], 2)", &[]), None);
+    }
+
+    #[test]
+    fn a_list_keeps_the_item_that_is_sought_and_is_long_enough_for_a_rank() {
+        let shrunk = smallest("find([15, 16, 17], 16)", &[]);
+        assert_eq!(shrunk.unwrap(), "find([16], 16)");
+        let shrunk = smallest("kth([7, 2, 8, 6, 4], 3)", &["kth([5, 3, 9, 1], 4)"]);
+        assert_eq!(shrunk.unwrap().matches(',').count(), 3);
     }
 
     #[test]

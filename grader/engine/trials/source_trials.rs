@@ -1,7 +1,6 @@
 //! The builds of one source for its trials: with many edits behind a switch, with one edit, or
 //! with probes that show what it executes.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -165,8 +164,8 @@ impl<'a> Trials<'a> {
         };
         while shared.attempts < MAX_BUILDS && !shared.edits.is_empty() {
             let edits: Vec<_> = shared.edits.iter().collect();
-            let Switched { source, lines } = switch::together(self.source, &self.files, &edits);
-            let program = Program::Source(source);
+            let switched = switch::together(self.source, &self.files, &edits);
+            let program = Program::Source(switched.source.clone());
             let Ok((_, build)) = self.loader.load_as(&program, self.part, self.variant) else {
                 break;
             };
@@ -175,24 +174,24 @@ impl<'a> Trials<'a> {
                 shared.program = Some(program);
                 return shared;
             }
-            self.drop_bad_edits(&mut shared, &lines, &build);
+            self.drop_bad_edits(&mut shared, &switched, &build);
         }
         shared.dropped.append(&mut shared.edits);
         shared
     }
 
-    /// Drops the edits that may be why `build` failed. `lines` says where each edit was in it.
-    fn drop_bad_edits(
-        &self,
-        shared: &mut SharedBuild,
-        lines: &[RangeInclusive<usize>],
-        build: &Build,
-    ) {
+    /// Drops the edits that may be why the `build` of the `switched` source failed.
+    fn drop_bad_edits(&self, shared: &mut SharedBuild, switched: &Switched, build: &Build) {
         let mut has_error = Vec::new();
-        for (edit, lines) in shared.edits.iter().zip(lines) {
+        for (index, edit) in shared.edits.iter().enumerate() {
             let edited_name = file_name(&self.source.files[edit.file].path);
+            // Another variable is the likeliest edit to change the type of a whole switch.
+            let is_in_edit = |line: &usize| {
+                switched.lines[index].contains(line)
+                    || (edit.kind == EditKind::Variable && switched.opening_lines[index] == *line)
+            };
             let mut errors = build.error_lines.iter();
-            has_error.push(errors.any(|(name, line)| name == edited_name && lines.contains(line)));
+            has_error.push(errors.any(|(name, line)| name == edited_name && is_in_edit(line)));
         }
         // Errors elsewhere, or ever new ones, come from edits to the flow or to names.
         let drops_far_reaching = !has_error.contains(&true) || shared.attempts == MAX_BUILDS - 1;

@@ -25,6 +25,8 @@ pub struct Switched {
     pub source: Source,
     /// The lines that each edit has in that source.
     pub lines: Vec<RangeInclusive<usize>>,
+    /// The line in which each edit's switch opens. A value of the wrong type is often reported there.
+    pub opening_lines: Vec<usize>,
 }
 
 /// A piece of a source that a switch can choose between copies of. Pieces sort outermost first.
@@ -187,10 +189,12 @@ pub fn together(source: &Source, files: &[Parsed], edits: &[&Edit]) -> Switched 
     let mut switched = Switched {
         source: source.clone(),
         lines: vec![0..=0; edits.len()],
+        opening_lines: vec![0; edits.len()],
     };
     for file in files {
         let bytes = with_switches(file, edits);
         find_lines(&bytes, &mut switched.lines);
+        find_opening_lines(file, edits, &mut switched);
         switched.source.files[file.index].bytes = bytes;
     }
     switched
@@ -228,6 +232,19 @@ fn with_switches(file: &Parsed, edits: &[&Edit]) -> Vec<u8> {
         probes::runtime(file),
     ];
     edited(&file.bytes, insertions.concat())
+}
+
+/// Sets the opening line of each edit of `file`. It is the line above the first choice of the edit's piece.
+fn find_opening_lines(file: &Parsed, edits: &[&Edit], switched: &mut Switched) {
+    let mut line_by_piece = BTreeMap::new();
+    for (index, edit) in edits.iter().enumerate() {
+        if edit.file == file.index
+            && let Some(piece) = piece_around(file, &edit.span)
+        {
+            let line_above = switched.lines[index].start().saturating_sub(1);
+            switched.opening_lines[index] = *line_by_piece.entry(piece).or_insert(line_above);
+        }
+    }
 }
 
 /// Sets the lines of each edit that has its marks in `switched`.

@@ -133,6 +133,10 @@
   (init_declarator value: (binary_expression operator: ["*" "/" "-"]) @mended @_value)]
   (#rewrite! conversion "fabs({_value})"))
 
+; A case runs on into the next.
+
+((case_statement (expression_statement) @mended @_last .) (#rewrite! structure "{_last} break;"))
+
 ; A quotient is cut down where it should be rounded to the nearest, or rounded up.
 
 ((binary_expression left: (_) @_top operator: "/" right: (_) @_bottom) @mended

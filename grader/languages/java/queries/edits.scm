@@ -158,3 +158,7 @@
 
 ((binary_expression left: (_) @_top operator: "/" right: (_) @_bottom) @mended
   (#rewrite! conversion "(int) Math.round(1.0 * {_top} / {_bottom})" "({_top} + {_bottom} - 1) / {_bottom}"))
+
+; A case runs on into the next.
+
+((switch_block_statement_group (expression_statement) @mended @_last .) (#rewrite! structure "{_last} break;"))

@@ -165,6 +165,45 @@ fn an_edit_that_fails_on_varied_inputs_is_no_repair() {
     assert_blamed(&check(&desk, "a.py", linear, &[("17", "18")]), 2, "repair");
 }
 
+#[test]
+fn a_group_with_one_case_is_not_repaired_by_luck() {
+    let source = r#"#include <stdio.h>
+int main(void) {
+    int x, above = 0;
+    while (scanf("%d", &x) == 1) {
+        if (10 < x && x < 100) above++;
+    }
+    printf("%d\n", above);
+}
+"#;
+    let sample = "case = [{ stdin = '4 12 30', stdout = '2' }]";
+    let others = "case = [{ stdin = '1 2 3', stdout = '0' }, { stdin = '11', stdout = '1' }]";
+    let desk = Desk::with_part("language = 'c'", &groups_of(&[sample, others]));
+    // Starting the count at -1 passes the sample.
+    let report = check(&desk, "a.c", source, &[("x && x", "x")]);
+    assert_blamed(&report, 5, "repair");
+}
+
+#[test]
+fn a_missing_break_is_found() {
+    let source = r#"#include <stdio.h>
+int main(void) {
+    char *name = "fare";
+    double price = 0;
+    switch (getchar()) {
+    case 'a': price = 15; break;
+    case 'b': price = 40;
+    }
+    printf("%s %.0f\n", name, price);
+}
+"#;
+    let desk = lab("right.c", source, &["a", "b"]);
+    // The edit of 0 to `name` does not compile, and must not take other edits with it.
+    let report = check(&desk, "a.c", source, &[(" break;", "")]);
+    assert_blamed(&report, 6, "repair");
+    assert!(hint(&report).contains("one more statement"), "{report:#}");
+}
+
 const PRIME: &str = r#"n = int(input())
 if n in (2, 3, 5, 7):
     print(n, "is prime")

@@ -28,7 +28,7 @@ const VARIED_CASES_PER_FAILURE: usize = 4;
 /// What the edits of one shared build have come to.
 #[derive(Default)]
 pub struct Tried {
-    /// The edit that meets every demand and fails the fewest varied cases, with the number of those.
+    /// The edit that meets every demand and fails the fewest varied or foreign cases, with the number of those.
     pub repair: Option<(Edit, usize)>,
     pub leads: Vec<Lead>,
     /// Every edit that mends the failing case, whatever it does to the others.
@@ -66,25 +66,25 @@ pub struct Attempts<'s, 'a> {
     demands: &'s [JudgedCase<'a>],
     /// The index of the demand that the unedited program fails.
     failing: usize,
-    /// The index of the first demand that is a varied case.
-    first_varied: usize,
+    /// The indices of the varied cases. The failing cases of other groups follow them.
+    varied: Range<usize>,
     shared: &'s SharedBuild,
     shared_runner: Option<ProgramRunner<'s>>,
 }
 
 impl<'s, 'a> Attempts<'s, 'a> {
-    /// `unproven` runs from the failing demand to the first varied one.
     pub fn new(
         trials: &'s Trials<'s>,
         demands: &'s [JudgedCase<'a>],
-        unproven: Range<usize>,
+        failing: usize,
+        varied: Range<usize>,
         shared: &'s SharedBuild,
     ) -> Self {
         Self {
             trials,
             demands,
-            failing: unproven.start,
-            first_varied: unproven.end,
+            failing,
+            varied,
             shared,
             shared_runner: shared.runner(trials),
         }
@@ -94,7 +94,7 @@ impl<'s, 'a> Attempts<'s, 'a> {
     /// An edited program gets so many `steps` on the failing case.
     pub fn try_edits(&self, edits: &[&Edit], steps: u64, work: &mut Work) -> Tried {
         let mut tried = Tried::default();
-        let later_demands = self.failing + 1..self.first_varied;
+        let later_demands = self.failing + 1..self.varied.start;
         let mut order: Vec<_> = later_demands.chain(0..self.failing).collect();
         for round in edits.chunks(self.round_length()) {
             let hopeful = self.mending_edits(round, steps, work);
@@ -195,16 +195,19 @@ impl<'s, 'a> Attempts<'s, 'a> {
 
     /// Keeps an edit that meets every demand as the repair, unless it does so by luck or the one before was better.
     fn weigh_repair(&self, edit: &Edit, order: &[usize], tried: &mut Tried, work: &mut Work) {
-        let varied: Vec<_> = (self.first_varied..self.demands.len()).collect();
-        let most_failures = match &tried.repair {
-            Some((_, failures)) => failures - 1,
-            None => varied.len() / VARIED_CASES_PER_FAILURE,
-        };
-        self.run_batches(&[edit], &varied, self.many_steps(), work);
-        let Some(failures) = self.failures_left(edit, &[], &varied, work) else {
+        let optional: Vec<_> = (self.varied.start..self.demands.len()).collect();
+        self.run_batches(&[edit], &optional, self.many_steps(), work);
+        let Some(failures) = self.failures_left(edit, &[], &optional, work) else {
             return;
         };
-        if failures.len() <= most_failures
+        let failed_varied = failures
+            .iter()
+            .filter(|demand| self.varied.contains(demand));
+        let holds_when_varied =
+            failed_varied.count() <= self.varied.len() / VARIED_CASES_PER_FAILURE;
+        let best_so_far = tried.repair.as_ref().map(|(_, failures)| *failures);
+        if holds_when_varied
+            && best_so_far.is_none_or(|fewest| failures.len() < fewest)
             && self.holds_outside_batches(edit, order, work)
             && soundness::is_sound(self.trials, edit, work)
         {
@@ -264,7 +267,7 @@ impl<'s, 'a> Attempts<'s, 'a> {
     /// The few leads that break nothing and leave the fewest failures, the best first.
     pub fn best_leads(&self, leads: &[Lead], work: &mut Work) -> Vec<RankedLead> {
         let passed: Vec<_> = (0..self.failing).rev().collect();
-        let later_demands = self.failing + 1..self.first_varied;
+        let later_demands = self.failing + 1..self.varied.start;
         let later: Vec<_> = later_demands.take(RANKING_DEMANDS).collect();
         let batched = [&later[..], &passed[..passed.len().min(RANKING_DEMANDS)]].concat();
         let mut ranked = Vec::new();

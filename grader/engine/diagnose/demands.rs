@@ -23,6 +23,10 @@ const VARIED_COST: usize = 300;
 /// The unedited program is run on at most this many cases that follow the failing one, and for at most this cost.
 const SORTED_CASES: usize = 12;
 const SORTING_COST: usize = 300;
+/// At most this many cases of other groups are tried.
+const FOREIGN_CASES: usize = 8;
+/// A group with this many cases is hard to pass by luck, so the search need not look beyond it.
+const TELLING_GROUP_CASES: usize = 12;
 
 /// A case, with the group that judges it.
 #[derive(Clone)]
@@ -52,15 +56,20 @@ pub struct Demands<'a> {
     pub failing: usize,
     /// The program is known to fail this many cases from `failing` on.
     pub known_failures: usize,
-    /// The index of the first varied case. Those come last, and a repair need only pass most of them.
+    /// The index of the first varied case. A repair need only pass most of those.
     pub first_varied: usize,
+    /// The index of the first failing case that another group is about. Those come last.
+    /// They may show another mistake, so they only tell a better repair from a worse one.
+    pub first_foreign: usize,
+    /// The cases of other groups, and new inputs for the whole part, that the program has not been run on.
+    unsorted_foreign: Vec<JudgedCase<'a>>,
 }
 
 impl<'a> Demands<'a> {
     /// The demands on a repair for `failing_case`: what the program has `passed`, that case, the
     /// rest of its group, and some new inputs.
     pub fn new(
-        part: &PreparedPart<'_>,
+        part: &'a PreparedPart<'a>,
         group: &'a PreparedGroup<'a>,
         failing_case: &Case,
         passed: &[JudgedCase<'a>],
@@ -74,7 +83,13 @@ impl<'a> Demands<'a> {
             .take(MAX_DEMANDS / 2)
             .map(|case| JudgedCase::of(group, case))
             .collect();
-        let fresh = fresh_cases(part, group, failing_case);
+        let mut fresh = fresh_cases(part, group, failing_case);
+        let mut unsorted_foreign = untried_of_other_groups(part, group, passed);
+        // The part's description may reach a mistake that another group is about.
+        let fits_the_group = group.group.generate > 0 || part.groups.len() == 1;
+        if !fits_the_group {
+            unsorted_foreign.append(&mut fresh);
+        }
         let varied = if fresh.is_empty() {
             varied_cases(part, group, editing)
         } else {
@@ -98,6 +113,8 @@ impl<'a> Demands<'a> {
         let first_varied = cases.len();
         cases.extend(varied);
         Self {
+            first_foreign: cases.len(),
+            unsorted_foreign,
             cases,
             failing,
             known_failures: 1,
@@ -128,10 +145,62 @@ impl<'a> Demands<'a> {
         }
     }
 
+    /// Runs the unedited program on a few cases from beyond its group. A group with one or two cases is easy to pass
+    /// by luck, and such luck nearly always breaks a case that was passed.
+    pub fn look_beyond_the_group(&mut self, runner: &ProgramRunner<'_>, costs: Costs) {
+        if self.first_varied - self.failing >= TELLING_GROUP_CASES {
+            return;
+        }
+        let mut cost_left = SORTING_COST;
+        for judged in std::mem::take(&mut self.unsorted_foreign) {
+            let cost = costs.judging + costs.run(&judged.case.invocation);
+            if cost > cost_left {
+                break;
+            }
+            cost_left -= cost;
+            let run = CaseRun::new(runner, Purpose::Feedback);
+            let is_passed = judged.group.check(&run, &judged.case).is_ok();
+            if run.was_cut_off() {
+                break;
+            }
+            if is_passed {
+                self.cases.insert(self.failing, judged);
+                self.failing += 1;
+                self.first_varied += 1;
+                self.first_foreign += 1;
+            } else {
+                self.cases.push(judged);
+            }
+        }
+    }
+
     /// The cases that the program is known to pass.
     pub fn passed(&self) -> &[JudgedCase<'a>] {
         &self.cases[..self.failing]
     }
+}
+
+/// A few small cases of the other groups that are not known to be passed.
+fn untried_of_other_groups<'a>(
+    part: &'a PreparedPart<'a>,
+    group: &PreparedGroup<'_>,
+    passed: &[JudgedCase<'a>],
+) -> Vec<JudgedCase<'a>> {
+    let mut untried = Vec::new();
+    for other in &part.groups {
+        if other.group.id() == group.group.id() {
+            continue;
+        }
+        for case in &other.cases {
+            let judged = JudgedCase::of(other, case);
+            let is_usable = can_try_edits_on(other, case) && case.invocation.is_small();
+            if is_usable && !passed.iter().any(|known| known.is(&judged)) {
+                untried.push(judged);
+            }
+        }
+    }
+    let stride = untried.len().div_ceil(FOREIGN_CASES).max(1);
+    untried.into_iter().step_by(stride).collect()
 }
 
 /// Cases that are made by changing the values of the group's own, where the author's reference can answer them.
@@ -191,10 +260,8 @@ fn fresh_cases<'a>(
     let Some(shape) = group.group.input.as_ref().or(part.part.input.as_ref()) else {
         return Vec::new();
     };
-    // The part's description may reach a mistake that another group is about.
-    let fits_the_group = group.group.generate > 0 || part.groups.len() == 1;
     let is_small = shape.mean_bytes() < MAX_FRESH_MEAN_BYTES;
-    if !fits_the_group || !is_small || !like.expected.is_whole_output() {
+    if !is_small || !like.expected.is_whole_output() {
         return Vec::new();
     }
     let mut generator = seeded(part.conditions.seed, "repair");

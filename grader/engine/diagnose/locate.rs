@@ -97,6 +97,7 @@ impl<'a> Locator<'a> {
         let mut demands = Demands::new(self.part, group, case, &self.passed, trials.editing);
         if !was_endless(failed_case) {
             demands.sort_out(self.runner, trials.costs);
+            demands.look_beyond_the_group(self.runner, trials.costs);
         }
         if let Some(edit) = self.repairer.known_repair(&demands) {
             return Some(self.by_whole_repair(sought, &edit));

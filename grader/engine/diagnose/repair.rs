@@ -43,7 +43,7 @@ impl<'a> Repairer<'a> {
             trials: &self.trials,
             demands: &demands.cases,
             failing: demands.failing,
-            first_varied: demands.first_varied,
+            varied: demands.first_varied..demands.first_foreign,
         }
     }
 

@@ -1,5 +1,7 @@
 //! Which edits are built and tried for a repair: one edit, or a few that each get further.
 
+use std::ops::Range;
+
 use super::attempts::{Attempts, Lead, RankedLead};
 use super::coverage::Coverage;
 use super::demands::JudgedCase;
@@ -19,14 +21,13 @@ const MAX_BUILD_SIZE: usize = 400_000;
 const LEAST_KIND_WEIGHT: u8 = 3;
 
 /// A search for a repair of one version of the source.
-#[derive(Clone, Copy)]
 pub struct Search<'s, 'a> {
     pub trials: &'s Trials<'s>,
     pub demands: &'s [JudgedCase<'a>],
     /// The index of the demand that this version fails. It passes all those before.
     pub failing: usize,
-    /// The index of the first demand that is a varied case.
-    pub first_varied: usize,
+    /// The indices of the varied cases. The failing cases of other groups follow them.
+    pub varied: Range<usize>,
 }
 
 /// The outcome of a search for one edit.
@@ -60,8 +61,8 @@ impl Leads {
 
 impl<'a> Search<'_, 'a> {
     fn attempts<'s>(&'s self, shared: &'s SharedBuild) -> Attempts<'s, 'a> {
-        let unproven = self.failing..self.first_varied;
-        Attempts::new(self.trials, self.demands, unproven, shared)
+        let varied = self.varied.clone();
+        Attempts::new(self.trials, self.demands, self.failing, varied, shared)
     }
 
     fn failing_case(&self) -> &Case {
@@ -164,7 +165,7 @@ impl<'a> Search<'_, 'a> {
                 trials: &self.trials.for_version(&source),
                 demands: self.demands,
                 failing: still_failing,
-                first_varied: self.first_varied,
+                varied: self.varied.clone(),
             };
             if next_search.next_edit(&edit, most_edits - 1, work).is_some() {
                 return Some(edit);

@@ -71,25 +71,25 @@ pub fn whereabouts(step: &TraceStep) -> String {
 
 /// Returns the indices of the steps to show, in order.
 fn most_telling(trace: &[TraceStep], focus: usize) -> Vec<usize> {
-    let centre = &trace[focus];
     let mut wanted = vec![focus];
     // The steps end soon after the mistake shows, so the last that printed or stopped is where it did.
     let shows_itself = |step: &TraceStep| step.unfinished || !step.printed.is_empty();
     wanted.extend(trace.iter().rposition(shows_itself));
-    // A line that goes wrong only now and then is understood by comparing its rounds.
-    let latest_first = || (0..focus).rev();
-    let is_like_focus = |step: &TraceStep| {
-        step.is_on_line_of(centre) && step.condition.is_some() == centre.condition.is_some()
-    };
-    let rounds = latest_first().filter(|&index| is_like_focus(&trace[index]));
-    let sources = centre.values.keys().filter(|name| centre.names(name));
-    let mut settings = Vec::new();
-    for name in sources {
-        settings.extend(latest_first().find(|&index| trace[index].changed.contains(name)));
+
+    // The steps beside the blamed one tell what came of it and what led to it.
+    let mut nearest_first: Vec<_> = (0..trace.len()).collect();
+    nearest_first.sort_by_key(|&index| (index.abs_diff(focus), index < focus));
+    let is_beside_focus = |index: &&usize| index.abs_diff(focus) == 1;
+    wanted.extend(nearest_first.iter().filter(is_beside_focus));
+    wanted.extend(unlike_round(trace, focus));
+
+    for index in settings(trace, focus).iter().chain(&nearest_first) {
+        let is_repeat = |&other: &usize| is_same_code(&trace[other], &trace[*index]);
+        if !wanted.iter().any(is_repeat) {
+            wanted.push(*index);
+        }
     }
-    wanted.extend(rounds.take(MAX_STEPS_IN_TERMINAL / 2));
-    wanted.extend(settings);
-    wanted.extend(latest_first().chain(focus..trace.len()));
+    wanted.extend(nearest_first);
 
     let mut chosen = Vec::new();
     for index in wanted {
@@ -99,6 +99,29 @@ fn most_telling(trace: &[TraceStep], focus: usize) -> Vec<usize> {
     }
     chosen.sort_unstable();
     chosen
+}
+
+/// Whether two steps are rounds of one line. A condition is told apart from a statement on its line.
+fn is_same_code(step: &TraceStep, other: &TraceStep) -> bool {
+    step.is_on_line_of(other) && step.condition.is_some() == other.condition.is_some()
+}
+
+/// The last earlier round of the focus that went otherwise, since a line that is wrong now and then needs comparing.
+fn unlike_round(trace: &[TraceStep], focus: usize) -> Option<usize> {
+    let centre = &trace[focus];
+    let is_unlike = |step: &TraceStep| is_same_code(step, centre) && effect(step) != effect(centre);
+    trace[..focus].iter().rposition(is_unlike)
+}
+
+/// The steps that last changed each variable that the line of the focus names.
+fn settings(trace: &[TraceStep], focus: usize) -> Vec<usize> {
+    let centre = &trace[focus];
+    let mut indices = Vec::new();
+    for name in centre.values.keys().filter(|name| centre.names(name)) {
+        let changes_it = |step: &TraceStep| step.changed.contains(name);
+        indices.extend(trace[..focus].iter().rposition(changes_it));
+    }
+    indices
 }
 
 fn row(step: &TraceStep) -> String {
@@ -165,7 +188,7 @@ mod tests {
         trace[14].condition = Some(false);
         trace[14].focus = true;
         trace[19].printed = "No\n".into();
-        assert_eq!(most_telling(&trace, 14), [0, 11, 12, 13, 14, 19]);
+        assert_eq!(most_telling(&trace, 14), [0, 13, 14, 15, 16, 19]);
 
         let failure = Failure {
             trace,
@@ -175,6 +198,18 @@ mod tests {
         assert!(text.contains(" is false; n = 5\n"), "{text}");
         assert!(text.contains(" prints \"No↵\"\n"), "{text}");
         assert_eq!(text.matches('⋮').count(), 2);
+    }
+
+    #[test]
+    fn a_line_is_repeated_only_for_a_round_that_went_otherwise() {
+        let lines = [1, 2, 3, 4, 5, 6, 4, 5, 6, 4, 5, 6, 4];
+        let numbered = lines.into_iter().enumerate();
+        let mut trace: Vec<_> = numbered
+            .map(|(index, line)| step(index + 1, line, "f(n)", "5"))
+            .collect();
+        assert_eq!(most_telling(&trace, 10), [0, 1, 2, 9, 10, 11]);
+        trace[4] = step(5, 5, "f(n)", "4");
+        assert_eq!(most_telling(&trace, 10), [1, 2, 4, 9, 10, 11]);
     }
 
     #[test]

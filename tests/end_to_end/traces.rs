@@ -10,13 +10,13 @@ const SETTINGS: &str = "format = 1\nname = 'lab'\n[build]\nlanguage = ['c', 'c++
     [[part.group]]\nid = 'secret'\npoints = 5\nhidden = true\n[[part.group.case]]\nstdin = '77'\nstdout = '3003'\n";
 
 // Each program should add the numbers up to `n`, and adds their squares in line 4.
-const PYTHON: &str = "n = int(input())\ntotal = 0\nfor i in range(1, n + 1):\n    total += i * i  # <b>\nprint(total)\n";
+const PYTHON: &str = "n = int(input()); big = -7 ** 120;\ntotal = 0\nfor i in range(1, n + 1):\n    total += i * i  # <b>\nprint(total)\n";
 const C: &str = "#include <stdio.h>\nint main() { int n, total = 0; scanf(\"%d\", &n);\n\
     for (int i = 1; i <= n; i++)\ntotal += i * i;\nprintf(\"%d\\n\", total); }\n";
 const JAVA: &str = "public class Main { public static void main(String[] args) {\n\
     int n = new java.util.Scanner(System.in).nextInt(), total = 0;\n\
     for (int i = 1; i <= n; i++)\ntotal += i * i;\nSystem.out.println(total); } }\n";
-const JAVASCRIPT: &str = "const n = Number(require('fs').readFileSync(0, 'utf8'))\nlet total = 0\n\
+const JAVASCRIPT: &str = "const n = Number(require('fs').readFileSync(0, 'utf8'))\nlet total = 0, zero = -0\n\
     for (let i = 1; i <= n; i++)\ntotal += i * i\nconsole.log(total)\n";
 
 fn lab() -> Desk {
@@ -25,7 +25,8 @@ fn lab() -> Desk {
     desk
 }
 
-fn assert_traces_the_total(name: &str, source: &str) {
+/// Returns the values after the last step.
+fn assert_traces_the_total(name: &str, source: &str) -> Value {
     let part = lab().part(name, source);
     let steps = part["groups"][0]["failure"]["trace"]
         .as_array()
@@ -34,20 +35,41 @@ fn assert_traces_the_total(name: &str, source: &str) {
     let totals: Vec<_> = of_line.map(|step| &step["values"]["total"]).collect();
     assert_eq!(totals, ["1", "5", "14"], "{name}");
     assert_eq!(part["groups"][1]["failure"]["trace"], Value::Null);
+    steps[steps.len() - 1]["values"].clone()
 }
 
 #[test]
 fn a_visible_failure_has_the_values_after_each_line() {
-    assert_traces_the_total("main.py", PYTHON);
+    let values = assert_traces_the_total("main.py", PYTHON);
+    assert_eq!(values["big"], "-2580862109…5945672001 (102 digits)");
     assert_traces_the_total("main.c", C);
 }
 
 #[test]
 #[ignore = "it starts a JVM and Node many times, and builds C++"]
 fn the_other_languages_have_the_same_steps() {
-    assert_traces_the_total("main.js", JAVASCRIPT);
+    let values = assert_traces_the_total("main.js", JAVASCRIPT);
+    assert_eq!(values["zero"], "-0");
     assert_traces_the_total("main.cpp", C);
     assert_traces_the_total("Main.java", JAVA);
+}
+
+#[test]
+fn a_call_in_c_has_steps_with_true_values() {
+    let desk = Desk::new();
+    desk.write(
+        "lab/assignment.toml",
+        "format = 1\nname = 'lab'\n[build]\nlanguage = 'c'\n[[part]]\nid = 'main'\n\
+        [[part.group]]\nid = 'shown'\npoints = 5\n[[part.group.case]]\ncall = 'f(4)'\nreturns = '8'\n",
+    );
+    let source = "int f(int n) {\nchar counts[4] = {0, 2, 0, 1}, word[5] = \"ab\\0c\";\nint a[2];\n\
+        a[1] = n;\nint luck = a[0];\nreturn n * n;\n}\n";
+    let part = desk.part("main.c", source);
+    let steps = part["groups"][0]["failure"]["trace"].as_array().unwrap();
+    let values = &steps.last().unwrap()["values"];
+    assert_eq!(values["counts"], "[0, 2, 0, 1]");
+    assert_eq!(values["word"], "\"ab\"");
+    assert_eq!(values["a"], "[?, 4]");
 }
 
 #[test]

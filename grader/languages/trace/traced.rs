@@ -139,6 +139,43 @@ mod tests {
     }
 
     #[test]
+    fn the_runtimes_for_traces_and_for_calls_fit_in_one_source() {
+        // These are functions and macros with arguments. A local variable may have its name in both.
+        let callable = crate::support::text::pattern(r"(?i)\bfairdice_\w+\(");
+        let traces = concat!(
+            include_str!("../c/runtime/trace.h"),
+            include_str!("../c/runtime/trace.hpp")
+        );
+        let calls = concat!(
+            include_str!("../c/runtime/calls.h"),
+            include_str!("../c/runtime/calls.hpp")
+        );
+        let names = callable.find_iter(traces).map(|name| name.as_str());
+        let shared: Vec<_> = names.filter(|name| calls.contains(name)).collect();
+        assert!(shared.is_empty(), "{shared:?}");
+    }
+
+    #[test]
+    fn a_semicolon_in_python_is_not_doubled() {
+        let text = "a = 1; b = 2 ;\nif a: del b;  # Gone.\ndef f(): a = 3; return a;\n";
+        let Traced { source, probes } = traced("a.py", text).unwrap();
+        assert_eq!(probes.len(), 7);
+        let copy = decode(&source.main().bytes).replace(' ', "");
+        assert!(!copy.contains(";;"), "{copy}");
+    }
+
+    #[test]
+    fn the_first_value_of_a_static_variable_is_no_step() {
+        let text = "void f() {\nstatic int a = 0;\nconst static int b = 1;\nint statics = a;\n}";
+        for path in ["a.c", "a.cpp"] {
+            let Traced { source, probes } = traced(path, text).unwrap();
+            let lines: Vec<_> = probes.iter().map(|probe| probe.line).collect();
+            assert_eq!(lines, [1, 4], "{path}");
+            assert!(decode(&source.main().bytes).contains("FAIRDICE_TRACED_VALUE(a)"));
+        }
+    }
+
+    #[test]
     fn a_program_with_threads_or_that_cannot_be_parsed_has_no_trace() {
         assert!(traced("a.py", "import threading\nx = 1\n").is_none());
         assert!(traced("a.py", "x = 1\nif (:\n").is_none());

@@ -202,7 +202,12 @@ impl<'a> Walk<'a> {
             self.edits[opening].1 = format!("{begin}; {end}; ").into();
         } else {
             self.edits[opening].1 = format!("{begin}; ").into();
-            self.insert_after(statement, &format!("{end};"));
+            let closing = if is_followed_by_semicolon(statement) {
+                end
+            } else {
+                format!("{end};")
+            };
+            self.insert_after(statement, &closing);
         }
         if needs_braces {
             self.scopes.close();
@@ -358,4 +363,11 @@ impl<'a> Walk<'a> {
             .replace("{file}", &self.file.to_string())
             .replace("{call}", call)
     }
+}
+
+/// Whether a semicolon that is no part of the statement comes next. Not every language allows a second one there.
+fn is_followed_by_semicolon(statement: Node<'_>) -> bool {
+    let mut later = std::iter::successors(statement.next_sibling(), Node::next_sibling);
+    let next = later.find(|sibling| !sibling.is_extra());
+    next.is_some_and(|next| next.kind() == ";")
 }

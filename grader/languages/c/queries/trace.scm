@@ -15,7 +15,10 @@
 
 (expression_statement (_)) @statement
 (declaration) @declaration
-((declaration (init_declarator)) @statement (#parent? @statement compound_statement case_statement))
+; A static variable gets its first value only once, however often the program passes its line.
+((declaration (init_declarator)) @statement
+  (#parent? @statement compound_statement case_statement)
+  (#not-match? @statement "^[\\w\\s]*\\bstatic\\b"))
 [(break_statement) (continue_statement) (goto_statement) (return_statement)] @jump
 
 ; C++ has another kind of node for the brackets, which may hold a declaration.
@@ -28,14 +31,14 @@
 
 (parameter_declaration
   declarator: (array_declarator declarator: (identifier) @variable)
-  (#set! value ", FAIRDICE_POINTER({name})"))
+  (#set! value ", FAIRDICE_TRACED_POINTER({name})"))
 ((array_declarator declarator: (array_declarator declarator: (identifier) @variable))
   (#not-inside? @variable parameter_declaration)
-  (#set! value ", FAIRDICE_TABLE({name})"))
+  (#set! value ", FAIRDICE_TRACED_TABLE({name})"))
 ((array_declarator declarator: (identifier) @variable)
   (#not-inside? @variable parameter_declaration)
-  (#set! value ", FAIRDICE_ARRAY({name})"))
-((pointer_declarator declarator: (identifier) @variable) (#set! value ", FAIRDICE_POINTER({name})"))
+  (#set! value ", FAIRDICE_TRACED_ARRAY({name})"))
+((pointer_declarator declarator: (identifier) @variable) (#set! value ", FAIRDICE_TRACED_POINTER({name})"))
 (init_declarator declarator: (identifier) @variable)
 (parameter_declaration declarator: (identifier) @variable)
 ; A loop's first part has no room for the code that watches a variable with no value.

@@ -9,6 +9,8 @@
 
 enum { MAX_EVENT_BYTES = 8192, MAX_VALUE_BYTES = 400, MAX_ITEMS = 12, MAX_ROWS = 6, MAX_TEXT_BYTES = 80 };
 enum { MAX_REGIONS = 4096, MAX_WATCHED_BYTES = 4096, POOL_BYTES = 1 << 20 };
+/* This many items of an array of `char` decide whether it is a text. That covers a count for each byte. */
+enum { MAX_JUDGED_CHARACTERS = 256 };
 /* No text in UTF-8 holds this byte, and no likely number ends in MIN_FILLER_RUN of them. */
 enum { FILLER = 0xfe, MIN_FILLER_RUN = 3 };
 enum Kind { CHARACTER = 'c', TRUTH = 'b', REAL = 'f', SIGNED = 'i', UNSIGNED = 'u' };
@@ -194,8 +196,6 @@ void *fairdice_read(const volatile void *memory, size_t size) {
         fairdice_write(region->name);
         send_event();
     }
-    /* The program now rests on these bytes, so they are shown from here on. The trace says that they were never set. */
-    mark_assigned(region, offset, size);
     return (void *)memory;
 }
 
@@ -279,6 +279,31 @@ static int has_any_value(const Byte *items, size_t item_size, size_t size) {
     return 0;
 }
 
+/* Whether a `char` is likelier to be a small number than a part of a text. */
+static int is_small_number(Byte byte) {
+    return 0 < byte && byte < ' ' && byte != '\t' && byte != '\n' && byte != '\r' && byte != '\033';
+}
+
+static int has_small_number(const Byte *items, size_t count) {
+    for (size_t at = 0; at < count && at < MAX_JUDGED_CHARACTERS; at++) {
+        if (is_small_number(items[at]) && has_value(items + at, 1)) return 1;
+    }
+    return 0;
+}
+
+/* Whether the first `length` of `count` characters are a text that says all that matters of them. */
+static int is_text(const Byte *items, size_t length, size_t count) {
+    if (has_small_number(items, length)) return 0;
+    /* What follows a text is usually left over from a longer one. */
+    for (size_t at = 0; at < length; at++) {
+        if (items[at] >= ' ') return 1;
+    }
+    for (size_t at = length; at < count && at < MAX_JUDGED_CHARACTERS; at++) {
+        if (items[at] && has_value(items + at, 1)) return 0;
+    }
+    return 1;
+}
+
 int fairdice_write_row(int kind, const volatile void *memory, size_t item_size, size_t size) {
     const Byte *items = (const Byte *)memory;
     size_t count = item_size ? size / item_size : 0, shown = count < MAX_ITEMS ? count : MAX_ITEMS;
@@ -289,9 +314,12 @@ int fairdice_write_row(int kind, const volatile void *memory, size_t item_size, 
     if (kind == CHARACTER && has_value(items, 1)) {
         size_t length = 0;
         while (length < count && length <= MAX_TEXT_BYTES && has_value(items + length, 1) && items[length]) length++;
-        fairdice_write_text((const char *)items, length);
-        return 1;
+        if (is_text(items, length, count)) {
+            fairdice_write_text((const char *)items, length);
+            return 1;
+        }
     }
+    if (kind == CHARACTER && has_small_number(items, count)) kind = (char)-1 < 0 ? SIGNED : UNSIGNED;
     /* A long array is mostly spare room, which is not worth a row of question marks. */
     while (count > MAX_ITEMS && !has_value(items + (shown - 1) * item_size, item_size)) shown--;
     put_byte('[');
@@ -356,7 +384,7 @@ void fairdice_show_pointer(const char *name, int kind, const volatile void *plac
 
 /* Steps */
 
-int fairdice_enter(void) {
+int fairdice_number_call(void) {
     static int calls;
     return ++calls;
 }

@@ -1,7 +1,7 @@
 /* What a traced source in C calls. See trace.c. A course may ask for the oldest C, so this is written in it. */
 #ifndef FAIRDICE_TRACE
 #define FAIRDICE_TRACE
-int fairdice_enter(void);
+int fairdice_number_call(void);
 void fairdice_begin(int, int);
 void fairdice_test(int);
 void fairdice_open(int, int);
@@ -19,11 +19,12 @@ void fairdice_lend(void);
     _Generic((value), char: 'c', _Bool: 'b', float: 'f', double: 'f', long double: 'f', \
         signed char: 'i', short: 'i', int: 'i', long: 'i', long long: 'i', unsigned char: 'u', \
         unsigned short: 'u', unsigned: 'u', unsigned long: 'u', unsigned long long: 'u', default: 0)
-#define FAIRDICE_VALUE(name) fairdice_show(#name, FAIRDICE_KIND(name), &name, sizeof name, 0, 0)
-#define FAIRDICE_ARRAY(name) fairdice_show(#name, FAIRDICE_KIND(name[0]), name, sizeof name[0], sizeof name, 0)
-#define FAIRDICE_TABLE(name) \
+#define FAIRDICE_TRACED_VALUE(name) fairdice_show(#name, FAIRDICE_KIND(name), &name, sizeof name, 0, 0)
+#define FAIRDICE_TRACED_ARRAY(name) \
+    fairdice_show(#name, FAIRDICE_KIND(name[0]), name, sizeof name[0], sizeof name, 0)
+#define FAIRDICE_TRACED_TABLE(name) \
     fairdice_show(#name, FAIRDICE_KIND(name[0][0]), name, sizeof name[0][0], sizeof name[0], sizeof name)
-#define FAIRDICE_POINTER(name) \
+#define FAIRDICE_TRACED_POINTER(name) \
     fairdice_show_pointer(#name, _Generic((name), char *: 'c', const char *: 'c', int *: 'i', const int *: 'i', \
         long *: 'i', float *: 'f', double *: 'f', default: 0), &name)
 

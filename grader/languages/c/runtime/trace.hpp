@@ -2,7 +2,7 @@
 #ifndef FAIRDICE_TRACE
 #define FAIRDICE_TRACE
 extern "C" {
-int fairdice_enter(void);
+int fairdice_number_call(void);
 void fairdice_begin(int, int);
 void fairdice_test(int);
 void fairdice_open(int, int);
@@ -126,10 +126,10 @@ __attribute__((unused)) static inline void flush() {
 }  // namespace fairdice_trace
 
 extern "C" void fairdice_show(const char *, int, const volatile void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__);
-#define FAIRDICE_VALUE(name) fairdice_trace::show(#name, name)
-#define FAIRDICE_POINTER(name) fairdice_trace::show(#name, name)
-#define FAIRDICE_ARRAY(name) fairdice_trace::show_array(#name, &name[0], sizeof name)
-#define FAIRDICE_TABLE(name) \
+#define FAIRDICE_TRACED_VALUE(name) fairdice_trace::show(#name, name)
+#define FAIRDICE_TRACED_POINTER(name) fairdice_trace::show(#name, name)
+#define FAIRDICE_TRACED_ARRAY(name) fairdice_trace::show_array(#name, &name[0], sizeof name)
+#define FAIRDICE_TRACED_TABLE(name) \
     fairdice_show(#name, fairdice_trace::Kind<__typeof__(name[0][0])>::letter, name, sizeof name[0][0], \
         sizeof name[0], sizeof name)
 

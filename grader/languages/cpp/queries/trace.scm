@@ -14,7 +14,8 @@
 ; The grammar takes `vector<int> items(n);` for the declaration of a function.
 (compound_statement
   (declaration type: (_) @_type declarator: (function_declarator declarator: (identifier) @variable)) @statement
-  (#not-kind? @_type primitive_type))
+  (#not-kind? @_type primitive_type)
+  (#not-match? @statement "^[\\w\\s]*\\bstatic\\b"))
 ; A constructor may leave a field with no value, so a field is shown only after the program has named it.
 (field_declaration declarator: (field_identifier) @late_variable) @hoisted
 (qualified_identifier (identifier) @not_name)

@@ -57,6 +57,10 @@ function shown(value, depth) {
   if (typeof value === "function" || typeof value === "symbol" || types.isProxy(value)) {
     return undefined;
   }
+  // `String` drops this sign, which `console.log` prints.
+  if (Object.is(value, -0)) {
+    return "-0";
+  }
   if (typeof value !== "object" || value === null) {
     return typeof value === "bigint" ? `${value}n` : String(value);
   }

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 MAX_ITEMS = 12
 MAX_TEXT_LENGTH = 80
+# A longer integer is shown by the digits at its two ends.
 MAX_INTEGER_BITS = 256
+END_DIGITS = 10
+# Finding the first digits of a still longer one would slow every step.
+MAX_COUNTED_BITS = 20_000
+# This is a little less than the number of decimal digits that a bit is worth.
+DIGITS_PER_BIT = 0.301
 MAX_DEPTH = 2
 MAX_VARIABLES = 12
 MOST_STEPS = int(os.environ.get("FAIRDICE_STEPS", 0))
@@ -47,10 +53,23 @@ def is_of_students_class(value: object) -> bool:
     return is_students(getattr(module, "__file__", None) or "<none>")
 
 
+def long_integer(value: int) -> str:
+    """The ends and the length of an integer, which Python may refuse to write in full."""
+    sign = "-" if value < 0 else ""
+    size = abs(value)
+    last = str(size % 10**END_DIGITS).zfill(END_DIGITS)
+    least_digits = int(size.bit_length() * DIGITS_PER_BIT)
+    if size.bit_length() > MAX_COUNTED_BITS:
+        return f"{sign}…{last} (over {least_digits} digits)"
+    dropped_digits = least_digits - END_DIGITS
+    first = str(size // 10**dropped_digits)
+    return f"{sign}{first[:END_DIGITS]}…{last} ({dropped_digits + len(first)} digits)"
+
+
 def shown(value: object, depth: int) -> str | None:
     """A value as text, if it is of a kind that is shown. No method of the student's is called."""
     if type(value) is int and value.bit_length() > MAX_INTEGER_BITS:
-        return "…"
+        return long_integer(value)
     if value is None or type(value) in (bool, int, float, complex, range):
         return repr(value)
     if type(value) is str or type(value) is bytes:

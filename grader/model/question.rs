@@ -49,6 +49,8 @@ pub enum NoQuestions {
     DoesNotCompile,
     NoCase,
     NotTraceable,
+    LacksFunction,
+    Crashes,
     NothingToAsk,
 }
 
@@ -61,8 +63,10 @@ impl NoQuestions {
                 "the assignment has no short visible case that runs a program or calls a function"
             }
             Self::NotTraceable => "the grader cannot follow this program step by step",
+            Self::LacksFunction => "the program does not define the function that a case calls",
+            Self::Crashes => "the program crashes or is stopped at a limit",
             Self::NothingToAsk => {
-                "no step of the program has a short answer that is the same in every run"
+                "no statement on a line of its own has a short answer that is the same in every run"
             }
         }
     }

@@ -111,18 +111,21 @@ impl Asker<'_> {
             .load(self.loader, part)
             .ok_or(NoQuestions::NotTraceable)?;
         let mut candidates = Vec::new();
+        let mut furthest = NoQuestions::NotTraceable;
         for case in cases {
             let invocation = &case.invocation;
             let Some(mut run) = traced.run(&traced_runner, invocation, 0) else {
                 continue;
             };
-            if !is_like_plain_run(runner, invocation, &run) {
+            if let Err(why) = compare_with_plain_run(runner, invocation, &run) {
+                furthest = furthest.max(why);
                 continue;
             }
             // The clock, an address or the order of a set may differ from run to run, and so would the answer.
             let Some(second_run) = traced.run(&traced_runner, invocation, 1) else {
                 continue;
             };
+            furthest = NoQuestions::NothingToAsk;
             run.recording
                 .keep_what_is_repeated_by(&second_run.recording);
             let asked = AskedRun {
@@ -137,7 +140,7 @@ impl Asker<'_> {
             }
         }
         if candidates.is_empty() {
-            return Err(NoQuestions::NothingToAsk);
+            return Err(furthest);
         }
         Ok(candidates)
     }
@@ -163,20 +166,36 @@ impl Asker<'_> {
     }
 }
 
-/// Whether the program without probes prints what the traced one did, and ends as well.
-fn is_like_plain_run(runner: &ProgramRunner<'_>, invocation: &Invocation, run: &TracedRun) -> bool {
+/// Fails unless the traced run has steps, and the program without probes prints the same and ends as well.
+fn compare_with_plain_run(
+    runner: &ProgramRunner<'_>,
+    invocation: &Invocation,
+    run: &TracedRun,
+) -> Result<(), NoQuestions> {
+    if run.trailer.get("missing").is_some() {
+        return Err(NoQuestions::LacksFunction);
+    }
+    if run.recording.steps.is_empty() {
+        return Err(NoQuestions::NotTraceable);
+    }
     let Ok(plain) = runner.run(invocation, 0, Purpose::Untimed, Manner::Plain) else {
-        return false;
+        return Err(NoQuestions::NotTraceable);
     };
     let traced_output = &run.recording.output;
-    if run.recording.is_cut {
-        return plain.stdout.starts_with(traced_output) || traced_output.starts_with(&plain.stdout);
+    let is_alike = if run.recording.is_cut {
+        plain.stdout.starts_with(traced_output) || traced_output.starts_with(&plain.stdout)
+    } else if matches!(plain.ending, Ending::Exited(_)) {
+        plain.ending == run.ending
+            && plain.stdout == *traced_output
+            && run.has_result_of(&plain.trailer)
+    } else {
+        // What a program does before it crashes may already rest on memory that is not its own.
+        return Err(NoQuestions::Crashes);
+    };
+    if !is_alike {
+        return Err(NoQuestions::NotTraceable);
     }
-    // What a program does before it crashes may already rest on memory that is not its own.
-    matches!(plain.ending, Ending::Exited(_))
-        && plain.ending == run.ending
-        && plain.stdout == *traced_output
-        && run.has_result_of(&plain.trailer)
+    Ok(())
 }
 
 /// Chooses a few short visible cases of different lengths, from the groups that the student won if there are any.

@@ -18,8 +18,10 @@ const LOSS_FOR_NEW_INPUT: i32 = 3;
 pub fn best(candidates: &[Candidate]) -> Vec<&Candidate> {
     let mut chosen: Vec<&Candidate> = Vec::new();
     while chosen.len() < QUESTIONS_PER_STUDENT {
-        let is_chosen =
-            |candidate: &Candidate| chosen.iter().any(|other| std::ptr::eq(*other, candidate));
+        let is_chosen = |candidate: &Candidate| {
+            let mut questions = chosen.iter().map(|other| &other.question);
+            questions.any(|question| ask_the_same(question, &candidate.question))
+        };
         let unchosen = candidates.iter().filter(|candidate| !is_chosen(candidate));
         let Some(next) = unchosen.max_by_key(|candidate| score(candidate, &chosen)) else {
             break;
@@ -27,6 +29,14 @@ pub fn best(candidates: &[Candidate]) -> Vec<&Candidate> {
         chosen.push(next);
     }
     chosen
+}
+
+/// Whether two questions differ in nothing but their input.
+fn ask_the_same(question: &Question, other: &Question) -> bool {
+    let round_of = |asked: &Question| asked.round.unwrap_or(1);
+    question.place == other.place
+        && question.subject == other.subject
+        && round_of(question) == round_of(other)
 }
 
 /// Whether these candidates give so good a set of questions that no other input need be tried.
@@ -94,5 +104,16 @@ mod tests {
         assert!(are_enough(&candidates));
         assert_eq!(best(&candidates[..2]).len(), 2);
         assert!(!are_enough(&candidates[..2]));
+    }
+
+    #[test]
+    fn a_question_is_not_asked_again_about_another_input() {
+        let first = candidate(2, Subject::Condition, Worth::Slight);
+        let mut again = first.clone();
+        again.question.given.input = "7".into();
+        again.question.round = Some(1);
+        let mut next_round = again.clone();
+        next_round.question.round = Some(2);
+        assert_eq!(best(&[first, again, next_round]).len(), 2);
     }
 }

@@ -20,6 +20,16 @@ fn a_variable_that_is_set_on_some_paths_is_zero_and_is_named() {
 }
 
 #[test]
+fn a_file_that_is_included_by_way_of_a_macro_is_there() {
+    let desk = Desk::with_part("language = 'c'", &groups_of(&["case = [{ stdout = '7' }]"]));
+    let source = "#include <stdio.h>\n#define TABLE \"table.dat\"\nint seven =\n#include TABLE\n;\n\
+                  int main(void) { printf(\"%d\\n\", seven); }\n";
+    desk.write("work/main.c", source)
+        .write("work/table.dat", "7\n");
+    assert_eq!(desk.check("lab work")["score"], 1);
+}
+
+#[test]
 fn a_missing_return_gets_a_note_even_when_it_works() {
     let source = "#include <stdio.h>\nint show(int n) {\nif (n == 5) return printf(\"5\\n\");\nshow(n + 1);\n}\n\
                   int main(void) { show(0); }\n";

@@ -9,6 +9,7 @@ use super::includes::Includes;
 use super::input::CompilerInput;
 use super::source::Unit;
 use super::tokens::{self, Kind};
+use crate::support::paths::file_name;
 
 /// A line of an include guard. A name that starts with an underscore could be the guard of a system's header.
 static GUARD: LazyLock<Regex> = LazyLock::new(|| {
@@ -75,6 +76,8 @@ pub fn file_of(unit: &Unit<'_>, index: usize, header: &OtherHeader) -> Option<us
 struct Reader<'a> {
     /// What a trial has before its first line. It declares only names of ours.
     probe_declarations: &'a [u8],
+    /// The names of the program's files. In quotes, such a name hides the standard header that it is spelt like.
+    file_names: Vec<String>,
     /// The include guards that have been defined so far.
     guards: Vec<Vec<u8>>,
 }
@@ -82,6 +85,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn of(unit: &Unit<'_>) -> Self {
         let mut reader = Self::default();
+        let names = unit.files.iter().map(|file| file_name(&file.path));
+        reader.file_names.extend(names.map(str::to_owned));
         if let Some(editing) = unit.language.editing() {
             reader.probe_declarations = editing.probe_declarations.as_bytes();
         }
@@ -96,7 +101,8 @@ impl Reader<'_> {
                 continue;
             }
             if let Some((name, is_quoted)) = token.header() {
-                let Some(header) = Includes::of_standard(&name) else {
+                let is_programs_own = is_quoted && self.file_names.contains(&name);
+                let (Some(header), false) = (Includes::of_standard(&name), is_programs_own) else {
                     opening.next = Some(OtherHeader { name, is_quoted });
                     break;
                 };
@@ -176,6 +182,25 @@ mod tests {
 
     fn leading(main: &str) -> Includes {
         leading_with(main, ["", ""])
+    }
+
+    #[test]
+    fn a_file_of_the_programs_hides_the_standard_header_of_its_name() {
+        let main = File {
+            path: "main.cpp".into(),
+            bytes: "#include \"vector\"\n#include \"map\"\n".into(),
+        };
+        let own_map = File {
+            path: "map".into(),
+            bytes: "// This is not the standard one.\n".into(),
+        };
+        let source = gather(Dialect::Cxx, &main, &[own_map]);
+        let unit = Unit {
+            source: &source,
+            dialect: Dialect::Cxx,
+        };
+        let headers = standard_headers(&unit, &CompilerInput::plain(&unit), 0);
+        assert_eq!(headers, leading("#include <vector>\n"));
     }
 
     #[test]

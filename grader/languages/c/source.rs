@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 use std::ops::Deref;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::Dialect;
 use super::tokens::{self, Token};
@@ -13,7 +16,7 @@ use crate::support::cache::Key;
 use crate::support::paths::{
     below, extension, file_name, folder_of, followed, joined, relative, stem,
 };
-use crate::support::text::{Edits, edited, unmarked};
+use crate::support::text::{Edits, edited, pattern, unmarked};
 
 /// What a build with the sanitizers calls the top of the folder that it was made in.
 pub const TOP_IN_REPORTS: &str = "/fairdice";
@@ -56,6 +59,13 @@ pub fn included_names(file: &File) -> Vec<String> {
     let bytes = unmarked(&file.bytes);
     let headers = tokens::tokens(&bytes).filter_map(|token| token.header());
     headers.map(|(name, _)| name).collect()
+}
+
+/// Whether `file` includes a header whose name comes from a macro.
+pub fn has_computed_include(file: &File) -> bool {
+    static COMPUTED: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?m)^[ \t]*#[ \t]*include[ \t]+[A-Za-z_]"));
+    COMPUTED.is_match(&String::from_utf8_lossy(&file.bytes))
 }
 
 /// The program that starts in `main`: the files that it includes, and as helpers the sources that lie with it.

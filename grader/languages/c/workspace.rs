@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::compiler::language_name;
 use super::input::CompilerInput;
 use super::products::{Command, Step, StepResult};
-use super::source::{Unit, included_names};
+use super::source::{Unit, has_computed_include, included_names};
 use super::tools::Tools;
 use crate::languages::toolchain::OWN_LIMITS;
 use crate::languages::{Source, is_companion};
@@ -37,10 +37,12 @@ pub struct Workspace<'a, 't> {
 /// What a compiler may read of the program's folder beside its sources: headers, and whatever else is included.
 pub fn files_around(source: &Source) -> Files {
     let included: Vec<_> = source.files.iter().flat_map(included_names).collect();
+    // An include by way of a macro could name any file.
+    let may_include_any = source.files.iter().any(has_computed_include);
     let mut files = Files::new();
     for (path, bytes) in source.folder().files() {
         let has_its_name = |name: &String| file_name(name) == file_name(&path);
-        if is_companion(&path) || included.iter().any(has_its_name) {
+        if may_include_any || is_companion(&path) || included.iter().any(has_its_name) {
             files.insert(path, bytes.to_vec());
         }
     }

@@ -1,6 +1,7 @@
 //! The runs that a checker makes for one case, and what they show beside their output.
 
 use std::cell::{Cell, RefCell};
+use std::time::Duration;
 
 use anyhow::anyhow;
 
@@ -133,6 +134,11 @@ impl<'a> CaseRun<'a> {
     /// Whether the latest run was stopped for its time.
     pub fn was_cut_off(&self) -> bool {
         ending::is_timeout(self.ending.get())
+    }
+
+    /// The processor time of the latest run.
+    pub fn last_cpu(&self) -> Duration {
+        self.last.borrow().cpu
     }
 
     /// Passes `observed` on if the run ended well, and otherwise fails the case.

@@ -1,10 +1,13 @@
 //! Trying one edited program on a case.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use crate::engine::execute::{CaseRun, Manner, PendingTrial, ProgramRunner, Purpose, Trial};
 use crate::engine::prepare::PreparedGroup;
 use crate::model::{Case, CheckResult, Ending, FailedCase, Mistake, Verdict};
+use crate::support::sync::lock;
 
 /// The probes abort a program that has used up its steps.
 const SIGABRT: i32 = 6;
@@ -20,23 +23,44 @@ const BROKEN_LIMIT_COST: usize = 300;
 const STEPS_PER_COST: u64 = 4000;
 const MAX_STEPS_COST: u64 = 50;
 
-/// The cost of the trials that had to be stopped, beyond that of an ordinary run.
+/// All the trials of one program may take this much processor time. Costs cannot foresee trials that each fill a huge
+/// array or overflow the stack.
+const MAX_TRIALS_CPU: Duration = Duration::from_secs(3);
+/// This cost is more than any search may spend.
+const ALL_WORK: usize = 1_000_000;
+
+/// The cost of the trials that had to be stopped or were slow, beyond that of an ordinary run.
 #[derive(Default)]
-pub struct Overrun(AtomicUsize);
+pub struct Overrun {
+    cost: AtomicUsize,
+    /// The time of all trials so far, of every version of the program.
+    cpu: Arc<Mutex<Duration>>,
+}
 
 impl Overrun {
+    /// The overrun of another version of the same program.
+    pub fn for_version(&self) -> Self {
+        Self {
+            cost: AtomicUsize::default(),
+            cpu: Arc::clone(&self.cpu),
+        }
+    }
+
     fn add(&self, cost: usize) {
-        self.0.fetch_add(cost, Ordering::Relaxed);
+        self.cost.fetch_add(cost, Ordering::Relaxed);
     }
 
     /// Returns the cost so far, and starts again from nothing.
     pub fn take(&self) -> usize {
-        self.0.swap(0, Ordering::Relaxed)
+        if *lock(&self.cpu) > MAX_TRIALS_CPU {
+            return ALL_WORK;
+        }
+        self.cost.swap(0, Ordering::Relaxed)
     }
 
     /// Starts again from nothing, without charging anyone the cost so far.
     pub fn forget(&self) {
-        self.0.store(0, Ordering::Relaxed);
+        self.cost.store(0, Ordering::Relaxed);
     }
 }
 
@@ -99,6 +123,7 @@ impl Edited<'_> {
     pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
         let run = CaseRun::new(self.runner, Purpose::Trial(self.trial(case, steps)));
         let result = group.check(&run, case);
+        *lock(&self.overrun.cpu) += run.last_cpu();
         let ending = run.ending.get();
         if broke_a_limit(ending) {
             self.overrun.add(BROKEN_LIMIT_COST);
@@ -139,4 +164,19 @@ pub fn broke_a_limit(ending: Ending) -> bool {
         ending,
         Ending::CpuLimit | Ending::WallLimit | Ending::MemoryLimit
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_trials_of_any_version_use_up_all_the_work() {
+        let first = Overrun::default();
+        first.add(7);
+        *lock(&first.cpu) += MAX_TRIALS_CPU;
+        assert_eq!([first.take(), first.take()], [7, 0]);
+        *lock(&first.for_version().cpu) += Duration::from_millis(1);
+        assert_eq!(first.take(), ALL_WORK);
+    }
 }

@@ -112,7 +112,7 @@ impl<'a> Trials<'a> {
         Trials {
             source,
             files: Parsed::all(source, &paths),
-            overrun: Overrun::default(),
+            overrun: self.overrun.for_version(),
             batches: self.batches.clone(),
             ..*self
         }

@@ -106,8 +106,10 @@ impl Sandbox for SystemSandbox {
     fn keep_running(&self, tool: &Job) -> Result<Resident> {
         ensure_not_interrupted()?;
         let tool = self.with_common_reach(tool);
-        let mut launcher = Launcher::start(self.scratch(), self.confinement)?;
-        let mut workspace = workspace_in(self.scratch())?;
+        // A launcher removes its folder when it ends, and this one may end long before the sandbox does.
+        let folder = private_folder_in(self.scratch())?.keep();
+        let mut launcher = Launcher::start(&folder, self.confinement)?;
+        let mut workspace = workspace_in(&folder)?;
         Resident::start(Arc::clone(&self.turn), move |talk| {
             // However the tool ends, its user learns of that from the question that gets no answer.
             let _ =

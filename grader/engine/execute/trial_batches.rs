@@ -24,13 +24,23 @@ const BATCH_VARIABLE: &str = "FAIRDICE_BATCH";
 const SHORT_BATCH: usize = 16;
 /// The runtime is started at most this often for one half, each time after the trial that ended it.
 const MAX_STARTS: usize = 5;
-const TIME: Duration = Duration::from_secs(10);
+/// One half may take this much processor time. Its remaining trials are then run one by one, if any work is left.
+const MAX_CPU: Duration = Duration::from_secs(2);
+const MAX_WALL: Duration = Duration::from_secs(10);
 const OUTPUT_BYTES: u64 = 32 << 20;
 
 /// The results of the trials that have been run in batches.
 #[derive(Default)]
 pub struct TrialBatches {
     results: Mutex<HashMap<String, Observation>>,
+}
+
+/// What running some batches took.
+#[derive(Default)]
+pub struct BatchEffort {
+    /// How often a runtime was started.
+    pub starts: usize,
+    pub cpu: Duration,
 }
 
 /// A trial that waits for a batch.
@@ -94,29 +104,33 @@ impl TrialBatches {
         })
     }
 
-    /// Runs `pending` and keeps the results. Returns how often a runtime was started.
-    pub fn run(&self, sandbox: &dyn Sandbox, mut pending: Vec<PendingTrial>) -> usize {
+    /// Runs `pending` and keeps the results.
+    pub fn run(&self, sandbox: &dyn Sandbox, mut pending: Vec<PendingTrial>) -> BatchEffort {
         pending.sort_by(|a, b| (&a.job.args, &a.code_paths).cmp(&(&b.job.args, &b.code_paths)));
         let mut halves = Vec::new();
         for alike in pending.chunk_by(PendingTrial::is_like) {
             let length = alike.len().div_ceil(2).max(SHORT_BATCH);
             halves.extend(alike.chunks(length));
         }
-        let starts = halves
+        let efforts = halves
             .into_par_iter()
             .map(|half| self.run_in_turn(sandbox, half));
-        starts.sum()
+        efforts.reduce(BatchEffort::default, |one, other| BatchEffort {
+            starts: one.starts + other.starts,
+            cpu: one.cpu + other.cpu,
+        })
     }
 
-    /// Runs `pending` in order, with a new start after each trial that hangs. Returns the starts.
-    fn run_in_turn(&self, sandbox: &dyn Sandbox, mut pending: &[PendingTrial]) -> usize {
-        let mut starts = 0;
-        while pending.len() > 1 && starts < MAX_STARTS {
-            starts += 1;
+    /// Runs `pending` in order, with a new start after each trial that hangs.
+    fn run_in_turn(&self, sandbox: &dyn Sandbox, mut pending: &[PendingTrial]) -> BatchEffort {
+        let mut effort = BatchEffort::default();
+        while pending.len() > 1 && effort.starts < MAX_STARTS && effort.cpu < MAX_CPU {
+            effort.starts += 1;
             // A batch that fails costs only time, since each trial is then run by itself.
             let Ok(batch) = sandbox.run(&batch_job(pending)) else {
                 break;
             };
+            effort.cpu += batch.cpu;
             let mut observations = read_results(&batch.stdout, pending.len());
             if observations.len() < pending.len() {
                 // The first trial without a result hung, or ended the runtime.
@@ -130,7 +144,7 @@ impl TrialBatches {
             lock(&self.results).extend(keys.zip(observations));
             pending = rest;
         }
-        starts
+        effort
     }
 }
 
@@ -164,8 +178,8 @@ fn batch_job(batch: &[PendingTrial]) -> Job {
     job.stdin = preamble(items.iter().map(Vec::as_slice)).to_vec();
     job.env.push((BATCH_VARIABLE.into(), "1".into()));
     job.limits = Limits {
-        cpu: TIME,
-        wall: TIME,
+        cpu: MAX_CPU,
+        wall: MAX_WALL,
         output_bytes: OUTPUT_BYTES,
         ..job.limits
     };

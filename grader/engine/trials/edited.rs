@@ -50,12 +50,22 @@ impl Overrun {
         self.cost.fetch_add(cost, Ordering::Relaxed);
     }
 
+    pub fn add_cpu(&self, cpu: Duration) {
+        *lock(&self.cpu) += cpu;
+    }
+
+    /// This is nothing until the trials have used up their time, and then all the work that is left.
+    pub fn cost_of_slowness(&self) -> usize {
+        if *lock(&self.cpu) > MAX_TRIALS_CPU {
+            ALL_WORK
+        } else {
+            0
+        }
+    }
+
     /// Returns the cost so far, and starts again from nothing.
     pub fn take(&self) -> usize {
-        if *lock(&self.cpu) > MAX_TRIALS_CPU {
-            return ALL_WORK;
-        }
-        self.cost.swap(0, Ordering::Relaxed)
+        self.cost.swap(0, Ordering::Relaxed) + self.cost_of_slowness()
     }
 
     /// Starts again from nothing, without charging anyone the cost so far.
@@ -123,7 +133,7 @@ impl Edited<'_> {
     pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
         let run = CaseRun::new(self.runner, Purpose::Trial(self.trial(case, steps)));
         let result = group.check(&run, case);
-        *lock(&self.overrun.cpu) += run.last_cpu();
+        self.overrun.add_cpu(run.last_cpu());
         let ending = run.ending.get();
         if broke_a_limit(ending) {
             self.overrun.add(BROKEN_LIMIT_COST);
@@ -174,9 +184,9 @@ mod tests {
     fn slow_trials_of_any_version_use_up_all_the_work() {
         let first = Overrun::default();
         first.add(7);
-        *lock(&first.cpu) += MAX_TRIALS_CPU;
+        first.add_cpu(MAX_TRIALS_CPU);
         assert_eq!([first.take(), first.take()], [7, 0]);
-        *lock(&first.for_version().cpu) += Duration::from_millis(1);
+        first.for_version().add_cpu(Duration::from_millis(1));
         assert_eq!(first.take(), ALL_WORK);
     }
 }

@@ -240,8 +240,9 @@ impl<'a> Trials<'a> {
         let runs = pending.len();
         match &self.batches {
             Some(batches) if runs > 1 => {
-                let starts = batches.run(self.loader.sandbox, pending);
-                self.costs.batches(like, starts, runs)
+                let effort = batches.run(self.loader.sandbox, pending);
+                self.overrun.add_cpu(effort.cpu);
+                self.costs.batches(like, effort.starts, runs) + self.overrun.cost_of_slowness()
             }
             _ => 0,
         }

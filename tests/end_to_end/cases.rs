@@ -32,7 +32,7 @@ fn each_expectation_is_held_to() {
             "should contain \"Sum: 5\"",
             "has it only before",
             "ok",
-            "`^2`",
+            "a line that starts with text of the form \"2\"",
             "ok",
             "The file out is not as",
             "should write the file out",

@@ -188,7 +188,15 @@ fn unmatched_pattern_hint(pattern: &Regex, output: &str) -> String {
         );
     }
     let form = one_line(&shorten(&form_of(pattern.as_str()), MAX_PATTERN_SHOWN));
-    format!("Your output should contain text of the form \"{form}\", and does not.")
+    let starts_a_line = pattern.as_str().trim_start_matches("(?i)").starts_with('^');
+    let ends_a_line = pattern.as_str().ends_with('$') && !pattern.as_str().ends_with(r"\$");
+    let sought = match (starts_a_line, ends_a_line) {
+        (true, true) => "a line",
+        (true, false) => "a line that starts with text",
+        (false, true) => "a line that ends with text",
+        (false, false) => "text",
+    };
+    format!("Your output should contain {sought} of the form \"{form}\", and does not.")
 }
 
 /// Looks for `phrases` in order, and returns the index of the first that is not found.

@@ -235,6 +235,12 @@ fn policies_change_the_mark() {
             .grader("init ours --from dice")
             .assert()
             .success();
+        // The search for a line would take most of the time, and it changes no mark.
+        desk.edit(
+            "ours/assignment.toml",
+            "[policy]",
+            "[policy]\nhints = 'none'",
+        );
         assert_eq!(
             desk.edit("ours/assignment.toml", old, new)
                 .check("ours a.cpp --part part1")["score"],

@@ -63,9 +63,9 @@ fn failures(report: &Value) -> impl Iterator<Item = &Value> {
 
 /// Checks each example, and returns the marks and hints of all for a snapshot.
 fn grade_all(assignment: &str) -> String {
-    let desk = Desk::new();
+    let desk = desk_without_lines();
     let summary = |example: &Example| {
-        let report = desk.check(&example.arguments);
+        let report = desk.check(&format!("./{}", example.arguments));
         let filed_under = Path::new(&example.name)
             .parent()
             .unwrap()
@@ -91,18 +91,7 @@ fn grade_all(assignment: &str) -> String {
                 .unwrap()
                 .trim_end()
                 .replace('\n', " ");
-            // Whether a slow example is searched for its line can depend on the machine.
-            let is_searched = ["repair", "loop", "output", "warning"]
-                .iter()
-                .any(|word| failure["location"]["evidence"] == *word);
             let hint = failure["hint"].as_str().unwrap();
-            let hint = hint
-                .rsplit_once(&format!(
-                    " In {}, line",
-                    Path::new(&example.name).file_name().unwrap().display()
-                ))
-                .filter(|_| is_searched)
-                .map_or(hint, |(words, _)| words);
             format!(
                 "  [{input}] {}: {}\n",
                 failure["mistake"].as_str().unwrap(),
@@ -156,6 +145,32 @@ fn one_step_down(input: &str) -> Vec<String> {
 #[ignore = "takes minutes"]
 fn dice() {
     insta::assert_snapshot!(grade_all("dice"));
+}
+
+#[test]
+#[ignore = "is slow: it compiles much C++"]
+fn undefined_behaviour_in_a_dice_example_is_named_with_its_line() {
+    let (desk, examples) = (Desk::new(), examples("dice"));
+    for (file, finding) in [
+        (
+            "division-by-zero.cpp",
+            r"line 18, (where )?a division by zero",
+        ),
+        (
+            "vector-too-short.cpp",
+            r"line 18, (where )?an index or a value is out of bounds",
+        ),
+        ("zero-accepted.cpp", r"line 38, (where )?a division by zero"),
+        (
+            "signed-overflow.cpp",
+            r"line 35, (where )?a signed integer overflows",
+        ),
+    ] {
+        let example = examples.iter().find(|example| example.name.ends_with(file));
+        let report = desk.check(&example.unwrap().arguments);
+        let finding = regex::Regex::new(finding).unwrap();
+        assert!(finding.is_match(&report.to_string()), "{report:#}");
+    }
 }
 
 #[test]

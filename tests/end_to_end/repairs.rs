@@ -91,7 +91,7 @@ int main(void) {
         .success();
     assert_has(
         rows.read("out/feedback/student-a.html"),
-        r#"<span>try</span>found.append(total)</div><div class="expected"><span></span>total = 0</div>"#,
+        r#"<span>try</span>    found.append(total)</div><div class="expected"><span></span>    total = 0</div>"#,
     );
 
     let search = returning(

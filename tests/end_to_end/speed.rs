@@ -114,14 +114,14 @@ fn a_class_shares_precompiled_headers_and_nobody_gains_or_loses_by_them() {
             format!("{start}\nint main() {{ {body} }}\n"),
         );
     }
-    desk.grader_alone("class lab class --out plain --no-fast-paths")
+    desk.grader_alone("class lab class --out plain --no-fast-paths --marks-only")
         .assert()
         .success();
     assert_eq!(
         [cached(&desk, "gch").len(), prelinked_libraries(&desk)],
         [0, 0]
     );
-    desk.grader_alone("class lab class --out out")
+    desk.grader_alone("class lab class --out out --marks-only")
         .assert()
         .success();
     assert_eq!(

@@ -357,6 +357,10 @@ impl<'s, 'a> Attempts<'s, 'a> {
     }
 
     fn fails(&self, edited: &Edited<'_>, demand: usize, steps: u64) -> bool {
+        // Once the time for trials is up, an edit that is not yet proved never will be.
+        if self.trials.overrun.is_out_of_time() {
+            return true;
+        }
         let JudgedCase { group, case } = &self.demands[demand];
         edited.check(group, case, steps).is_err()
     }

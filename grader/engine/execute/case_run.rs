@@ -29,6 +29,8 @@ pub struct CaseRun<'a> {
     pub exit_status: Cell<i32>,
     /// How the latest run ended.
     pub ending: Cell<Ending>,
+    /// The processor time of all the runs so far.
+    pub cpu: Cell<Duration>,
     pub notes: RefCell<Vec<String>>,
     pub flags: RefCell<Vec<String>>,
     pub allowed_endings: Cell<AllowedEndings>,
@@ -63,6 +65,7 @@ impl<'a> CaseRun<'a> {
             manner,
             exit_status: Cell::new(0),
             ending: Cell::default(),
+            cpu: Cell::default(),
             notes: RefCell::default(),
             flags: RefCell::default(),
             allowed_endings: Cell::default(),
@@ -136,11 +139,6 @@ impl<'a> CaseRun<'a> {
         ending::is_timeout(self.ending.get())
     }
 
-    /// The processor time of the latest run.
-    pub fn last_cpu(&self) -> Duration {
-        self.last.borrow().cpu
-    }
-
     /// Passes `observed` on if the run ended well, and otherwise fails the case.
     pub fn judge(&self, mut observed: Observation, sample: u32) -> Result<Observation, CaseError> {
         self.remember(&mut observed);
@@ -188,6 +186,7 @@ impl<'a> CaseRun<'a> {
         let stdout = std::mem::take(&mut observed.stdout);
         self.last.replace(observed.clone());
         self.ending.set(observed.ending);
+        self.cpu.set(self.cpu.get() + observed.cpu);
         observed.stdout = stdout;
     }
 

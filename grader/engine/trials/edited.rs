@@ -54,13 +54,13 @@ impl Overrun {
         *lock(&self.cpu) += cpu;
     }
 
+    pub fn is_out_of_time(&self) -> bool {
+        *lock(&self.cpu) > MAX_TRIALS_CPU
+    }
+
     /// This is nothing until the trials have used up their time, and then all the work that is left.
     pub fn cost_of_slowness(&self) -> usize {
-        if *lock(&self.cpu) > MAX_TRIALS_CPU {
-            ALL_WORK
-        } else {
-            0
-        }
+        if self.is_out_of_time() { ALL_WORK } else { 0 }
     }
 
     /// Returns the cost so far, and starts again from nothing.
@@ -133,7 +133,7 @@ impl Edited<'_> {
     pub fn check(&self, group: &PreparedGroup<'_>, case: &Case, steps: u64) -> CheckResult {
         let run = CaseRun::new(self.runner, Purpose::Trial(self.trial(case, steps)));
         let result = group.check(&run, case);
-        self.overrun.add_cpu(run.last_cpu());
+        self.overrun.add_cpu(run.cpu.get());
         let ending = run.ending.get();
         if broke_a_limit(ending) {
             self.overrun.add(BROKEN_LIMIT_COST);

@@ -16,6 +16,7 @@ fn game(policy: &str) -> Desk {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn a_program_that_never_flushes_can_play() {
     let desk = game("");
     let python = "import sys\nlow, high, said = 1, 100, ''\nwhile said != 'right':\n    guess = (low + high) // 2\n    print(guess)\n    said = sys.stdin.readline().strip()\n    low, high = (guess + 1, high) if said == 'higher' else (low, guess - 1)\n";

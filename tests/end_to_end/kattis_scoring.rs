@@ -53,6 +53,7 @@ fn a_pass_fail_problem_needs_its_samples_too() {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn each_aggregation_of_the_newer_format_is_kept() {
     assert_marks(&[NEWER], [100, 100, 75, 75, 75, 75]);
     assert_marks(

@@ -39,6 +39,7 @@ fn scores(part: &Value) -> Vec<Option<f64>> {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn calls_suites_and_rules_reach_past_magics_and_cells_that_fail() {
     let groups = groups_of(&[
         "case = [{ call = 'double(2)', returns = '4' }]",

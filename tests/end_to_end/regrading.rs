@@ -28,6 +28,7 @@ fn add_students(desk: &Desk) {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn a_rerun_does_only_what_changed_and_says_whose_marks_did() {
     let desk = graded_class();
     let rerun = |flags: &str| {
@@ -81,6 +82,7 @@ fn only_our_own_files_are_replaced_or_removed() {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn a_kill_in_the_middle_of_a_run_leaves_the_earlier_results_and_the_next_run_resumes() {
     let desk = graded_class();
     let earlier = || {

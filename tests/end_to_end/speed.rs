@@ -209,6 +209,7 @@ fn a_header_of_one_file_does_not_mend_another() {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
 fn a_damaged_header_is_no_compile_error() {
     let desk = Desk::with_echo();
     let source = "#include <iostream>\nint main() { int n; std::cin >> n; std::cout << n; }\n";

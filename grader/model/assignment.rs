@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::config::{Config, Part};
-use super::file::Files;
+use super::config::Config;
+use super::file::{File, Files};
 use super::late::CountingAttempt;
+use super::part::Part;
 use super::values::Seconds;
-use crate::model::File;
 use crate::support::paths::{bare, below};
 
 pub const SETTINGS_FILE: &str = "assignment.toml";

@@ -76,9 +76,15 @@ impl Start {
         }
     }
 
-    /// Whether the tests are run by a shell command of the author's or by check50, and so in no build of ours.
+    /// Whether the tests are run by a shell command of the author's or by check50. The grader builds nothing for such tests.
     pub fn is_command(&self) -> bool {
-        matches!(self, Self::Tests(suite, _) if matches!(suite.kind, SuiteKind::Command { .. } | SuiteKind::Check50 { .. }))
+        let Self::Tests(suite, _) = self else {
+            return false;
+        };
+        matches!(
+            suite.kind,
+            SuiteKind::Command { .. } | SuiteKind::Check50 { .. }
+        )
     }
 }
 

@@ -1,7 +1,6 @@
 //! The engine's record of a case that was not passed.
 
-use super::report::Verdict;
-use crate::model::{Mistake, Trailer, WrongPicture};
+use crate::model::{Mistake, Trailer, Verdict, WrongPicture};
 
 /// A case that the student's program did not pass, with all that is needed to score and explain it.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! The order that the groups' `requires` put a part's groups in.
 
-use super::config::{Group, Part};
+use super::group::Group;
+use super::part::Part;
 
 impl Part {
     /// Returns the groups in an order in which each comes after all that it requires. The error is

@@ -1,31 +1,16 @@
 //! The `[late]` table, and what it costs to hand in at a given time.
 
+mod keys;
+
 use std::sync::OnceLock;
 
 use jiff::civil::DateTime;
-use jiff::fmt::temporal::Pieces;
-use jiff::tz::{Offset, TimeZone};
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, ZonedDateTime};
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Span, ZonedDateTime};
 use serde::Deserialize;
 
-use super::Change;
-use super::values::text_of;
-use crate::support::text::{nearest, quote};
-
-/// The largest penalty that can be given in marks.
-const MAX_MARKS: f64 = 1e6;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Keys {
-    deadline: toml::Value,
-    zone: Option<String>,
-    grace: Option<toml::Value>,
-    per_day: Option<toml::Value>,
-    most: Option<toml::Value>,
-    #[serde(default)]
-    attempts: CountingAttempt,
-}
+use super::adjustment::Change;
+use super::stated_time::StatedTime;
 
 /// Which of a student's attempts gives their mark.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
@@ -37,8 +22,7 @@ pub enum CountingAttempt {
     Best,
 }
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "Keys")]
+#[derive(Debug)]
 pub struct LatePolicy {
     /// The deadline is in the course's `zone`, or else at the offset that it was written with.
     pub deadline: ZonedDateTime,
@@ -50,144 +34,14 @@ pub struct LatePolicy {
     pub attempts: CountingAttempt,
 }
 
-/// A time as a person or a platform states it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StatedTime {
-    /// The time has no offset, and is what the course's clocks showed.
-    Local(DateTime),
-    /// The time came with an offset.
-    Absolute(Timestamp),
-}
-
-impl StatedTime {
-    /// Places the time in `zone`. A time that the clocks show twice, or skip, is taken as the later
-    /// of its two meanings, which favours the student when it is a deadline.
-    fn in_zone(self, zone: &TimeZone) -> Option<ZonedDateTime> {
-        let instant = match self {
-            Self::Local(time) => zone.to_ambiguous_timestamp(time).later().ok()?,
-            Self::Absolute(time) => time,
-        };
-        Some(instant.to_zoned_datetime(zone.clone()))
-    }
-
-    /// Returns the earlier meaning of the time, which favours a student who handed in then.
-    fn earliest(self, zone: &TimeZone) -> Option<Timestamp> {
-        match self {
-            Self::Local(time) => zone.to_ambiguous_timestamp(time).earlier().ok(),
-            Self::Absolute(time) => Some(time),
-        }
-    }
-}
-
+/// The size of a penalty. A percentage is of the marks that the student has earned.
 #[derive(Clone, Copy, Debug)]
 enum Amount {
     Marks(f64),
     Percent(f64),
 }
 
-impl TryFrom<Keys> for LatePolicy {
-    type Error = String;
-
-    fn try_from(keys: Keys) -> Result<Self, String> {
-        let zone = keys.zone.as_deref().map(named_zone).transpose()?;
-        let deadline = deadline(&text_of(&keys.deadline), zone.as_ref())?;
-        let possible_zones = match zone {
-            Some(zone) => OnceLock::from(vec![zone]),
-            None => OnceLock::new(),
-        };
-        let grace = match &keys.grace {
-            Some(grace) => length_of_time(&text_of(grace)).ok_or(
-                "`grace` is a length of time with its unit, such as \"15m\" or \"1h 30m\"",
-            )?,
-            None => Span::new(),
-        };
-        let per_day = keys.per_day.as_ref().map(Amount::read).transpose()?;
-        let most = keys.most.as_ref().map(Amount::read).transpose()?;
-        Ok(Self {
-            deadline,
-            possible_zones,
-            grace,
-            per_day: per_day.unwrap_or(Amount::Marks(0.0)),
-            most,
-            attempts: keys.attempts,
-        })
-    }
-}
-
-/// Looks up a zone, or suggests the one that was meant. The zone database is built into the
-/// program, so that every machine gives the same marks.
-fn named_zone(name: &str) -> Result<TimeZone, String> {
-    let database = jiff::tz::db();
-    if let Some(zone) = database.get(name).ok().filter(|zone| !zone.is_unknown()) {
-        return Ok(zone);
-    }
-    let names: Vec<String> = database.available().map(|name| name.to_string()).collect();
-    let city = format!("/{}", name.replace(' ', "_").to_lowercase());
-    let likely = names
-        .iter()
-        .map(String::as_str)
-        .find(|known| known.to_lowercase().ends_with(&city))
-        .or_else(|| nearest(name, names.iter().map(String::as_str)));
-    Err(format!(
-        "there is no zone {}; did you mean {}?",
-        quote(name),
-        quote(likely.unwrap_or("UTC"))
-    ))
-}
-
-/// Reads the `deadline` key, which needs either an offset or the course's `zone`.
-fn deadline(text: &str, zone: Option<&TimeZone>) -> Result<ZonedDateTime, String> {
-    const INCOMPLETE: &str = "`deadline` needs a date, a time and its zone, as in 2026-10-05T23:59:00 \
-        with `zone = \"America/New_York\"`";
-    let pieces = Pieces::parse(text).map_err(|_| INCOMPLETE)?;
-    let local = pieces.date().to_datetime(pieces.time().ok_or(INCOMPLETE)?);
-    let Some(offset) = pieces.to_numeric_offset() else {
-        return zone
-            .and_then(|zone| StatedTime::Local(local).in_zone(zone))
-            .ok_or(INCOMPLETE.into());
-    };
-    let instant = offset.to_timestamp(local).map_err(|_| INCOMPLETE)?;
-    let deadline = instant.to_zoned_datetime(zone.cloned().unwrap_or(offset.to_time_zone()));
-    // An offset that was copied from before a change of the clocks would move the deadline by an hour.
-    if offset != deadline.offset() && offset != Offset::UTC {
-        return Err(format!(
-            "`deadline` has the offset {offset}, but `zone` is at {} then; leave the offset out",
-            deadline.offset()
-        ));
-    }
-    Ok(deadline)
-}
-
-/// Reads a length of time such as `1h 30m`. Only zero may go without a unit.
-fn length_of_time(text: &str) -> Option<Span> {
-    let span: Span = if text == "0" {
-        Span::new()
-    } else {
-        text.trim().to_lowercase().parse().ok()?
-    };
-    let length = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok()?;
-    if length.is_negative() {
-        None
-    } else {
-        Some(span)
-    }
-}
-
-fn number_up_to(text: &str, most: f64) -> Option<f64> {
-    let number = text.trim().parse().ok();
-    number.filter(|number| (0.0..=most).contains(number))
-}
-
 impl Amount {
-    fn read(value: &toml::Value) -> Result<Self, &'static str> {
-        let text = text_of(value);
-        let amount = match text.trim().strip_suffix('%') {
-            Some(percent) => number_up_to(percent, 100.0).map(Self::Percent),
-            None => number_up_to(&text, MAX_MARKS).map(Self::Marks),
-        };
-        amount.ok_or("`per_day` and `most` are marks, or a percentage such as \"10%\"")
-    }
-
     /// Returns the amount in marks, for a student who has earned `earned`.
     fn of(self, earned: f64) -> f64 {
         match self {
@@ -281,11 +135,8 @@ impl LatePolicy {
     pub fn shown(&self, time: StatedTime) -> String {
         let zone = self.deadline.time_zone();
         let instant = time.earliest(zone).unwrap_or(self.deadline.timestamp());
-        format!(
-            "{} {}",
-            self.typed(time),
-            instant.to_zoned_datetime(zone.clone()).strftime("%:z")
-        )
+        let zoned = instant.to_zoned_datetime(zone.clone());
+        format!("{} {}", self.typed(time), zoned.strftime("%:z"))
     }
 }
 

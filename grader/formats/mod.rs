@@ -16,7 +16,7 @@ pub mod results;
 mod row;
 pub mod shares;
 pub mod sheet;
-mod slips;
+pub mod slips;
 pub mod student;
 pub mod test_reports;
 pub mod time;

@@ -56,19 +56,19 @@ impl Lms for Canvas {
             let [first, second] = &readings[..] else {
                 continue;
             };
-            let mut chosen = certain_reading(first, second, &clear, download.enrolled);
-            if chosen.is_none() {
-                let guess = likelier_reading(first, second);
-                let other = if guess.id == first.id { second } else { first };
-                let text = format!(
-                    "{} was taken as this student's, but its name could also mean the user {}.",
-                    one_line(item.name),
-                    other.id
-                );
-                attention.push(Attention::about(&guess.id, text));
-                chosen = Some(guess);
+            if let Some(certain) = certain_reading(first, second, &clear, download.enrolled) {
+                *readings = vec![certain.clone()];
+                continue;
             }
-            *readings = Vec::from_iter(chosen.cloned());
+            let guess = likelier_reading(first, second);
+            let other = if guess.id == first.id { second } else { first };
+            let text = format!(
+                "{} was taken as this student's, but its name could also mean the user {}.",
+                one_line(item.name),
+                other.id
+            );
+            attention.push(Attention::about(&guess.id, text));
+            *readings = vec![guess.clone()];
         }
         claims
     }

@@ -1,103 +1,13 @@
-//! Writing a class's `grades.csv` and `results.json`, and reading the last run's results back.
+//! Reading the last run's `results.json` back.
 
 use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::formula_guard::as_text;
-use crate::model::{Assignment, Attention, FORMAT, Marks, SimilarPair, StudentResult};
+use super::RESULTS;
+use crate::model::{Attention, Marks, StudentResult};
 use crate::support::text::one_line;
-
-pub const GRADES: &str = "grades.csv";
-pub const RESULTS: &str = "results.json";
-
-pub fn write_grades(
-    file: &mut dyn Write,
-    assignment: &Assignment,
-    class: &[StudentResult],
-) -> Result<()> {
-    let mut header = vec!["student", "name"];
-    header.extend(assignment.config.part_ids());
-    header.extend(["total", "late", "adjustment", "reason"]);
-
-    let mut table = csv::Writer::from_writer(file);
-    table.write_record(header)?;
-    for result in class {
-        table.write_record(row_of_grades(result))?;
-    }
-    Ok(table.flush()?)
-}
-
-fn row_of_grades(result: &StudentResult) -> Vec<String> {
-    let reasons: Vec<_> = result
-        .changes()
-        .map(|change| change.reason.as_str())
-        .filter(|reason| !reason.is_empty())
-        .collect();
-    let late = if result.late { "yes" } else { "" };
-
-    let mut row = vec![as_text(&result.student), as_text(&result.name)];
-    row.extend(result.report.parts.iter().map(|part| mark_cell(part.score)));
-    row.push(mark_cell(result.report.score));
-    row.push(late.to_owned());
-    row.push(mark_cell(net_adjustment(result)));
-    row.push(as_text(&reasons.join("; ")));
-    row
-}
-
-/// Says how far the adjustments moved the total, for a student who has any.
-fn net_adjustment(result: &StudentResult) -> Option<Marks> {
-    if result.changes().count() == 0 {
-        return None;
-    }
-    Some(Marks(result.report.score?.0 - result.graded_score?.0))
-}
-
-fn mark_cell(marks: Option<Marks>) -> String {
-    marks.map(|marks| marks.to_string()).unwrap_or_default()
-}
-
-/// The contents of `results.json`. Its fields are a contract: see `docs/json.md`.
-#[derive(Serialize)]
-pub struct Results<'a> {
-    pub adjustments_file: Option<&'a Path>,
-    pub attention: &'a [Attention],
-    /// These files are from an earlier run, and this run did not renew them.
-    pub outdated: &'a [String],
-    pub submissions: &'a [StudentResult],
-    #[serde(serialize_with = "without_passages")]
-    pub similar: &'a [SimilarPair],
-}
-
-impl Results<'_> {
-    pub fn write(&self, file: &mut dyn Write) -> Result<()> {
-        #[derive(Serialize)]
-        struct Versioned<'a> {
-            format: u32,
-            #[serde(flatten)]
-            results: &'a Results<'a>,
-        }
-        let versioned = Versioned {
-            format: FORMAT,
-            results: self,
-        };
-        serde_json::to_writer_pretty(&mut *file, &versioned)?;
-        Ok(writeln!(file)?)
-    }
-}
-
-fn without_passages<S: serde::Serializer>(
-    pairs: &[SimilarPair],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(pairs.iter().map(|pair| SimilarPair {
-        passages: Vec::new(),
-        ..pair.clone()
-    }))
-}
 
 /// What a rerun needs of the last run's results.
 #[derive(Default, Deserialize)]

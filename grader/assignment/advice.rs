@@ -1,10 +1,9 @@
 //! What an author most likely meant by a word that `assignment.toml` does not have.
 
-use crate::support::text::{letters, nearest};
+use crate::formats::slips::likely_meant;
+use crate::support::text::letters;
 
 const IN_A_CASE: &str = "a [[part.group.case]]";
-/// A valid word is suggested only if its Jaro-Winkler similarity to the unknown word is above this.
-const MIN_SIMILARITY: f64 = 0.75;
 
 /// A key that authors often spell otherwise, or put in the wrong table.
 struct Key {
@@ -66,10 +65,6 @@ pub fn advice(word: &str, valid: &[&str]) -> Option<String> {
         }
         return Some(format!("`{}` goes in {}.", key.name, key.place));
     }
-    let meant = nearest(word, valid.iter().copied())?;
-    if strsim::jaro_winkler(&word.to_lowercase(), meant) > MIN_SIMILARITY {
-        Some(format!("did you mean `{meant}`?"))
-    } else {
-        None
-    }
+    let meant = likely_meant(word, valid.iter().copied())?;
+    Some(format!("did you mean `{meant}`?"))
 }

@@ -18,7 +18,7 @@ use self::products::is_left_by_a_build;
 use self::secrecy::{HiddenCode, open_files, starter_files};
 use crate::languages::{KnownLanguages, Language};
 use crate::model::{Assignment, AuthorCode, File, Group, Part, Selection, Start, Suite, SuiteKind};
-use crate::support::paths::{bare, below, file_name, folder_of};
+use crate::support::paths::{below, file_name, folder_of};
 use crate::support::text::decode;
 
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
@@ -49,10 +49,10 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
         let code = check50::code(assignment, part, group, &folder)?;
         return Ok(of_tests(SuiteKind::Check50 { folder }, code));
     }
-    let Some(path) = group.code() else {
+    let Some(path) = group.code_path() else {
         return Ok(Start::Main);
     };
-    let code = of_path(assignment, part, group, bare(path.get_ref()))?;
+    let code = of_path(assignment, part, group, path)?;
     Ok(if group.driver.is_some() {
         Start::Driver(Arc::new(code))
     } else if group.doctests.is_some() {

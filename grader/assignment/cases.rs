@@ -85,7 +85,7 @@ pub fn read(
 fn pieces_in_files(assignment: &Assignment, folder: &str) -> Result<Vec<(String, Pieces)>> {
     // The key is the name of the input file, so that the cases sort as their files do.
     let mut by_input: BTreeMap<String, Pieces> = BTreeMap::new();
-    let input_of = |name: &str| format!("{name}.in");
+    let input_name = |name: &str| format!("{name}.in");
     for (full_path, bytes) in &assignment.files {
         let Some(path) = full_path.strip_prefix(folder) else {
             continue;
@@ -93,13 +93,13 @@ fn pieces_in_files(assignment: &Assignment, folder: &str) -> Result<Vec<(String,
         if let Some((name, inner)) = path.split_once(GIVEN)
             && !name.contains('/')
         {
-            let pieces = by_input.entry(input_of(name)).or_default();
+            let pieces = by_input.entry(input_name(name)).or_default();
             pieces.given.insert(inner.into(), bytes.clone());
         } else if let Some((name, inner)) = path.split_once(EXPECTED) {
-            let pieces = by_input.entry(input_of(name)).or_default();
+            let pieces = by_input.entry(input_name(name)).or_default();
             pieces.expected.insert(inner.into(), bytes.clone());
         } else {
-            let entry = by_input.entry(input_of(stem(path)));
+            let entry = by_input.entry(input_name(stem(path)));
             match extension(path).as_str() {
                 "in" => entry.or_default().stdin = Some(as_typed_input(bytes)),
                 "ans" => entry.or_default().stdout = Some(normalised(bytes)),

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::author_code;
 use super::snapshot::SNAPSHOT_FILE;
@@ -48,9 +48,8 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
             list.add_word_of_program(&inner)?;
         }
     }
-    let mut groups = config.parts.iter().flat_map(|part| &part.groups);
     let has_code = config.programs().next().is_some()
-        || groups.any(|group| group.code().is_some())
+        || config.groups().any(|group| group.code().is_some())
         || config.parts.iter().any(author_code::supplies_own_folder);
     if has_code {
         list.add_mentioned(left_out)?;
@@ -66,13 +65,15 @@ pub fn is_inside(path: &str) -> bool {
 /// Whether an editor, an interpreter or the grader itself left this file or folder behind.
 fn is_left_by_a_tool(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    (name.starts_with(['.', '#']) && !SETTINGS_NAMES.contains(&&*name))
-        || name.starts_with("~$")
-        || ["~", ".bak", ".orig"].iter().any(|end| name.ends_with(end))
-        || ["__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name)
-        || ["pyvenv.cfg", ".fairdice"]
-            .iter()
-            .any(|sign| path.join(sign).exists())
+    let is_hidden = name.starts_with(['.', '#']) && !SETTINGS_NAMES.contains(&&*name);
+    let is_office_lock = name.starts_with("~$");
+    let is_backup = ["~", ".bak", ".orig"].iter().any(|end| name.ends_with(end));
+    let is_clutter = ["__pycache__", "Thumbs.db", "desktop.ini"].contains(&&*name);
+    if is_hidden || is_office_lock || is_backup || is_clutter {
+        return true;
+    }
+    // A virtual environment and a marks folder are known by what they hold.
+    path.join("pyvenv.cfg").exists() || path.join(".fairdice").exists()
 }
 
 /// The files that have been found so far.
@@ -126,8 +127,7 @@ impl List<'_> {
 
     /// Adds the folders that check50's checks import, and then those that these import.
     fn add_imported_checks(&mut self, config: &Config) -> Result<()> {
-        let groups = config.parts.iter().flat_map(|part| &part.groups);
-        for folder in groups.filter_map(|group| group.check50_folder()) {
+        for folder in config.groups().filter_map(|group| group.check50_folder()) {
             let mut found = vec![folder.clone()];
             let mut unread = found.clone();
             while let Some(next) = unread.pop() {
@@ -160,9 +160,9 @@ impl List<'_> {
         Ok(imported)
     }
 
+    /// Adds what the groups' commands name, and the files that `build` and `run` name in a part that has `files`.
     fn add_paths_of_commands(&mut self, config: &Config) -> Result<()> {
-        let groups = config.parts.iter().flat_map(|part| &part.groups);
-        for line in groups.flat_map(|group| &group.command) {
+        for line in config.groups().flat_map(|group| &group.command) {
             for path in author_code::paths_in(line) {
                 if is_inside(&path) && self.folder.join(&path).exists() {
                     self.add_with_neighbours(&path)?;
@@ -172,9 +172,7 @@ impl List<'_> {
         for part in config.parts.iter().filter(|part| !part.files.is_empty()) {
             let lines = part.build.iter().chain(&part.run);
             for path in lines.flat_map(|line| author_code::paths_in(line)) {
-                if is_inside(&path) && self.folder.join(&path).is_file() {
-                    self.add(&path)?;
-                }
+                self.add_if_file(&path)?;
             }
         }
         Ok(())
@@ -182,12 +180,9 @@ impl List<'_> {
 
     /// Adds the queries that the rules name. One that is missing is reported when the rules are completed.
     fn add_queries(&mut self, config: &Config) -> Result<()> {
-        let groups = config.parts.iter().flat_map(|part| &part.groups);
-        for rules in groups.flat_map(|group| &group.rules) {
+        for rules in config.groups().flat_map(|group| &group.rules) {
             for path in rules.query_paths() {
-                if is_inside(path) && self.folder.join(path).is_file() {
-                    self.add(path)?;
-                }
+                self.add_if_file(path)?;
             }
         }
         Ok(())
@@ -197,11 +192,8 @@ impl List<'_> {
     fn add_libraries(&mut self, config: &Config) -> Result<()> {
         for key in config.build.0.keys() {
             for path in config.build.list(key.get_ref()).unwrap_or_default() {
-                if is_inside(&path)
-                    && extension(&path) == "jar"
-                    && self.folder.join(&path).is_file()
-                {
-                    self.add(&path)?;
+                if extension(&path) == "jar" {
+                    self.add_if_file(&path)?;
                 }
             }
         }
@@ -252,14 +244,20 @@ impl List<'_> {
         }
     }
 
+    /// Adds `path` if it is a file inside the assignment's folder.
+    fn add_if_file(&mut self, path: &str) -> Result<()> {
+        if is_inside(path) && self.folder.join(path).is_file() {
+            self.add(path)?;
+        }
+        Ok(())
+    }
+
     /// Adds a file, or a folder with all that is in it.
     fn add(&mut self, path: &str) -> Result<()> {
-        let walk = WalkDir::new(self.folder.join(path.trim_start_matches("./")))
-            .follow_links(true)
-            .into_iter();
-        for entry in
-            walk.filter_entry(|entry| entry.depth() == 0 || !is_left_by_a_tool(entry.path()))
-        {
+        let start = self.folder.join(path.trim_start_matches("./"));
+        let walk = WalkDir::new(start).follow_links(true).into_iter();
+        let is_wanted = |entry: &DirEntry| entry.depth() == 0 || !is_left_by_a_tool(entry.path());
+        for entry in walk.filter_entry(is_wanted) {
             let entry = match entry {
                 // An editor's lock is a link that leads nowhere.
                 Err(error) if error.path().is_some_and(is_left_by_a_tool) => continue,

@@ -26,9 +26,10 @@ pub fn read(name: &Path) -> Result<Assignment> {
         "{} has no {SETTINGS_FILE}; `grader init` makes one",
         name.display()
     );
-    let text = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    let mut config = parse::parse(&path.display().to_string(), &decode(&text))?;
-    parse::ensure_paths_exist(&path, &decode(&text), &config)?;
+    let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = decode(&bytes);
+    let mut config = parse::parse(&path.display().to_string(), &text)?;
+    parse::ensure_paths_exist(&path, &text, &config)?;
     let folder = std::path::absolute(&path)?.with_file_name("");
     let (files, outside_files) = declared::read(&folder, &config)?;
     source_rules::complete(&mut config, &files)?;

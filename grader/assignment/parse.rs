@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use toml::Spanned;
 
 use super::author_code::OWN_FOLDER;
 use super::problem::Problem;
 use super::{declared, validate};
-use crate::model::{CaseKeys, Config};
+use crate::model::{CaseKeys, Config, Part};
 
 const FORMAT: i64 = 1;
 
@@ -28,18 +29,20 @@ pub fn case(file: &str, text: &str) -> Result<CaseKeys> {
 
 /// Fails unless every path that the settings in `file` name is inside their folder.
 pub fn ensure_paths_exist(file: &Path, text: &str, config: &Config) -> Result<()> {
-    let groups = config.parts.iter().flat_map(|part| &part.groups);
-    let checks: Vec<_> = groups.filter_map(|group| group.check50.as_ref()).collect();
+    let supplied = config.parts.iter().flat_map(|part| &part.supplied);
+    let supplied_spans: Vec<_> = supplied.map(Spanned::span).collect();
+    let checks = config.groups().flat_map(|group| &group.check50);
+    let check50_spans: Vec<_> = checks.map(Spanned::span).collect();
     for path in config.paths() {
         let name = path.get_ref();
-        // Only check50's checks and the supplied files may be in the assignment's folder itself.
-        let mut supplied = config.parts.iter().flat_map(|part| &part.supplied);
-        if name == OWN_FOLDER && supplied.any(|folder| folder.span() == path.span()) {
+        // Only the supplied files and check50's checks may be in the assignment's folder itself.
+        if name == OWN_FOLDER && supplied_spans.contains(&path.span()) {
             continue;
         }
-        let is_check50 = checks.iter().any(|folder| folder.span() == path.span());
-        let is_the_folder = name.trim_matches(['.', '/']).is_empty() && !is_check50;
-        if !declared::is_inside(name) || is_the_folder || !file.with_file_name(name).exists() {
+        let is_own_folder = name.trim_matches(['.', '/']).is_empty();
+        let is_allowed =
+            declared::is_inside(name) && (!is_own_folder || check50_spans.contains(&path.span()));
+        if !is_allowed || !file.with_file_name(name).exists() {
             let cause = format!("{path} is not inside the assignment's folder");
             let problem = Problem::at(path.span(), cause);
             return Err(problem.located(&file.display().to_string(), text));
@@ -60,19 +63,26 @@ fn read(text: &str) -> Result<Config, Problem> {
         return Err(Problem::of_whole_file(cause));
     }
     let mut config: Config = toml::from_str(text)?;
-    // A student's tests are graded apart from their program, so they are none of its files.
     for part in &mut config.parts {
-        let names: Vec<_> = part.student_test_names().cloned().collect();
-        part.files.retain(|name| !names.contains(name));
-        if let Some(folder) = &mut part.supplied
-            && folder.get_ref() == "./"
-        {
-            *folder.get_mut() = OWN_FOLDER.into();
-        }
-        part.optional_files.retain(|name| !names.contains(name));
+        normalise(part);
     }
     validate::check(&config)?;
     Ok(config)
+}
+
+/// Brings the keys that an author may write in several ways into one form.
+fn normalise(part: &mut Part) {
+    // A student's tests are graded apart from their program, so they are none of its files.
+    let test_names: Vec<_> = part.student_test_names().cloned().collect();
+    part.files.retain(|name| !test_names.contains(name));
+    part.optional_files
+        .retain(|name| !test_names.contains(name));
+
+    if let Some(folder) = &mut part.supplied
+        && folder.get_ref() == "./"
+    {
+        *folder.get_mut() = OWN_FOLDER.into();
+    }
 }
 
 #[cfg(test)]

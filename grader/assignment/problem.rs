@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use anyhow::anyhow;
+use toml::Spanned;
 
 use super::advice::advice;
+use crate::formats::slips::unknown_and_known;
+use crate::model::values::Id;
 use crate::support::text::{one_line, shorten};
 
 const MAX_LINE_SHOWN: usize = 200;
@@ -23,6 +26,11 @@ impl Problem {
         }
     }
 
+    /// Makes a problem of the group that has this `id`.
+    pub fn in_group(id: &Spanned<Id>, cause: &str) -> Self {
+        Self::at(id.span(), format!("group `{}`: {cause}", id.get_ref().0))
+    }
+
     pub fn of_whole_file(cause: impl Into<String>) -> Self {
         Self {
             span: None,
@@ -37,11 +45,16 @@ impl Problem {
             return anyhow!("{file}: {cause}");
         };
         let before = text.bytes().take(span.start);
-        let line_index = before.filter(|&byte| byte == b'\n').count();
-        let line = text.lines().nth(line_index).unwrap_or_default();
-        let shown = one_line(&shorten(line, MAX_LINE_SHOWN));
-        anyhow!("{file}, line {}: {cause}\n  | {shown}", line_index + 1)
+        let line = 1 + before.filter(|&byte| byte == b'\n').count();
+        error_on_line(file, text, line, &cause)
     }
+}
+
+/// Makes an error that names `file` and quotes this `line` of its `text`. Lines count from 1.
+pub fn error_on_line(file: &str, text: &str, line: usize, cause: &str) -> anyhow::Error {
+    let quoted = text.lines().nth(line - 1).unwrap_or_default();
+    let shown = one_line(&shorten(quoted, MAX_LINE_SHOWN));
+    anyhow!("{file}, line {line}: {cause}\n  | {shown}")
 }
 
 impl From<toml::de::Error> for Problem {
@@ -60,13 +73,11 @@ impl From<toml::de::Error> for Problem {
     }
 }
 
-/// Returns advice if serde's `message` is about an unknown word. The library tells of that only in its text, which
-/// lists the unknown word and then the valid ones, each in backticks.
+/// Returns advice if serde's `message` is about an unknown key or value.
 fn advice_on(message: &str) -> Option<String> {
     if !message.starts_with("unknown") {
         return None;
     }
-    let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
-    let (unknown, valid) = quoted.split_first()?;
-    advice(unknown, valid)
+    let (unknown, valid) = unknown_and_known(message)?;
+    advice(unknown, &valid)
 }

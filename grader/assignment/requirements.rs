@@ -6,13 +6,10 @@ use crate::support::text::{nearest, one_line};
 
 /// Returns the first problem with the `requires` of the part's groups.
 pub fn check(part: &Part) -> Result<(), Problem> {
-    let in_group = |group: &Group, cause: String| {
-        Problem::at(group.id.span(), format!("group `{}`: {cause}", group.id()))
-    };
     for group in &part.groups {
         for id in &group.requires {
             if let Some(cause) = problem_with(part, group, id) {
-                return Err(in_group(group, cause));
+                return Err(Problem::in_group(&group.id, &cause));
             }
         }
     }
@@ -26,7 +23,7 @@ pub fn check(part: &Part) -> Result<(), Problem> {
         cycle[0].id(),
         ids.join(", which requires ")
     );
-    Err(in_group(cycle[0], cause))
+    Err(Problem::in_group(&cycle[0].id, &cause))
 }
 
 /// Says why `group` cannot require the group with this `id`, if it cannot.

@@ -2,16 +2,15 @@
 
 use anyhow::{Result, anyhow};
 
-use super::problem::Problem;
+use super::problem::{Problem, error_on_line};
 use crate::languages::outline::is_keyword;
 use crate::languages::syntax::QueryProblem;
 use crate::languages::{FileTypes, Language};
 use crate::model::{Config, Construct, Files, SETTINGS_FILE};
-use crate::support::text::{decode, one_line, shorten};
+use crate::support::text::{decode, one_line};
 
 /// The time to compile a query grows quickly with its length.
 const MAX_QUERY_BYTES: usize = 16 << 10;
-const MAX_LINE_SHOWN: usize = 200;
 
 /// Gives each group's rules the text of their queries, and fails on a rule that could never find anything.
 pub fn complete(config: &mut Config, files: &Files) -> Result<()> {
@@ -21,10 +20,8 @@ pub fn complete(config: &mut Config, files: &Files) -> Result<()> {
         let Some(rules) = &mut group.rules else {
             continue;
         };
-        let in_group = |cause: String| {
-            let cause = format!("group `{}`: {cause}", group.id.get_ref().0);
-            Problem::at(group.id.span(), cause).located(SETTINGS_FILE, &settings)
-        };
+        let in_group =
+            |cause: String| Problem::in_group(&group.id, &cause).located(SETTINGS_FILE, &settings);
         for construct in rules.forbid.iter().chain(&rules.require) {
             match construct {
                 Construct::Keyword(word) if is_unknown_keyword(word, &languages) => {
@@ -91,14 +88,13 @@ fn ensure_compiles(path: &str, text: &str, languages: &[&Language]) -> Result<()
             "{path}: a query needs a grammar, and none of the assignment's languages has one"
         ));
     };
-    // A query that ends too early is faulted just past its end.
+    // The error of a query that ends too early lies just past its last line.
     let line = line.min(text.lines().count()).max(1);
-    let quoted = text.lines().nth(line - 1).unwrap_or_default();
-    Err(anyhow!(
-        "{path}, line {line}: this query does not compile for {language}: {}\n  | {}",
-        one_line(&cause),
-        one_line(&shorten(quoted, MAX_LINE_SHOWN))
-    ))
+    let cause = format!(
+        "this query does not compile for {language}: {}",
+        one_line(&cause)
+    );
+    Err(error_on_line(path, text, line, &cause))
 }
 
 #[cfg(test)]

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
+use super::author_code::is_within;
 use super::declared;
 use crate::model::{Assignment, Config, Faulty, File, Group, Part, STARTER_FOLDER};
-use crate::support::paths::{bare, below, extension, file_name, stem};
+use crate::support::paths::{bare, extension, file_name, stem};
 
 /// Each version is built and run for every student.
 const MAX_VERSIONS: usize = 100;
@@ -23,15 +24,14 @@ pub struct WrittenVersion {
 /// Finds a problem with the keys of a group that has `student_tests` or `faulty`.
 pub(super) fn problem(config: &Config, part: &Part, group: &Group) -> Option<&'static str> {
     let Some(name) = &group.student_tests else {
-        return group
-            .faulty
-            .as_ref()
-            .map(|_| "`faulty` needs `student_tests`");
+        if group.faulty.is_some() {
+            return Some("`faulty` needs `student_tests`");
+        }
+        return None;
     };
     let has_other_job = !group.cases.is_empty()
         || group.generate > 0
         || group.code().is_some()
-        || group.check50.is_some()
         || group.results.is_some()
         || group.rules.is_some()
         || group.check.is_some()
@@ -61,11 +61,7 @@ fn is_given_to_students(config: &Config, group: &Group) -> bool {
     let supplied = config.parts.iter().flat_map(|part| &part.supplied);
     let mut given_folders: Vec<_> = supplied.map(|folder| bare(folder.get_ref())).collect();
     given_folders.push(STARTER_FOLDER);
-    let is_given = |path: &str| {
-        given_folders
-            .iter()
-            .any(|&folder| path == folder || below(folder, path).is_some())
-    };
+    let is_given = |path: &str| given_folders.iter().any(|folder| is_within(folder, path));
     let mut paths = group.faulty.iter().flat_map(Faulty::paths);
     paths.any(|path| is_given(bare(path.get_ref())))
 }

@@ -10,7 +10,7 @@ use crate::model::{Check, Comparison, Config, Group, MAX_CASE_BYTES, Part};
 use crate::support::text::thousands;
 
 const MAX_GENERATED: u32 = 10_000;
-const MAX_REQUIRED_FILES: usize = 100;
+const MAX_FILE_NAMES: usize = 100;
 const MAX_RULES: usize = 100;
 /// The fixed columns of `grades.csv`. Each part's id is a column too, so it cannot be one of these.
 pub const RESERVED_PART_IDS: [&str; 6] =
@@ -61,12 +61,11 @@ fn check_groups(
                 return Err(Problem::at(keys.span(), format!("this case: {cause}")));
             }
         }
-        let in_group =
-            |cause: &str| Problem::at(group.id.span(), format!("group `{}`: {cause}", group.id()));
+        let in_group = |cause: &str| Problem::in_group(&group.id, cause);
         if !group_ids.insert(group.id().to_lowercase()) {
             return Err(in_group("another group has this id"));
         }
-        let cause = problem_with_checks(config, part, group)
+        let cause = problem_with_checks(config, types, part, group)
             .or_else(|| student_tests::problem(config, part, group))
             .or_else(|| problem_with_comparison(config, part, group))
             .or_else(|| problem_with_tests(group))
@@ -138,26 +137,28 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
         Some("remove `builtin` at the top to use `build` or `run`")
     } else if part.weight() == 0.0 && part.withheld.is_empty() {
         Some("it needs a [[part.group]] with points that are not extra credit")
-    } else if part.files.len() > MAX_REQUIRED_FILES || part.files.iter().any(String::is_empty) {
-        Some("`files` is a list of up to 100 names")
-    } else if part.optional_files.len() > MAX_REQUIRED_FILES
-        || part.optional_files.iter().any(String::is_empty)
-    {
-        Some("`optional_files` is a list of up to 100 names")
-    } else if part
-        .optional_files
-        .iter()
-        .any(|name| part.files.contains(name))
-    {
-        Some("a name is in both `files` and `optional_files`; keep one")
-    } else if !part
-        .optional_files
-        .iter()
-        .all(|name| declared::is_inside(name))
-    {
-        Some("`optional_files` takes names inside the student's folder")
+    } else if let Some(cause) = problem_with_files(part) {
+        Some(cause)
     } else if is_built_in && (part.reference.is_some() || part.checker.is_some()) {
         Some("remove `builtin` at the top to use a `reference` or `checker` of your own")
+    } else {
+        None
+    }
+}
+
+/// Finds a problem with the names of the files that students hand in.
+fn problem_with_files(part: &Part) -> Option<&'static str> {
+    let is_list_of_names =
+        |names: &[String]| names.len() <= MAX_FILE_NAMES && !names.iter().any(String::is_empty);
+    let optional = &part.optional_files;
+    if !is_list_of_names(&part.files) {
+        Some("`files` is a list of up to 100 names")
+    } else if !is_list_of_names(optional) {
+        Some("`optional_files` is a list of up to 100 names")
+    } else if optional.iter().any(|name| part.files.contains(name)) {
+        Some("a name is in both `files` and `optional_files`; keep one")
+    } else if !optional.iter().all(|name| declared::is_inside(name)) {
+        Some("`optional_files` takes names inside the student's folder")
     } else {
         None
     }
@@ -172,18 +173,13 @@ fn declares_cases(group: &Group) -> bool {
     !group.cases.is_empty() || group.generate > 0 || group.driver.is_some()
 }
 
-fn takes_a_language_with_memory_checks(config: &Config) -> bool {
-    let Ok(types) = FileTypes::of(config) else {
-        return false;
-    };
-    types
-        .languages
-        .iter()
-        .any(|language| language.has_memory_checks())
-}
-
 /// Finds a problem with the keys that say how a group is judged.
-fn problem_with_checks(config: &Config, part: &Part, group: &Group) -> Option<&'static str> {
+fn problem_with_checks(
+    config: &Config,
+    types: &FileTypes,
+    part: &Part,
+    group: &Group,
+) -> Option<&'static str> {
     let runs_cases = declares_cases(group) || group.has_tests();
     let is_judged_by_grader = runs_cases
         || group.check.is_some()
@@ -191,6 +187,10 @@ fn problem_with_checks(config: &Config, part: &Part, group: &Group) -> Option<&'
         || group.estimate.is_some()
         || group.samples;
     let checks_memory = group.check == Some(Check::Memory);
+    let can_check_memory = types
+        .languages
+        .iter()
+        .any(|language| language.has_memory_checks());
     let has_validator = part.checker.is_some()
         || part.interactor.is_some()
         || config.policy.for_group(group).comparison == Comparison::Kattis;
@@ -198,7 +198,7 @@ fn problem_with_checks(config: &Config, part: &Part, group: &Group) -> Option<&'
         Some("a `manual` group has no cases, rules or checks")
     } else if group.check.is_some() && runs_cases {
         Some("a group with a `check` has no cases of its own")
-    } else if checks_memory && !takes_a_language_with_memory_checks(config) {
+    } else if checks_memory && !can_check_memory {
         Some("`check = \"memory\"` is for C and C++")
     } else if part.interactor.is_some() && (checks_memory || group.estimate.is_some()) {
         Some("a part with an `interactor` has no memory check and no `estimate`")

@@ -19,7 +19,7 @@ pub fn of(assignment: &Assignment, cases: &Cases<'_>, test_lists: &Files) -> Opt
     let mut hasher = blake3::Hasher::new();
     for (path, mut bytes) in files {
         if path == SETTINGS_FILE {
-            bytes = settled(&bytes).ok()?;
+            bytes = canonical_settings(&bytes).ok()?;
         }
         hasher.update(format!("{path}\0{}\0", bytes.len()).as_bytes());
         hasher.update(&bytes);
@@ -28,7 +28,7 @@ pub fn of(assignment: &Assignment, cases: &Cases<'_>, test_lists: &Files) -> Opt
 }
 
 /// Writes the settings in a form that does not depend on how TOML is laid out, or on rounding.
-fn settled(settings: &[u8]) -> Result<Vec<u8>> {
+fn canonical_settings(settings: &[u8]) -> Result<Vec<u8>> {
     let mut table = Value::Table(decode(settings).parse()?);
     round_fractions(&mut table);
     Ok(serde_json::to_vec(&table)?)

@@ -47,14 +47,15 @@ pub fn is_project_file(path: &str) -> bool {
 /// Whether an earlier build made this file. Such files hold paths of the student's machine, which would stop a build
 /// here.
 fn is_left_by_build(path: &str) -> bool {
-    let is_cmakes = [
+    const CMAKE_FILES: [&str; 3] = [
         "CMakeCache.txt",
         "cmake_install.cmake",
         "CTestTestfile.cmake",
-    ]
-    .contains(&file_name(path))
-        || path.split('/').any(|folder| folder == "CMakeFiles");
-    is_cmakes || ["d", "gch", "gcda", "gcno", "ninja"].contains(&extension(path).as_str())
+    ];
+    const EXTENSIONS: [&str; 5] = ["d", "gch", "gcda", "gcno", "ninja"];
+    CMAKE_FILES.contains(&file_name(path))
+        || path.split('/').any(|folder| folder == "CMakeFiles")
+        || EXTENSIONS.contains(&extension(path).as_str())
 }
 
 /// Whether a build or a program may need this file of a project's. What an earlier build made is never taken.

@@ -3,10 +3,10 @@
 //! This layer tells sources from data, executables and clutter, and limits what is read. It does not decide which
 //! file is for which part of an assignment: `engine::intake` does that.
 
+mod command_line;
 mod contents;
 mod intake;
 pub mod kind;
-mod typed;
 
 pub use self::contents::Submission;
 pub use self::intake::Intake;

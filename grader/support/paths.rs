@@ -23,26 +23,6 @@ pub fn extension(path: &str) -> String {
         .to_lowercase()
 }
 
-/// Reads a file that need not exist. Any other reason why it cannot be read is an error.
-pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
-    match std::fs::read(path) {
-        Ok(bytes) => Ok(Some(bytes)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
-    }
-}
-
-/// Writes a file, and first creates the folders that lead to it.
-pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let cannot_write = || format!("cannot write {}", path.display());
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder).with_context(cannot_write)?;
-    }
-    std::fs::write(path, bytes).with_context(cannot_write)
-}
-
 /// Returns the folder that holds `path`, which is empty for a file at the top.
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
@@ -98,6 +78,26 @@ pub fn followed(path: &str) -> Option<String> {
         }
     }
     Some(steps.join("/"))
+}
+
+/// Reads a file that need not exist. Any other reason why it cannot be read is an error.
+pub fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// Writes a file, and first creates the folders that lead to it.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        std::fs::create_dir_all(folder).with_context(cannot_write)?;
+    }
+    std::fs::write(path, bytes).with_context(cannot_write)
 }
 
 /// Creates a temporary folder in `parent` that no other user can enter.

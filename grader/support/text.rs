@@ -1,4 +1,4 @@
-//! Turning bytes into text, and other people's text into something safe to show.
+//! Helpers for text: decoding it, evening out its line ends, comparing it loosely, and making it safe to show.
 
 use std::borrow::Cow;
 use std::fmt::Write;

@@ -104,22 +104,22 @@ fn is_output(assignment: &Assignment, part: &Part, file: &File) -> bool {
     }
     let is_written_by = |line: &&str| {
         let words = paths_in(&line.replace('>', " -o "));
-        let has_sign = |pair: &[String]| ["-o", "-jar"].contains(&pair[0].as_str());
+        let is_after_option = |pair: &[String]| ["-o", "-jar"].contains(&pair[0].as_str());
         words
             .windows(2)
-            .any(|pair| has_sign(pair) && pair[1] == file.path)
+            .any(|pair| is_after_option(pair) && pair[1] == file.path)
     };
     // The work may be translated into another language, or packed into a jar.
     let is_code = KnownLanguages::of(&assignment.config).is_source(&file.path)
         || extension(&file.path) == "jar";
-    let is_translated = is_code && !is_companion(&file.path) && is_named_for_work(part, file);
+    let is_translated = is_code && !is_companion(&file.path) && is_named_for_work(part, &file.path);
     is_translated || lines.iter().any(is_written_by)
 }
 
 /// Whether `supplied = "."` covers `file`. A group's code comes with that group alone.
 fn may_come_unnamed(assignment: &Assignment, part: &Part, file: &File) -> bool {
     let has_other_job = |group: &Group| {
-        let Some(code) = group.code().map(|path| bare(path.get_ref())) else {
+        let Some(code) = group.code_path() else {
             return false;
         };
         let is_beside_hidden = group.hidden && is_within_subfolder(folder_of(code), file);
@@ -135,12 +135,11 @@ fn may_come_unnamed(assignment: &Assignment, part: &Part, file: &File) -> bool {
         let has_extension = file.path.contains(&format!(".{}", extension(name)));
         is_marked && has_extension && !file.path.to_lowercase().contains("test")
     };
-    let mut groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
     !is_for_authors
         && !is_beside_program(assignment, file)
         && !has_secret_name(file)
         && !part.files.iter().any(is_variant)
-        && !groups.any(has_other_job)
+        && !assignment.config.groups().any(has_other_job)
 }
 
 /// Whether `file` shares a subfolder with the reference or another of the author's programs.
@@ -161,7 +160,7 @@ fn has_secret_name(file: &File) -> bool {
 /// Picks from `open` what the hidden groups and the author's programs need, and nothing visible does.
 fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
     let all: Vec<_> = assignment.files_in("").collect();
-    let at = |path: &str| {
+    let files_at = |path: &str| {
         let mut files = all.clone();
         files.retain(|file| is_within(bare(path), &file.path));
         files
@@ -169,13 +168,13 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
     let mut secret = Vec::new();
     let mut visible = Vec::new();
     for word in assignment.config.programs().flat_map(|words| &words.0) {
-        secret.extend(at(word));
+        secret.extend(files_at(word));
     }
     for part in &assignment.config.parts {
         visible.extend(starter_files(assignment, part));
         // A reference needs the same headers as the students' work does.
         if let Some(words) = &part.reference {
-            let needed = with_needs(assignment, at(&words.0[0]), open);
+            let needed = with_needs(assignment, files_at(&words.0[0]), open);
             visible.extend(needed.into_iter().filter(|file| is_companion(&file.path)));
         }
         for group in &part.groups {
@@ -185,10 +184,10 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
                 &mut visible
             };
             if let Some(path) = group.code() {
-                readers.extend(at(path.get_ref()));
+                readers.extend(files_at(path.get_ref()));
             }
             if let Some(line) = &group.command {
-                readers.extend(paths_in(line).iter().flat_map(|path| at(path)));
+                readers.extend(paths_in(line).iter().flat_map(|path| files_at(path)));
                 readers.extend(needed_by_make(assignment, line, &all));
             }
         }
@@ -222,14 +221,7 @@ fn needed_by_make(assignment: &Assignment, line: &str, open: &[File]) -> Vec<Fil
         let wanted = Makefile::read(makefile).wanted_for(&call.goals);
         let is_goal = |file: &File| call.goals.iter().any(|goal| goal == base_name(&file.path));
         let is_wanted = |file: &&File| {
-            let stem = file.path.rsplit_once('.').map_or("", |(stem, _)| stem);
-            let products = [
-                stem.to_owned(),
-                format!("{stem}.o"),
-                format!("{stem}.class"),
-            ];
-            let is_built = known.is_source(&file.path)
-                && products.iter().any(|path| wanted.targets.contains(path));
+            let is_built = known.is_source(&file.path) && wanted.has_product_of(&file.path);
             let is_named = wanted.targets.contains(&file.path) || wanted.words.contains(&file.path);
             let is_secret =
                 has_secret_name(file) && !is_goal(file) && !is_for_hidden_goal(&call, file);

@@ -87,6 +87,15 @@ pub struct Wanted {
     pub words: BTreeSet<String>,
 }
 
+impl Wanted {
+    /// Whether one of the targets is a program, an object or a class that has the stem of `source`.
+    pub fn has_product_of(&self, source: &str) -> bool {
+        let stem = source.rsplit_once('.').map_or("", |(stem, _)| stem);
+        let is_target = |ending: &&str| self.targets.contains(&format!("{stem}{ending}"));
+        ["", ".o", ".class"].iter().any(is_target)
+    }
+}
+
 impl Makefile {
     pub fn read(file: &File) -> Self {
         let text = decode(&file.bytes).replace('\r', "").replace("\\\n", " ");

@@ -30,10 +30,10 @@ pub fn base_name(path: &str) -> &str {
     file_name(path).split(['.', '$']).next().unwrap_or_default()
 }
 
-/// Whether `file` has the base name of a file that students write.
-pub fn is_named_for_work(part: &Part, file: &File) -> bool {
+/// Whether `path` has the base name of a file that students write.
+pub fn is_named_for_work(part: &Part, path: &str) -> bool {
     part.student_files()
-        .any(|name| base_name(name) == base_name(&file.path))
+        .any(|name| base_name(name) == base_name(path))
 }
 
 /// Whether `file` is compiled, and either holds the work or can be built anew by the shell `lines`.
@@ -49,7 +49,7 @@ pub fn is_left_by_a_build(
     }
     let words: Vec<_> = lines.iter().flat_map(|line| paths_in(line)).collect();
     let is_output = |pair: &[String]| pair[0] == "-o" && pair[1] == file.path;
-    if is_named_for_work(part, file) || words.windows(2).any(is_output) {
+    if is_named_for_work(part, &file.path) || words.windows(2).any(is_output) {
         return true;
     }
 
@@ -69,10 +69,7 @@ pub fn is_left_by_a_build(
     let called = calls.iter().filter_map(|call| call.makefile_among(&files));
     for makefile in called.chain(default_makefile(&files)).map(Makefile::read) {
         let wanted = makefile.wanted_for(std::slice::from_ref(&file.path));
-        let is_work = |target: &String| {
-            part.student_files()
-                .any(|name| base_name(name) == base_name(target))
-        };
+        let is_work = |target: &String| is_named_for_work(part, target);
         if makefile.has_rule_for(&file.path) && (builds || wanted.targets.iter().any(is_work)) {
             return true;
         }

@@ -85,28 +85,30 @@ pub fn starter_files(assignment: &Assignment, part: &Part) -> Vec<File> {
     let closed = closed_paths(&assignment.config);
     let is_starter = |file: &File| {
         let is_in_place = ["", STARTER_FOLDER].contains(&folder_of(&file.path));
-        let has_name = |name: &String| file_name(name) == file_name(&file.path);
         let is_closed = closed.iter().any(|place| is_within(place, &file.path));
-        is_in_place && part.student_files().any(has_name) && !is_closed
+        is_in_place && is_written_by_students(part, file) && !is_closed
     };
     assignment.files_in("").filter(is_starter).collect()
+}
+
+/// Whether `file` has the name of one that students hand in, in whatever folder.
+fn is_written_by_students(part: &Part, file: &File) -> bool {
+    part.student_files()
+        .any(|name| file_name(name) == file_name(&file.path))
 }
 
 /// Returns the files that are open to `group`, or to every group if there is none.
 fn open_to(assignment: &Assignment, part: &Part, group: Option<&Group>) -> Vec<File> {
     let closed = closed_paths(&assignment.config);
     let hidden = hidden_paths(assignment, group);
-    let code = group.and_then(code_path);
+    let code = group.and_then(Group::code_path);
     let solution_folders = solution_folders(&assignment.config, group);
-
     let known = KnownLanguages::of(&assignment.config);
 
     let mut open = Vec::new();
     for file in assignment.files_in("") {
         let holds_file = |place: &&str| is_within(place, &file.path);
-        let is_students = part
-            .student_files()
-            .any(|name| file_name(name) == file_name(&file.path));
+        let is_students = is_written_by_students(part, &file);
         // A hidden folder may lie inside this group's or around it, and the innermost one decides.
         let is_hidden = hidden.iter().any(|place| {
             let is_code_further_in =
@@ -140,7 +142,7 @@ fn closed_paths(config: &Config) -> Vec<&str> {
 /// Returns, for each reference, the outermost folder that holds it and not the group's code. The sources in such a
 /// folder belong to the solution.
 fn solution_folders<'a>(config: &'a Config, group: Option<&Group>) -> Vec<&'a str> {
-    let code = match group.map(code_path) {
+    let code = match group.map(Group::code_path) {
         Some(Some(code)) => code,
         Some(None) => return Vec::new(),
         None => "",
@@ -164,9 +166,8 @@ fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'
         None => paths_in_open_lines(&assignment.config),
     };
     let mut paths = Vec::new();
-    let groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
-    for hidden_group in groups.filter(|other| other.hidden) {
-        paths.extend(code_path(hidden_group));
+    for hidden_group in assignment.config.groups().filter(|other| other.hidden) {
+        paths.extend(hidden_group.code_path());
         let in_hidden_command = paths_in_command(hidden_group);
         for path in assignment.files.keys() {
             if in_hidden_command.contains(path) && !in_open_command.contains(path) {
@@ -174,7 +175,7 @@ fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'
             }
         }
     }
-    paths.retain(|&path| group.and_then(code_path) != Some(path));
+    paths.retain(|&path| group.and_then(Group::code_path) != Some(path));
     paths
 }
 
@@ -189,10 +190,6 @@ fn paths_in_open_lines(config: &Config) -> Vec<String> {
         }
     }
     paths
-}
-
-fn code_path(group: &Group) -> Option<&str> {
-    group.code().map(|path| bare(path.get_ref()))
 }
 
 fn paths_in_command(group: &Group) -> Vec<String> {

@@ -14,11 +14,10 @@ pub const FILE: &str = "expected.toml";
 /// Marks are rounded, so a score may miss its range by this much.
 const SCORE_TOLERANCE: f64 = 0.005;
 
-/// A verdict as Kattis has it.
+/// A verdict in Kattis's terms, which are coarser than ours.
 #[derive(
     Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
 )]
-/// A verdict in Kattis's terms, which are coarser than ours.
 pub enum Code {
     #[serde(rename = "AC")]
     #[strum(serialize = "AC")]

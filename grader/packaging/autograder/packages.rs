@@ -60,12 +60,12 @@ pub fn system_packages(assignment: &Assignment) -> Result<Vec<&'static str>> {
 }
 
 fn has_check50(assignment: &Assignment) -> bool {
-    let mut groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
+    let mut groups = assignment.config.groups();
     groups.any(|group| group.check50.is_some())
 }
 
 fn suite_files(assignment: &Assignment) -> Vec<File> {
-    let groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
+    let groups = assignment.config.groups();
     let suites: Vec<_> = groups
         .flat_map(|group| &group.suite)
         .map(|path| bare(path.get_ref()))

@@ -39,8 +39,8 @@ pub fn secret_paths(assignment: &Assignment) -> BTreeSet<&str> {
     let parts = &assignment.config.parts;
     let mut hidden_code = BTreeSet::new();
     let mut open_code = BTreeSet::new();
-    for group in parts.iter().flat_map(|part| &part.groups) {
-        let code = group.code().map(|path| bare(path.get_ref()));
+    for group in assignment.config.groups() {
+        let code = group.code_path();
         if group.hidden {
             hidden_code.extend(code);
         } else {
@@ -121,7 +121,7 @@ pub fn cases_of<'c>(
 /// Fails if hidden inputs come from the default seed. A bundle tells how inputs are generated, so only the seed keeps
 /// the hidden ones secret.
 pub fn ensure_secret_seed(assignment: &Assignment, seed: u64) -> Result<()> {
-    let mut groups = assignment.config.parts.iter().flat_map(|part| &part.groups);
+    let mut groups = assignment.config.groups();
     if seed == DEFAULT_SEED
         && let Some(group) = groups.find(|group| group.hidden && group.generate > 0)
     {

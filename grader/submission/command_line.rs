@@ -125,9 +125,9 @@ impl Submission {
                         .any(|import| stem(import) == name && !is_companion(import));
                 let is_named = !name.starts_with('.') && starts_a_path_in(&text, &name);
                 if wanted.contains(&name) || is_package || is_named {
-                    let known = self.sources.len();
+                    let sources_before = self.sources.len();
                     self.add_beside(intake, &folder.join(name))?;
-                    named.extend_from_slice(&self.sources[known..]);
+                    named.extend_from_slice(&self.sources[sources_before..]);
                 }
             }
         }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::arguments::{Ask, AssignmentChoice};
-use super::class::{Bar, Grading};
+use super::grading::Grading;
 use super::output::say;
+use super::progress::Bar;
 use super::services::load_assignment;
 use crate::classroom::record::Record;
 use crate::classroom::{Class, oral};

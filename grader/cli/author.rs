@@ -10,7 +10,7 @@ use super::output::{say, warn};
 use super::services::{self, load_assignment, with_assignment};
 use crate::engine;
 use crate::languages::{BuildEnvironment, FileTypes};
-use crate::model::{Assignment, Files, Group, Marks, SETTINGS_FILE, Visibility, shell_word};
+use crate::model::{Assignment, Files, Marks, SETTINGS_FILE, Visibility, shell_word};
 use crate::packaging::{autograder, bundle};
 use crate::render::github;
 use crate::render::terminal::{CAUTION, list_item, paint, paragraph};
@@ -70,7 +70,7 @@ pub fn import(arguments: &Import) -> Result<()> {
 
 pub fn bundle(choice: &AssignmentChoice, out: &Path, options: &Options) -> Result<()> {
     let mut fingerprint = None;
-    let files = with_assignment(choice, options, |prepared, loader, _| {
+    let files = with_assignment(choice, options, |prepared, loader| {
         fingerprint = prepared.fingerprint.clone();
         engine::verify::ensure_examples_are_unsolved(prepared, loader)?;
         bundle::ensure_secret_seed(prepared.assignment, prepared.seed)?;
@@ -119,7 +119,7 @@ fn describe_bundle(files: &Files, out: &Path) -> Result<String> {
 }
 
 pub fn gradescope(
-    assignment: &AssignmentChoice,
+    choice: &AssignmentChoice,
     out: &Path,
     grader: Option<PathBuf>,
     visibility: Visibility,
@@ -128,22 +128,22 @@ pub fn gradescope(
         Some(path) => path,
         None => std::env::current_exe()?,
     };
-    let mut loaded = load_assignment(&assignment.name)?;
+    let mut loaded = load_assignment(&choice.name)?;
     let parts = &loaded.config.parts;
     let has_tests = parts
         .iter()
         .flat_map(|part| &part.groups)
-        .any(|group: &Group| group.has_tests() || group.student_tests.is_some());
+        .any(|group| group.has_tests() || group.student_tests.is_some());
     // The list of tests may be fixed by an example solution, which the zip does not hold.
     // Mutants are fixed here too, so that every student's tests meet the same ones.
     if has_tests {
-        let test_lists = with_assignment(assignment, &Options::default(), |prepared, _, _| {
+        let test_lists = with_assignment(choice, &Options::default(), |prepared, _| {
             prepared.test_lists()
         })?;
         loaded.files.extend(test_lists);
     }
     let tools = authors_tools(&loaded)?;
-    let zip = autograder::zip(&loaded, assignment.seed, visibility, &grader, &tools)?;
+    let zip = autograder::zip(&loaded, choice.seed, visibility, &grader, &tools)?;
     write_file(out, &zip)?;
     if autograder::needs_c_library(&grader)? {
         warn(

@@ -4,15 +4,14 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 
-use super::arguments::{Check, Options};
+use super::arguments::Check;
 use super::output::{Status, complain, say, tell, warn};
-use super::services::with_assignment;
+use super::services::{sandbox_warning, with_assignment};
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{ProgramLoader, grade};
 use crate::model::{Ignored, Marks, Part, PartReport, Report, StudentReport, Verdict};
 use crate::render::terminal::{FAINT, paint};
 use crate::render::{Format, github, lines, render};
-use crate::sandbox::{Sandbox, SystemSandbox, guards};
 use crate::submission::{Intake, Submission};
 
 pub fn run(arguments: &Check) -> Result<Status> {
@@ -23,7 +22,7 @@ pub fn run(arguments: &Check) -> Result<Status> {
     let report = with_assignment(
         &arguments.assignment,
         &arguments.options,
-        |prepared, loader, _| grade_submission(prepared, loader, arguments),
+        |prepared, loader| grade_submission(prepared, loader, arguments),
     )?;
     let report = for_showing(report, arguments);
 
@@ -99,13 +98,6 @@ fn add_seed(report: &mut Report, seed: u64) {
                 .extend(["--seed".to_owned(), seed.to_string()]);
         }
     }
-}
-
-/// Says which protections programs would lack with these options, if any. No program is run to find
-/// out.
-pub fn sandbox_warning(options: &Options) -> Result<Option<String>> {
-    let sandbox = SystemSandbox::start(options.confinement(), Vec::new())?;
-    Ok(guards::sandbox_warning(sandbox.protections()))
 }
 
 fn grade_submission(

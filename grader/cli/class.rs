@@ -1,22 +1,19 @@
-//! The command `grader class`: it runs a class or one shard of it, shows the progress and prints the summary.
+//! The command `grader class`: it runs a class or one shard of it, and prints the summary.
 
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
-use indicatif::{
-    HumanDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressState, ProgressStyle,
-};
+use anyhow::Result;
 
-use super::arguments::{AssignmentChoice, Class, ClassOptions, Options};
-use super::services::with_assignment;
-use super::{Status, complain, say, warn};
+use super::arguments::{Class, ClassOptions};
+use super::grading::Grading;
+use super::output::{Status, complain, say};
+use super::progress::Bar;
 use crate::builtins;
 use crate::classroom::shard::grade::ShardRun;
 use crate::classroom::shard::share::Share;
-use crate::classroom::{self, Forget, Progress, Request, Submissions, Summary};
-use crate::engine::prepare::PreparedAssignment;
-use crate::engine::{Feedback, ProgramLoader};
+use crate::classroom::{self, Forget, Request, Submissions, Summary};
+use crate::engine::Feedback;
 use crate::model::shell_word;
 use crate::render::github;
 use crate::render::pages::Pages;
@@ -95,45 +92,6 @@ fn lasting_place(name: &Path) -> Result<String> {
     Ok(place.to_string_lossy().into_owned())
 }
 
-/// How a class's programs are to be run.
-pub struct Grading<'a> {
-    pub assignment: &'a AssignmentChoice,
-    pub options: &'a Options,
-    pub allows_incomplete_sandbox: bool,
-    pub feedback: Feedback,
-}
-
-impl Grading<'_> {
-    /// Prepares the assignment, and calls `work` with a loader that is set up for a class.
-    pub fn run<T: Send>(
-        &self,
-        work: impl FnOnce(&PreparedAssignment<'_>, ProgramLoader<'_>) -> Result<T> + Send,
-    ) -> Result<T> {
-        with_assignment(self.assignment, self.options, |prepared, loader, _| {
-            self.ensure_sandbox_is_accepted(&prepared.warnings)?;
-            let loader = ProgramLoader {
-                feedback: self.feedback,
-                is_thorough: false,
-                ..loader
-            };
-            work(prepared, loader)
-        })
-    }
-
-    /// Refuses to run a class's programs with a protection missing, unless a flag allows that.
-    fn ensure_sandbox_is_accepted(&self, warnings: &[String]) -> Result<()> {
-        if self.allows_incomplete_sandbox || self.options.no_sandbox {
-            return Ok(());
-        }
-        if let Some(warning) = warnings.first() {
-            bail!(
-                "{warning} To run a class's programs on this machine all the same, add --allow-incomplete-sandbox"
-            );
-        }
-        Ok(())
-    }
-}
-
 fn grading(arguments: &Class) -> Grading<'_> {
     Grading {
         assignment: &arguments.assignment,
@@ -192,48 +150,4 @@ pub fn close(mut text: String, summary: &Summary, out: &Path) -> Result<Status> 
     );
     say(&github::without_commands(text))?;
     Ok(status_of_run(summary.ungraded, "see the attention list"))
-}
-
-/// A progress bar on standard error, which stays hidden until grading starts.
-pub struct Bar(ProgressBar);
-
-impl Bar {
-    pub fn new() -> Result<Self> {
-        Self::labelled("Grading")
-    }
-
-    pub fn labelled(label: &'static str) -> Result<Self> {
-        let style = ProgressStyle::with_template("{msg} {bar:36} {pos}/{len}{left}")?
-            .with_key("left", time_left);
-        let bar = ProgressBar::hidden()
-            .with_style(style)
-            .with_message(label)
-            .with_finish(ProgressFinish::AndClear);
-        Ok(Self(bar))
-    }
-}
-
-impl Progress for Bar {
-    fn waiting_for(&self, folder: &Path) {
-        warn(&format!(
-            "waiting for another run that writes to {}",
-            folder.display()
-        ));
-    }
-
-    fn start(&self, students: usize) {
-        self.0.set_draw_target(ProgressDrawTarget::stderr());
-        self.0.set_length(students as u64);
-        self.0.reset();
-    }
-
-    fn advance(&self) {
-        self.0.inc(1);
-    }
-}
-
-fn time_left(state: &ProgressState, text: &mut dyn std::fmt::Write) {
-    if state.pos() > 0 {
-        let _ = write!(text, ", about {} left", HumanDuration(state.eta()));
-    }
 }

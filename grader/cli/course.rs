@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::arguments::Course;
-use super::output::{say, warn};
+use super::output::{say, warn_of_waiting};
 use crate::course::settings::Settings;
 use crate::course::{self, Request};
 use crate::render::course::{Pages, closing_summary};
@@ -17,14 +17,14 @@ pub fn run(arguments: &Course) -> Result<()> {
         gradebook: arguments.gradebook.as_deref(),
         column: arguments.column.as_deref(),
     };
-    let out = arguments.out.display();
-    let waiting = || warn(&format!("waiting for another run that writes to {out}"));
+    let waiting = || warn_of_waiting(&arguments.out);
     let outcome = course::run(&request, &Pages::new(&settings)?, waiting)?;
 
     let mut text = closing_summary(&settings, &outcome);
     text += &format!(
-        "Wrote {} and feedback/ to {out}\n",
-        outcome.written.join(", ")
+        "Wrote {} and feedback/ to {}\n",
+        outcome.written.join(", "),
+        arguments.out.display()
     );
     say(&github::without_commands(text))
 }

@@ -6,9 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::arguments::{AssignmentChoice, Import};
-use super::check::sandbox_warning;
 use super::init::write_new;
-use super::services::with_assignment;
+use super::services::{sandbox_warning, with_assignment};
 use crate::assignment::SNAPSHOT_FILE;
 use crate::assignment::snapshot;
 use crate::engine::prepare::PreparedAssignment;
@@ -29,7 +28,7 @@ pub fn prove(imported: &mut Imported, arguments: &Import) -> Result<Option<f64>>
     let folder = crate::support::paths::private_folder_in(&std::env::temp_dir())?;
     write_new(folder.path(), &imported.files)?;
     let choice = AssignmentChoice::named(folder.path().join(SETTINGS_FILE));
-    let findings = with_assignment(&choice, &arguments.options, |prepared, loader, _| {
+    let findings = with_assignment(&choice, &arguments.options, |prepared, loader| {
         // Only a suite's framework can say which cases it has.
         let cases = prepared.cases();
         imported.cases = cases.len();

@@ -79,7 +79,7 @@ fn name_for(folder: &Path) -> Result<String> {
 
 fn store_snapshot(folder: &Path) -> Result<()> {
     let choice = AssignmentChoice::named(folder.join(SETTINGS_FILE));
-    with_assignment(&choice, &Options::default(), |prepared, _, _| {
+    with_assignment(&choice, &Options::default(), |prepared, _| {
         snapshot::store(&prepared.cases(), folder)
     })
 }

@@ -39,7 +39,7 @@ pub fn list(assignment: Option<&Path>) -> Result<()> {
 
 fn describe(name: &Path, depth: Depth) -> Result<String> {
     let choice = AssignmentChoice::named(name);
-    with_assignment(&choice, &Options::default(), |prepared, _, _| {
+    with_assignment(&choice, &Options::default(), |prepared, _| {
         let assignment = prepared.assignment;
         let title = one_line(assignment.title());
         let mut text = format!("{}  {title}\n", paint(STRONG, assignment.name()));
@@ -99,19 +99,15 @@ fn tagged_title(group: &Group) -> String {
 }
 
 pub fn write_cases(arguments: &Cases) -> Result<()> {
-    with_assignment(
-        &arguments.assignment,
-        &arguments.options,
-        |prepared, _, _| {
-            if arguments.visible_only {
-                for part in &mut prepared.parts {
-                    part.groups.retain(|group| !group.group.hidden);
-                }
+    with_assignment(&arguments.assignment, &arguments.options, |prepared, _| {
+        if arguments.visible_only {
+            for part in &mut prepared.parts {
+                part.groups.retain(|group| !group.group.hidden);
             }
-            warn_of_hidden_groups(prepared);
-            write_case_files(prepared, &arguments.out)
-        },
-    )
+        }
+        warn_of_hidden_groups(prepared);
+        write_case_files(prepared, &arguments.out)
+    })
 }
 
 fn warn_of_hidden_groups(prepared: &PreparedAssignment<'_>) {

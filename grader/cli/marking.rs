@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::arguments::{Assign, Review};
-use super::output::{say, tell, warn};
+use super::output::{say, tell, warn, warn_of_waiting};
 use crate::classroom::team::assign::{self, Request};
 use crate::classroom::team::session::Person;
 use crate::model::{check_marker_name, shell_word};
@@ -50,12 +50,7 @@ pub fn assign(arguments: &Assign) -> Result<()> {
         moves: &arguments.moves,
         groups: &arguments.groups,
     };
-    let waiting = || {
-        warn(&format!(
-            "waiting for another run that writes to {}",
-            folder.display()
-        ))
-    };
+    let waiting = || warn_of_waiting(folder);
     let summary = assign::run(folder, &request, Pages::new, waiting)?;
 
     let mut text = String::new();

@@ -4,9 +4,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::Status;
 use super::arguments::{self, AssignmentChoice};
-use super::class::{Bar, Grading, close, request, warning_lines};
+use super::class::{close, request, warning_lines};
+use super::grading::Grading;
+use super::output::Status;
+use super::progress::Bar;
 use super::services::thread_pool;
 use crate::classroom::shard::merge::Merge;
 use crate::classroom::shard::{LocalAssignment, Machine};

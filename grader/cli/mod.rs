@@ -7,12 +7,14 @@ mod check;
 mod class;
 mod course;
 mod doctor;
+mod grading;
 mod import;
 mod init;
 mod inspect;
 mod marking;
 mod merge;
 mod output;
+mod progress;
 mod services;
 mod sync;
 mod verify;
@@ -24,7 +26,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use self::arguments::{CacheAction, Command};
-use self::output::{Status, complain, say, tell, warn};
+use self::output::{Status, complain, say, tell};
 
 /// Runs the `grader` command with this process's arguments.
 pub fn run_grader() -> ExitCode {

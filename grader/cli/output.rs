@@ -1,6 +1,7 @@
 //! What a command gives back: its result, its errors and warnings, and its exit status.
 
 use std::io::{ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -44,4 +45,12 @@ pub fn complain(message: &str) {
 pub fn warn(message: &str) {
     let label = paint(CAUTION.bold(), "warning:");
     tell(&format!("{label} {}\n", printable(message)));
+}
+
+/// Says why nothing happens while another run holds the lock on `folder`.
+pub fn warn_of_waiting(folder: &Path) {
+    warn(&format!(
+        "waiting for another run that writes to {}",
+        folder.display()
+    ));
 }

@@ -1,4 +1,4 @@
-//! Wiring: from the command line's options to a sandbox, a cache and a prepared assignment.
+//! Turns the command line's options into a sandbox, a cache and a prepared assignment.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ use crate::engine::{Feedback, ProgramLoader};
 use crate::languages::{self, BuildEnvironment, Toolchains};
 use crate::model::{Assignment, SETTINGS_FILE};
 use crate::packaging::bundle;
-use crate::sandbox::{Sandbox, SystemSandbox};
+use crate::sandbox::{Sandbox, SystemSandbox, guards};
 use crate::support::cache::{self, Cache};
 use crate::support::paths::write_file;
 use crate::support::text::nearest;
@@ -88,6 +88,13 @@ pub fn start(options: &Options) -> Result<(SystemSandbox, Cache)> {
     Ok((sandbox, cache))
 }
 
+/// Says which protections programs would lack with these options, if any. No program is run to find
+/// out.
+pub fn sandbox_warning(options: &Options) -> Result<Option<String>> {
+    let sandbox = SystemSandbox::start(options.confinement(), Vec::new())?;
+    Ok(guards::sandbox_warning(sandbox.protections()))
+}
+
 /// Opens the lasting cache, or a temporary one if that cannot be used.
 fn open_cache(sandbox: &SystemSandbox) -> Result<Cache> {
     let limit = cache::limit_bytes()?;
@@ -145,7 +152,7 @@ pub fn thread_pool(options: &Options) -> Result<rayon::ThreadPool> {
 pub fn with_assignment<T: Send>(
     choice: &AssignmentChoice,
     options: &Options,
-    work: impl FnOnce(&mut PreparedAssignment<'_>, ProgramLoader<'_>, &Cache) -> Result<T> + Send,
+    work: impl FnOnce(&mut PreparedAssignment<'_>, ProgramLoader<'_>) -> Result<T> + Send,
 ) -> Result<T> {
     if choice.seed.is_some() {
         crate::sandbox::hide_argument("--seed");
@@ -175,6 +182,6 @@ pub fn with_assignment<T: Send>(
     };
     thread_pool(options)?.install(|| {
         let mut prepared = PreparedAssignment::new(&assignment, built_in, loader, choice.seed)?;
-        work(&mut prepared, loader, &cache)
+        work(&mut prepared, loader)
     })
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::arguments::{Connection, Pull, Push};
-use super::output::{Status, complain, say, warn};
+use super::output::{Status, complain, say, warn, warn_of_waiting};
 use crate::classroom::Published;
 use crate::model::shell_word;
 use crate::render::pages::Pages;
@@ -43,12 +43,7 @@ pub fn push(arguments: &Push) -> Result<Status> {
     let location = Location::parse(&arguments.url)?;
     let url = location.url();
     let folder = &arguments.marks;
-    let waiting = || {
-        warn(&format!(
-            "waiting for another run that writes to {}",
-            folder.display()
-        ))
-    };
+    let waiting = || warn_of_waiting(folder);
     let class = ClassMarks::new(Published::read(folder, Pages::new, waiting)?, &url)?;
     let request = Request {
         marks_folder: folder,
@@ -62,10 +57,10 @@ pub fn push(arguments: &Push) -> Result<Status> {
     let mut plan = Plan::new(&*platform, &class, request)?;
     bar.say(render::sync::plan(&plan, &*platform))?;
     let entries = plan.entries.iter();
-    let due = entries
+    let to_send = entries
         .filter(|entry| matches!(entry.step, Step::Send(_)))
         .count();
-    if due == 0 {
+    if to_send == 0 {
         say("There is nothing to send.\n")?;
     } else if !arguments.yes {
         say("Nothing was sent. To send this, add --yes.\n")?;
@@ -76,13 +71,13 @@ pub fn push(arguments: &Push) -> Result<Status> {
 
     // Even with nothing to send, this notes the grades that a killed push sent and never read back.
     let outcomes = plan.send(&*platform)?;
-    if due > 0 {
+    if to_send > 0 {
         bar.say(render::sync::sent(&plan, &outcomes, platform.name()))?;
     }
     let settled = outcomes
         .values()
         .filter(|outcome| !matches!(outcome, Outcome::Failed(_)));
-    let unsent = due - settled.count();
+    let unsent = to_send - settled.count();
     if unsent > 0 {
         complain(&format!(
             "the push is not finished for {}; it is safe to run this command again",

@@ -16,7 +16,7 @@ use crate::support::text::count;
 
 pub fn run(arguments: &Verify) -> Result<Status> {
     let choice = AssignmentChoice::named(&arguments.assignment);
-    with_assignment(&choice, &arguments.options, |prepared, loader, _| {
+    with_assignment(&choice, &arguments.options, |prepared, loader| {
         let proof = prove(prepared, loader, arguments)?;
         let name = prepared.assignment.name();
         let mut closing = format!("{name}: {}", conclusion(&proof));

@@ -51,7 +51,7 @@ pub fn run(arguments: &Check) -> Result<()> {
     }
 }
 
-/// If the assignment cannot be read, the check itself says why.
+/// Returns the assignment's languages, or the usual ones if it cannot be read. The check itself then says why.
 fn known_languages(arguments: &Check) -> KnownLanguages {
     match super::services::load_assignment(&arguments.assignment.name) {
         Ok(assignment) => KnownLanguages::of(&assignment.config),

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::imported::ProvingRuns;
 use super::original::Original;
+use super::settings::SUPPLIED;
 use crate::model::Files;
-use crate::support::paths::folder_of;
+use crate::support::paths::{below, folder_of};
 use crate::support::text::one_line;
 
 /// How many of the files left behind in one folder are named.
@@ -48,13 +49,11 @@ impl Draft {
         }
     }
 
-    /// Moves a file from the original to the assignment. Returns false if there is no such file.
-    pub fn carry(&mut self, from: &str, to: &str) -> bool {
-        let Some(bytes) = self.original.remove(from) else {
-            return false;
-        };
-        self.files.insert(to.to_owned(), bytes);
-        true
+    /// Moves a file from the original to the assignment, if there is such a file.
+    pub fn carry(&mut self, from: &str, to: &str) {
+        if let Some(bytes) = self.original.remove(from) {
+            self.files.insert(to.to_owned(), bytes);
+        }
     }
 
     /// Copies a file to the assignment, and leaves it in the original for another test that needs it too.
@@ -72,6 +71,12 @@ impl Draft {
                 self.carry(candidate.as_ref(), to);
             }
         }
+    }
+
+    pub fn has_supplied_files(&self) -> bool {
+        self.files
+            .keys()
+            .any(|path| below(SUPPLIED, path).is_some())
     }
 
     /// The original's paths that begin with `start`.

@@ -12,6 +12,7 @@ pub struct Imported {
     /// The kind of assignment that was imported, in words.
     pub kind: &'static str,
     pub files: Files,
+    /// This is zero until the caller has prepared the assignment and counted its cases.
     pub cases: usize,
     /// A sentence on each thing that is not carried over, with the reason.
     pub left_behind: Vec<String>,

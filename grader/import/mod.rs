@@ -1,4 +1,5 @@
-//! Other systems' assignments, converted to ours: Kattis packages, GitHub Classroom's tests and plain pairs of files.
+//! Other systems' assignments, converted to ours: Kattis packages, check50's checks, GitHub Classroom's tests,
+//! nbgrader's and Otter's notebooks, and plain pairs of files.
 //!
 //! The original's scoring is kept exactly, or the import fails and names what stands in the way. Whatever else is
 //! left behind is listed. This layer runs nothing and writes nothing: it returns the new assignment's files, and a

@@ -6,12 +6,20 @@ use crate::languages::KnownLanguages;
 
 /// The time limit for an original that neither states nor implies one.
 pub const USUAL_SECONDS: f64 = 2.0;
+/// The folder of the files that the assignment supplies to each program, in the place of a student's copies.
+pub const SUPPLIED: &str = "supplied";
 
 const MAX_ID_CHARS: usize = 56;
 
 /// Writes `value` in TOML.
 pub fn value(value: impl Into<toml::Value>) -> String {
     value.into().to_string()
+}
+
+/// Drops the error that dividing points and adding them up again leaves, so that ten tenths are written as 1.
+pub fn rounded(points: f64) -> f64 {
+    const STEPS: f64 = 1e9;
+    (points * STEPS).round() / STEPS
 }
 
 /// Writes the value of `language` that allows each language that every assignment knows.

@@ -229,10 +229,7 @@ fn suite(draft: &mut Draft, arguments: &[&str]) -> Result<Run> {
     };
     let suite = format!("suites/{found}");
     let mut needed = vec![found.to_owned(), in_folder_of(found, "conftest.py")];
-    // A folder of tests holds their helpers and data. Any other folder may hold the student's own files.
-    if ["test", "tests"].contains(&file_name(folder_of(found))) {
-        needed.extend(draft.paths_at(folder_of(found)));
-    }
+    needed.extend(helpers_of_tests(draft, found));
     for path in needed {
         draft.carry(&path, &format!("suites/{path}"));
     }
@@ -241,6 +238,17 @@ fn suite(draft: &mut Draft, arguments: &[&str]) -> Result<Run> {
         suite: Some(suite),
         ..Run::default()
     })
+}
+
+/// Returns all that lies with the file of tests at `path`, if that is in a folder of tests. Such a folder holds their
+/// helpers and data, while any other may hold the student's own files.
+pub fn helpers_of_tests(draft: &Draft, path: &str) -> Vec<String> {
+    let folder = folder_of(path);
+    if ["test", "tests"].contains(&file_name(folder)) {
+        draft.paths_at(folder)
+    } else {
+        Vec::new()
+    }
 }
 
 /// Whether a test runner with these `arguments` runs the file at `path`, and no named file besides.

@@ -5,16 +5,15 @@ use std::sync::LazyLock;
 use anyhow::{Result, ensure};
 use regex::Regex;
 
-use super::run::Run;
+use super::run::{Run, helpers_of_tests};
 use super::test::Test;
 use crate::import::draft::Draft;
+use crate::import::settings::SUPPLIED;
 use crate::languages;
 use crate::submission::kind::BUILD_FILES;
-use crate::support::paths::{extension, file_name, folder_of, stem};
+use crate::support::paths::{extension, file_name, stem};
 use crate::support::text::{pattern, quote};
 
-/// The folder of the files that replace a student's copies.
-pub const SUPPLIED: &str = "supplied";
 /// The folder of the tests that Classroom's Python grader finds.
 const PYTEST_SUITE: &str = "pytest-suite";
 
@@ -84,10 +83,7 @@ pub fn pytest(draft: &mut Draft) -> Result<Run> {
         "the source has no file of tests for pytest"
     );
     for path in &test_files {
-        // A folder of tests holds their helpers and data. Any other folder may hold the student's own files.
-        if ["test", "tests"].contains(&file_name(folder_of(path))) {
-            needed.extend(draft.paths_at(folder_of(path)));
-        }
+        needed.extend(helpers_of_tests(draft, path));
     }
     for path in test_files.iter().chain(&needed) {
         draft.copy(path, &format!("{PYTEST_SUITE}/{path}"));

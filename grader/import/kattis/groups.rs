@@ -8,7 +8,7 @@ use super::data::{Case, CaseSet, Data, SAMPLE, SECRET};
 use super::shares::Share;
 use crate::import::draft::Draft;
 use crate::import::original::MAX_BYTES;
-use crate::import::settings::{id, unique, value};
+use crate::import::settings::{id, rounded, unique, value};
 use crate::model::{CaseKeys, Word};
 use crate::support::paths::folder_of;
 use crate::support::text::one_line;
@@ -160,8 +160,7 @@ fn write_table(draft: &mut Draft, data: &Data, group: &Group) {
     } else {
         group.points
     };
-    // Dividing points among cases and adding them up again leaves an error in the last digits.
-    let points = (points * 1e9).round() / 1e9;
+    let points = rounded(points);
     draft.settings += &format!(
         "\n[[part.group]]\nid = {}\npoints = {points}\n",
         value(&*group.id)

@@ -29,7 +29,7 @@ struct Rules {
 }
 
 /// Works out the score and the verdict of the whole of `data/`.
-pub fn result(problem: &Problem, data: &Data) -> Result<Outcome> {
+pub fn outcome(problem: &Problem, data: &Data) -> Result<Outcome> {
     let usual = Rules {
         accept_score: 1.0,
         stops_at_rejection: true,

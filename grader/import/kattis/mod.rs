@@ -5,6 +5,7 @@ mod examples;
 mod groups;
 mod legacy_scoring;
 mod limits;
+mod newer_scoring;
 mod problem;
 mod requirements;
 mod scoring;
@@ -15,23 +16,16 @@ mod yaml;
 use anyhow::{Result, bail, ensure};
 
 use self::data::Data;
-use self::problem::Problem;
+use self::problem::{CREDITS, Problem};
 use self::validator::as_python;
-use self::yaml::{Table, scalar};
+use self::yaml::Table;
 use super::draft::Draft;
 use super::original::KATTIS_SETTINGS;
-use super::settings::value;
+use super::settings::{SUPPLIED, value};
+use super::yaml::scalar;
 use crate::support::paths::{extension, file_name};
 use crate::support::text::one_line;
 
-const CREDITS: [&str; 6] = [
-    "author",
-    "credits",
-    "source",
-    "source_url",
-    "license",
-    "rights_owner",
-];
 /// The starts of the paths whose files decide a mark.
 const JUDGING: [&str; 5] = [
     KATTIS_SETTINGS,
@@ -182,7 +176,7 @@ fn carry_included_files(draft: &mut Draft) -> Result<()> {
     ] {
         let folder = format!("include/{language}/");
         for path in draft.below(&folder) {
-            let target = path.replacen(&folder, "supplied/", 1);
+            let target = path.replacen(&folder, &format!("{SUPPLIED}/"), 1);
             if let Some(earlier) = draft.files.get(&target)
                 && *earlier != draft.original[&path]
             {
@@ -195,8 +189,8 @@ fn carry_included_files(draft: &mut Draft) -> Result<()> {
             draft.carry(&path, &target);
         }
     }
-    if draft.files.keys().any(|path| path.starts_with("supplied/")) {
-        draft.settings += "supplied = \"supplied\"\n";
+    if draft.has_supplied_files() {
+        draft.settings += &format!("supplied = {}\n", value(SUPPLIED));
     }
     Ok(())
 }

@@ -2,13 +2,14 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::yaml::{Table, scalar};
+use super::yaml::Table;
 use crate::import::draft::Draft;
 use crate::import::original::KATTIS_SETTINGS;
+use crate::import::yaml::scalar;
 use crate::languages::{self, Language};
 
-/// The keys that are carried over, or that say nothing about grading.
-const KNOWN: [&str; 19] = [
+/// The keys beside `CREDITS` that are carried over, or that say nothing about grading.
+const KNOWN: [&str; 13] = [
     "problem_format_version",
     "type",
     "name",
@@ -22,6 +23,9 @@ const KNOWN: [&str; 19] = [
     "constants",
     "languages",
     "keywords",
+];
+/// The keys that name the package's authors, origin and licence.
+pub const CREDITS: [&str; 6] = [
     "author",
     "credits",
     "source",
@@ -53,7 +57,7 @@ pub struct Problem {
 impl Problem {
     pub fn take(draft: &mut Draft) -> Result<Self> {
         let keys = Table::take(draft, KATTIS_SETTINGS)?;
-        keys.list_other_keys(draft, &KNOWN);
+        keys.list_other_keys(draft, &[&KNOWN[..], &CREDITS].concat());
         let version = keys.choice("problem_format_version", &VERSIONS)?;
         let is_legacy = version.is_none_or(|version| version.starts_with("legacy"));
 
@@ -80,7 +84,9 @@ impl Problem {
             is_legacy,
             is_scored: is("scoring"),
             is_interactive: is("interactive"),
-            has_validator: is("custom") || is("interactive") || has_validator_folder && !is_legacy,
+            has_validator: is("custom")
+                || is("interactive")
+                || (has_validator_folder && !is_legacy),
             languages: allowed_languages(&keys)?,
             grading,
             keys,

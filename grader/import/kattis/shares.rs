@@ -7,10 +7,17 @@ use anyhow::{Result, bail, ensure};
 
 use super::data::CaseSet;
 
+pub const FULL_MARKS: f64 = 100.0;
 /// Each share with a dependency becomes a group, and a report with more groups than this is of no use.
 const MAX_DEPENDENT_SHARES: usize = 100;
 /// A total may exceed its stated maximum by this much, since points are divided and added up again.
 pub const ROUNDING: f64 = 1e-6;
+
+pub struct Scoring {
+    pub shares: Vec<Share>,
+    /// Whether Kattis would count a score that the validator gives to a case.
+    pub takes_validator_scores: bool,
+}
 
 #[derive(Clone)]
 pub struct Share {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail, ensure};
 
 use super::problem::Problem;
-use super::scoring::Scoring;
+use super::shares::Scoring;
 use crate::import::draft::Draft;
 use crate::import::settings::value;
 use crate::languages::{self, KnownLanguages};
@@ -84,7 +84,8 @@ fn take_files(draft: &mut Draft) -> Result<Files> {
     let start = format!("{}/", folder_of(top));
     // Kattis runs each program in `output_validators/`, and all must accept.
     let is_apart = |path: &&String| {
-        !path.starts_with(&start) || start == "output_validators/" && path.matches('/').count() > 1
+        !path.starts_with(&start)
+            || (start == "output_validators/" && path.matches('/').count() > 1)
     };
     if let Some(other) = paths.iter().find(is_apart) {
         bail!(

@@ -1,12 +1,11 @@
 //! A package's YAML files. A value of the wrong type is an error, since a default in its place could change marks.
 
 use anyhow::{Context, Result, bail, ensure};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use crate::import::draft::Draft;
+use crate::import::yaml::{document, scalar};
 use crate::support::text::{decode, one_line};
-
-pub use crate::import::yaml::scalar;
 
 /// A map of keys, with the place that it was read from.
 #[derive(Clone)]
@@ -20,9 +19,8 @@ impl Table {
     pub fn take(draft: &mut Draft, path: &str) -> Result<Self> {
         let place = one_line(path);
         let bytes = draft.original.remove(path).unwrap_or_default();
-        let mut documents = YamlLoader::load_from_str(&decode(&bytes))
-            .with_context(|| format!("cannot read {place}"))?;
-        Self::new(place, documents.pop().unwrap_or(Yaml::Null))
+        let map = document(&decode(&bytes)).with_context(|| format!("cannot read {place}"))?;
+        Self::new(place, map)
     }
 
     fn new(place: String, map: Yaml) -> Result<Self> {

@@ -7,10 +7,10 @@ mod source;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::part::{NewPart, SUPPLIED};
+use self::part::NewPart;
 use self::source::SourceNotebook;
 use super::draft::Draft;
-use super::settings::value;
+use super::settings::{SUPPLIED, value};
 use crate::model::cells::is_notebook;
 use crate::support::paths::{below, folder_of, joined};
 use crate::support::text::one_line;
@@ -123,13 +123,9 @@ fn write_settings(draft: &mut Draft, parts: &[NewPart]) {
         "\n[build]\nlanguage = \"python\"\n\n[limits]\nseconds = {}\nmemory_mib = {MEMORY_MIB}\n",
         value(seconds)
     );
-    let has_supplies = draft
-        .files
-        .keys()
-        .any(|path| below(SUPPLIED, path).is_some());
     for part in parts {
         draft.settings += &part.heading();
-        if has_supplies {
+        if draft.has_supplied_files() {
             draft.settings += &format!("supplied = {}\n", value(SUPPLIED));
         }
         draft.settings += &part.groups;

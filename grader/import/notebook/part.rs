@@ -8,8 +8,6 @@ use crate::model::STARTER_FOLDER;
 use crate::support::paths::{file_name, joined, stem};
 use crate::support::text::one_line;
 
-pub const SUPPLIED: &str = "supplied";
-
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Visibility {
     Visible,

@@ -1,7 +1,9 @@
 //! The settings in an Otter notebook's `# ASSIGNMENT CONFIG` cell that bear on marks or on files.
 
 use anyhow::{Context, Result, bail, ensure};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
+
+use crate::import::yaml::document;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum TestFormat {
@@ -76,7 +78,7 @@ fn seeding(variable: Option<&str>, seed: &Yaml) -> Option<String> {
 
 /// Reads a map of settings. The comment that heads its cell is a comment in YAML too.
 pub fn parse(text: &str) -> Result<Yaml> {
-    let settings = YamlLoader::load_from_str(text)?.pop().unwrap_or(Yaml::Null);
+    let settings = document(text)?;
     ensure!(
         matches!(settings, Yaml::Hash(_) | Yaml::Null | Yaml::BadValue),
         "it is not a map of keys"

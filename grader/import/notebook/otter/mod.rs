@@ -12,9 +12,10 @@ use self::blocks::Outline;
 use self::config::Config;
 use self::question::{Question, TestCase};
 use self::test_file::TestFile;
-use super::part::{NewPart, SUPPLIED, Visibility};
+use super::part::{NewPart, Visibility};
 use super::source::SourceNotebook;
 use crate::import::draft::Draft;
+use crate::import::settings::{SUPPLIED, rounded};
 use crate::support::paths::{bare, below, folder_of, joined};
 use crate::support::text::one_line;
 
@@ -195,10 +196,4 @@ impl GroupWriter<'_> {
         self.draft.files.insert(path, file.text()?.into());
         Ok(())
     }
-}
-
-/// Drops the last digits, so that ten tenths are written as 1.
-fn rounded(points: f64) -> f64 {
-    const STEPS: f64 = 1e9;
-    (points * STEPS).round() / STEPS
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use self::test::{Kind, Test};
 use super::draft::Draft;
-use super::settings::{all_languages, id, unique, value};
+use super::settings::{SUPPLIED, all_languages, id, unique, value};
 use crate::assignment::RESERVED_PART_IDS;
 use crate::model::Marks;
 use crate::support::paths::{extension, file_name};
@@ -126,9 +126,8 @@ fn write_part<'a>(draft: &mut Draft, part: &str, groups: impl Iterator<Item = &'
     draft.settings += &format!("\n[[part]]\nid = {}\n", value(part));
     let groups: Vec<_> = groups.collect();
     let has_command = groups.iter().any(|group| group.run.command.is_some());
-    let is_supplied = |path: &String| path.starts_with(&format!("{}/", tools::SUPPLIED));
-    if has_command && draft.files.keys().any(is_supplied) {
-        draft.settings += &format!("supplied = {}\n", value(tools::SUPPLIED));
+    if has_command && draft.has_supplied_files() {
+        draft.settings += &format!("supplied = {}\n", value(SUPPLIED));
     }
     let mut group_ids = HashSet::new();
     for Group { test, points, run } in groups {

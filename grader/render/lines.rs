@@ -92,7 +92,7 @@ fn given_to_program(failure: &Failure) -> Vec<String> {
     given
 }
 
-/// The editor shows the line itself.
+/// Drops the source that a note quotes, since the editor shows the line itself.
 fn without_quoted_source(note: &str) -> String {
     note.lines().next().unwrap_or_default().to_owned()
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use similar::{Change, ChangeTag, TextDiff};
 
-use super::terminal::{BAD, CAUTION, GOOD, STRONG, paint, paragraph};
+use super::terminal::{BAD, CAUTION, GOOD, STRONG, heading, paint, paragraph};
 use crate::model::{CaseChange, Proof, ProofLine};
 use crate::support::text::{one_line, shorten};
 
@@ -26,7 +26,7 @@ pub fn text(proof: &Proof, warnings: &[String], closing: &str) -> String {
                 if !text.is_empty() {
                     text += "\n";
                 }
-                text += &format!("{}\n", paint(STRONG, title));
+                text += &heading(title);
             }
             ProofLine::Check(passed, what) => {
                 let outcome = if *passed {
@@ -62,8 +62,8 @@ fn changed_case(change: &CaseChange) -> Vec<String> {
         (_, None) => "is gone",
         _ => "has changed",
     };
-    let heading = format!("{} {what_happened}", one_line(&change.name));
-    let mut lines = vec![paint(STRONG, heading)];
+    let title = format!("{} {what_happened}", one_line(&change.name));
+    let mut lines = vec![paint(STRONG, title)];
     if let Some(after) = &change.after {
         let before = change.before.as_deref().unwrap_or_default();
         lines.extend(changed_lines(before, after));

@@ -83,7 +83,7 @@ fn most_telling(trace: &[TraceStep], focus: usize) -> Vec<usize> {
     wanted.extend(nearest_first.iter().filter(is_beside_focus));
     wanted.extend(unlike_round(trace, focus));
 
-    for index in settings(trace, focus).iter().chain(&nearest_first) {
+    for index in last_changes(trace, focus).iter().chain(&nearest_first) {
         let is_repeat = |&other: &usize| is_same_code(&trace[other], &trace[*index]);
         if !wanted.iter().any(is_repeat) {
             wanted.push(*index);
@@ -106,15 +106,16 @@ fn is_same_code(step: &TraceStep, other: &TraceStep) -> bool {
     step.is_on_line_of(other) && step.condition.is_some() == other.condition.is_some()
 }
 
-/// The last earlier round of the focus that went otherwise, since a line that is wrong now and then needs comparing.
+/// Finds the last time before the focus that its line ran with another effect. A line that is wrong only sometimes
+/// is easier to understand beside such a round.
 fn unlike_round(trace: &[TraceStep], focus: usize) -> Option<usize> {
     let centre = &trace[focus];
     let is_unlike = |step: &TraceStep| is_same_code(step, centre) && effect(step) != effect(centre);
     trace[..focus].iter().rposition(is_unlike)
 }
 
-/// The steps that last changed each variable that the line of the focus names.
-fn settings(trace: &[TraceStep], focus: usize) -> Vec<usize> {
+/// Finds the step that last changed each variable that the line of the focus names.
+fn last_changes(trace: &[TraceStep], focus: usize) -> Vec<usize> {
     let centre = &trace[focus];
     let mut indices = Vec::new();
     for name in centre.values.keys().filter(|name| centre.names(name)) {

@@ -2,19 +2,19 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::terminal::{STRONG, paint, paragraph};
+use super::terminal::{heading, paragraph};
 use crate::formats::lms::pulled::Person;
 use crate::model::{Marks, shell_word};
 use crate::support::text::{count, one_line};
-use crate::sync::Platform;
 use crate::sync::pull::Summary;
 use crate::sync::push::{Entry, Hold, Outcome, Plan, Step};
+use crate::sync::{Platform, Update};
 
 pub fn pulled(summary: &Summary) -> String {
     let manifest = &summary.manifest;
-    let mut heading = format!("{} in {}", one_line(&manifest.title), manifest.platform);
+    let mut title = format!("{} in {}", one_line(&manifest.title), manifest.platform);
     if let Some(due) = manifest.due {
-        heading += &format!(", due {}", due.strftime("%Y-%m-%d %H:%M UTC"));
+        title += &format!(", due {}", due.strftime("%Y-%m-%d %H:%M UTC"));
     }
     let (left, enrolled): (Vec<&Person>, Vec<&Person>) = manifest
         .students
@@ -27,7 +27,7 @@ pub fn pulled(summary: &Summary) -> String {
         .filter_map(|person| person.team.as_ref())
         .collect();
 
-    let mut text = paint(STRONG, heading) + "\n";
+    let mut text = heading(&title);
     text += &format!(
         "  {}: {} with work, {} with an extension",
         count(enrolled.len(), "student"),
@@ -69,15 +69,14 @@ pub fn plan(plan: &Plan<'_>, platform: &dyn Platform) -> String {
         let student = who(entry.student, entry.name);
         match entry.step {
             Step::Keep(_) => unchanged += 1,
-            Step::Send(_) => changes.push(format!("{student}: {}", change(entry, name))),
+            Step::Send(update) => {
+                changes.push(format!("{student}: {}", change(&update, entry, name)))
+            }
             Step::Hold(hold) => holds.push(format!("{student}: {}", why_held(hold, entry, name))),
         }
     }
     let title = one_line(platform.title());
-    let mut text = paint(
-        STRONG,
-        format!("{title} in {name}, out of {}", plan.maximum()),
-    ) + "\n";
+    let mut text = heading(&format!("{title} in {name}, out of {}", plan.maximum()));
     if unchanged > 0 {
         text += &format!("  {} already up to date\n", count(unchanged, "student"));
     }
@@ -118,10 +117,7 @@ pub fn sent(plan: &Plan<'_>, outcomes: &HashMap<&str, Outcome>, platform: &str) 
     text + &format!("Sent and read back from {platform}: {students}\n")
 }
 
-fn change(entry: &Entry<'_>, platform: &str) -> String {
-    let Step::Send(update) = entry.step else {
-        return String::new();
-    };
+fn change(update: &Update<'_>, entry: &Entry<'_>, platform: &str) -> String {
     let mut text = if update.changes_grade {
         format!("{} -> {}", Marks::shown(entry.before), update.grade)
     } else {
@@ -207,11 +203,11 @@ fn who(id: &str, name: &str) -> String {
 }
 
 /// Writes a heading and its items, or nothing if there are no items.
-fn section(heading: &str, items: &[String]) -> String {
+fn section(title: &str, items: &[String]) -> String {
     if items.is_empty() {
         return String::new();
     }
-    let mut text = paint(STRONG, format!("{heading}: {}", items.len())) + "\n";
+    let mut text = heading(&format!("{title}: {}", items.len()));
     for item in items {
         let wrapped = paragraph("    ", &one_line(item));
         text += &format!("  - {}", wrapped.trim_start());

@@ -19,5 +19,5 @@ pub mod push;
 pub use self::connect::connect;
 pub use self::http::Token;
 pub use self::location::Location;
-pub use self::platform::Platform;
+pub use self::platform::{Platform, Update};
 pub use self::progress::Progress;

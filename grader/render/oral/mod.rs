@@ -9,7 +9,7 @@ use super::terminal::{heading, list_item};
 use crate::model::Sheet;
 use crate::support::text::count;
 
-/// Both pages have this in them, which tells them from a file that must not be replaced.
+/// Both pages end with this, which tells them from a file that must not be replaced.
 pub const SIGN: &str = "<!-- Written by grader ask. -->";
 const MAX_LISTED_STUDENTS: usize = 10;
 

@@ -1,8 +1,7 @@
 //! The record of the grades that pushes have sent. Any other grade on the platform is someone else's.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::classroom::output_folder::OWN_FOLDER;
 use crate::model::Marks;
-use crate::support::paths::replace_file;
+use crate::support::paths::{read_if_present, replace_file};
 use crate::sync::lock;
 use crate::sync::platform::Update;
 
@@ -40,17 +39,14 @@ impl Ledger {
         let own_folder = marks_folder.join(OWN_FOLDER);
         let lock = lock::take(&own_folder.join("push-lock"), "push")?;
         let path = own_folder.join("pushed.json");
-        let by_url = match fs::read(&path) {
-            Ok(bytes) => serde_json::from_slice(&bytes).with_context(|| {
+        let by_url = match read_if_present(&path)? {
+            Some(bytes) => serde_json::from_slice(&bytes).with_context(|| {
                 format!(
                     "{} is damaged; if you delete it, grades that differ from the marks count as someone else's",
                     path.display()
                 )
             })?,
-            Err(error) if error.kind() == ErrorKind::NotFound => BTreeMap::new(),
-            Err(error) => {
-                return Err(error).with_context(|| format!("cannot read {}", path.display()));
-            }
+            None => BTreeMap::new(),
         };
         Ok(Self {
             path,

@@ -9,6 +9,7 @@ use super::decide::{Rules, hold_team_unless_agreed};
 use super::ledger::Ledger;
 use super::marks::{ClassMarks, Mark};
 use super::step::{Hold, Step};
+use crate::formats::lms::pulled::Person;
 use crate::model::Marks;
 use crate::sync::platform::{LateDeduction, Platform, Standing};
 
@@ -72,16 +73,7 @@ impl<'a> Plan<'a> {
         let roster = platform.roster()?;
         let users = class.users(platform.name(), &roster)?;
 
-        let mut members = HashMap::new();
-        for person in &roster {
-            let user = person.id.clone();
-            members.insert(person.id.as_str(), Member { user, mark: None });
-        }
-        for (mark, user) in class.marks.iter().zip(&users) {
-            if let Some(member) = user.as_deref().and_then(|user| members.get_mut(user)) {
-                member.mark = Some(mark);
-            }
-        }
+        let members = members(&roster, &class.marks, &users);
         let mut without_a_mark = 0;
         if request.only.is_empty() {
             without_a_mark = members
@@ -154,7 +146,7 @@ impl<'a> Plan<'a> {
         steps
     }
 
-    /// Adds a line to the plan for each student who has a mark. `standings` says what the platform holds now.
+    /// Adds an entry to the plan for each student who has a mark. `standings` says what the platform holds now.
     fn add_entries(&mut self, standings: &HashMap<String, Standing>) {
         for unit in &self.units {
             for (member, step) in unit.iter().zip(self.steps(unit, standings)) {
@@ -185,6 +177,25 @@ impl<'a> Plan<'a> {
             attempt: standing.attempt,
         }
     }
+}
+
+/// Gives each student of the course their mark, by their user id. `users` says whose each of `marks` is.
+fn members<'r, 'a>(
+    roster: &'r [Person],
+    marks: &'a [Mark],
+    users: &[Option<String>],
+) -> HashMap<&'r str, Member<'a>> {
+    let mut members = HashMap::new();
+    for person in roster {
+        let user = person.id.clone();
+        members.insert(person.id.as_str(), Member { user, mark: None });
+    }
+    for (mark, user) in marks.iter().zip(users) {
+        if let Some(member) = user.as_deref().and_then(|user| members.get_mut(user)) {
+            member.mark = Some(mark);
+        }
+    }
+    members
 }
 
 /// Sorts the course's students into the teams that get one grade, and the rest each by themselves.

@@ -30,11 +30,11 @@ impl<'a> Plan<'a> {
     /// Sends what the plan lists. The result is by the student's id in the marks folder, and lacks
     /// those who were not reached because the site went down.
     pub fn send(&mut self, platform: &dyn Platform) -> Result<HashMap<&'a str, Outcome>> {
-        let mut due = HashSet::new();
+        let mut recipients = HashSet::new();
         for entry in &self.entries {
             match (&entry.user, entry.step) {
                 (Some(user), Step::Send(_)) => {
-                    due.insert(user.clone());
+                    recipients.insert(user.clone());
                 }
                 // A push that was killed may have sent this grade and never seen it.
                 (Some(user), Step::Keep(grade)) => self.ledger.confirm(user, grade, entry.attempt),
@@ -43,7 +43,7 @@ impl<'a> Plan<'a> {
         }
         self.ledger.save()?;
         let mut units = self.units.clone();
-        units.retain(|unit| unit.iter().any(|member| due.contains(&member.user)));
+        units.retain(|unit| unit.iter().any(|member| recipients.contains(&member.user)));
 
         let progress = platform.retries().progress;
         progress.start("Sending", units.len());
@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
             let settled = self.settle(platform, unit);
             for (place, member) in unit.iter().enumerate() {
                 if let Some(mark) = member.mark
-                    && due.contains(&member.user)
+                    && recipients.contains(&member.user)
                 {
                     let outcome = match &settled {
                         Ok(unit_outcomes) => unit_outcomes[place].clone(),

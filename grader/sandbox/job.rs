@@ -61,7 +61,7 @@ pub enum Streams {
     Pipes,
     /// Each line is typed when the program asks for one.
     Terminal,
-    /// As `Terminal`, with a pipe for its output.
+    /// The input is typed as for `Terminal`, but the output is a pipe.
     Keyboard,
 }
 

@@ -22,7 +22,7 @@ pub enum Watched {
     Usual,
     /// The spawner hears of each read. This is for a program at a terminal.
     Reading,
-    /// The spawner hears of each file that is opened. This is for a command with many processes. Its forks are not
+    /// The spawner hears of each file that is opened. This is for `Role::Tools`. Its forks are not
     /// heard of: a signal can interrupt a call that waits for the spawner, and a shell gives up when a child's end
     /// interrupts its next fork.
     Opening,

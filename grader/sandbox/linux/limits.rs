@@ -68,7 +68,7 @@ pub fn file_backstop(job: &Job) -> u64 {
     bytes.min(host(Resource::Fsize))
 }
 
-/// Lists the kernel's limits for `job`. They are backstops: `watch` enforces the stated limits, and these bound
+/// Lists the kernel's limits for `job`. They are backstops: `meter` enforces the stated limits, and these bound
 /// what can happen between its looks.
 pub fn rlimits(job: &Job) -> Vec<(Resource, Rlimit)> {
     let limits = &job.limits;

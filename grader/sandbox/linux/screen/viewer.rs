@@ -48,7 +48,7 @@ struct Window {
 pub struct Viewer {
     pub server: Server,
     connection: UnixStream,
-    /// By their ids.
+    /// The program's outermost windows, by their ids.
     windows: BTreeMap<u32, Window>,
     root: u32,
     width: u16,

@@ -35,15 +35,15 @@ struct AddedFile {
     bytes: Vec<u8>,
 }
 
-/// Whose some added work is.
-struct Identity {
+/// The student whom some added work belongs to.
+struct Submitter {
     id: String,
     /// The name is the gradebook's, and is empty for a student who is not in one.
     name: String,
 }
 
 /// Finds the student whom `given`, an id or a name, means. Someone unknown gets it as their id.
-fn identify(given: &str, roster: &Roster<'_>, gradebook: Option<&Gradebook>) -> Result<Identity> {
+fn identify(given: &str, roster: &Roster<'_>, gradebook: Option<&Gradebook>) -> Result<Submitter> {
     let mut enrolled = enrolled_on(roster.lms, gradebook);
     enrolled.retain(|id, name| id == given || name_key(name) == name_key(given));
     if enrolled.len() > 1 {
@@ -52,20 +52,20 @@ fn identify(given: &str, roster: &Roster<'_>, gradebook: Option<&Gradebook>) -> 
             quote(given)
         );
     }
-    let mut identity = match enrolled.into_iter().next() {
-        Some((id, name)) => Identity {
+    let mut submitter = match enrolled.into_iter().next() {
+        Some((id, name)) => Submitter {
             id,
             name: one_line(&name),
         },
-        None => Identity {
+        None => Submitter {
             id: given.to_owned(),
             name: String::new(),
         },
     };
-    if let Some(id_in_download) = matching_student(&identity.id, &roster.students)? {
-        identity.id = id_in_download;
+    if let Some(id_in_download) = matching_student(&submitter.id, &roster.students)? {
+        submitter.id = id_in_download;
     }
-    Ok(identity)
+    Ok(submitter)
 }
 
 impl AddedWork {
@@ -103,7 +103,7 @@ impl AddedWork {
         roster: &Roster<'_>,
         gradebook: Option<&Gradebook>,
     ) -> Result<()> {
-        let Identity { id, .. } = identify(&self.student, roster, gradebook).context("--add")?;
+        let Submitter { id, .. } = identify(&self.student, roster, gradebook).context("--add")?;
         let can_name_a_folder =
             !id.trim().is_empty() && !id.starts_with('.') && !id.contains(['/', '\\']);
         ensure!(
@@ -169,7 +169,7 @@ pub fn merge<'a>(
     }
     for (folder, files) in files_by_folder {
         let shown_folder = format!("{ADDED}/{}", one_line(folder));
-        let Identity { id, name } = identify(folder, roster, gradebook)
+        let Submitter { id, name } = identify(folder, roster, gradebook)
             .with_context(|| format!("rename the folder {shown_folder}"))?;
         let student = Student {
             id,

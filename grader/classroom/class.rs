@@ -10,8 +10,9 @@ use super::adjust::{self, Marking};
 use super::attempts::choice;
 use super::gradebook::MatchedGradebook;
 use super::lateness::LateWork;
-use super::record::{Graded, Record, Seen, read_seen};
+use super::record::{Graded, Record};
 use super::roster::Roster;
+use super::seen::{Seen, read_seen};
 use super::table_file::{TableFile, UNUSABLE_TABLE};
 use super::team::look_again;
 use super::team::merged::Merged;
@@ -97,6 +98,11 @@ impl Class {
         Ok(class)
     }
 
+    /// Opens the class that an earlier run graded into `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        Self::new(folder, Record::read(folder)?)
+    }
+
     fn table_file(&self) -> TableFile {
         TableFile::new(&self.folder, self.record.adjustments_file.as_deref())
     }
@@ -124,8 +130,12 @@ impl Class {
         self.listed_ids.get(&place).map_or(&[], Vec::as_slice)
     }
 
+    pub(super) fn place_of(&self, student: &str) -> Option<usize> {
+        self.place_by_id.get(student).copied()
+    }
+
     pub fn result_of(&self, student: &str) -> Option<&StudentResult> {
-        self.results.get(*self.place_by_id.get(student)?)
+        self.results.get(self.place_of(student)?)
     }
 
     /// Says whether anyone has given the student a mark or a comment.
@@ -169,7 +179,7 @@ impl Class {
 
         let mut uses_by_place = vec![Vec::new(); self.record.students.len()];
         for comment_use in &self.merged.comments.uses {
-            if let Some(&place) = self.place_by_id.get(&comment_use.student) {
+            if let Some(place) = self.place_of(&comment_use.student) {
                 uses_by_place[place].push(comment_use);
             }
         }

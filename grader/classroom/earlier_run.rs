@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::feedback_zip;
-use super::output_folder::{FEEDBACK_ZIP, INDEX, OutputFolder, staff_path};
+use super::output_folder::{FEEDBACK_ZIP, OutputFolder, USUAL_OUTPUTS, staff_path};
 use super::record::{Graded, RECORD, Record, Stored};
 use crate::formats::gradebook::{Gradebook, GradebookFile};
-use crate::formats::results::{GRADES, Previous, RESULTS};
+use crate::formats::results::Previous;
 use crate::formats::student::Student;
 use crate::model::Assignment;
 
@@ -159,7 +159,7 @@ pub fn files(folder: &Path, record: Option<&Record>, results: Option<&Previous>)
     if record.is_none() && results.is_none() {
         return Vec::new();
     }
-    let mut paths = Vec::from([GRADES, RESULTS, INDEX].map(str::to_owned));
+    let mut paths = Vec::from(USUAL_OUTPUTS.map(str::to_owned));
     if let Some(record) = record {
         for graded in &record.students {
             paths.push(graded.page.clone());

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::{self, Feedback, ProgramLoader, sources, ungraded, without_panic};
+use crate::languages::Source;
 use crate::model::{PartReport, Report};
 use crate::sandbox::ensure_not_interrupted;
 use crate::submission::Submission;
@@ -131,9 +132,7 @@ impl<'a> CachedGrader<'a> {
     /// Tells each toolchain of the sources that it will build. A missing tool stops the class here,
     /// before anyone is graded or any earlier result is replaced.
     fn announce(&self, submission: &Submission) -> Result<()> {
-        // A panic is ignored here, because grading will meet the same bug and report it.
-        let sources = without_panic(|| Ok(sources(self.assignment, submission)));
-        for source in sources.unwrap_or_default() {
+        for source in self.sources_of(submission) {
             let toolchain = self.loader.toolchains.of(source.language)?;
             let _ = without_panic(|| {
                 toolchain.announce(&source);
@@ -141,6 +140,11 @@ impl<'a> CachedGrader<'a> {
             });
         }
         Ok(())
+    }
+
+    /// Lists a submission's programs. A panic gives none, because grading meets the same bug and reports it.
+    fn sources_of(&self, submission: &Submission) -> Vec<Source> {
+        without_panic(|| Ok(sources(self.assignment, submission))).unwrap_or_default()
     }
 
     /// Grades a submission. If the cache has its marks, only the feedback is added.
@@ -174,8 +178,7 @@ impl<'a> CachedGrader<'a> {
 
     /// Gives a fingerprint for each part whose program ran.
     fn fingerprints(&self, submission: &Submission, report: &Report) -> Vec<Option<String>> {
-        let sources =
-            without_panic(|| Ok(sources(self.assignment, submission))).unwrap_or_default();
+        let sources = self.sources_of(submission);
         let fingerprint = |part: &PartReport| {
             if !part.was_run() {
                 return None;

@@ -11,7 +11,7 @@ use super::class::Class;
 use super::earlier_run::{self, EarlierRun};
 use super::gradebook::MatchedGradebook;
 use super::grading::Progress;
-use super::output_folder::{INDEX, OutputFolder, staff_path};
+use super::output_folder::{OutputFolder, USUAL_OUTPUTS, staff_path};
 use super::owner::Owner;
 use super::record::{RECORD, Record};
 use super::roster::Roster;
@@ -19,7 +19,6 @@ use super::table_file::TableFile;
 use super::team;
 use crate::formats::archive::Tree;
 use crate::formats::gradebook::Gradebook;
-use crate::formats::results::{GRADES, RESULTS};
 use crate::formats::student::{Student, Times};
 use crate::formats::{comments, journal, shares};
 use crate::model::{Assignment, Attention, CountingAttempt};
@@ -95,7 +94,7 @@ impl<'a> MarksFolder<'a> {
         page_names: &[String],
         gradebook: Option<&Gradebook>,
     ) -> Result<()> {
-        let mut paths = Vec::from([GRADES, RESULTS, INDEX].map(str::to_owned));
+        let mut paths = Vec::from(USUAL_OUTPUTS.map(str::to_owned));
         paths.extend(gradebook.map(|book| book.file_name.clone()));
         paths.extend_from_slice(page_names);
         paths.extend(page_names.iter().map(|page| staff_path(page)));

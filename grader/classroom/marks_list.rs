@@ -14,7 +14,7 @@ use super::class::Class;
 use super::enrolment::Enrolled;
 use super::gradebook::MatchedGradebook;
 use super::identity::{Identity, is_anonymous};
-use super::record::{RECORD, Record};
+use super::record::RECORD;
 use super::table_file::TableFile;
 use super::{adjust, inputs};
 use crate::formats::gradebook::{Gradebook, Person};
@@ -81,7 +81,7 @@ impl MarksList {
         if let Some(list) = Self::stored_in(folder) {
             return Ok(list);
         }
-        Ok(Self::of(&Class::new(folder, Record::read(folder)?)?))
+        Ok(Self::of(&Class::read(folder)?))
     }
 
     /// Gives the stored list, if it is there and up to date.

@@ -9,11 +9,14 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 
 use super::shard::label::ensure_is_no_shard;
+use crate::formats::results::{GRADES, RESULTS};
 use crate::support::paths::file_name;
 use crate::support::sync::lock;
 
 pub const INDEX: &str = "index.html";
 pub const FEEDBACK_ZIP: &str = "feedback.zip";
+/// Every class has these outputs, whatever its platform and its options.
+pub const USUAL_OUTPUTS: [&str; 3] = [GRADES, RESULTS, INDEX];
 /// This folder holds work that was added by hand, with a folder for each student.
 pub const ADDED: &str = "added";
 /// This folder holds the lock, the staged files, and the list of the files that are ours to replace.

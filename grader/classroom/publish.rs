@@ -8,16 +8,17 @@ use rayon::prelude::*;
 use super::class::Class;
 use super::feedback_zip::Feedback;
 use super::marks_list::{MARKS_LIST, MarksList};
-use super::output_folder::{FEEDBACK_ZIP, INDEX, OWN_FOLDER, OutputFolder, staff_path};
+use super::output_folder::{
+    FEEDBACK_ZIP, INDEX, OWN_FOLDER, OutputFolder, USUAL_OUTPUTS, staff_path,
+};
 use super::overview::{self, Overview};
-use super::record::{Graded, RECORD, SEEN, Work};
+use super::record::{Graded, RECORD, Work};
+use super::seen::SEEN;
 use super::table_file::COPY_OF_TABLE;
 use super::{attention, earlier_run, gradebook};
 use crate::formats::results::{self, GRADES, Previous, RESULTS, Results};
 use crate::model::{Attention, StudentResult};
 use crate::sandbox::ensure_not_interrupted;
-
-pub(super) use super::table_file::UNUSABLE_TABLE;
 
 /// Draws the pages, of which this layer knows nothing.
 pub trait PageWriter: Sync {
@@ -69,7 +70,7 @@ impl Class {
             .try_for_each(|(graded, result)| self.stage_pages(graded, result, &outputs, pages))?;
         self.stage_copy_of_table(&outputs)?;
 
-        let mut written = Vec::from([GRADES, RESULTS, INDEX].map(str::to_owned));
+        let mut written = Vec::from(USUAL_OUTPUTS.map(str::to_owned));
         let mut class_files = vec![
             ClassFile::Index,
             ClassFile::Grades,

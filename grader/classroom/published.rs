@@ -31,7 +31,7 @@ impl Published {
         // Publishing gives up the lock, so the pages are read in a further round, under a new one.
         for _ in 0..MAX_ROUNDS {
             let outputs = OutputFolder::open(folder, &waiting)?;
-            let mut class = Class::new(folder, Record::read(folder)?)?;
+            let mut class = Class::read(folder)?;
             let mut results = class.results.iter();
             let has_all_pages = results.all(|result| folder.join(&result.feedback).exists());
             if class.is_stale() || !has_all_pages {

@@ -1,7 +1,7 @@
 //! The figures that close a class run.
 
 use super::class::Class;
-use super::overview::Spread;
+use super::spread::Spread;
 use crate::formats::results::Previous;
 use crate::model::{Attention, StudentResult};
 

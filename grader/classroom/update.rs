@@ -15,7 +15,7 @@ use super::grading::Progress;
 use super::marks_folder::MarksFolder;
 use super::plan::Plan;
 use super::publish::PageWriter;
-use super::record::{self, Record};
+use super::record::{self, Record, Work};
 use super::similarity::Comparison;
 use super::summary::{Summary, Tally};
 use super::team::merged::Merged;
@@ -58,8 +58,8 @@ impl Update<'_> {
         class.record.similar = self.similar_pairs(&class, choices)?;
         folder.stage_record(&class.record)?;
         let written = class.publish(folder.outputs, self.pages)?;
-        class.record.tidy(self.out);
-        store::tidy(self.out, &class.record);
+        Work::remove_unused(self.out, &class.record);
+        store::remove_unused(self.out, &class.record);
         Ok(Summary::of(
             class,
             previous,

@@ -1,7 +1,5 @@
 //! Keeping each attempt's files, so that it can be graded again when it is in no download any more.
 
-use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -10,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::attempt::Kept;
+use crate::classroom::by_digest::{encoded, remove_all_but};
 use crate::classroom::record::{Record, Work};
 use crate::formats::archive::{Entry, Tree};
 use crate::model::{File, Ignored};
@@ -96,8 +95,7 @@ impl StoredSubmission {
 
     pub fn store(&self, folder: &Path) -> Result<Kept> {
         let name = self.name();
-        let mut bytes = Vec::new();
-        ciborium::into_writer(self, &mut bytes)?;
+        let bytes = encoded(self)?;
         let attempts = folder.join(ATTEMPTS);
         let path = attempts.join(&name);
         if fs::read(&path).is_ok_and(|stored| stored == bytes) {
@@ -182,19 +180,12 @@ impl StoredSubmission {
 }
 
 /// Removes the stored files that belong to no attempt of the record.
-pub fn tidy(folder: &Path, record: &Record) {
-    let mut used = HashSet::new();
+pub fn remove_unused(folder: &Path, record: &Record) {
+    let mut used = Vec::new();
     for attempt in record.students.iter().flat_map(|graded| &graded.attempts) {
         if let Kept::Whole(name) = &attempt.files {
-            used.insert(OsStr::new(name));
+            used.push(name);
         }
     }
-    let Ok(entries) = fs::read_dir(folder.join(ATTEMPTS)) else {
-        return;
-    };
-    for entry in entries.flatten() {
-        if !used.contains(entry.file_name().as_os_str()) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+    remove_all_but(&folder.join(ATTEMPTS), used);
 }

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 
 use super::label::{Found, Label};
 use super::share::Share;
+use crate::classroom::by_digest::{encoded, name_of};
 use crate::classroom::output_folder::OWN_FOLDER;
 use crate::classroom::setup::GRADER;
 use crate::support::paths::file_name;
@@ -22,16 +23,6 @@ use crate::support::sync::lock;
 /// No name in a shard starts with a dot, because CI services leave such files out of an upload.
 const PIECES: &str = "fairdice-pieces";
 const LOCK: &str = "fairdice-lock";
-
-fn encoded(value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes)?;
-    Ok(bytes)
-}
-
-fn name_of(bytes: &[u8]) -> String {
-    format!("{:.32}", blake3::hash(bytes).to_hex())
-}
 
 /// Gives the name that `value` has as a piece, which serves as its digest.
 pub fn digest_of(value: &impl Serialize) -> Result<String> {

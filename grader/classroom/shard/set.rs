@@ -77,8 +77,8 @@ impl ShardSet {
         folder.get(name)
     }
 
-    /// Finds each of the download's attempts, in the order of the roster, which has this many.
-    pub fn downloaded(&self, attempts: usize) -> Result<Vec<Located<'_>>> {
+    /// Finds each of the download's attempts, in the order of the roster.
+    pub fn downloaded(&self, attempt_count: usize) -> Result<Vec<Located<'_>>> {
         let mut by_index = BTreeMap::new();
         for Shard { folder, index } in &self.0 {
             for (&place, attempt) in &index.downloaded {
@@ -86,7 +86,7 @@ impl ShardSet {
             }
         }
         ensure!(
-            by_index.keys().copied().eq(0..attempts),
+            by_index.keys().copied().eq(0..attempt_count),
             "these shards do not hold the whole class between them; run them all again"
         );
         Ok(by_index.into_values().collect())
@@ -124,13 +124,8 @@ impl ShardSet {
     }
 
     fn ensure_each_share_once(&self) -> Result<()> {
-        let total = self
-            .0
-            .first()
-            .context("no shard was given")?
-            .folder
-            .share
-            .total;
+        let first = self.0.first().context("no shard was given")?;
+        let total = first.folder.share.total;
         let mut path_by_number = HashMap::new();
         for Shard { folder, .. } in &self.0 {
             if let Some(other) = path_by_number.insert(folder.share.number, &folder.path) {

@@ -4,7 +4,7 @@ mod passages;
 mod score;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::Hash;
 use std::path::Path;
 
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::score::{Field, ScoredPair};
 use crate::classroom::record::{Graded, Work};
-use crate::model::{File, SimilarPair};
+use crate::model::{File, SimilarPair, StudentResult};
 use crate::support::cache::{Cache, Key};
 
 const MAX_PAIRS: usize = 10_000;
@@ -24,7 +24,7 @@ const PAIRS_WITH_PASSAGES: usize = 40;
 pub struct Comparison<'a> {
     pub folder: &'a Path,
     pub class: &'a [Graded],
-    /// Other classes' work, each with a label.
+    /// This is other classes' work, each with a label.
     pub earlier: &'a [(String, Vec<File>)],
     pub starter: &'a [File],
     /// Pairs above this score are listed. Without it, the threshold follows from the class's own
@@ -177,4 +177,17 @@ pub fn clusters(pairs: &[SimilarPair]) -> Vec<BTreeSet<&str>> {
     clusters.retain(|cluster| cluster.len() > 2);
     clusters.sort_by_key(|cluster| Reverse(cluster.len()));
     clusters
+}
+
+/// Returns the sets of students whose programs for the part at index `part` have the same fingerprint.
+/// A student is given by their index in `results`.
+pub fn identical_programs(results: &[StudentResult], part: usize) -> Vec<Vec<usize>> {
+    let mut by_fingerprint = BTreeMap::<&String, Vec<usize>>::new();
+    for (student, result) in results.iter().enumerate() {
+        if let Some(fingerprint) = &result.fingerprints[part] {
+            by_fingerprint.entry(fingerprint).or_default().push(student);
+        }
+    }
+    let sets = by_fingerprint.into_values();
+    sets.filter(|students| students.len() > 1).collect()
 }

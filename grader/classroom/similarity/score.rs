@@ -11,16 +11,16 @@ use crate::languages::tokens::{self, Token};
 use crate::model::File;
 use crate::support::random::seeded;
 
-/// The number of tokens in a run.
+/// A run has this many tokens.
 pub const RUN: usize = 8;
 /// Tokens of a program beyond this many are ignored.
 const MAX_TOKENS: usize = 4000;
 
 /// A feature is a hash whose lowest two bits are replaced by one of the three kinds below.
 const KIND_BITS: u32 = 0b11;
-/// The kind of a token, or of a pair, that has no literal.
+/// A token or a pair without a literal is of this kind.
 const PLAIN_KIND: u32 = 0;
-/// The kind of a token, or of a pair, that has a literal.
+/// A token or a pair with a literal is of this kind.
 const LITERAL_KIND: u32 = 1;
 const RUN_KIND: u32 = 2;
 
@@ -118,17 +118,17 @@ struct WeightedFeature {
 }
 
 struct Program {
-    /// The features that another program has too, in sorted order.
+    /// These are the features that another program has too, in sorted order.
     shared: Vec<WeightedFeature>,
-    /// The weight of all the program's features, shared or not.
+    /// This is the weight of all the program's features, shared or not.
     total_weight: f32,
 }
 
 /// How common each feature is in the class.
 struct Popularity {
-    /// How many programs have each feature. A feature that only one has is left out.
+    /// This counts the programs that have each feature. A feature that only one has is left out.
     holders: FxHashMap<u32, usize>,
-    /// How many programs there are besides any one pair.
+    /// There are this many programs besides any one pair.
     others: f32,
 }
 

@@ -16,18 +16,18 @@ use crate::support::text::quote;
 
 /// What `grader assign` was asked to change.
 pub struct Request<'a> {
-    /// All the markers. An empty list keeps the markers that there are.
+    /// These are all the markers. An empty list keeps the markers that there are.
     pub markers: &'a [String],
-    /// Pairs of a student and their new marker.
+    /// Each student comes with their new marker.
     pub moves: &'a [(String, String)],
-    /// Pairs of a group and its one marker for the whole class. An empty name gives the group back
-    /// to each student's marker.
+    /// Each group comes with its one marker for the whole class. An empty name gives the group back to
+    /// each student's marker.
     pub groups: &'a [(String, String)],
 }
 
 pub struct Summary {
     pub markers: Vec<MarkerProgress>,
-    /// How many students have a conflict.
+    /// This many students have a conflict.
     pub conflicts: usize,
 }
 
@@ -42,7 +42,7 @@ pub fn run<P: PageWriter>(
     // A folder with no class in it must be refused before the lock is made there.
     Record::read(folder)?;
     let outputs = OutputFolder::open(folder, waiting)?;
-    let mut class = Class::new(folder, Record::read(folder)?)?;
+    let mut class = Class::read(folder)?;
     let shares = new_shares(&class, request)?;
     if shares != class.shares {
         shares::write(folder, shares)?;
@@ -167,7 +167,7 @@ fn shuffled<'a>(students: &[&'a str]) -> Vec<&'a str> {
     students
 }
 
-/// How many of `students` each marker has, in the order of the markers.
+/// Counts how many of `students` each marker has, in the order of the markers.
 fn loads(shares: &Shares, students: &[&str]) -> Vec<usize> {
     let load = |marker: &String| {
         students

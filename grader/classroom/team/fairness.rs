@@ -1,11 +1,11 @@
 //! How the markers compare, for the class report. It is evidence for a person, and changes no mark.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 use super::progress::MarkerProgress;
-use crate::classroom::Class;
+use crate::classroom::{Class, similarity};
 use crate::model::journal::Slot;
 use crate::model::{Change, GroupReport, Marks, Origin, PartReport, StudentResult};
 
@@ -17,7 +17,7 @@ const UNEVEN_SHOWN: usize = 50;
 pub struct Fairness {
     markers: Vec<MarkerFigures>,
     uneven: Vec<Uneven>,
-    /// How many further sets of uneven marks are not shown.
+    /// This many further sets of uneven marks are not shown.
     more_uneven: usize,
 }
 
@@ -26,12 +26,12 @@ struct MarkerFigures {
     marker: String,
     share: usize,
     done: usize,
-    /// How many students this marker has marked. The figures below are about those students.
+    /// The marker has marked this many students. The figures below are about those students.
     marked: usize,
     by_hand: Option<Percentages>,
-    /// The grader's marks for the same students.
+    /// These are the grader's marks for the same students.
     automatic: Option<Percentages>,
-    /// The mean of the marks that comments take off those students.
+    /// This is the mean of the marks that comments take off those students.
     taken_off: Option<Marks>,
 }
 
@@ -47,18 +47,18 @@ struct Percentages {
 #[derive(Serialize)]
 struct Uneven {
     part: String,
-    /// The programs' similarity, or `None` if they are identical but for comments and spacing.
+    /// This is the programs' similarity, or `None` if they are identical but for comments and spacing.
     likeness: Option<f64>,
-    /// The students, gathered by the mark that they got, with the highest mark first.
+    /// The students are gathered by the mark that they got, with the highest mark first.
     sides: Vec<Side>,
 }
 
 /// Those students with alike programs who got one and the same mark.
 #[derive(Serialize)]
 struct Side {
-    /// The sum of the part's manual groups, less what comments take off.
+    /// This is the sum of the part's manual groups, less what comments take off.
     mark: Marks,
-    /// Each student's index in the class, with the names of their markers.
+    /// Each student's index in the class comes with the names of their markers.
     students: Vec<(usize, String)>,
 }
 
@@ -72,7 +72,7 @@ struct Tally {
 /// Students whose programs for one part are nearly the same.
 struct Alike {
     students: Vec<usize>,
-    /// The programs' similarity, or `None` if they are identical.
+    /// This is the programs' similarity, or `None` if they are identical.
     likeness: Option<f64>,
 }
 
@@ -265,15 +265,8 @@ fn uneven(class: &Class) -> Vec<Uneven> {
 }
 
 fn identical_programs(class: &Class, part_index: usize) -> Vec<Alike> {
-    let mut by_fingerprint = BTreeMap::<&String, Vec<usize>>::new();
-    for (student, result) in class.results.iter().enumerate() {
-        if let Some(fingerprint) = &result.fingerprints[part_index] {
-            by_fingerprint.entry(fingerprint).or_default().push(student);
-        }
-    }
-    by_fingerprint
-        .into_values()
-        .filter(|students| students.len() > 1)
+    similarity::identical_programs(&class.results, part_index)
+        .into_iter()
         .map(|students| Alike {
             students,
             likeness: None,
@@ -284,8 +277,6 @@ fn identical_programs(class: &Class, part_index: usize) -> Vec<Alike> {
 /// Returns the pairs whose programs are very similar without being identical.
 fn nearly_identical_programs(class: &Class, part_index: usize) -> Vec<Alike> {
     let part_id = class.assignment.config.parts[part_index].id();
-    let ids = class.results.iter().map(|result| &result.student);
-    let indices: HashMap<&String, usize> = ids.zip(0..).collect();
     let fingerprint = |student: usize| class.results[student].fingerprints[part_index].as_ref();
     let mut found = Vec::new();
     for pair in &class.record.similar {
@@ -293,7 +284,7 @@ fn nearly_identical_programs(class: &Class, part_index: usize) -> Vec<Alike> {
             continue;
         }
         // One of the pair may be from an earlier class.
-        let (Some(&a), Some(&b)) = (indices.get(&pair.a), indices.get(&pair.b)) else {
+        let (Some(a), Some(b)) = (class.place_of(&pair.a), class.place_of(&pair.b)) else {
             continue;
         };
         let are_identical = fingerprint(a).is_some() && fingerprint(a) == fingerprint(b);

@@ -19,20 +19,20 @@ struct Position {
 
 #[derive(Default)]
 pub struct Ledger {
-    /// Every marker's saves, with the oldest first.
+    /// These are every marker's saves, with the oldest first.
     saves: Vec<Save>,
-    /// What the adjustments table and `comments.json` hold.
+    /// This is what the adjustments table and `comments.json` hold.
     in_files: HashMap<Slot, Value>,
     by_slot: BTreeMap<Slot, Vec<Position>>,
     by_student: HashMap<String, Vec<Position>>,
-    /// The ids of the saves that have been taken back.
+    /// The saves with these ids have been taken back.
     undone: HashSet<String>,
 }
 
 /// The effect of taking back a save.
 pub struct Undo {
     pub changes: Vec<SlotChange>,
-    /// The slots that someone else has changed since, and which stay as they are.
+    /// Someone else has changed these slots since, so they stay as they are.
     pub overtaken: Vec<Slot>,
 }
 
@@ -70,7 +70,7 @@ impl Ledger {
         self.saves.iter().any(|save| save.id == id)
     }
 
-    /// The slots that a marker has ever changed.
+    /// Lists the slots that a marker has ever changed.
     pub fn slots(&self) -> impl Iterator<Item = &Slot> {
         self.by_slot.keys()
     }
@@ -79,7 +79,7 @@ impl Ledger {
         self.in_files.get(slot)
     }
 
-    /// The slots of this student that the adjustments table or `comments.json` holds.
+    /// Lists the slots of this student that the adjustments table or `comments.json` holds.
     pub fn slots_in_files(&self, student: &str) -> Vec<&Slot> {
         let mut slots: Vec<_> = self
             .in_files
@@ -109,12 +109,12 @@ impl Ledger {
         self.changes_at(self.by_student.get(student))
     }
 
-    /// Whether the save is neither an undo, nor taken back by one.
+    /// Says whether the save is neither an undo, nor taken back by one.
     pub fn is_in_force(&self, save: &Save) -> bool {
         save.undoes.is_none() && !self.undone.contains(&save.id)
     }
 
-    /// The changes to the slot that no other has replaced.
+    /// Lists the changes to the slot that no other has replaced.
     fn heads(&self, slot: &Slot) -> Vec<(&Save, &SlotChange)> {
         let mut changes = self.history(slot);
         let replaced: Vec<&String> = changes
@@ -162,7 +162,7 @@ impl Ledger {
         Some(&unseen.by.marker)
     }
 
-    /// Whether whoever typed `mark` made the save `pick` themselves, or had it on their screen.
+    /// Says whether whoever typed `mark` made the save `pick` themselves, or had it on their screen.
     fn typist_saw(&self, mark: &Slot, pick: &Save) -> bool {
         // The adjustments table shows no levels.
         let was_typed_in_table = self
@@ -177,7 +177,7 @@ impl Ledger {
         })
     }
 
-    /// The changes that were written into a file which has since gone back to what it held before them.
+    /// Lists the changes that were written into a file which has since gone back to what it held before them.
     pub fn lost_from_files(&self) -> Vec<&SlotChange> {
         let mut lost = Vec::new();
         for slot in self.slots() {
@@ -196,7 +196,7 @@ impl Ledger {
         lost
     }
 
-    /// The versions that stand. There are none for a slot that nobody has set.
+    /// Lists the versions that stand. There are none for a slot that nobody has set.
     pub fn versions(&self, slot: &Slot) -> Vec<Version> {
         let in_file = self.in_file(slot);
         let typed_by_hand = Version {
@@ -249,7 +249,7 @@ impl Ledger {
         digest(&values)
     }
 
-    /// The last wording of a comment, though it may have been deleted since.
+    /// Finds the last wording of a comment, though it may have been deleted since.
     pub fn last_wording(&self, id: &str) -> Option<Comment> {
         let history = self.history(&Slot::Comment { id: id.to_owned() });
         let mut versions = history
@@ -262,7 +262,7 @@ impl Ledger {
         }
     }
 
-    /// The change that puts `now` in place of every version that stands.
+    /// Makes the change that puts `now` in place of every version that stands.
     pub fn change(&self, slot: &Slot, now: Vec<Version>) -> SlotChange {
         // A typed mark stands in place of the levels that its marker saw, too.
         let replaced = self
@@ -320,7 +320,7 @@ impl Ledger {
     }
 }
 
-/// Whether the versions hold different values, which makes their slot a conflict.
+/// Says whether the versions hold different values, which makes their slot a conflict.
 pub fn disagree(versions: &[Version]) -> bool {
     versions
         .iter()

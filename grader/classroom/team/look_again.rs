@@ -4,7 +4,8 @@ use serde_json::json;
 
 use super::ledger::Ledger;
 use super::merged::Merged;
-use crate::classroom::record::{Graded, Seen};
+use crate::classroom::record::Graded;
+use crate::classroom::seen::Seen;
 use crate::model::journal::{Basis, Slot, digest};
 use crate::model::{CommentUse, Marks, Origin, StudentResult};
 

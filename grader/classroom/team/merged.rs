@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::ledger::{Ledger, disagree};
 use super::rubric::{levels_of, met_level};
+use crate::classroom::table_file::UNUSABLE_TABLE;
 use crate::formats::adjustments::{Entry, Rulings, Table};
 use crate::formats::{comments, journal};
 use crate::model::journal::{Slot, Value, Version};
@@ -17,12 +18,12 @@ use crate::model::{
 #[derive(Default)]
 pub struct Merged {
     pub ledger: Ledger,
-    /// Each student's adjustments and times.
+    /// These are each student's adjustments and times.
     pub rulings: HashMap<String, Rulings>,
     pub comments: Comments,
-    /// The levels of rubrics that each student has met.
+    /// Each student has met these levels of rubrics.
     pub levels: HashMap<String, Vec<MetLevel>>,
-    /// Each student's marking that waits for a person.
+    /// This marking of each student waits for a person.
     unsettled: HashMap<String, Vec<Unsettled>>,
 }
 
@@ -30,11 +31,11 @@ pub struct Merged {
 /// a value does not fit the assignment.
 pub struct Unsettled {
     pub slot: Slot,
-    /// Says why the slot's value cannot be applied. It is `None` if the slot has several values.
+    /// This says why the slot's value cannot be applied. It is `None` if the slot has several values.
     pub misfit: Option<String>,
-    /// Whether two people's changes clash.
+    /// Two people's changes clash.
     pub is_conflict: bool,
-    /// Whether the total could depend on the slot, and is therefore withheld.
+    /// The total could depend on the slot, and is therefore withheld.
     pub holds_total: bool,
 }
 
@@ -60,9 +61,7 @@ impl Unsettled {
 
 impl Merged {
     pub fn read(folder: &Path, table: &Table<'_>, assignment: &Assignment) -> Result<Self> {
-        let rulings = table
-            .rulings()
-            .context(crate::classroom::publish::UNUSABLE_TABLE)?;
+        let rulings = table.rulings().context(UNUSABLE_TABLE)?;
         let comments = comments::read(folder)?;
         let mut in_files = table.values()?;
         in_files.extend(values_of(&comments));
@@ -121,7 +120,7 @@ impl Merged {
         }
     }
 
-    /// The students who have this comment.
+    /// Lists the students who have this comment.
     pub fn holders(&self, id: &str) -> BTreeSet<String> {
         let uses = self
             .comments

@@ -8,7 +8,7 @@ pub struct MarkerProgress {
     pub marker: String,
     pub students: usize,
     pub done: usize,
-    /// The groups that they mark for the whole class, as `PART/GROUP`.
+    /// They mark these groups for the whole class. Each is written as `PART/GROUP`.
     pub groups: Vec<String>,
 }
 
@@ -31,13 +31,13 @@ impl Class {
         groups
     }
 
-    /// Whether `marker` has this student, or has one of their groups for the whole class.
+    /// Says whether `marker` has this student, or has one of their groups for the whole class.
     pub fn is_in_share(&self, result: &StudentResult, marker: &str) -> bool {
         result.marker.as_deref() == Some(marker)
             || !self.groups_for(result, Some(marker)).is_empty()
     }
 
-    /// Whether `marker` has finished with this student. `None` asks whether every marker has.
+    /// Says whether `marker` has finished with this student. `None` asks whether every marker has.
     pub fn is_done(&self, result: &StudentResult, marker: Option<&str>) -> bool {
         if result.look_again.is_some() || !self.merged.unsettled_of(&result.student).is_empty() {
             return false;

@@ -16,8 +16,8 @@ use crate::model::journal::{Basis, Signature, Slot, SlotChange, Value, Version};
 pub struct Wish {
     pub slot: Slot,
     pub value: Option<Value>,
-    /// The token that the slot had on the marker's screen. It is `None` where nothing could be
-    /// overwritten, as with a tick.
+    /// The slot had this token on the marker's screen. It is `None` where nothing could be overwritten,
+    /// as with a tick.
     pub seen: Option<String>,
     pub basis: Option<Basis>,
 }
@@ -42,12 +42,12 @@ pub enum Audience {
 
 /// A wish that was made against a value that has changed since.
 pub struct Conflict {
-    /// The index of the wish among those that were sent together.
+    /// The wish has this index among those that were sent together.
     pub index: usize,
     pub slot: Slot,
     pub wanted: Version,
     pub standing: Vec<Version>,
-    /// The slot's current token. A wish that has this as `seen` would be granted.
+    /// This is the slot's current token. A wish that has this as `seen` would be granted.
     pub token: String,
 }
 
@@ -108,7 +108,7 @@ pub fn changes(
     Ok(changes)
 }
 
-/// Whether the slot is unsettled, or its student's work has changed since it was marked.
+/// Says whether the slot is unsettled, or its student's work has changed since it was marked.
 fn awaits_a_look(class: &Class, slot: &Slot) -> bool {
     let Some(student) = slot.student() else {
         return false;

@@ -8,7 +8,8 @@ use jiff::Timestamp;
 
 use super::saving::{self, Audience, Conflict, Wish};
 use crate::classroom::output_folder::OutputFolder;
-use crate::classroom::record::{RECORD, Record, SEEN, read_seen};
+use crate::classroom::record::RECORD;
+use crate::classroom::seen::{SEEN, read_seen};
 use crate::classroom::{Class, PageWriter};
 use crate::formats::comments::COMMENTS;
 use crate::formats::journal::{self, Writer};
@@ -19,13 +20,13 @@ use crate::model::{Assignment, check_marker_name};
 /// Who is marking.
 pub enum Person {
     Marker(String),
-    /// Someone who gave no name, and is known by their login.
+    /// This person gave no name, and is known by their login.
     Unnamed(String),
 }
 
 /// Where a request comes from.
 pub struct Sender {
-    /// The id of the request, which becomes the id of the save.
+    /// The id of the request becomes the id of the save.
     pub request: String,
     pub tab: String,
 }
@@ -84,11 +85,11 @@ pub struct Session<P> {
     pub class: Class,
     pub pages: P,
     pub name: String,
-    /// Whether the marker gave their name, as opposed to being known by their login.
+    /// The marker gave their name. Otherwise they are known by their login.
     is_named: bool,
     pub journal: Writer,
     stamps: Stamps,
-    /// A number that rises whenever `class` changes, so that a page can tell when to load it again.
+    /// This rises whenever `class` changes, so that a page can tell when to load it again.
     pub revision: u64,
 }
 
@@ -99,7 +100,7 @@ impl<P: PageWriter> Session<P> {
         pages: impl FnOnce(&Assignment) -> Result<P>,
     ) -> Result<Self> {
         let record_stamp = stamp(&folder.join(RECORD));
-        let class = Class::new(folder, Record::read(folder)?)?;
+        let class = Class::read(folder)?;
         let is_named = matches!(person, Person::Marker(_));
         let name = match person {
             Person::Marker(name) if class.shares.is_team() => {
@@ -153,7 +154,7 @@ impl<P: PageWriter> Session<P> {
             return Ok(());
         }
         if now.record != self.stamps.record {
-            self.class = Class::new(&self.class.folder, Record::read(&self.class.folder)?)?;
+            self.class = Class::read(&self.class.folder)?;
         } else {
             if now.seen != self.stamps.seen {
                 self.class.published = read_seen(&self.class.folder);

@@ -1,14 +1,15 @@
 //! Slots and their values in words, for conflicts and for a student's history.
 
+use super::ledger::Ledger;
 use super::merged::Unsettled;
 use crate::model::journal::{Slot, SlotChange, Value, Version};
 use crate::model::{Comments, Report, title_of};
 use crate::support::text::quote;
 
 pub struct Wording<'a> {
-    /// The report of any one student, which supplies the titles of the parts and groups.
+    /// The report of any one student supplies the titles of the parts and groups.
     pub report: &'a Report,
-    pub ledger: &'a super::ledger::Ledger,
+    pub ledger: &'a Ledger,
     pub comments: &'a Comments,
 }
 

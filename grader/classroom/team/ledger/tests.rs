@@ -32,7 +32,7 @@ fn signature(marker: &str, second: i64) -> Signature {
     }
 }
 
-/// A save whose id is the mark that it gives.
+/// Makes a save whose id is the mark that it gives.
 fn set(ledger: &Ledger, slot: &Slot, text: &str, by: Signature) -> Save {
     let version = Version {
         value: Some(mark(text)),
@@ -137,13 +137,13 @@ fn undo_leaves_what_another_marker_gave() {
 }
 
 /// One marker's copy of the folder.
-struct Copy {
+struct FolderCopy {
     marker: &'static str,
     folder: TempDir,
     writer: Writer,
 }
 
-impl Copy {
+impl FolderCopy {
     fn new(marker: &'static str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         Self {
@@ -176,7 +176,7 @@ fn three_markers_changes_merge_in_any_interleaving_and_none_is_lost() {
     let mut conflicts = 0;
     for seed in 0..60 {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let mut copies = ["a", "b", "c"].map(Copy::new);
+        let mut copies = ["a", "b", "c"].map(FolderCopy::new);
         // Each mark is given once. It may go only if someone who could see it replaced it or took it back.
         let mut given = vec![BTreeSet::new(); STUDENTS];
         let mut knowingly_dropped = BTreeSet::new();
@@ -238,7 +238,7 @@ fn three_markers_changes_merge_in_any_interleaving_and_none_is_lost() {
                 sync(from.folder.path(), to.folder.path(), || true);
             }
         }
-        let merged = copies.each_ref().map(Copy::ledger);
+        let merged = copies.each_ref().map(FolderCopy::ledger);
         for ledger in &merged {
             assert!(ids.iter().all(|id| ledger.has_save(id)), "seed {seed}");
             for (student, given) in given.iter().enumerate() {

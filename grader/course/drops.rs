@@ -27,10 +27,15 @@ struct Plan<T> {
     choices: Vec<T>,
 }
 
+/// Says whether a plan with this `sum` is better than the `best` so far. An equal one is not.
+fn beats<T>(sum: f64, best: Option<&Plan<T>>) -> bool {
+    best.is_none_or(|best| sum > best.sum + LEAST_GAIN)
+}
+
 /// Keeps a plan in `slot` that is `earlier` with one more choice, if that is better than the plan there.
 fn offer<T: Copy>(slot: &mut Option<Plan<T>>, earlier: &Plan<T>, choice: T, gain: f64) {
     let sum = earlier.sum + gain;
-    if slot.as_ref().is_none_or(|best| sum > best.sum + LEAST_GAIN) {
+    if beats(sum, slot.as_ref()) {
         let mut choices = earlier.choices.clone();
         choices.push(choice);
         *slot = Some(Plan { sum, choices });
@@ -50,7 +55,7 @@ pub fn choose(pools: &[Pool<'_>], slip_days: usize) -> Vec<Vec<Choice>> {
     let slip_days = slip_days.min(useful_days);
     let plans_by_pool: Vec<_> = pools.iter().map(|pool| pool.plans(slip_days)).collect();
 
-    // Each entry is the best way to share out just so many days among the pools so far.
+    // The entry at index N is the best way to share out exactly N days among the pools so far.
     let mut shares: Vec<Option<Plan<usize>>> = vec![None; slip_days + 1];
     shares[0] = empty_plan();
     for (pool, plans) in pools.iter().zip(&plans_by_pool) {
@@ -69,10 +74,7 @@ pub fn choose(pools: &[Pool<'_>], slip_days: usize) -> Vec<Vec<Choice>> {
 
     let mut best: Option<Plan<usize>> = None;
     for share in shares.into_iter().flatten() {
-        if best
-            .as_ref()
-            .is_none_or(|best| share.sum > best.sum + LEAST_GAIN)
-        {
+        if beats(share.sum, best.as_ref()) {
             best = Some(share);
         }
     }
@@ -99,7 +101,7 @@ impl Pool<'_> {
             .sum()
     }
 
-    /// Gives the best plan that spends just so many days, for each number up to `slip_days`.
+    /// Gives the best plan that spends exactly N days, for each N up to `slip_days`.
     fn plans(&self, slip_days: usize) -> Vec<Option<Plan<Choice>>> {
         // Most work is on time. The lowest of that is dropped first, so only late work needs a search.
         let indices = 0..self.percentages.len();
@@ -126,10 +128,7 @@ impl Pool<'_> {
                     plan.sum += self.percentages[index][0];
                     plan.choices[index] = Choice::Counts { slip_days: 0 };
                 }
-                if best
-                    .as_ref()
-                    .is_none_or(|best| plan.sum > best.sum + LEAST_GAIN)
-                {
+                if beats(plan.sum, best.as_ref()) {
                     best = Some(plan);
                 }
             }

@@ -31,8 +31,8 @@ pub fn hold_totals(
             continue;
         }
         let mut flags = Vec::new();
-        if let ([list], Some(Some(row))) = (enrolled, person.rows.last())
-            && let Some(index) = list.rows.element_offset(row)
+        if let [list] = enrolled
+            && let Some(index) = person.index_in_gradebook(list)
         {
             for column in &columns {
                 flags.extend(check_cell(person, in_book[index], column, settings));

@@ -58,8 +58,7 @@ pub fn filled(
     let mut changes = Vec::new();
     for (person, student) in people.iter().zip(&term.students) {
         let mut flag = |text: String| term.attention.push(Attention::about(&person.id, text));
-        let row = person.rows.last().copied().flatten();
-        let Some(index) = row.and_then(|row| list.rows.element_offset(row)) else {
+        let Some(index) = person.index_in_gradebook(list) else {
             if !student.grade.has_withdrawn {
                 flag(
                     "No one row of the gradebook matches this student; enter the total by hand."
@@ -69,7 +68,8 @@ pub fn filled(
             continue;
         };
         // A row that was not matched with its owner's work would get a false zero.
-        if !(0..term.lists.len()).any(|place| person.has_work_in(place)) && has_unmatched(people) {
+        let has_work = (0..term.lists.len()).any(|place| person.has_work_in(place));
+        if !has_work && has_unmatched(people) {
             flag(
                 "No work was found for this row of the gradebook, so its cell is unchanged.".into(),
             );

@@ -30,16 +30,13 @@ pub struct TermStudent {
 fn titles(settings: &Settings, lists: &[MarksList]) -> Vec<String> {
     let mut titles = Vec::new();
     for (assignment, list) in settings.assignments.iter().zip(lists) {
-        let is_shared = lists
-            .iter()
-            .filter(|other| other.title == list.title)
-            .count()
-            > 1;
-        titles.push(one_line(if is_shared {
+        let with_this_title = lists.iter().filter(|other| other.title == list.title);
+        let title = if with_this_title.count() > 1 {
             &assignment.id
         } else {
             &list.title
-        }));
+        };
+        titles.push(one_line(title));
     }
     titles
 }
@@ -82,7 +79,7 @@ impl<'a> Term<'a> {
         &self.titles[place]
     }
 
-    /// Counts the students who stand so in the assignment at `place`.
+    /// Counts the students who have this `standing` in the assignment at `place`.
     pub fn count_in(&self, place: usize, standing: Standing) -> usize {
         let students = self.students.iter();
         students

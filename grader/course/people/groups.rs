@@ -20,8 +20,8 @@ struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn of(card: &Card<'a>, lists: usize) -> Self {
-        let mut rows = vec![None; lists];
+    fn of(card: &Card<'a>, list_count: usize) -> Self {
+        let mut rows = vec![None; list_count];
         for placed in &card.rows {
             rows[placed.place] = Some(placed.row);
         }
@@ -91,13 +91,13 @@ impl<'a> Group<'a> {
 
     /// Makes a group of each row, for rows that had nothing in common but a name.
     fn split(self) -> Vec<Self> {
-        let lists = self.person.rows.len();
+        let list_count = self.person.rows.len();
         let mut groups = Vec::new();
         for (place, row) in self.person.rows.into_iter().enumerate() {
             if let Some(row) = row {
                 groups.push(Self::of(
                     &Card::of_lone_row(PlacedRow { place, row }),
-                    lists,
+                    list_count,
                 ));
             }
         }
@@ -105,38 +105,38 @@ impl<'a> Group<'a> {
     }
 }
 
-/// Joins the cards of so many `lists`. Nobody is matched by one of the `shared_names`, which are name keys.
+/// Joins the cards into people. Nobody is matched by one of the `shared_names`, which are name keys.
 pub fn people<'a>(
     cards: &[Card<'a>],
-    lists: usize,
+    list_count: usize,
     shared_names: &HashSet<String>,
 ) -> Vec<Person<'a>> {
     let mut by_name: BTreeMap<String, Vec<Group<'a>>> = BTreeMap::new();
-    for mut group in join_by_keys(cards, lists) {
+    for mut group in join_by_keys(cards, list_count) {
         let flag = flag_of_names(&group.person.identities);
         group.person.flags.extend(flag);
         by_name.entry(group.name_key()).or_default().push(group);
     }
     let mut people = Vec::new();
-    for (name, mut namesakes) in by_name {
-        if name.is_empty() {
-            // There is no name to go by.
+    for (name, namesakes) in by_name {
+        let groups = if name.is_empty() {
+            namesakes
         } else if could_all_be_one(&namesakes) && !shared_names.contains(&name) {
-            namesakes = vec![join_by_name(namesakes)];
+            vec![join_by_name(namesakes)]
         } else {
-            namesakes = keep_apart(namesakes);
-        }
-        people.extend(namesakes.into_iter().map(|group| group.person));
+            keep_apart(namesakes)
+        };
+        people.extend(groups.into_iter().map(|group| group.person));
     }
     people
 }
 
 /// Joins the cards that share an id into one group each, unless the two could not be one person.
-fn join_by_keys<'a>(cards: &[Card<'a>], lists: usize) -> Vec<Group<'a>> {
+fn join_by_keys<'a>(cards: &[Card<'a>], list_count: usize) -> Vec<Group<'a>> {
     let mut groups: Vec<Option<Group<'a>>> = Vec::new();
     let mut holder_by_key: FxHashMap<Key, usize> = FxHashMap::default();
     for card in cards {
-        let mut group = Group::of(card, lists);
+        let mut group = Group::of(card, list_count);
         let holders: BTreeSet<usize> = card
             .keys
             .iter()

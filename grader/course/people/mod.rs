@@ -16,7 +16,6 @@ pub use self::person::Person;
 use super::settings::Settings;
 use crate::classroom::marks_list::MarksList;
 use crate::model::Attention;
-use crate::support::text::one_line;
 
 pub struct People<'a> {
     /// These are sorted by id.
@@ -38,20 +37,7 @@ pub fn recognise<'a>(settings: &'a Settings, lists: &'a [MarksList]) -> Result<P
     all.sort_by(|a, b| a.id.cmp(&b.id));
 
     let mut attention = strays::isolated_assignments(settings, &all);
-    for (place, assignment) in settings.assignments.iter().enumerate() {
-        let has_row_of_nobody =
-            |person: &Person<'_>| person.is_anonymous() && person.has_work_in(place);
-        if all.iter().any(has_row_of_nobody) {
-            attention.push(Attention::general(format!(
-                "{} has work with no name, so the totals of all who seem to have missed it wait. Once the \
-                 platform shows the names, download it again and grade it with --forget-all.",
-                one_line(&assignment.id)
-            )));
-            for person in &mut all {
-                person.may_own_work_in.insert(place);
-            }
-        }
-    }
+    attention.extend(strays::hold_totals_for_nameless_work(settings, &mut all));
     strays::hold_totals(settings, &lists[..settings.assignments.len()], &mut all);
     for person in &mut all {
         if person.is_anonymous() {

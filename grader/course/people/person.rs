@@ -30,6 +30,12 @@ impl Person<'_> {
         self.rows[place].is_some_and(Row::has_work)
     }
 
+    /// Finds the index of the person's row in `list`, which is that of the course's gradebook.
+    pub fn index_in_gradebook(&self, list: &MarksList) -> Option<usize> {
+        let row = self.rows.last().copied().flatten()?;
+        list.rows.element_offset(row)
+    }
+
     /// Says whether only one assignment, or only the course's gradebook, knows the person.
     pub fn is_in_one_list(&self) -> bool {
         self.rows.iter().flatten().count() == 1

@@ -121,11 +121,11 @@ impl Directory {
     }
 }
 
-/// Gives each `[[student]]` to its person, with the rows that it claims. There are so many `lists`.
+/// Gives each `[[student]]` to its person, with the rows that it claims.
 pub fn apply<'a>(
     settings: &'a Settings,
     claims: &Claims<'a>,
-    lists: usize,
+    list_count: usize,
     people: &mut Vec<Person<'a>>,
 ) -> Result<()> {
     if settings.students.is_empty() {
@@ -150,7 +150,7 @@ pub fn apply<'a>(
                 people.push(Person {
                     id: one_line(&id),
                     name: first_claim.placed.row.who.name.clone(),
-                    rows: vec![None; lists],
+                    rows: vec![None; list_count],
                     ..Person::default()
                 });
                 people.len() - 1

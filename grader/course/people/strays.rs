@@ -39,6 +39,30 @@ pub fn isolated_assignments(settings: &Settings, people: &[Person<'_>]) -> Vec<A
     attention
 }
 
+/// Flags each assignment that has work with no name, and notes that such work may be anyone's.
+pub fn hold_totals_for_nameless_work(
+    settings: &Settings,
+    people: &mut [Person<'_>],
+) -> Vec<Attention> {
+    let mut attention = Vec::new();
+    for (place, assignment) in settings.assignments.iter().enumerate() {
+        let is_nameless_author =
+            |person: &Person<'_>| person.is_anonymous() && person.has_work_in(place);
+        if !people.iter().any(is_nameless_author) {
+            continue;
+        }
+        attention.push(Attention::general(format!(
+            "{} has work with no name, so the totals of all who seem to have missed it wait. Once the \
+             platform shows the names, download it again and grade it with --forget-all.",
+            one_line(&assignment.id)
+        )));
+        for person in people.iter_mut() {
+            person.may_own_work_in.insert(place);
+        }
+    }
+    attention
+}
+
 /// Holds the totals of all who may be one person with somebody else. `marks` has a list for each assignment.
 pub fn hold_totals(settings: &Settings, marks: &[MarksList], people: &mut [Person<'_>]) {
     let mut search = Search {

@@ -14,7 +14,7 @@ use crate::render::pages::Pages;
 use crate::support::paths::{extension, file_name};
 use crate::support::text::decode;
 
-/// How many other students' work is read, to learn which words and file names are the assignment's.
+/// The work of this many other students is read, to learn which words and file names are the assignment's.
 const OTHERS_READ: usize = 6;
 
 /// A file's lines, each in coloured pieces.
@@ -136,10 +136,9 @@ fn alias_of(files: &[File], index: usize, common: &Common) -> String {
 /// Hides one student in their own work, and in all that is said about it.
 pub struct Disguise {
     mask: Mask,
-    /// Hides the whole name of everyone in the class, since a comment in the code may name a
-    /// partner.
+    /// This hides the whole name of everyone in the class, since a comment in the code may name a partner.
     classmates: Mask,
-    /// Each file's path, and the name that it goes by.
+    /// Each file's path comes with the name that it goes by.
     aliases: Vec<(String, String)>,
 }
 

@@ -16,7 +16,7 @@ const REPORT_POLICY: &str = "frame-ancestors 'none'";
 
 pub struct Guard {
     pub port: u16,
-    /// How every path of the app begins.
+    /// Every path of the app begins with this.
     pub secret_path: String,
     pub ticket: Option<Ticket>,
 }
@@ -67,7 +67,7 @@ impl Guard {
         }
     }
 
-    /// Whether the request is addressed to this server, and no other site's page sent it.
+    /// Says whether the request is addressed to this server, and no other site's page sent it.
     fn is_from_here(&self, request: &Request) -> bool {
         let host = request.headers().get(header::HOST);
         let origin = request.headers().get(header::ORIGIN);
@@ -76,7 +76,7 @@ impl Guard {
             && origin.is_none_or(|origin| self.is_this_server(origin, "http://"))
     }
 
-    /// Whether a header's value is `scheme` followed by this server's host and port.
+    /// Says whether a header's value is `scheme` followed by this server's host and port.
     fn is_this_server(&self, value: &HeaderValue, scheme: &str) -> bool {
         let port = self.port;
         ["127.0.0.1", "localhost"]

@@ -10,9 +10,9 @@ use super::words::{Word, words_of};
 use crate::support::text::pattern;
 
 pub const HIDDEN_NAME: &str = "[name]";
-/// The most words that are tried together as one name.
+/// At most this many words are tried together as one name.
 const MAX_WORDS: usize = 5;
-/// The most bytes that may stand between two words of a name, as `, ` does.
+/// At most this many bytes may stand between two words of a name, as `, ` does.
 const MAX_GAP: usize = 2;
 /// A shorter whole name could be inside an ordinary word by chance.
 const MIN_EMBEDDED_LENGTH: usize = 7;
@@ -36,23 +36,23 @@ static SIGNATURE: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum TextKind {
-    /// Words for people to read, in which a single word of a name is hidden too.
+    /// In words for people to read, a single word of a name is hidden too.
     Prose,
-    /// Source code, in which only whole names are hidden.
+    /// In source code, only whole names are hidden.
     Code,
 }
 
 /// Replaces the names that it knows with `HIDDEN_NAME`.
 #[derive(Default)]
 pub struct Mask {
-    /// Names and ids of several words, run together in lower case and without accents.
+    /// These are the names and ids of several words, run together in lower case and without accents.
     whole: HashSet<String>,
-    /// The single words of those names and ids, also in lower case and without accents.
+    /// These are the single words of those names and ids, also in lower case and without accents.
     words: HashSet<String>,
-    /// Words that are no name where they are spelled just so, such as the `max` that a program calls.
+    /// These words are no name where they are spelled just so, such as the `max` that a program calls.
     pub ordinary: HashSet<String>,
-    /// Whether to look inside words, and at words in lower case. Only a mask for one student does,
-    /// since with a whole class's names that would hide too much.
+    /// A thorough mask also looks inside words, and at words in lower case. Only one student's is
+    /// thorough, since with a whole class's names that would hide too much.
     is_thorough: bool,
 }
 
@@ -157,7 +157,7 @@ impl Mask {
         self.is_a_name(text, &words[0], kind).then_some(1)
     }
 
-    /// Whether `words` together make a whole name, in their order or the reverse.
+    /// Says whether `words` together make a whole name, in their order or the reverse.
     fn make_a_name(&self, words: &[Word]) -> bool {
         let parts = words.iter().map(|word| word.folded.as_str());
         let forwards: String = parts.clone().collect();
@@ -167,7 +167,7 @@ impl Mask {
         is_known(&forwards) || is_known(&backwards)
     }
 
-    /// Whether the single `word` of `text` is a name, or holds one.
+    /// Says whether the single `word` of `text` is a name, or holds one.
     fn is_a_name(&self, text: &str, word: &Word, kind: TextKind) -> bool {
         if self.whole.contains(&word.folded) {
             return true;
@@ -206,7 +206,7 @@ fn without_umlauts(name: &str) -> String {
     name
 }
 
-/// Whether one word of a name or an id is long enough to be hidden by itself.
+/// Says whether one word of a name or an id is long enough to be hidden by itself.
 fn can_stand_alone(word: &str) -> bool {
     let is_number = word.chars().all(char::is_numeric);
     let least_length = if is_number {
@@ -217,7 +217,7 @@ fn can_stand_alone(word: &str) -> bool {
     word.chars().count() >= least_length
 }
 
-/// Whether `gap` may stand between two words of one name.
+/// Says whether `gap` may stand between two words of one name.
 fn joins_a_name(gap: &str, kind: TextKind) -> bool {
     match kind {
         TextKind::Prose => gap.len() <= MAX_GAP && !gap.contains('\n'),
@@ -225,7 +225,7 @@ fn joins_a_name(gap: &str, kind: TextKind) -> bool {
     }
 }
 
-/// Whether `masked` is `text` with some of its words hidden.
+/// Says whether `masked` is `text` with some of its words hidden.
 pub fn could_be_masked_from(masked: &str, text: &str) -> bool {
     let pieces: Vec<_> = masked.split(HIDDEN_NAME).map(regex::escape).collect();
     let name = r"[\w.+@'-]+(?:,? [\w'-]+){0,4}";

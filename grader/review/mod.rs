@@ -26,7 +26,7 @@ use crate::classroom::team::session::{Person, Session};
 use crate::model::Assignment;
 use crate::render::pages::Pages;
 
-/// How often the server looks whether Ctrl-C has been pressed.
+/// The server looks this often whether Ctrl-C has been pressed.
 const INTERRUPT_POLL: Duration = Duration::from_millis(50);
 
 pub struct Server {

@@ -31,13 +31,13 @@ const SIMILAR_SHOWN: usize = 5;
 struct Field {
     value: String,
     reason: String,
-    /// The slot's token, which the page sends back with a change.
+    /// The page sends this token of the slot back with a change.
     seen: String,
-    /// Who set the value.
+    /// This names who set the value.
     by: Option<String>,
-    /// The marker whose share the group is.
+    /// The group is in this marker's share.
     marker: Option<String>,
-    /// Says why a mark in this field would change nothing, if that is so.
+    /// This says why a mark in this field would change nothing, if that is so.
     bypass: Option<String>,
     criteria: Vec<CriterionView>,
 }
@@ -47,7 +47,7 @@ struct CriterionView {
     title: String,
     seen: String,
     picked: Option<String>,
-    /// The title of each level, with the marks that it is worth.
+    /// The title of each level comes with the marks that it is worth.
     levels: Vec<(String, Marks)>,
 }
 
@@ -63,7 +63,7 @@ struct UnsettledView {
 /// One line of a student's history.
 #[derive(Serialize)]
 struct Event {
-    /// The time of the change. A value that was typed into a file by hand has none.
+    /// A value that was typed into a file by hand has no time.
     at: Option<Timestamp>,
     by: String,
     is_undo: bool,

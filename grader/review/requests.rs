@@ -32,7 +32,7 @@ enum Kind {
         to_many: bool,
     },
     Undo {
-        /// When the tab was opened.
+        /// The tab was opened at this time.
         opened: Timestamp,
     },
 }
@@ -40,13 +40,13 @@ enum Kind {
 /// The answer to a request. A plain success has none of the fields.
 #[derive(Default, Serialize)]
 pub struct Reply {
-    /// The conflict that kept the whole request from being saved.
+    /// This conflict kept the whole request from being saved.
     conflict: Option<ConflictView>,
-    /// Says why the outputs lack the change, which is saved all the same.
+    /// This says why the outputs lack the change, which is saved all the same.
     unfinished: Option<String>,
-    /// Says what an undo did.
+    /// This says what an undo did.
     message: Option<String>,
-    /// The key of the student that an undo was about, if it was about only one.
+    /// This is the key of the student that an undo was about, if it was about only one.
     student: Option<String>,
 }
 

@@ -68,13 +68,13 @@ pub struct ClassView {
 #[derive(Serialize)]
 struct StudentView {
     key: String,
-    /// The student's id, which is empty while names are hidden.
+    /// The student's id is empty while names are hidden.
     id: String,
     name: String,
     score: Option<Marks>,
     is_mine: bool,
     done: bool,
-    /// Whether the student's work has changed since it was marked.
+    /// The student's work has changed since it was marked.
     again: bool,
     conflict: bool,
     late: bool,
@@ -92,9 +92,9 @@ struct CommentView {
     id: String,
     text: String,
     deduction: Marks,
-    /// How many students have the comment.
+    /// This many students have the comment.
     students: usize,
-    /// The token of the comment's slot, which the page sends back with an edit.
+    /// The page sends this token of the comment's slot back with an edit.
     seen: String,
 }
 
@@ -180,11 +180,11 @@ pub struct Recipient {
     key: String,
     marker: Option<String>,
     basis: Basis,
-    /// The index of the file and the number of the blamed line, if the mistake has one.
+    /// These are the index of the file and the number of the blamed line, if the mistake has one.
     at: Option<(usize, usize)>,
-    /// The text of the blamed line.
+    /// This is the text of the blamed line.
     line: String,
-    /// The ids of the comments that they have.
+    /// The student already has the comments with these ids.
     comments: Vec<String>,
 }
 
@@ -213,10 +213,10 @@ pub fn students_with_cause(session: &Session<Pages>, key: &str) -> Result<Vec<Re
                 .collect(),
         };
         if let Some(location) = cause.location
-            && let Some((position, text)) = blamed_line(class, place, location, names)?
+            && let Some(line) = blamed_line(class, place, location, names)?
         {
-            recipient.at = Some(position);
-            recipient.line = text;
+            recipient.at = Some((line.file_index, line.number));
+            recipient.line = line.text;
         }
         recipients.push(recipient);
     }
@@ -226,14 +226,19 @@ pub fn students_with_cause(session: &Session<Pages>, key: &str) -> Result<Vec<Re
     Ok(recipients)
 }
 
-/// Finds `location` in the work of the student at index `place`. Returns the index of the file with
-/// the number of the line, and the text of the line.
+struct BlamedLine {
+    file_index: usize,
+    number: usize,
+    text: String,
+}
+
+/// Finds `location` in the work of the student at index `place`.
 fn blamed_line(
     class: &Class,
     place: usize,
     location: &Location,
     names: Names,
-) -> Result<Option<((usize, usize), String)>> {
+) -> Result<Option<BlamedLine>> {
     let files = Work::read(&class.folder, &class.record.students[place].work)?.files;
     let is_only_file = files.len() == 1;
     let Some(index) = files
@@ -258,8 +263,11 @@ fn blamed_line(
         Some(pieces) => pieces.iter().map(|(_, text)| text.as_str()).collect(),
         None => String::new(),
     };
-    let text = shorten(line.trim(), MAX_QUOTED_LENGTH);
-    Ok(Some(((index, number), text)))
+    Ok(Some(BlamedLine {
+        file_index: index,
+        number,
+        text: shorten(line.trim(), MAX_QUOTED_LENGTH),
+    }))
 }
 
 #[derive(Serialize)]
@@ -279,9 +287,9 @@ pub fn version(slot: &Slot, version: &Version, hide_names: impl Fn(&str) -> Stri
 
 #[derive(Serialize)]
 pub struct ConflictView {
-    /// The index of the request's action that ran into the conflict.
+    /// The request's action at this index ran into the conflict.
     index: usize,
-    /// The slot's current token. If the action is sent again with this, it is carried out.
+    /// This is the slot's current token. If the action is sent again with this, it is carried out.
     seen: String,
     wanted: VersionView,
     standing: Vec<VersionView>,

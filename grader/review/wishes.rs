@@ -27,10 +27,10 @@ pub struct Action {
 /// What the marker was looking at when they acted.
 #[derive(Deserialize)]
 struct MarkersView {
-    /// The student's key. It is empty for a comment in the shared list, which belongs to nobody.
+    /// This is the student's key. It is empty for a comment in the shared list, which belongs to nobody.
     #[serde(default)]
     student: String,
-    /// The token that the slot had on the screen.
+    /// The slot had this token on the screen.
     seen: Option<String>,
     basis: Option<Basis>,
 }

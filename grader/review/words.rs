@@ -7,9 +7,9 @@ use unicode_normalization::char::is_combining_mark;
 use crate::support::text::letters;
 
 pub struct Word {
-    /// Where the word stands in its text.
+    /// The word stands here in its text.
     pub span: Range<usize>,
-    /// The word in lower case and without accents.
+    /// This is the word in lower case and without accents.
     pub folded: String,
 }
 
@@ -40,7 +40,7 @@ pub fn words_of(text: &str) -> Vec<Word> {
     words
 }
 
-/// Whether `character` belongs to the same word as the letter or digit before it.
+/// Says whether `character` belongs to the same word as the letter or digit before it.
 fn continues_word(previous: char, character: char, next: Option<char>) -> bool {
     if is_combining_mark(character) {
         return true;

@@ -14,14 +14,14 @@ import { holdKeys, listenToKeys } from "./typeahead.js";
 /** @typedef {import("./state.js").Student} Student */
 /** @typedef {import("./typeahead.js").Key} Key */
 
-/** How often the grader is asked whether another marker, an editor or a regrade has changed the class. */
+/** The grader is asked this often whether another marker, an editor or a regrade has changed the class. */
 const POLL_MILLISECONDS = 5000;
 
-/** The key of the cause that the `c` command follows from student to student. */
+/** The `c` command follows the cause with this key from student to student. */
 let followed = "";
 /** Counts the requests for the class, so that an answer that a later one has overtaken is dropped. */
 let latestRequest = 0;
-/** Whether the marker has asked for an undo, and has pressed and clicked nothing since. */
+/** The marker has asked for an undo, and has pressed and clicked nothing since. */
 let isWatchingUndo = false;
 
 /** @type {() => Promise<void>} */
@@ -228,7 +228,7 @@ function onKey({ key, ctrlKey, metaKey, altKey }) {
 }
 
 /**
- * Whether the key only goes to the next or the previous student.
+ * Says whether the key only goes to the next or the previous student.
  * @type {(key: Key) => boolean}
  */
 function onlyMoves({ key }) {

@@ -6,7 +6,7 @@ import { state } from "./state.js";
 
 /** @typedef {import("./state.js").Student} Student */
 
-/** About the height of one row of the list, in pixels. */
+/** One row of the list is about this many pixels high. */
 const ROW_HEIGHT = 30;
 
 /**

@@ -7,7 +7,7 @@ import { state } from "./state.js";
 
 /** @typedef {import("./state.js").Action} Action */
 
-/** The index of the criterion that the number keys are for. Past the last one, they are for none. */
+/** The number keys are for the criterion at this index. Past the last one, they are for none. */
 let cursor = 0;
 
 /**

@@ -11,11 +11,11 @@ import { holdKeys, releaseKeys, takeKeys } from "./typeahead.js";
 
 /** Counts the requests for a pane, so that an answer that a later one has overtaken is dropped. */
 let latestRequest = 0;
-/** The pane as the grader sent it, or empty while the student is loading. */
-let drawn = "";
+/** This is false while the student on the screen is loading. */
+let isDrawn = false;
 
 /** @type {() => boolean} */
-export const isLoaded = () => Boolean(drawn);
+export const isLoaded = () => isDrawn;
 
 /**
  * Starts to show a student. The last student's pane is removed at once, so that no key can reach it.
@@ -24,7 +24,7 @@ export const isLoaded = () => Boolean(drawn);
 export function open(key) {
   keepDrafts();
   state.shown = key;
-  drawn = "";
+  isDrawn = false;
   const heading = make("div", "", "who");
   heading.append(make("h2", nameOf(key)), make("p", "Loading…", "quiet"));
   element("student").replaceChildren(heading);
@@ -55,18 +55,18 @@ export async function loadPane() {
   } catch (error) {
     if (request !== latestRequest) return;
     showLoadError(error);
-    if (!drawn) abandonKeys();
+    if (!isDrawn) abandonKeys();
   }
   releaseKeys();
 }
 
 /** @type {(html: string) => void} */
 function draw(html) {
-  const isNewStudent = !drawn;
+  const isNewStudent = !isDrawn;
   const restore = isNewStudent ? scrollToMistake : remember();
   // The grader's templates have escaped every text in this HTML.
   element("student").innerHTML = html;
-  drawn = html;
+  isDrawn = true;
   for (const time of all("time")) time.textContent = localTime(time.getAttribute("datetime") ?? "");
   showWaiting();
   if (isNewStudent) resetCursor();

@@ -4,6 +4,7 @@
 
 mod attempts;
 mod branches;
+mod call_form;
 mod coverage;
 mod demands;
 pub mod describe;

@@ -3,46 +3,15 @@
 //! The author's own cases stand in for a description. A list only loses items, so it stays sorted or distinct if it
 //! was. A number stays within the range that the author has used in its place.
 
-use std::ops::Range;
-use std::sync::LazyLock;
-
-use regex::{Match, Regex};
-
+use super::call_form::{Form, Sequence, Value};
 use super::relations;
-use crate::support::text::pattern;
 
-/// It finds a string, a number, a name, or any other single character.
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|-?[0-9][\w.]*|\w+|\S"#));
-/// Round or curly brackets around fewer items may hold a point or a record, whose fields cannot be dropped.
-const LEAST_ITEMS_OF_A_LIST: usize = 4;
+/// A command line with fewer numbers may give each of them a meaning of its own.
+const LEAST_ARGUMENTS_OF_A_LIST: usize = 3;
 /// A long list is cut in at most about this many places at a time.
 const MAX_CUTS: usize = 12;
 /// Stretches of up to this many items are tried alone, since most mistakes show in so few.
 const SHORT_STRETCH: usize = 2;
-
-/// A value in a call that may be made smaller.
-#[derive(Clone)]
-enum Value {
-    Number(i64),
-    Sequence(Sequence),
-}
-
-/// A list, or the letters of a string.
-#[derive(Clone)]
-struct Sequence {
-    items: Vec<String>,
-    separator: &'static str,
-    /// Whether it is written in a way that is used for any number of items.
-    is_open_ended: bool,
-}
-
-/// A call taken apart. Each value stands between two pieces of the frame.
-#[derive(Clone)]
-struct Form {
-    frame: Vec<String>,
-    values: Vec<Value>,
-}
 
 /// Lists calls that are smaller than `call`, the shortest first. `authored` has the calls of the author's cases.
 pub fn calls(call: &str, authored: &[&str]) -> Vec<String> {
@@ -63,7 +32,7 @@ pub fn calls(call: &str, authored: &[&str]) -> Vec<String> {
 /// Lists command lines that are smaller than `words`, the shortest first. `authored` has those of the author's cases.
 pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
     let mut smaller = Vec::new();
-    let is_a_list = words.len() >= LEAST_ITEMS_OF_A_LIST - 1
+    let is_a_list = words.len() >= LEAST_ARGUMENTS_OF_A_LIST
         && words.iter().all(|word| word.parse::<f64>().is_ok())
         && authored.iter().any(|other| other.len() != words.len());
     if is_a_list {
@@ -97,48 +66,6 @@ pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
 }
 
 impl Form {
-    fn of_call(call: &str) -> Self {
-        let tokens: Vec<_> = TOKEN.find_iter(call).collect();
-        let mut form = Self {
-            frame: Vec::new(),
-            values: Vec::new(),
-        };
-        let text = |span: Range<usize>| call.get(span).unwrap_or_default().to_owned();
-        let mut copied = 0;
-        for (index, token) in tokens.iter().enumerate() {
-            if token.start() < copied {
-                continue;
-            }
-            if let Some((span, value)) = value_at(call, &tokens, index) {
-                form.frame.push(text(copied..span.start));
-                form.values.push(value);
-                copied = span.end;
-            }
-        }
-        form.frame.push(text(copied..call.len()));
-        form
-    }
-
-    fn written(&self) -> String {
-        let mut text = self.frame[0].clone();
-        for (value, after) in self.values.iter().zip(&self.frame[1..]) {
-            text += &match value {
-                Value::Number(number) => number.to_string(),
-                Value::Sequence(sequence) => sequence.items.join(sequence.separator),
-            };
-            // Without a comma, round brackets around one item would make no tuple.
-            if value.length() == Some(1) && after.starts_with(')') {
-                text += ",";
-            }
-            text += after;
-        }
-        text
-    }
-
-    fn sizes(&self) -> Vec<i64> {
-        self.values.iter().map(Value::size).collect()
-    }
-
     /// Whether each number is still an item of each list that it is an item of in all the `alike` calls.
     fn keeps_sought_items(&self, alike: &[Self]) -> bool {
         let places = 0..self.values.len();
@@ -224,113 +151,6 @@ impl Form {
         }
         changed
     }
-}
-
-impl Value {
-    /// A number's size is that number, and a list's is its length.
-    fn size(&self) -> i64 {
-        match self {
-            Self::Number(number) => *number,
-            Self::Sequence(sequence) => sequence.items.len() as i64,
-        }
-    }
-
-    fn holds(&self, item: &Self) -> bool {
-        match (self, item) {
-            (Self::Sequence(list), Self::Number(number)) => {
-                list.items.contains(&number.to_string())
-            }
-            _ => false,
-        }
-    }
-
-    fn number(&self) -> Option<i64> {
-        match self {
-            Self::Number(number) => Some(*number),
-            Self::Sequence(_) => None,
-        }
-    }
-
-    fn length(&self) -> Option<usize> {
-        match self {
-            Self::Number(_) => None,
-            Self::Sequence(sequence) => Some(sequence.items.len()),
-        }
-    }
-}
-
-/// The value that starts with the token at `index`, and its bytes. Those leave out any brackets and quotes.
-fn value_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usize>, Value)> {
-    let token = tokens[index];
-    if let Ok(number) = token.as_str().parse() {
-        return Some((token.range(), Value::Number(number)));
-    }
-    if token.len() > 1 && token.as_str().starts_with(['"', '\'']) {
-        let span = token.start() + 1..token.end() - 1;
-        let letters = letters_of(call.get(span.clone())?)?;
-        return Some((span, Value::Sequence(letters)));
-    }
-    let before = tokens[..index].last().map_or("", Match::as_str);
-    let follows_a_value =
-        before.ends_with(|last: char| last.is_alphanumeric() || "_)]>\"'".contains(last));
-    let is_open_ended = match token.as_str() {
-        // After a value, these brackets pick an item or hold arguments.
-        "[" | "(" if follows_a_value => return None,
-        "[" => true,
-        "{" => [">", "]"].contains(&before),
-        "(" => false,
-        _ => return None,
-    };
-    let (span, items) = items_inside(call, &tokens[index..])?;
-    if token.as_str() == "(" && !call.get(span.clone())?.contains(',') && !items.is_empty() {
-        return None;
-    }
-    let list = Sequence {
-        is_open_ended: is_open_ended || items.len() >= LEAST_ITEMS_OF_A_LIST,
-        items,
-        separator: ", ",
-    };
-    Some((span, Value::Sequence(list)))
-}
-
-/// Returns `None` for a string with an escape, which a cut could take apart.
-fn letters_of(string: &str) -> Option<Sequence> {
-    if string.contains('\\') {
-        return None;
-    }
-    Some(Sequence {
-        items: string.chars().map(String::from).collect(),
-        separator: "",
-        is_open_ended: string
-            .chars()
-            .all(|letter| letter.is_alphabetic() || letter == ' '),
-    })
-}
-
-/// The bytes inside the brackets that the first of `tokens` opens, and the items there.
-fn items_inside(call: &str, tokens: &[Match<'_>]) -> Option<(Range<usize>, Vec<String>)> {
-    let start = tokens[0].end();
-    let mut items = Vec::new();
-    let mut item_start = start;
-    let mut depth = 0;
-    for token in tokens {
-        match token.as_str() {
-            "(" | "[" | "{" => depth += 1,
-            ")" | "]" | "}" => depth -= 1,
-            _ => {}
-        }
-        if depth == 0 || (depth == 1 && token.as_str() == ",") {
-            let item = call.get(item_start..token.start())?.trim();
-            if !item.is_empty() {
-                items.push(item.to_owned());
-            }
-            item_start = token.end();
-        }
-        if depth == 0 {
-            return Some((start..token.start(), items));
-        }
-    }
-    None
 }
 
 /// Lists ways to keep fewer of `length` items and at least `least`, each as the indices that are kept.

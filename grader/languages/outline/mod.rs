@@ -3,6 +3,8 @@
 mod calls;
 mod captured;
 pub mod facts;
+mod file_facts;
+mod found;
 mod graph;
 mod keywords;
 mod macros;
@@ -10,5 +12,6 @@ mod names;
 mod reader;
 
 pub use self::facts::Certainty;
+pub use self::found::{Found, Outline};
 pub use self::keywords::is_keyword;
-pub use self::reader::{Found, Outline, of};
+pub use self::reader::of;

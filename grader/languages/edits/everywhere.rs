@@ -15,8 +15,8 @@ struct Change {
     kind: EditKind,
     old: String,
     new: String,
-    /// For a change inside a string, this is the byte before it. It is `None` at the string's end.
-    after: Option<u8>,
+    /// Only a change inside a string has this, unless it is at the string's end.
+    byte_before: Option<u8>,
 }
 
 impl Parsed {
@@ -47,7 +47,7 @@ impl Parsed {
             kind: edit.kind,
             old: self.between(edit.span.clone()).trim().to_owned(),
             new: edit.text.trim().to_owned(),
-            after: None,
+            byte_before: None,
         };
         match edit.kind {
             EditKind::Deletion | EditKind::Structure | EditKind::Conversion => return None,
@@ -60,12 +60,9 @@ impl Parsed {
                 change.old = self.between(edit.span.clone());
                 change.new = edit.text.clone();
                 let rest = self.between(edit.span.end..node.end_byte());
-                if !rest
-                    .trim_start_matches(r"\n")
-                    .trim_matches(['"', '\''])
-                    .is_empty()
-                {
-                    change.after = Some(self.bytes[edit.span.start.checked_sub(1)?]);
+                let rest = rest.trim_start_matches(r"\n").trim_matches(['"', '\'']);
+                if !rest.is_empty() {
+                    change.byte_before = Some(self.bytes[edit.span.start.checked_sub(1)?]);
                 }
             }
             // Whoever forgets equal values forgets them in both directions.
@@ -76,11 +73,6 @@ impl Parsed {
             _ => {}
         }
         Some(change)
-    }
-
-    fn node_at(&self, span: &Range<usize>) -> Option<Node<'_>> {
-        let root = self.tree.root_node();
-        root.named_descendant_for_byte_range(span.start, span.end)
     }
 
     /// Returns the stretches of the file in which a change of this kind is made throughout.

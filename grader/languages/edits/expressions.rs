@@ -7,6 +7,7 @@ use tree_sitter::Node;
 
 use super::catalogue::Catalogue;
 use super::edit::EditKind;
+use super::literals::QUOTES;
 use super::parsed::{Capture, has_any};
 use super::variables::{MAX_VARIABLES, Variable};
 use crate::languages::syntax::children;
@@ -14,7 +15,6 @@ use crate::support::text::pattern;
 
 /// Only a call's first few arguments are made one more and one less.
 const MAX_ARGUMENTS: usize = 4;
-const QUOTES: [char; 3] = ['"', '\'', '`'];
 
 /// It finds a `<` or a `>` that is no part of another operator.
 static STRICT_COMPARISON: LazyLock<Regex> = LazyLock::new(|| pattern(r"([^-<>=])([<>])([^=<>])"));

@@ -15,6 +15,7 @@ pub enum Role {
     Other,
 }
 
+/// A statement's role, and the function that it is in.
 pub struct Standing {
     pub role: Role,
     /// The function's name.
@@ -26,8 +27,7 @@ pub struct Standing {
 impl Parsed {
     /// Describes the statement that has this probe, unless it is outside every named function.
     pub fn standing(&self, probe: &Probe) -> Option<Standing> {
-        let root = self.tree.root_node();
-        let node = root.named_descendant_for_byte_range(probe.span.start, probe.span.end)?;
+        let node = self.node_at(&probe.span)?;
         let statement = std::iter::once(node)
             .chain(ancestors(node))
             .find(|node| self.is_statement(*node))?;

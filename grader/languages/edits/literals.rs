@@ -17,6 +17,8 @@ use crate::support::text::pattern;
 const MAX_STRING_BYTES: usize = 200;
 /// One change is tried in at most this many places of a string.
 const MAX_PLACES: usize = 4;
+/// A string starts with one of these, after any prefix.
+pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 const LIKELY_CHARACTERS: [&str; 9] = [
     r"'\n'", "' '", r"'\0'", "'0'", "'a'", "'A'", "'z'", "'Z'", "'9'",
 ];
@@ -75,7 +77,7 @@ impl Catalogue<'_> {
 
     fn string(&mut self, node: Node<'_>, changes: &[Change]) {
         let text = self.file.text(node);
-        let Some(opening_quote) = text.find(['"', '\'', '`']) else {
+        let Some(opening_quote) = text.find(QUOTES) else {
             return;
         };
         let Some(inside) = text.get(opening_quote + 1..text.len() - 1) else {
@@ -129,8 +131,8 @@ fn places_for(change: &Change, string: &str) -> Vec<Range<usize>> {
         return matches.map(|(at, old)| at..at + old.len()).collect();
     }
     let mut places = Vec::new();
-    if !change.after.is_empty() {
-        let matches = string.match_indices(&change.after).take(MAX_PLACES);
+    if !change.preceded_by.is_empty() {
+        let matches = string.match_indices(&change.preceded_by).take(MAX_PLACES);
         places.extend(matches.map(|(at, before)| at + before.len()));
     }
     for format in FORMAT.find_iter(string) {

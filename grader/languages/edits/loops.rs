@@ -65,11 +65,8 @@ impl Catalogue<'_> {
         if next.is_some_and(|next| file.is(next, Capture::Return)) {
             return;
         }
-        for early in file
-            .all_in(body, Capture::Return)
-            .into_iter()
-            .take(MAX_PLACES)
-        {
+        let returns = file.all_in(body, Capture::Return);
+        for early in returns.into_iter().take(MAX_PLACES) {
             let mut text = file.between(the_loop.start_byte()..early.start_byte());
             text += file.editing.blocks.empty_statement();
             text += &file.between(early.end_byte()..the_loop.end_byte());
@@ -112,14 +109,11 @@ impl Catalogue<'_> {
         let Some(terminator) = &file.editing.terminator else {
             return;
         };
-        if !file.between(0..file.bytes.len()).contains("char") {
+        if !file.has_text("char") {
             return;
         }
-        for item in file
-            .all_in(body, Capture::FilledItem)
-            .into_iter()
-            .take(MAX_PLACES)
-        {
+        let items = file.all_in(body, Capture::FilledItem);
+        for item in items.into_iter().take(MAX_PLACES) {
             let next_item = file.text(item).replace("++", "");
             self.append(the_loop, &terminator.replace('$', &next_item));
         }
@@ -135,8 +129,7 @@ impl Parsed {
     /// Returns a statement such as `total = 0;` for each variable that the loop changes, and that got such a
     /// starting value before the loop.
     fn starts_before(&self, the_loop: Node<'_>, body: Node<'_>) -> Vec<String> {
-        let changed = self.all_in(body, Capture::Changed);
-        let changed: Vec<_> = changed.into_iter().map(|name| self.text(name)).collect();
+        let changed = self.changed_in(body);
         let scope = self
             .around(the_loop, Capture::Function)
             .unwrap_or(self.tree.root_node());

@@ -2,7 +2,6 @@
 
 use super::edit::{Edit, EditKind};
 use super::parsed::{Capture, Parsed};
-use crate::languages::syntax::ancestors;
 
 impl Parsed {
     /// Whether any statement has a word with which the language prints.
@@ -14,11 +13,8 @@ impl Parsed {
     /// Whether the file declares or sets any variable, or reads any input.
     pub fn has_variables(&self) -> bool {
         let signs = [Capture::Declaration, Capture::Setting, Capture::Changed];
-        let reads = self
-            .editing
-            .readers
-            .iter()
-            .any(|reader| self.between(0..self.bytes.len()).contains(reader));
+        let mut readers = self.editing.readers.iter();
+        let reads = readers.any(|reader| self.has_text(reader));
         reads || self.nodes().any(|node| self.is_any(node, &signs))
     }
 
@@ -36,10 +32,8 @@ impl Parsed {
         if edit.text != self.editing.negation.replace('$', &old) {
             return false;
         }
-        let root = self.tree.root_node();
-        let test = root.named_descendant_for_byte_range(edit.span.start, edit.span.end);
-        let statement =
-            test.and_then(|test| ancestors(test).find(|above| self.is(*above, Capture::Statement)));
+        let test = self.node_at(&edit.span);
+        let statement = test.and_then(|test| self.around(test, Capture::Statement));
         statement.is_some_and(|statement| !self.is(statement, Capture::Loop))
     }
 }

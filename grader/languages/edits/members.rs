@@ -29,7 +29,7 @@ impl Catalogue<'_> {
         let is_field = if file.editing.declares_fields {
             file.declares_outside(function, &name, &[Capture::FieldDeclaration])
         } else {
-            file.between(0..file.bytes.len()).contains(&as_field)
+            file.has_text(&as_field)
         };
         if is_field {
             self.replace(Operator, node, [as_field]);

@@ -9,7 +9,7 @@ use super::edit::EditKind;
 use super::parsed::Capture;
 use super::variables::Variable;
 use crate::languages::manifest::Blocks;
-use crate::languages::syntax::{children, is_comment};
+use crate::languages::syntax::children;
 
 /// At most this many variables are tried in the place of one number.
 const MAX_STAND_INS: usize = 5;
@@ -56,10 +56,10 @@ impl Catalogue<'_> {
     /// A loop that never changes what it tests lacks a step at the end of its body.
     fn missing_step(&mut self, the_loop: Node<'_>) {
         let file = self.file;
-        let (Some(test), Some(body)) = (
-            file.condition(the_loop),
-            file.child(the_loop, Capture::Body),
-        ) else {
+        let Some(test) = file.condition(the_loop) else {
+            return;
+        };
+        let Some(body) = file.child(the_loop, Capture::Body) else {
             return;
         };
         let mut statements = children(body);
@@ -67,8 +67,7 @@ impl Catalogue<'_> {
         let Some(&last) = statements.last() else {
             return;
         };
-        let changed = file.all_in(the_loop, Capture::Changed);
-        let changed: Vec<_> = changed.into_iter().map(|name| file.text(name)).collect();
+        let changed = file.changed_in(the_loop);
         for name in file.all_in(test, Capture::Name) {
             let is_counter = file.is_variable(name) && !file.is(name, Capture::Compound);
             let name = file.text(name);
@@ -101,12 +100,12 @@ impl Catalogue<'_> {
         else {
             return;
         };
-        let mut statements = vec![body];
-        if file.is(body, Capture::Block) {
-            statements = children(body);
-            statements.retain(|statement| !is_comment(*statement));
-        }
-        if let Some(&last) = statements.last()
+        let last = if file.is(body, Capture::Block) {
+            children(body).pop()
+        } else {
+            Some(body)
+        };
+        if let Some(last) = last
             && file.is(last, Capture::PlainStatement)
             && file.prints(last)
         {

@@ -11,7 +11,7 @@ pub struct Change {
     pub old: String,
     pub new: String,
     /// The character before the piece, which says where to put something that is only added.
-    pub after: String,
+    pub preceded_by: String,
 }
 
 /// Returns several readings of the first difference, since nothing says how far it reaches.
@@ -23,7 +23,7 @@ pub fn between(expected: &str, actual: &str) -> Vec<Change> {
     let new: Vec<_> = expected.chars().skip(same).take(MAX_CHARACTERS).collect();
     let old: Vec<_> = actual.chars().skip(same).take(MAX_CHARACTERS).collect();
     let last_shared = expected.chars().take(same).last();
-    let after = escaped(last_shared.as_slice());
+    let preceded_by = escaped(last_shared.as_slice());
 
     let mut changes = Vec::new();
     for (old_end, new_end) in possible_ends(&old, &new) {
@@ -37,7 +37,7 @@ pub fn between(expected: &str, actual: &str) -> Vec<Change> {
         changes.push(Change {
             old: escaped(&old[..old.len() - shared_end]),
             new: escaped(&new[..new.len() - shared_end]),
-            after: after.clone(),
+            preceded_by: preceded_by.clone(),
         });
     }
     // Writing a case's number into a string would pass that case, and mend nothing.

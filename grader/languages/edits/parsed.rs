@@ -137,6 +137,17 @@ impl Parsed {
         String::from_utf8_lossy(self.bytes.get(span).unwrap_or_default()).into_owned()
     }
 
+    /// Whether `text` stands anywhere in the file, even in a comment or a string.
+    pub(super) fn has_text(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.bytes).contains(text)
+    }
+
+    /// Finds the smallest named node that holds all of `span`.
+    pub(super) fn node_at(&self, span: &Range<usize>) -> Option<Node<'_>> {
+        let root = self.tree.root_node();
+        root.named_descendant_for_byte_range(span.start, span.end)
+    }
+
     /// Returns the blanks that start the node's line.
     pub(super) fn indent(&self, node: Node<'_>) -> String {
         let line_start = node.start_byte() - node.start_position().column;

@@ -62,6 +62,12 @@ impl Parsed {
         variables
     }
 
+    /// Returns the text of each variable that is set, stepped or added to inside `root`.
+    pub(super) fn changed_in(&self, root: Node<'_>) -> Vec<String> {
+        let changed = self.all_in(root, Capture::Changed);
+        changed.into_iter().map(|name| self.text(name)).collect()
+    }
+
     /// Returns the bytes in which a declaration of this name holds.
     fn scope_of(&self, name: Node<'_>) -> Option<Range<usize>> {
         if !self.is(name, Capture::Declared) {

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use tree_sitter::{Node, Tree};
+use tree_sitter::Node;
 
+use super::tree::parse;
 use crate::languages::syntax::{self, children, nodes_in};
 use crate::model::File;
 use crate::support::text::unmarked;
-
-fn parse(bytes: &[u8]) -> Option<Tree> {
-    syntax::parse(tree_sitter_python::LANGUAGE.into(), bytes)
-}
 
 /// Whether importing the file may do more than define things.
 pub fn may_act_on_import(file: &File) -> bool {

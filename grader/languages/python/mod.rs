@@ -12,5 +12,6 @@ mod preload;
 mod problems;
 mod toolchain;
 mod traceback;
+mod tree;
 
 pub use self::plug_in::Python;

@@ -45,13 +45,13 @@ impl PlugIn for Python {
     fn gather(&self, language: &'static Language, entry: &File, others: &[File]) -> Source {
         let entry = &as_script(entry);
         // A notebook that the entry does not import is scratch work, and no helper.
-        let is_module = |file: &File| {
+        let may_be_module = |file: &File| {
             !is_notebook(&file.path)
                 || imported_words(entry).contains(stem(&first_name(&file.path)))
         };
         let is_candidate = |file: &&File| {
             language.has_extension_of(&file.path)
-                && is_module(file)
+                && may_be_module(file)
                 && below(folder_of(&entry.path), &file.path).is_some()
                 && !is_outdated(file, entry, others)
         };
@@ -73,9 +73,8 @@ impl PlugIn for Python {
         if thrown.is_none() && observed.ending == Ending::Exited(1) {
             thrown = traceback::uncaught(&String::from_utf8_lossy(&observed.stderr));
         }
-        Some(exception::crash(source, &thrown?, |path| {
-            source.index_named(path)
-        }))
+        let file_of = |path: &str| source.index_named(path);
+        Some(exception::crash(source, &thrown?, file_of))
     }
 
     fn own_words(&self, _: &Language, stderr: &str) -> String {

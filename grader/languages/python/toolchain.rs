@@ -93,7 +93,7 @@ fn damage_of(file: &File) -> Option<String> {
     Some(format!("{}: {why}", file.path))
 }
 
-/// The ways to import a program that a plain import has failed.
+/// The kinder ways to import a program, for when the plain import has failed.
 fn kinder_imports(source: &Source) -> Vec<Retry> {
     let mut retries = Vec::new();
     if has_notebook(source) {

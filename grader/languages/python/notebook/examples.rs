@@ -1,35 +1,23 @@
 //! Rewriting a cell as a test, in the two ways that Otter does.
 
-use tree_sitter::Tree;
-
-use crate::languages::syntax::{self, children, is_comment};
-
-fn parse(code: &str) -> Option<Tree> {
-    let tree = syntax::parse(tree_sitter_python::LANGUAGE.into(), code.as_bytes())?;
-    if tree.root_node().has_error() {
-        return None;
-    }
-    Some(tree)
-}
+use crate::languages::python::tree::parse_strictly;
+use crate::languages::syntax::{self, children};
 
 /// Writes each statement of `code` after doctest's prompts. Returns `None` if the code is not Python.
 pub fn as_examples(code: &str) -> Option<String> {
-    let tree = parse(code)?;
+    let tree = parse_strictly(code)?;
     let mut examples = String::new();
     for statement in children(tree.root_node()) {
-        if !is_comment(statement) {
-            let text = syntax::text(statement, code.as_bytes());
-            examples += &format!(">>> {}\n", text.trim_end().replace('\n', "\n... "));
-        }
+        let text = syntax::text(statement, code.as_bytes());
+        examples += &format!(">>> {}\n", text.trim_end().replace('\n', "\n... "));
     }
     Some(examples)
 }
 
 /// Returns the definition that `code` starts with, if it starts with that of a function.
 pub fn first_function(code: &str) -> Option<String> {
-    let tree = parse(code)?;
-    let mut statements = children(tree.root_node()).into_iter();
-    let first = statements.find(|statement| !is_comment(*statement))?;
+    let tree = parse_strictly(code)?;
+    let first = *children(tree.root_node()).first()?;
     if first.kind() != "function_definition" {
         return None;
     }

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::document::{Cell, CellKind, Notebook};
 use super::magics::{inert, lines_with_written_code, python_lines};
-use crate::languages::syntax;
-use crate::model::cells::{AS_WRITTEN, HEADING};
+use crate::languages::python::tree::parse_strictly;
+use crate::model::cells::HEADING;
 use crate::support::text::shorten;
 
 const MAX_CODE_BYTES: usize = 1 << 20;
@@ -110,7 +110,7 @@ fn form_and_lines(cell: &Cell) -> (Form, Vec<String>) {
     for line in &mut lines {
         // A student's comment must not be taken for the start of a cell.
         if line.starts_with(HEADING) {
-            *line = format!("{AS_WRITTEN}{line}");
+            *line = inert(line);
         }
     }
     (form, lines)
@@ -118,8 +118,7 @@ fn form_and_lines(cell: &Cell) -> (Form, Vec<String>) {
 
 fn can_be_parsed(lines: &[String]) -> bool {
     let code = lines.join("\n") + "\n";
-    let tree = syntax::parse(tree_sitter_python::LANGUAGE.into(), code.as_bytes());
-    tree.is_some_and(|tree| !tree.root_node().has_error())
+    parse_strictly(&code).is_some()
 }
 
 #[cfg(test)]

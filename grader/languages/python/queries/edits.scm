@@ -71,10 +71,13 @@
   (#not-parent? @may_be_field parameters attribute))
 ((attribute object: (identifier) @may_be_field) (#inside? @may_be_field class_definition))
 
-; A result is printed or thrown away, where it should be returned or kept.
+; `==` stands where `=` was meant.
 
 ((expression_statement (comparison_operator "==" @rewritten))
   (#rewrite! operator "="))
+
+; A result is printed or thrown away, where it should be returned or kept.
+
 ((expression_statement) @rewritten @_statement
   (#not-match? @_statement "^print\\b")
   (#rewrite! structure "return {_statement}"))

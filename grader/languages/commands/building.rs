@@ -29,9 +29,12 @@ const PROGRAM: &str = "fairdice-program";
 pub type Built = Result<Files, String>;
 
 fn operands(source: &Source, program: String) -> Operands {
-    let files = match source.language.manifest.program.sources {
-        Sources::Imported if source.language.manifest.program.import.is_none() => &source.files,
-        _ => source.needed(),
+    let described = &source.language.manifest.program;
+    // Where the manifest does not say what an import looks like, any of the files may be needed.
+    let files = if described.sources == Sources::Imported && described.import.is_none() {
+        &source.files
+    } else {
+        source.needed()
     };
     Operands {
         main: source.typed_path(source.main()),

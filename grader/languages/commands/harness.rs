@@ -30,7 +30,8 @@ pub fn executable(
         (Start::Tests(..), Some(line)) => line,
         _ => &harness.start,
     };
-    let first_file = if mode == "main" {
+    let starts_in_main = matches!(start, Start::Main | Start::Nothing);
+    let first_file = if starts_in_main {
         source.main()
     } else {
         source.graded()
@@ -53,19 +54,12 @@ pub fn executable(
     if variant.is_trial {
         preambles.push(edited_files(source));
     }
-    if mode != "main" {
-        let authors_files = start
-            .code()
-            .map(|code| files_of(code, source))
-            .unwrap_or_default();
-        let authors_paths = authors_files.keys().chain(source.layout.supplied.keys());
-        let authors_paths: String = authors_paths.map(|path| format!("{path}\n")).collect();
-        let kindness = variant.retry.filter(|&retry| retry != OPTIMISED);
-        let settings = [kindness.unwrap_or_default(), &authors_paths];
-        let items = settings
-            .into_iter()
-            .chain(orders.iter().map(String::as_str));
-        preambles.push(preamble(items.map(str::as_bytes)).to_vec());
+    if !starts_in_main {
+        let authors_files = match start.code() {
+            Some(code) => files_of(code, source),
+            None => Files::new(),
+        };
+        preambles.push(mode_preamble(source, &authors_files, variant, &orders));
         executable.extras.folder.add(authors_files);
     }
     executable.preamble = preambles.concat().into();
@@ -80,16 +74,27 @@ fn mode_and_orders(start: &Start) -> (&'static str, Vec<String>) {
         Start::Driver(driver) => ("driver", vec![as_argument(driver.files[0].path.clone())]),
         Start::Tests(suite, _) => {
             let mut orders = vec![suite.canary()];
-            orders.extend(
-                suite
-                    .code
-                    .files
-                    .iter()
-                    .map(|file| as_argument(file.path.clone())),
-            );
+            for file in &suite.code.files {
+                orders.push(as_argument(file.path.clone()));
+            }
             ("suite", orders)
         }
     }
+}
+
+/// Returns the preamble of a call, a driver or a suite: the kindness, the paths of the author's files, and `orders`.
+fn mode_preamble(
+    source: &Source,
+    authors_files: &Files,
+    variant: Variant,
+    orders: &[String],
+) -> Vec<u8> {
+    let kindness = variant.retry.filter(|&retry| retry != OPTIMISED);
+    let authors_paths = authors_files.keys().chain(source.layout.supplied.keys());
+    let authors_paths: String = authors_paths.map(|path| format!("{path}\n")).collect();
+    let mut items = vec![kindness.unwrap_or_default(), &authors_paths];
+    items.extend(orders.iter().map(String::as_str));
+    preamble(items.into_iter().map(str::as_bytes)).to_vec()
 }
 
 fn files_of(code: &AuthorCode, source: &Source) -> Files {

@@ -26,7 +26,6 @@ pub struct CommandToolchain<'a> {
     language: &'static Language,
     environment: BuildEnvironment<'a>,
     tools: Tools,
-    identity: String,
     version: String,
 }
 
@@ -58,7 +57,6 @@ impl<'a> CommandToolchain<'a> {
                     let mut toolchain = Self {
                         language,
                         environment,
-                        identity: tools.identity.clone(),
                         tools,
                         version: String::new(),
                     };
@@ -86,8 +84,10 @@ impl<'a> CommandToolchain<'a> {
     }
 
     fn key(&self, kind: &str) -> Key {
-        let key = Key::new(kind).and(self.language.name()).and(&self.identity);
-        key.and(self.environment.sandbox.identity())
+        Key::new(kind)
+            .and(self.language.name())
+            .and(&self.tools.identity)
+            .and(self.environment.sandbox.identity())
     }
 
     /// Builds a program of one file of ours.
@@ -164,6 +164,42 @@ impl<'a> CommandToolchain<'a> {
         Ok(String::from_utf8_lossy(&run.stdout).into_owned())
     }
 
+    /// Returns the executable that starts the student's program, or why the source does not compile.
+    fn checked_main(
+        &self,
+        source: &Source,
+        variant: Variant,
+    ) -> Result<Result<Executable, String>> {
+        if !self.needs_harness(variant) {
+            return self.plain_program(source, variant);
+        }
+        // A trial that does not compile fails as it runs, and nobody is told of its error.
+        if !variant.is_trial
+            && let Err(error) = self.plain_program(source, variant)?
+        {
+            return Ok(Err(error));
+        }
+        self.through_harness(source, &Start::Main, variant).map(Ok)
+    }
+
+    /// Returns the paths of the files that go into the program.
+    fn used_paths(&self, source: &Source, variant: Variant) -> Vec<String> {
+        // A compiler that is given one folder finds the packages below it by itself.
+        let finds_packages = self.language.manifest.program.sources == Sources::Folder;
+        let files = if variant.as_library || finds_packages {
+            &source.files
+        } else {
+            source.needed()
+        };
+        let mut paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+        for path in building::library_paths(&self.tools, source) {
+            if !paths.contains(&path) {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+
     /// Returns the program as its plain command starts it, or why it does not compile.
     fn plain_program(
         &self,
@@ -217,15 +253,20 @@ impl<'a> CommandToolchain<'a> {
     }
 
     fn retries(&self, variant: Variant) -> Vec<Retry> {
-        let harness = self.tools.recipe.harness.as_ref();
-        match harness.and_then(|harness| harness.unguarded_note.clone()) {
-            Some(note) if variant.as_library && !variant.is_trial => vec![Retry {
+        let mut retries = Vec::new();
+        if variant.as_library
+            && !variant.is_trial
+            && let Some(harness) = &self.tools.recipe.harness
+            && let Some(note) = &harness.unguarded_note
+        {
+            retries.push(Retry {
                 id: WITHOUT_MAIN_PROGRAM,
                 may_mend: may_be_the_main_program,
-                note,
-            }],
-            _ => Vec::new(),
+                note: note.clone(),
+            });
         }
+        retries.extend(self.tools.second_build().map(retry_of));
+        retries
     }
 }
 
@@ -245,7 +286,7 @@ fn retry_of(second_build: &SecondBuild) -> Retry {
 
 impl Toolchain for CommandToolchain<'_> {
     fn identity(&self) -> &str {
-        &self.identity
+        &self.tools.identity
     }
 
     fn describe(&self) -> [String; 2] {
@@ -256,33 +297,9 @@ impl Toolchain for CommandToolchain<'_> {
     }
 
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
-        let executable = if !self.needs_harness(variant) {
-            self.plain_program(source, variant)?
-        } else if !variant.is_trial
-            && let Err(error) = self.plain_program(source, variant)?
-        {
-            Err(error)
-        } else {
-            Ok(self.through_harness(source, &Start::Main, variant)?)
-        };
-        // A compiler that is given one folder finds the packages below it by itself.
-        let finds_packages = self.language.manifest.program.sources == Sources::Folder;
-        let files = if variant.as_library || finds_packages {
-            &source.files
-        } else {
-            source.needed()
-        };
-        let mut paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
-        for path in building::library_paths(&self.tools, source) {
-            if !paths.contains(&path) {
-                paths.push(path);
-            }
-        }
-        let mut build = Build::new(executable, paths);
+        let executable = self.checked_main(source, variant)?;
+        let mut build = Build::new(executable, self.used_paths(source, variant));
         build.retries = self.retries(variant);
-        build
-            .retries
-            .extend(self.tools.second_build().map(retry_of));
         Ok(build)
     }
 

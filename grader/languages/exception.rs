@@ -57,13 +57,11 @@ impl Thrown {
 
         let from_report = stderr.get(report.get_match().start()..)?;
         let mut frames = Vec::new();
-        for frame in errors
-            .frame
-            .iter()
-            .flat_map(|frame| frame.captures_iter(from_report))
-        {
-            if let Ok(line) = frame["line"].parse() {
-                frames.push((frame["file"].to_owned(), line));
+        if let Some(pattern) = &errors.frame {
+            for frame in pattern.captures_iter(from_report) {
+                if let Ok(line) = frame["line"].parse() {
+                    frames.push((frame["file"].to_owned(), line));
+                }
             }
         }
         Some(Self {
@@ -91,6 +89,7 @@ pub fn before_report<'a>(language: &Language, stderr: &'a str) -> &'a str {
     }
 }
 
+/// Explains the exception that ended a run, in a language whose manifest says how its runtime reports one.
 pub fn crash_by_manifest(source: &Source, observed: &Observation) -> Option<Crash> {
     let stderr = String::from_utf8_lossy(&observed.stderr);
     let thrown = Thrown::in_trailer(&observed.trailer)

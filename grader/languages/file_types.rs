@@ -30,7 +30,7 @@ pub struct FileTypes {
     pub extensions: Vec<String>,
     /// The author did not list the extensions, so they are the languages' usual ones.
     pub are_usual: bool,
-    /// The letters of the names that a part's program is likely to have.
+    /// The names that a part's program is likely to have, each as only its letters and digits in lower case.
     pub expected_names: Vec<String>,
 }
 

@@ -128,7 +128,8 @@ fn imported_stems(language: &Language, file: &File) -> BTreeSet<String> {
         let path = found.name("name").map_or("", |name| name.as_str());
         for step in path.split('/') {
             let has_extension = language.has_extension_of(step);
-            stems.insert(if has_extension { stem(step) } else { step }.to_owned());
+            let name = if has_extension { stem(step) } else { step };
+            stems.insert(name.to_owned());
         }
     }
     stems

@@ -83,10 +83,8 @@ impl AuthorsQuery {
             }
         }
         drop(matches);
-        (
-            nodes,
-            count < MAX_MATCHES && !cursor.did_exceed_match_limit(),
-        )
+        let is_complete = count < MAX_MATCHES && !cursor.did_exceed_match_limit();
+        (nodes, is_complete)
     }
 }
 

@@ -71,7 +71,7 @@ pub enum Outline {
     NotVariable,
     /// Says that a function uses the program's own variable `name`.
     GlobalName,
-    /// Gives the short `name` to the thing called `full`.
+    /// Gives the short `name` to the thing called `full`, or to a `type`.
     Alias,
 
     /// A call of `function` with `arguments`. Its name is `written`, or else the text of `function`.
@@ -124,7 +124,7 @@ pub enum Trace {
 
     /// A statement that is one step.
     Statement,
-    /// As `Statement`, for one that would hide its variables if it were put in braces.
+    /// A statement that declares variables. It is a step only if it is a `Statement` too.
     Declaration,
     /// A statement that leaves for another place, so that its step shows the values that it starts with.
     Jump,

@@ -57,8 +57,8 @@ impl Traced {
             return;
         };
         let root = tree.root_node();
-        let (_, is_shallow) = syntax::descendants(root);
-        if root.has_error() || root.descendant_count() >= MAX_NODES || !is_shallow {
+        let (_, is_within_limits) = syntax::descendants(root);
+        if root.has_error() || root.descendant_count() >= MAX_NODES || !is_within_limits {
             return;
         }
         let matches = syntax.trace().run(root, &bytes);

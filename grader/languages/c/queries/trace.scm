@@ -71,7 +71,7 @@
 ((declaration (init_declarator declarator: (array_declarator declarator: (identifier) @registered))) @_declaration
   (#parent? @_declaration compound_statement)
   (#set! after "FAIRDICE_FILLED({name}); "))
-; The same holds in a `case`, but a jump may not pass the code that watches a variable. So it is not shown there.
+; A jump to a `case` may not pass the code that watches a variable. So one with no value is not shown there.
 (case_statement (declaration declarator: [(identifier) (array_declarator) (pointer_declarator)] @skipped))
 
 ; Reads and writes of what may have no value

@@ -148,7 +148,6 @@ static void take_back_item(const struct Region *region, size_t offset) {
     if (stored > 0) mark_assigned(region, offset, size);
 }
 
-
 static void take_back_all(void) {
     if (!is_lent) return;
     is_lent = 0;

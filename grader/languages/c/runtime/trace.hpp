@@ -7,6 +7,7 @@ void fairdice_begin(int, int);
 void fairdice_test(int);
 void fairdice_open(int, int);
 int fairdice_close(void);
+void fairdice_show(const char *, int, const volatile void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__);
 void fairdice_show_pointer(const char *, int, const volatile void *);
 int fairdice_watch(const char *, const volatile void *, __SIZE_TYPE__, __SIZE_TYPE__);
 void fairdice_forget(int *);
@@ -125,7 +126,6 @@ __attribute__((unused)) static inline void flush() {
 
 }  // namespace fairdice_trace
 
-extern "C" void fairdice_show(const char *, int, const volatile void *, __SIZE_TYPE__, __SIZE_TYPE__, __SIZE_TYPE__);
 #define FAIRDICE_TRACED_VALUE(name) fairdice_trace::show(#name, name)
 #define FAIRDICE_TRACED_POINTER(name) fairdice_trace::show(#name, name)
 #define FAIRDICE_TRACED_ARRAY(name) fairdice_trace::show_array(#name, &name[0], sizeof name)

@@ -56,14 +56,14 @@ function filesWith(file, name) {
  * Loads the program, and returns the value of each of `wanted` that it defines or exports.
  * @param {string} file
  * @param {Set<string>} wanted
- * @param {boolean} isKind
+ * @param {boolean} leavesOutMain
  * @returns {Promise<Map<string, unknown>>}
  */
-async function namesFor(file, wanted, isKind) {
+async function namesFor(file, wanted, leavesOutMain) {
   const names = new Map();
   /** @param {string} source */
   const takeFrom = async (source) => {
-    const { scope, exported } = await loadWithScope(source, isKind);
+    const { scope, exported } = await loadWithScope(source, leavesOutMain);
     for (const name of [...wanted].filter((name) => !names.has(name) && !INDIRECT.includes(name))) {
       if (defines(scope, name)) {
         names.set(name, scope(name));
@@ -124,14 +124,14 @@ function explained(error, file) {
 /**
  * @param {string} file
  * @param {string[]} orders The statements before the call, and the call itself.
- * @param {boolean} isKind
+ * @param {boolean} leavesOutMain
  * @returns {Promise<void>}
  */
-async function run(file, [setup, expression], isKind) {
+async function run(file, [setup, expression], leavesOutMain) {
   const code = `${setup}\n${expression}`.replace(STRINGS, '""');
   const wanted = new Set(code.match(FREE_NAME));
   record("loading");
-  const names = await namesFor(file, wanted, isKind);
+  const names = await namesFor(file, wanted, leavesOutMain);
   record("loaded");
 
   // A call that names nothing of the program would test Node's library, which an empty file would pass.

@@ -38,6 +38,7 @@ function takeOrders([givenToken, kind, ...names]) {
  */
 function announce(event, name) {
   registered.add(name);
+  // The student's code can reach this function, so it must not be a way to send a result.
   emit(event === "found" ? "found" : "started", name);
 }
 

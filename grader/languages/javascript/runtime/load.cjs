@@ -19,7 +19,6 @@ const SCOPE = "fairdice_scope";
 const globals = /** @type {Record<string, Scope | undefined>} */ (/** @type {unknown} */ (globalThis));
 let imports = 0;
 
-
 /**
  * Imports a file. The count in its address keeps Node from reusing an earlier trial's module.
  * @param {string} file
@@ -47,14 +46,13 @@ async function runAsMain(file) {
 
 /**
  * Loads a file, and returns what it exports and a way to its top-level names, which a beginner does not export.
- * With `isKind`, its main program is left out.
  * @param {string} file
- * @param {boolean} isKind
+ * @param {boolean} leavesOutMain Whether the file's main program is left out, as a kindness.
  * @returns {Promise<{scope: Scope, exported: any}>}
  */
-async function loadWithScope(file, isKind) {
+async function loadWithScope(file, leavesOutMain) {
   const written = fs.readFileSync(file, "utf8").replace(/^\uFEFF/, "");
-  const text = isKind ? withoutMainProgram(written) : written;
+  const text = leavesOutMain ? withoutMainProgram(written) : written;
   // The addition takes no line of its own, so that every line keeps its number.
   const hook = `;globalThis.${SCOPE} = (fairdice_code) => eval(fairdice_code);`;
   // A copy is loaded, because a change to the file itself would count as a file that the program wrote.
@@ -62,7 +60,7 @@ async function loadWithScope(file, isKind) {
   fs.writeFileSync(copy, text.replace(PROLOGUE, (prologue) => prologue + hook));
 
   const write = process.stdout.write;
-  if (isKind) {
+  if (leavesOutMain) {
     process.stdout.write = () => true;
   }
   const removeCopy = () => fs.rmSync(copy, { force: true });

@@ -87,12 +87,12 @@ function runEachApart(files, preamblesFor) {
 /**
  * @param {string} _file The graded file, which the tests load by themselves.
  * @param {string[]} orders The start of the canaries' names, and the files of tests.
- * @param {boolean} isKind
+ * @param {boolean} leavesOutMain
  * @returns {Promise<void>}
  */
-async function run(_file, [canary, ...files], isKind) {
+async function run(_file, [canary, ...files], leavesOutMain) {
   const selection = readPreamble().map(String);
-  if (isKind) {
+  if (leavesOutMain) {
     leaveOutMainPrograms();
   }
   if (files.length > 1) {

@@ -61,7 +61,7 @@ function wordsIn(code) {
 }
 
 /**
- * Returns the words that lead to the main program's work: its own, and each name that is defined with one of them.
+ * Collects the words that lead to the main program's work: its own, and each name that is defined with one of them.
  * @param {string[]} codes
  * @returns {(code: string) => boolean} Whether a statement has such a word.
  */

@@ -67,8 +67,6 @@ fn concern(group: &Group) -> Result<Concern> {
     )
 }
 
-pub struct RollingDice;
-
 /// Reads the number of rolls from a case's input.
 fn rolls(input: &str) -> Result<u64> {
     match input.trim().parse() {
@@ -76,6 +74,9 @@ fn rolls(input: &str) -> Result<u64> {
         _ => bail!("the input must be one number from 1 to {MAX_ROLLS}"),
     }
 }
+
+/// The checker and case maker of the assignment's one part.
+struct RollingDice;
 
 pub struct PlugIn;
 

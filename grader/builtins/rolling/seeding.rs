@@ -12,6 +12,7 @@ const FIRST_ROLL_RUNS: u32 = 20;
 /// After this pause the real `time()` is sure to have changed.
 const OVER_A_SECOND: Duration = Duration::from_millis(1100);
 
+/// Checks that the generator is seeded, and before the first roll. A seed other than the time is only noted.
 pub fn judge(run: &CaseRun<'_>, rolls: u64) -> CheckResult {
     let has_fake_clock = run.runner.executable.has_fake_clock;
     // A program that reseeds on every roll has only a few possible tables, so it gets many runs.
@@ -24,7 +25,7 @@ pub fn judge(run: &CaseRun<'_>, rolls: u64) -> CheckResult {
         let hint = "Your program prints the same counts at different times. Seed the generator from time(), once, before the first roll.";
         return broken(Mistake::new("not-seeded", hint), shown);
     }
-    // The other tests need many different times, and one time twice.
+    // The remaining checks need many different times, and the same time twice, which only the fake clock can give.
     if !has_fake_clock {
         return Ok(());
     }
@@ -52,14 +53,14 @@ fn broken(mistake: Mistake, shown: Vec<u8>) -> CheckResult {
 /// What one run rolled.
 struct Rolled {
     /// This is compared between runs: the counts, or the whole output where no table can be read.
-    fingerprint: String,
+    signature: String,
     shown: Vec<u8>,
 }
 
 fn roll(run: &CaseRun<'_>, rolls: u64, sample: u32) -> Result<Rolled, CaseError> {
     match sample::read(run, rolls, sample) {
         Ok(sample) => Ok(Rolled {
-            fingerprint: format!("{:?}", sample.table.counts),
+            signature: format!("{:?}", sample.table.counts),
             shown: sample.shown,
         }),
         Err(CaseError::Student(failed_case))
@@ -69,7 +70,7 @@ fn roll(run: &CaseRun<'_>, rolls: u64, sample: u32) -> Result<Rolled, CaseError>
             ) =>
         {
             Ok(Rolled {
-                fingerprint: String::from_utf8_lossy(&failed_case.stdout).into_owned(),
+                signature: String::from_utf8_lossy(&failed_case.stdout).into_owned(),
                 shown: failed_case.stdout,
             })
         }
@@ -89,7 +90,7 @@ fn unchanging_output(
         if is_last && !run.runner.executable.has_fake_clock {
             std::thread::sleep(OVER_A_SECOND);
         }
-        if roll(run, rolls, sample)?.fingerprint != first.fingerprint {
+        if roll(run, rolls, sample)?.signature != first.signature {
             return Ok(None);
         }
     }

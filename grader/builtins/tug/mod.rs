@@ -31,8 +31,9 @@ use crate::support::text::count;
 
 const GENERATED_TUGS: u64 = 20_000;
 
+/// The checker and case maker of the assignment's one part.
 #[derive(Default)]
-pub struct TugOfWar {
+struct TugOfWar {
     /// The bands so far, by the text of their scenario and risk. They are kept because every student gets the same scenarios.
     bands: Memo<String, Bands>,
 }

@@ -115,7 +115,7 @@ impl Outline {
                 continue;
             }
             // A container that is emptied or made anew for each roll holds just that roll.
-            if store.appends && (self.clears || !store.in_the_rolling_loop) {
+            if store.appends && (self.clears || !store.is_in_outermost_loop) {
                 ruling = Ruling::Undecided(
                     "rolls are added to a container that may hold only one throw",
                 );

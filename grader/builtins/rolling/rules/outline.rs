@@ -29,8 +29,8 @@ pub struct Store {
     pub appends: bool,
     /// How often the loop runs, if that is a constant.
     pub loop_bound: Option<u64>,
-    /// The loop is not inside another.
-    pub in_the_rolling_loop: bool,
+    /// The loop is not inside another, so it is the one that makes all the rolls.
+    pub is_in_outermost_loop: bool,
     pub place: Place,
 }
 

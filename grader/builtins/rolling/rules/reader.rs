@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
             target: self.names.text(target).to_owned(),
             appends: index.is_none(),
             loop_bound,
-            in_the_rolling_loop: loops.next().is_none(),
+            is_in_outermost_loop: loops.next().is_none(),
             place: Default::default(),
         })
     }

@@ -17,7 +17,9 @@ pub fn mistake(layout: Layout, rows: &[Row]) -> Option<Mistake> {
             |row: &&Row| row.count.end <= row.total.start || row.total.end <= row.count.start;
         return rows.iter().find(is_beside_its_total).map(out_of_line);
     }
-    let lines: Vec<_> = rows.chunk_by(|a, b| a.total.line == b.total.line).collect();
+    let lines: Vec<_> = rows
+        .chunk_by(|a, b| a.total.lines_after == b.total.lines_after)
+        .collect();
     if lines.len() < 2 {
         let hint = "Your counts run along one line. They must be lined up in columns.";
         return Some(Mistake::new("columns-not-lined-up", hint));

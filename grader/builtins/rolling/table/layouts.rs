@@ -88,7 +88,7 @@ fn regular_rows(
             count,
         });
     }
-    let lines_apart = |row: &Row| row.total.line.abs_diff(row.count.line);
+    let lines_apart = |row: &Row| row.total.lines_after.abs_diff(row.count.lines_after);
     // A count before its total must be on the same line, or it would be the previous row's.
     let expected = if offset > 0 { lines_apart(&rows[0]) } else { 0 };
     if rows.iter().any(|row| lines_apart(row) != expected) {

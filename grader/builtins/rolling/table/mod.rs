@@ -149,7 +149,11 @@ impl Table {
         for row in &candidate.rows {
             counts[row.total.whole? as usize - LEAST_TOTAL] = row.count.whole?;
         }
-        let lines_after = candidate.rows.iter().map(|row| row.total.line).min()?;
+        let lines_after = candidate
+            .rows
+            .iter()
+            .map(|row| row.total.lines_after)
+            .min()?;
         let position = Position {
             layout: candidate.layout,
             lines_after,
@@ -218,7 +222,7 @@ impl Table {
         let after_first_row = self
             .rows
             .iter()
-            .map(|row| row.total.line)
+            .map(|row| row.total.lines_after)
             .max()
             .unwrap_or(0);
         // The first row and the heading above it are kept too.

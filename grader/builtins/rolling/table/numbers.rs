@@ -29,7 +29,7 @@ pub struct Number {
     /// The value, or `None` for a percentage or a number with decimals.
     pub whole: Option<u64>,
     /// How many lines of the output come after this number's.
-    pub line: usize,
+    pub lines_after: usize,
     /// The columns at which the number starts and ends on a terminal.
     pub start: usize,
     pub end: usize,
@@ -52,7 +52,7 @@ fn last_numbers(output: &str, pattern: &Regex) -> Vec<Number> {
     let mut numbers = Vec::new();
     let mut lines = output.lines().rev().enumerate().peekable();
     while numbers.len() < LAST_NUMBERS
-        && let Some((line, text)) = lines.next()
+        && let Some((lines_after, text)) = lines.next()
     {
         let on_first_line = lines.peek().is_none();
         let mut on_this_line = Vec::new();
@@ -64,7 +64,7 @@ fn last_numbers(output: &str, pattern: &Regex) -> Vec<Number> {
             let end = start + found.len();
             on_this_line.push(Number {
                 whole: whole_value(found.as_str()),
-                line,
+                lines_after,
                 start,
                 end,
                 on_first_line,
@@ -98,5 +98,7 @@ fn whole_value(text: &str) -> Option<u64> {
 }
 
 pub fn by_line(numbers: &[Number]) -> Vec<&[Number]> {
-    numbers.chunk_by(|a, b| a.line == b.line).collect()
+    numbers
+        .chunk_by(|a, b| a.lines_after == b.lines_after)
+        .collect()
 }

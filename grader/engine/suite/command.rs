@@ -38,11 +38,7 @@ pub fn results(
 ) -> Result<Results> {
     shell::ensure_nothing_lacked(&observed)?;
     let message = |how: &str| format!("`{line}` {how}.\n{}", shell::last_words(&observed));
-    // A command has no canary, so none is waited for.
-    let mut results = Results {
-        has_failed_canary: true,
-        ..Results::default()
-    };
+    let mut results = Results::default();
     let reported = match report_pattern {
         Some(report_pattern) => by_reports(report_pattern, &observed),
         None => by_exit_status(observed.ending),
@@ -53,10 +49,7 @@ pub fn results(
                 add(&mut results, test);
             }
         }
-        Reported::Nothing(how) => results.broken.push(Breakage {
-            name_prefix: String::new(),
-            result: TestResult::bare(Outcome::failed(message(&how))),
-        }),
+        Reported::Nothing(how) => results.broken.push(Breakage::of_all_tests(message(&how))),
         Reported::Stopped => {}
     }
     if matches!(observed.ending, Ending::Exited(_)) {

@@ -113,7 +113,7 @@ impl Reader {
     /// Records a test's result. The test passes only once all its sets of parameters have.
     fn ended(&mut self, name: &str, result: TestResult) {
         self.running_test = None;
-        let has_passed = matches!(result.outcome, Outcome::Passed);
+        let has_passed = result.is_pass();
         if name.contains(&self.canary) {
             if has_passed {
                 self.results.meddling = Some("makes a false assertion hold".into());
@@ -128,8 +128,7 @@ impl Reader {
         }
         // A test can still fail after its end, through work that it left running. Its first failure is kept.
         let earlier = self.results.of_tests.get(name);
-        let has_failed_before =
-            earlier.is_some_and(|earlier| !matches!(earlier.outcome, Outcome::Passed));
+        let has_failed_before = earlier.is_some_and(|earlier| !earlier.is_pass());
         if !has_failed_before && (!has_passed || *unpassed == 0) {
             self.results.of_tests.insert(name.to_owned(), result);
         }

@@ -46,7 +46,7 @@ pub struct TestResult {
 }
 
 impl TestResult {
-    pub(super) fn is_pass(&self) -> bool {
+    pub fn is_pass(&self) -> bool {
         matches!(self.outcome, Outcome::Passed)
     }
 
@@ -65,6 +65,16 @@ pub struct Breakage {
     /// The names of the tests that the failure concerns start with this.
     pub name_prefix: String,
     pub result: TestResult,
+}
+
+impl Breakage {
+    /// A failure that concerns every test, and of which only this message is known.
+    pub(super) fn of_all_tests(message: String) -> Self {
+        Self {
+            name_prefix: String::new(),
+            result: TestResult::bare(Outcome::failed(message)),
+        }
+    }
 }
 
 /// The test during which the process ended.
@@ -88,6 +98,7 @@ pub struct Results {
     pub absence: Option<String>,
     /// What the student's code did to the suite, as a verb and its object.
     pub meddling: Option<String>,
+    /// Whether a canary has failed, as it must. A command and check50 have none, and this is not read for them.
     pub has_failed_canary: bool,
     /// A library that the suite imports, and that is not installed.
     pub needs: Option<String>,

@@ -34,42 +34,19 @@ pub fn run_whole(
         suite,
         time_factor: 1,
     };
-    if let SuiteKind::Command { line, results } = &suite.kind {
-        return command::results(line, results.as_deref(), runs.run(Selection::ALL, 1)?);
-    }
-
-    if let SuiteKind::Check50 { folder } = &suite.kind {
-        let files = &suite.code.beside;
-        let mut job = runs.job(Selection::ALL, 1);
-        job.extras.kept_files = None;
-        return check50::runs::run(runner.sandbox, &job, &Checks { folder, files });
-    }
-
-    let mut results = Results::default();
-    loop {
-        let done = extent.left_out.iter().chain(results.of_tests.keys());
-        let later = runs.run_all_but(done.cloned().collect())?;
-        let has_lost_a_test = match &later.cut_short {
-            Some(test) => later.of_tests.contains_key(&test.name),
-            None => false,
-        };
-        let known_before = results.of_tests.len();
-        results.extend(later);
-        if extent.stops_early && has_lost_a_test {
-            return Ok(results);
+    match &suite.kind {
+        SuiteKind::Command { line, results } => {
+            let observed = runs.run(Selection::ALL, 1)?;
+            command::results(line, results.as_deref(), observed)
         }
-        let got_further = results.of_tests.len() > known_before;
-        if results.cut_short.is_none() || !got_further {
-            break;
+        SuiteKind::Check50 { folder } => {
+            let files = &suite.code.beside;
+            let mut job = runs.job(Selection::ALL, 1);
+            job.extras.kept_files = None;
+            check50::runs::run(runner.sandbox, &job, &Checks { folder, files })
         }
+        SuiteKind::Framework | SuiteKind::Examples => runs.run_with_listener(extent),
     }
-
-    if let Some(meddling) = runner.source.and_then(sign_of_meddling) {
-        results.meddling = Some(meddling);
-    } else if !results.has_failed_canary && results.meddling.is_none() {
-        results.meddling = Some("keeps the tests from coming to their end".into());
-    }
-    Ok(results)
 }
 
 struct SuiteRuns<'r> {
@@ -81,6 +58,35 @@ struct SuiteRuns<'r> {
 }
 
 impl SuiteRuns<'_> {
+    /// Runs a suite that our listener reports on, with a new process after each test that ends one.
+    fn run_with_listener(&mut self, extent: &Extent) -> Result<Results> {
+        let mut results = Results::default();
+        loop {
+            let done = extent.left_out.iter().chain(results.of_tests.keys());
+            let later = self.run_all_but(done.cloned().collect())?;
+            let has_lost_a_test = match &later.cut_short {
+                Some(test) => later.of_tests.contains_key(&test.name),
+                None => false,
+            };
+            let known_before = results.of_tests.len();
+            results.extend(later);
+            if extent.stops_early && has_lost_a_test {
+                return Ok(results);
+            }
+            let got_further = results.of_tests.len() > known_before;
+            if results.cut_short.is_none() || !got_further {
+                break;
+            }
+        }
+
+        if let Some(meddling) = self.runner.source.and_then(sign_of_meddling) {
+            results.meddling = Some(meddling);
+        } else if !results.has_failed_canary && results.meddling.is_none() {
+            results.meddling = Some("keeps the tests from coming to their end".into());
+        }
+        Ok(results)
+    }
+
     /// Runs the tests that are not `done`, until one of them ends the process.
     ///
     /// A limit holds for each test, so a test is not blamed for one that earlier tests used up.

@@ -42,7 +42,6 @@ pub fn run(sandbox: &dyn Sandbox, job: &Job, checks: &Checks<'_>) -> Result<Resu
         observed.stdout.clear();
         return Ok(Results {
             whole: observed,
-            has_failed_canary: true,
             ..Results::default()
         });
     }

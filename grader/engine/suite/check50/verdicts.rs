@@ -70,19 +70,13 @@ pub fn has_timeout(output: &Output) -> bool {
 
 /// Reads what became of each check. `files` are the author's. An error is a fault, and never the student's.
 pub fn results(output: &Output, files: &[File]) -> Result<Results> {
-    // check50 has no canary, so none is waited for.
-    let mut results = Results {
-        has_failed_canary: true,
-        ..Results::default()
-    };
+    let mut results = Results::default();
     if let Some(exception) = &output.error {
         if exception.class != MISSING_FILES {
             bail!("check50 failed: {}", told(exception));
         }
-        results.broken.push(Breakage {
-            name_prefix: String::new(),
-            result: TestResult::bare(Outcome::failed(exception.message.clone())),
-        });
+        let breakage = Breakage::of_all_tests(exception.message.clone());
+        results.broken.push(breakage);
     }
     for check in &output.results {
         ensure_no_fault(check, files)?;

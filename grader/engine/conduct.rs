@@ -82,7 +82,7 @@ pub fn case_without_a_run(name: &str) -> Case {
     }
 }
 
-/// The failure of a group whose own cases are all passed, by a program that passes nothing else.
+/// The failed case that takes back a group's marks for conduct from a program that passes nothing else.
 pub fn lack_of_work<'a>() -> (&'a Case, FailedCase) {
     let hint = "These marks count once your program passes something else in this part.";
     let mistake = Mistake::new("passes-nothing-else", hint);

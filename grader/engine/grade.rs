@@ -51,13 +51,9 @@ pub fn add_feedback(
 ) -> Report {
     let explained = without_panic(|| {
         let choices = intake::assign(assignment, loader, submission)?.choices;
-        let parts_with_choices = assignment.parts.par_iter().zip(&choices);
-        let parts =
-            parts_with_choices
-                .zip(report.parts.clone())
-                .map(|((prepared, choice), marked)| {
-                    part::add_feedback(prepared, loader, choice, marked)
-                });
+        let marked_parts = (&assignment.parts, &choices, report.parts.clone()).into_par_iter();
+        let parts = marked_parts
+            .map(|(prepared, choice, marked)| part::add_feedback(prepared, loader, choice, marked));
         Ok(parts.collect())
     });
     if let Ok(parts) = explained {

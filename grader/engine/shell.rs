@@ -19,9 +19,9 @@ pub const NOT_STARTED_STATUS: i32 = 127;
 /// A sanitizer needs this much more memory for its own bookkeeping.
 const SANITIZER_BYTES: u64 = 512 << 20;
 /// The shell knows these words by itself, so they name no tool.
-const KEYWORDS: [&str; 22] = [
+const KEYWORDS: [&str; 23] = [
     "cd", "exec", "export", "set", "exit", "if", "then", "else", "elif", "fi", "for", "do", "done",
-    "while", "case", "esac", "ulimit", "umask", ":", "!", "{", "}",
+    "while", "case", "esac", "ulimit", "umask", ".", ":", "!", "{", "}",
 ];
 const LINES_SHOWN: usize = 12;
 const MAX_LINE_LENGTH: usize = 200;
@@ -131,7 +131,7 @@ pub fn ensure_tools(part: &Part, known: &KnownLanguages) -> Result<()> {
 fn is_missing_tool(word: &str, known: &KnownLanguages) -> bool {
     let fits_a_name = |character: char| character.is_alphanumeric() || "+-_.".contains(character);
     let is_a_name = word.chars().all(fits_a_name);
-    let is_keyword = KEYWORDS.contains(&word) || word == ".";
+    let is_keyword = KEYWORDS.contains(&word);
     let is_lent = known.all().any(|language| language.lends_tool(word));
     is_a_name && !is_keyword && !is_lent && installed(word).is_none()
 }
@@ -217,11 +217,8 @@ pub fn build(
         if let Some(error) = build_error(line, &run) {
             return Ok(Build::new(Err(error), files));
         }
-        if run
-            .files
-            .values()
-            .any(|bytes| SANITIZER_SYMBOL.is_match(bytes))
-        {
+        let mut built_files = run.files.values();
+        if built_files.any(|bytes| SANITIZER_SYMBOL.is_match(bytes)) {
             role = Role::Sanitized;
         }
         folder.add(run.files);

@@ -2,6 +2,7 @@
 //!
 //! The right output is the input. A program is a list of rules `INPUT=DEED`, and is right on every
 //! other input. In place of an input, `*` stands for any, and `>N` for any number above N.
+//! `behave` lists the deeds, and `languages/fake.rs` says what the programs `broken` and `A or B` mean.
 
 use std::path::Path;
 use std::time::Duration;

@@ -5,5 +5,5 @@ mod preparing;
 mod running;
 mod source;
 
-pub use self::preparing::{AuthorPrograms, Solving, authors_variant};
+pub use self::preparing::{AuthorPrograms, Solving, authors_variant, key_of_files};
 pub use self::running::AuthorProgram;

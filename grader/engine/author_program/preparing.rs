@@ -51,6 +51,12 @@ pub fn authors_variant() -> Variant {
     }
 }
 
+/// Starts a key of this `kind` for what depends on the assignment's files, inside its folder and outside.
+pub fn key_of_files(kind: &str, assignment: &Assignment) -> Key {
+    let files = assignment.files.iter().chain(&assignment.outside_files);
+    Key::new(kind).and_all(files.flat_map(|(path, bytes)| [path.as_bytes(), bytes]))
+}
+
 impl<'a> AuthorPrograms<'a> {
     pub fn new(assignment: &'a Assignment, loader: ProgramLoader<'a>) -> Self {
         Self {
@@ -63,14 +69,9 @@ impl<'a> AuthorPrograms<'a> {
 
     /// A key for what depends on the assignment's files, and on how `source` is built and run.
     pub fn key(&self, source: &Source) -> Result<Key> {
-        let files_key = self.files_key.get_or_init(|| {
-            let files = self
-                .assignment
-                .files
-                .iter()
-                .chain(&self.assignment.outside_files);
-            Key::new("answer").and_all(files.flat_map(|(path, bytes)| [path.as_bytes(), bytes]))
-        });
+        let files_key = self
+            .files_key
+            .get_or_init(|| key_of_files("answer", self.assignment));
         let mut key = files_key.clone();
         (&source.files, &source.layout.handed_in).hash(&mut key);
         let toolchain = self.loader.toolchains.of(source.language)?;
@@ -79,9 +80,9 @@ impl<'a> AuthorPrograms<'a> {
             .and(self.loader.sandbox.identity()))
     }
 
-    /// Prepares a program that is no solution. Errors call it by its `job`, such as "checker".
-    pub fn prepare(&self, job: &'static str, Words(words): &Words) -> Result<AuthorProgram<'a>> {
-        self.prepare_any(job, words, None)
+    /// Prepares a program that is no solution. Errors call it by its `name`, such as "checker".
+    pub fn prepare(&self, name: &'static str, Words(words): &Words) -> Result<AuthorProgram<'a>> {
+        self.prepare_any(name, words, None)
     }
 
     pub fn prepare_reference(
@@ -115,9 +116,10 @@ impl<'a> AuthorPrograms<'a> {
         ))
     }
 
+    /// Builds the source that `words` start with, or else takes them for a command.
     fn prepare_any(
         &self,
-        job: &'static str,
+        name: &'static str,
         words: &[String],
         solving: Option<Solving<'_>>,
     ) -> Result<AuthorProgram<'a>> {
@@ -130,19 +132,19 @@ impl<'a> AuthorPrograms<'a> {
                 .is_some_and(|file| file.bytes.starts_with(b"#!"));
         let mut program = if !is_script && let Some(language) = self.language_of(&words[0]) {
             let entry = file.with_context(|| {
-                format!("the {job} {} is not in the assignment's folder", words[0])
+                format!("the {name} {} is not in the assignment's folder", words[0])
             })?;
-            self.of_source(job, language, entry, &words[1..], solving)?
+            self.of_source(name, language, entry, &words[1..], solving)?
         } else {
             ensure!(
                 !as_library,
-                "with calls, a driver or a suite, the {job} must be a source file and not a command"
+                "with calls, a driver or a suite, the {name} must be a source file and not a command"
             );
-            self.of_command(job, words)
-                .with_context(|| format!("the {job}"))?
+            self.of_command(name, words)
+                .with_context(|| format!("the {name}"))?
         };
         let executable = &mut program.executable;
-        for argument in &executable.args[program.own_arguments..] {
+        for argument in &executable.args[program.first_own_argument..] {
             if Path::new(argument).is_absolute() {
                 executable.readable.push(argument.into());
             }
@@ -187,7 +189,7 @@ impl<'a> AuthorPrograms<'a> {
 
     fn of_source(
         &self,
-        job: &'static str,
+        name: &'static str,
         language: &'static Language,
         entry: File,
         arguments: &[String],
@@ -200,14 +202,14 @@ impl<'a> AuthorPrograms<'a> {
         let build = self.build(&source, solving)?;
         let mut executable = build
             .executable
-            .map_err(|error| anyhow!("the {job} does not compile: {error}"))?;
-        let own_arguments = executable.args.len();
+            .map_err(|error| anyhow!("the {name} does not compile: {error}"))?;
+        let first_own_argument = executable.args.len();
         executable.args.extend(self.locate_all(arguments)?);
         Ok(AuthorProgram {
             sandbox: self.loader.sandbox,
-            job,
+            name,
             executable,
-            own_arguments,
+            first_own_argument,
             graphics: languages::graphics_of(Some(&source), &self.assignment.config.limits),
             source: Some(source),
             retries: build.retries,
@@ -232,7 +234,7 @@ impl<'a> AuthorPrograms<'a> {
             .build(source, variant)
     }
 
-    fn of_command(&self, job: &'static str, words: &[String]) -> Result<AuthorProgram<'a>> {
+    fn of_command(&self, name: &'static str, words: &[String]) -> Result<AuthorProgram<'a>> {
         let copy = self.copy()?;
         let mut located = self.locate_all(words)?;
         let is_declared = self
@@ -252,16 +254,16 @@ impl<'a> AuthorPrograms<'a> {
         // A command is often a shell script, which starts whatever it likes.
         executable.role = Role::Tools;
         // A command that is itself one of the assignment's files is no interpreter.
-        let own_arguments = if is_declared {
+        let first_own_argument = if is_declared {
             0
         } else {
             interpreters_arguments(&words[1..], &located[1..])
         };
         Ok(AuthorProgram {
             sandbox: self.loader.sandbox,
-            job,
+            name,
             executable,
-            own_arguments,
+            first_own_argument,
             graphics: languages::graphics_of(None, &self.assignment.config.limits),
             source: None,
             retries: Vec::new(),

@@ -24,10 +24,10 @@ const MAX_STDERR_BYTES: usize = 600;
 pub struct AuthorProgram<'a> {
     pub sandbox: &'a dyn Sandbox,
     /// What errors call the program: `reference`, `checker`, `interactor` or `generator`.
-    pub(super) job: &'static str,
+    pub(super) name: &'static str,
     pub executable: Executable,
     /// The index at which the program's own arguments start, after those of an interpreter.
-    pub own_arguments: usize,
+    pub first_own_argument: usize,
     /// A command has no source.
     pub source: Option<Source>,
     pub(super) graphics: Graphics,
@@ -115,7 +115,7 @@ impl AuthorProgram<'_> {
         let mut executable = executable.clone();
         // The program's own arguments were added to the plain command alone.
         if let Some(quick) = &mut executable.quick {
-            let own_arguments = executable.args.iter().skip(self.own_arguments);
+            let own_arguments = executable.args.iter().skip(self.first_own_argument);
             quick.args.extend(own_arguments.cloned());
             quick.readable.extend_from_slice(&executable.readable);
         }
@@ -162,7 +162,7 @@ impl AuthorProgram<'_> {
     /// The error for a `run` that went wrong. What the program itself said is the error's cause,
     /// apart from our own words, so that it can be kept from a student.
     pub fn failure(&self, run: &Observation) -> anyhow::Error {
-        let mut what = format!("the {} {}", self.job, how_it_ended(run.ending));
+        let mut what = format!("the {} {}", self.name, how_it_ended(run.ending));
         if let Some(fault) = &run.host_fault {
             what += &format!(", and {fault}");
         }

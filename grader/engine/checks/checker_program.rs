@@ -41,7 +41,7 @@ impl<'a> Validation<'a> {
 
         let mut job = program.job(output);
         job.folder = Some(folder.path().to_owned());
-        let paths_at = program.own_arguments;
+        let paths_at = program.first_own_argument;
         let paths = [input, answer, feedback].map(OsString::from);
         job.args.splice(paths_at..paths_at, paths);
         job.args

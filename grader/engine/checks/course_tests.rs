@@ -190,15 +190,13 @@ fn judge_all(run: &CaseRun<'_>, suite: &Suite, results: &Results) -> CheckResult
             Outcome::Failed { earned: share, .. } => earned += share * weight.0,
             Outcome::Skipped | Outcome::Ended => {}
         }
-        if !matches!(result.outcome, Outcome::Passed) {
+        if !result.is_pass() {
             failed.push((test, result));
         }
     }
     if results.whole.trailer.ends_while_loading() && earned > 0.0 {
-        return Err(FailedCase::undecided(
-            "some of the tests cannot be loaded, and nothing says how many those are".into(),
-        )
-        .into());
+        let why = "some of the tests cannot be loaded, and nothing says how many those are";
+        return Err(FailedCase::undecided(why.into()).into());
     }
     // A visible test is told of in preference to a hidden one.
     let Some((test, result)) = failed.iter().min_by_key(|(test, _)| test.is_hidden) else {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::screen::{Rank, Screens};
-use super::{output, phrases};
+use super::{output, whole_words};
 use crate::engine::execute::ends_with_closing_prompt;
 use crate::model::{
     FailedCase, Mistake, Observation, Policy, Reason, Step, Turn, Verdict, as_typed,
@@ -180,7 +180,7 @@ impl<'r> Reading<'r> {
         let phrase = String::from_utf8_lossy(&as_typed(text.as_bytes(), reply)).into_owned();
         let reply_text = String::from_utf8_lossy(&without_crlf(reply)).into_owned();
         let mut only_in_prompt = false;
-        while let Some(span) = phrases::span_of(&reply_text, self.searched_bytes, &phrase) {
+        while let Some(span) = whole_words::span_of(&reply_text, self.searched_bytes, &phrase) {
             self.searched_bytes = span.end;
             if place == Place::Anywhere || self.is_answer(span) {
                 return None;

@@ -35,13 +35,12 @@ pub fn mismatch(policy: &Policy, expected: &Files, actual: &Files) -> Option<Fai
 }
 
 fn not_written(path: &str, expected: &Files, actual: &Files) -> FailedCase {
-    let mut hint = format!(
-        "Your program should write the file {}, and does not.",
-        one_line(path)
-    );
-    if path == WINDOW_FILE {
-        hint = format!("Your program should draw in a window, or write {path}, and does neither.");
-    }
+    let mut hint = if path == WINDOW_FILE {
+        format!("Your program should draw in a window, or write {path}, and does neither.")
+    } else {
+        let name = one_line(path);
+        format!("Your program should write the file {name}, and does not.")
+    };
     let unexpected = actual.keys().filter(|name| !expected.contains_key(*name));
     if let Some(near) = nearest(path, unexpected.map(String::as_str))
         && strsim::jaro_winkler(&near.to_lowercase(), &path.to_lowercase()) > MIN_NAME_SIMILARITY

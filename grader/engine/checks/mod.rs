@@ -20,6 +20,7 @@ pub mod pictures;
 pub mod screen;
 mod source;
 pub mod value;
+mod whole_words;
 
 use std::sync::Arc;
 

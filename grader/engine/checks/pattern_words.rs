@@ -19,7 +19,8 @@ enum Characters {
     Any,
 }
 
-/// Writes the form of the texts that `pattern` matches, such as `Total: <digits>.<2 digits>`. What may be left out is.
+/// Writes the form of the texts that `pattern` matches, such as `Total: <digits>.<2 digits>`.
+/// Optional text is left out.
 pub fn form_of(pattern: &str) -> String {
     let mut parser = regex_syntax::ParserBuilder::new().multi_line(true).build();
     match parser.parse(pattern) {

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::pattern_words::form_of;
 use super::screen::{Rank, Screen, Screens};
+use super::whole_words::{first_absent, span_of, stands_alone};
 use crate::model::{Expected, FailedCase, Mistake, Observation, Pattern, Reason, Turn, Verdict};
 use crate::support::text::{one_line, pattern, quote, shorten};
 
@@ -19,9 +20,13 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\\(.)"));
 /// Whether the verdict could depend on when the program asked for its input. It cannot if a phrase is absent anyway.
 pub fn depends_on_prompts(expected: &Expected, stdout: &[u8]) -> bool {
     let output = String::from_utf8_lossy(stdout);
-    let could_be_there =
-        |phrase: &String| phrase.split_whitespace().all(|word| output.contains(word));
-    expected.has_phrases() && expected.contains.iter().all(could_be_there)
+    let mut phrases = expected.contains.iter();
+    expected.has_phrases() && phrases.all(|phrase| could_be_in(&output, phrase))
+}
+
+/// Whether `output` has each word of `phrase`, which it must wherever its prompts turn out to end.
+fn could_be_in(output: &str, phrase: &str) -> bool {
+    phrase.split_whitespace().all(|word| output.contains(word))
 }
 
 /// Finds the first phrase, prompt or pattern that the output lacks. `turns` say when the program asked for input.
@@ -55,18 +60,14 @@ pub fn mismatch(expected: &Expected, observed: &Observation, turns: &[Turn]) -> 
     {
         return None;
     }
-    Some(text_missing(unmatched_pattern_hint(
-        pattern,
-        &screens.as_printed.text,
-    )))
+    let hint = unmatched_pattern_hint(pattern, &screens.as_printed.text);
+    Some(text_missing(hint))
 }
 
 /// Whether any of `phrases` could be in `stdout`, once it is known where its prompts end.
 pub fn may_have_any(phrases: &[String], stdout: &[u8]) -> bool {
     let output = String::from_utf8_lossy(stdout);
-    phrases
-        .iter()
-        .any(|phrase| phrase.split_whitespace().all(|word| output.contains(word)))
+    phrases.iter().any(|phrase| could_be_in(&output, phrase))
 }
 
 /// Finds the first text of the case's `lacks` that the run printed, in its output or to standard error.
@@ -110,12 +111,10 @@ fn respaced_spans(output: &str, phrase: &str, expected: &Expected) -> Vec<Range<
     let whole_output = String::from_utf8_lossy(&expected.stdout);
     let mut spans = Vec::new();
     for found in respaced.find_iter(output) {
-        let (before, _) = output.split_at(found.start());
-        let (_, after) = output.split_at(found.end());
         let spelling = found.as_str();
         let is_expected = whole_output.contains(spelling)
             || expected.contains.iter().any(|text| text.contains(spelling));
-        if !joins_before(before, spelling) && !joins_after(spelling, after) && !is_expected {
+        if stands_alone(output, found.range()) && !is_expected {
             spans.push(found.range());
         }
     }
@@ -199,18 +198,6 @@ fn unmatched_pattern_hint(pattern: &Regex, output: &str) -> String {
     format!("Your output should contain {sought} of the form \"{form}\", and does not.")
 }
 
-/// Looks for `phrases` in order, and returns the index of the first that is not found.
-fn first_absent(output: &str, phrases: &[String]) -> Option<usize> {
-    let mut from = 0;
-    for (index, phrase) in phrases.iter().enumerate() {
-        match span_of(output, from, phrase) {
-            Some(span) => from = span.end,
-            None => return Some(index),
-        }
-    }
-    None
-}
-
 /// Does what `first_absent` does, but passes over text that is only part of a prompt.
 fn first_unanswered(screen: &Screen, phrases: &[String]) -> Option<usize> {
     let mut from = 0;
@@ -239,59 +226,6 @@ fn answer_end(screen: &Screen, mut from: usize, phrase: &str, rank: Rank) -> Opt
     }
 }
 
-/// Finds where `phrase` first stands as whole words and whole numbers, at or after the byte `from`.
-pub fn span_of(output: &str, mut from: usize, phrase: &str) -> Option<Range<usize>> {
-    loop {
-        let start = from + output.get(from..)?.find(phrase)?;
-        let end = start + phrase.len();
-        if !joins_before(output.get(..start)?, phrase) && !joins_after(phrase, output.get(end..)?) {
-            return Some(start..end);
-        }
-        // The search goes on after the rest of this word, so that no output can make it slow.
-        let first = phrase.chars().next()?;
-        let skipped = if is_of_word(first) {
-            output.get(start..)?.find(|c| !is_of_word(c))?
-        } else {
-            first.len_utf8()
-        };
-        from = start + skipped;
-    }
-}
-
-/// Whether `character` continues a word. Scripts without letter case put no spaces between words, so theirs do not.
-fn is_of_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character.is_lowercase() || character.is_uppercase()
-}
-
-fn is_digit(character: char) -> bool {
-    character.is_ascii_digit()
-}
-
-/// Whether `phrase` starts in the middle of a word or a number, as `5` does in `15`, `2.5` and `-5`.
-fn joins_before(before: &str, phrase: &str) -> bool {
-    if phrase.starts_with(is_of_word) && before.ends_with(is_of_word) {
-        return true;
-    }
-    let follows_point = before
-        .strip_suffix('.')
-        .is_some_and(|rest| rest.ends_with(is_digit));
-    let follows_minus = before
-        .strip_suffix('-')
-        .is_some_and(|rest| !rest.ends_with(is_of_word));
-    phrase.starts_with(is_digit) && (follows_point || follows_minus)
-}
-
-/// Whether `phrase` ends in the middle of a word or a number, as `5` does in `50`, `5.5` and `5/7`.
-fn joins_after(phrase: &str, after: &str) -> bool {
-    if phrase.ends_with(is_of_word) && after.starts_with(is_of_word) {
-        return true;
-    }
-    let fraction_follows = after
-        .strip_prefix(['.', '/'])
-        .is_some_and(|rest| rest.starts_with(is_digit));
-    phrase.ends_with(is_digit) && fraction_follows
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -318,40 +252,5 @@ mod tests {
             let failed_case = forbidden(&expected, &observed, &[]);
             assert_eq!(failed_case.is_some(), is_forbidden, "{output}");
         }
-    }
-
-    #[test]
-    fn a_phrase_is_found_only_as_whole_words_and_numbers_and_in_order() {
-        let holds = |output, phrases: &[&str]| {
-            first_absent(
-                output,
-                &Vec::from_iter(phrases.iter().map(|&phrase| phrase.into())),
-            )
-            .is_none()
-        };
-        for (output, phrase) in [
-            ("Sum: 5", "Sum: 5"),
-            ("a? Sum: 5.\n", "Sum: 5"),
-            ("50 5", "5"),
-            ("2-5", "5"),
-            ("和是5。", "5"),
-            ("(a) (a)b", "(a)"),
-        ] {
-            assert!(holds(output, &[phrase]), "{output}");
-        }
-        for (output, phrase) in [
-            ("Sum: 50", "Sum: 5"),
-            ("Sum: 5.5", "Sum: 5"),
-            ("-5", "5"),
-            ("2.5", "5"),
-            ("15", "5"),
-            ("invalid", "valid"),
-            ("5/7", "5"),
-        ] {
-            assert!(!holds(output, &[phrase]), "{output}");
-        }
-        assert!(
-            holds("a b a", &["b", "a"]) && !holds("a b", &["b", "a"]) && !holds("a", &["a", "a"])
-        );
     }
 }

@@ -18,8 +18,8 @@ pub fn mismatch(
     written: &[u8],
 ) -> Option<FailedCase> {
     if name == WINDOW_FILE && Picture::decode(wanted).is_ok_and(|picture| is_blank(&picture)) {
-        let flag = "the reference leaves its window blank, as `turtle.bye()` can, so no drawing can be compared with it";
-        return Some(FailedCase::undecided(flag.into()));
+        let why = "the reference leaves its window blank, as `turtle.bye()` can, so no drawing can be compared with it";
+        return Some(FailedCase::undecided(why.into()));
     }
     if wanted == written {
         return None;
@@ -34,8 +34,8 @@ pub fn mismatch(
     let expected = match Picture::decode(wanted) {
         Ok(expected) => expected,
         Err(error) => {
-            let flag = format!("the expected {name} cannot be read, since {error}");
-            return Some(FailedCase::undecided(flag));
+            let why = format!("the expected {name} cannot be read, since {error}");
+            return Some(FailedCase::undecided(why));
         }
     };
     let mistake = match Picture::decode(written) {

@@ -69,25 +69,21 @@ fn draws_no_warning(run: &CaseRun<'_>, group: &Group, source: &Source) -> CheckR
 }
 
 fn silences_no_warning(run: &CaseRun<'_>, source: &Source) -> CheckResult {
-    for file in source
-        .own_files()
-        .filter(|file| run.runner.files.contains(&file.path))
-    {
-        let Some(line) = source
-            .language
-            .line_that_silences_warnings(&unmarked(&file.bytes))
-        else {
+    for file in source.own_files() {
+        if !run.runner.files.contains(&file.path) {
+            continue;
+        }
+        let text = unmarked(&file.bytes);
+        let Some(line) = source.language.line_that_silences_warnings(&text) else {
             continue;
         };
-        let blamed_line = |place| BlamedLine {
+        let blamed_line = file.place(line).map(|place| BlamedLine {
             place,
             evidence: Evidence::Rule,
             what: "warnings are switched off".into(),
-        };
+        });
         let hint = "Your program hides warnings from the compiler. Take that out, and mend what it warns of.";
-        return broken(
-            Mistake::new("silenced-warnings", hint).at(file.place(line).map(blamed_line)),
-        );
+        return broken(Mistake::new("silenced-warnings", hint).at(blamed_line));
     }
     Ok(())
 }
@@ -175,7 +171,7 @@ impl Ruling {
     }
 }
 
-/// `subject` is the rule's construct in words, with the function that the rule is about.
+/// Rules on a forbidden construct. `subject` is that construct in words, with the function that the rule is about.
 fn judge_forbidden(rule: &Construct, outline: &Outline, subject: &str) -> Ruling {
     let offences = outline
         .found

@@ -31,6 +31,7 @@ pub struct Matched {
     pub ignored: Vec<Ignored>,
 }
 
+/// Finds each part's program and the student's tests for it, and lists the files that are left over.
 pub fn assign(
     assignment: &PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
@@ -56,14 +57,10 @@ pub fn assign(
     let file_notes = matching.account_for_files(&found, &mut ignored);
     let mut choices = Vec::new();
     for ((choice, notes), id) in found.into_iter().zip(file_notes).zip(&matching.ids) {
-        let mut choice = match choice {
-            Some(choice) => choice,
-            None => Choice::new(Err(left_over::missing_note(
-                &assignment.types,
-                id,
-                &mut ignored,
-            ))),
-        };
+        let mut choice = choice.unwrap_or_else(|| {
+            let note = left_over::missing_note(&assignment.types, id, &mut ignored);
+            Choice::new(Err(note))
+        });
         choice.notes.extend(notes);
         if let Ok(Program::Source(source)) = &choice.program {
             choice.notes.extend(picked_up::note(source));
@@ -72,12 +69,7 @@ pub fn assign(
     }
     let mut tests = Vec::new();
     for (part, choice) in assignment.parts.iter().zip(&choices) {
-        let mut of_part = student_tests::find(part, submission, lone_source_of(submission));
-        let withheld = &part.part.withheld;
-        if withheld.iter().any(|group| group.is_tried_at_home) {
-            of_part.students_program = matching.code_to_test(part, choice);
-        }
-        tests.push(of_part);
+        tests.push(matching.student_tests(part, choice));
     }
     Ok(Matched {
         choices,
@@ -186,6 +178,17 @@ impl Matching<'_> {
             choice.tell_both(note);
         }
         choice
+    }
+
+    /// The tests that the student wrote for `part`, with their own code if a bundle tries the tests on that.
+    fn student_tests(&self, part: &PreparedPart<'_>, choice: &Choice) -> StudentTests {
+        let lone_source = lone_source_of(self.submission);
+        let mut tests = student_tests::find(part, self.submission, lone_source);
+        let withheld = &part.part.withheld;
+        if withheld.iter().any(|group| group.is_tried_at_home) {
+            tests.students_program = self.code_to_test(part, choice);
+        }
+        tests
     }
 
     /// The student's own code for their tests to run on. A part that takes only tests has chosen none.

@@ -4,7 +4,7 @@ use super::file_names::{is_student_tests, project_files};
 use super::picked_up;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::program::Program;
-use crate::languages::Source;
+use crate::languages::{FileTypes, Source};
 use crate::model::File;
 use crate::model::names::{first_name, is_spare_copy, named_part, signs_of_a_copy};
 use crate::submission::Submission;
@@ -20,18 +20,15 @@ pub const USUAL_NAME: &str = "main";
 pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> Vec<Source> {
     let types = &assignment.types;
     let ids = assignment.assignment.config.part_ids();
-    let has_main = |file: &&File| {
-        types
-            .language_of(file)
-            .is_some_and(|language| language.is_entry(file))
-    };
     let mut candidates: Vec<_> = submission
         .sources
         .iter()
         .filter(|file| is_candidate(assignment, submission, file))
         .collect();
     drop_those_picked_up(assignment, &mut candidates);
-    let (mut entries, without_main): (Vec<_>, Vec<_>) = candidates.into_iter().partition(has_main);
+    let (mut entries, without_main): (Vec<_>, Vec<_>) = candidates
+        .into_iter()
+        .partition(|file| has_main(types, file));
     for file in without_main {
         if stands_for_a_part(assignment, file, &entries) {
             entries.push(file);
@@ -55,8 +52,14 @@ pub fn sources(assignment: &PreparedAssignment<'_>, submission: &Submission) -> 
     sources
 }
 
-/// A file that stands for a program is never left out of a command's folder. So a student's own tests or build
-/// script may do so only if there is nothing else.
+/// Whether a program can start in `file`, in a language that the assignment takes.
+pub fn has_main(types: &FileTypes, file: &File) -> bool {
+    let language = types.language_of(file);
+    language.is_some_and(|language| language.is_entry(file))
+}
+
+/// Drops the candidates that a command's test tools would pick up, such as a student's own tests or build script,
+/// unless there is nothing else. A file that stands for a program could not be left out of the command's folder.
 fn drop_those_picked_up(assignment: &PreparedAssignment<'_>, candidates: &mut Vec<&File>) {
     let mut parts = assignment.parts.iter();
     if !parts.any(|part| picked_up::has_command(part.part)) {

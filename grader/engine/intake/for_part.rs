@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::file_names::{is_student_tests, project_files, supplies_for};
-use super::layout::{HandedIn, is_in_language, lay_out};
+use super::layout::{HandedIn, lay_out};
 use super::left_over::why_kept_out;
 use super::picked_up;
 use crate::engine::prepare::PreparedPart;
@@ -51,7 +51,7 @@ pub fn laid_out(
     if part.part.is_built_by_shell() && required.is_empty() {
         for &file in &files {
             let is_source =
-                is_in_language(&file.path, source.language) || languages::is_companion(&file.path);
+                source.language.has_extension_of(&file.path) || languages::is_companion(&file.path);
             if is_source
                 && !is_student_tests(part, &file.path)
                 && source.index_of(file).is_none()

@@ -151,10 +151,6 @@ impl<'a> Plan<'a> {
     }
 }
 
-pub fn is_in_language(path: &str, language: &Language) -> bool {
-    language.has_extension_of(path)
-}
-
 /// The way from `top` to `path`. It is empty for a path that does not lie below `top`.
 fn seen_from(top: &str, path: &str) -> Option<String> {
     followed(below(top, path).unwrap_or_default())

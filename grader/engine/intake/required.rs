@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::entries::has_main;
 use super::file_names::{is_named, is_student_tests, optional_names, project_files, supplies_for};
 use super::for_part::laid_out;
 use crate::engine::prepare::PreparedPart;
@@ -119,7 +120,7 @@ impl Found {
     }
 }
 
-/// Whether `name` is of a file that is no source, and so only has to be there, and it is there.
+/// Whether the submission has a file with this `name` that is no source. Such a file only has to be there.
 fn has_other_file(known: &KnownLanguages, submission: &Submission, name: &str) -> bool {
     !known.is_source(name)
         && submission
@@ -130,13 +131,8 @@ fn has_other_file(known: &KnownLanguages, submission: &Submission, name: &str) -
 
 /// The first of `sources` with a `main`, or else the first that can be built, or else the first.
 fn entry<'f>(types: &FileTypes, sources: &'f [File]) -> Option<&'f File> {
-    let has_main = |file: &&File| {
-        types
-            .language_of(file)
-            .is_some_and(|language| language.is_entry(file))
-    };
     let can_be_built = |file: &&File| types.language_of(file).is_some();
-    let with_main = sources.iter().find(has_main);
+    let with_main = sources.iter().find(|file| has_main(types, file));
     with_main
         .or(sources.iter().find(can_be_built))
         .or(sources.first())

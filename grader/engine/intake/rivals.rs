@@ -133,7 +133,7 @@ pub fn fit(loader: ProgramLoader<'_>, part: &PreparedPart<'_>, program: &Program
             Err(CaseError::Grader(error)) => return Err(error),
             Err(CaseError::Student(failed_case)) => match failed_case.verdict {
                 Verdict::WrongFormat => FIT_OF_WRONG_FORMAT,
-                // One timeout is dear enough, so the remaining cases count as nothing.
+                // Each timeout takes long, so the remaining cases are not run, and add nothing to the fit.
                 Verdict::TimeLimit => break,
                 _ => likeness(&case.expected.stdout, &failed_case.stdout),
             },

@@ -83,15 +83,12 @@ impl<'a> AuthoredCases<'a> {
             return Reference::None;
         };
         // A source that is built anew would lose the arguments that the author gave it.
-        let has_arguments = reference.executable.args.len() > reference.own_arguments;
+        let has_arguments = reference.executable.args.len() > reference.first_own_argument;
         let program = match &reference.source {
             Some(source) if !has_arguments || self.builds.variant.as_library => {
                 Program::Source(source.clone())
             }
-            _ => Program::Ready(
-                "the reference".into(),
-                Box::new(reference.executable.clone()),
-            ),
+            _ => Program::ready("the reference", &reference.executable),
         };
         Reference::Authored(Box::new(program))
     }

@@ -12,7 +12,7 @@ use regex::Regex;
 use super::supplies::Supplies;
 use crate::engine::author_program::AuthorPrograms;
 use crate::engine::execute::{for_invocation, language_of_code};
-use crate::engine::intake::layout::{HandedIn, is_in_language, lay_out};
+use crate::engine::intake::layout::{HandedIn, lay_out};
 use crate::engine::suite::Results;
 use crate::languages::{Language, OWN_LIMITS, Source, Variant, is_companion};
 use crate::model::{File, Invocation, Observation, Part, Selection, Start, SuiteKind};
@@ -32,7 +32,7 @@ pub fn empty_program(language: &'static Language, part: &Part, supplies: &Suppli
     let required_name = part
         .files
         .iter()
-        .find(|name| is_in_language(name, language));
+        .find(|name| language.has_extension_of(name));
     let path = match required_name {
         Some(name) => name.clone(),
         None => format!("nothing_handed_in.{}", language.extensions()[0]),

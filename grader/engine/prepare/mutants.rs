@@ -158,7 +158,7 @@ impl<'j> Judge<'j> {
             let runner = runner.context("the reference does not compile")?;
             let mut passed = Vec::new();
             for &(group, case) in &all_cases {
-                if failure_of(&runner, group, case)?.is_none() {
+                if failed_case_of(&runner, group, case)?.is_none() {
                     passed.push((group, case));
                 }
             }
@@ -180,7 +180,7 @@ impl<'j> Judge<'j> {
             return Ok(false);
         };
         for &(group, case) in &self.cases {
-            let Some(failed_case) = failure_of(&runner, group, case)? else {
+            let Some(failed_case) = failed_case_of(&runner, group, case)? else {
                 continue;
             };
             // A mutant that hangs would cost every student's grading its time, and one that cannot
@@ -213,7 +213,7 @@ fn telling_cases<'p>(part: &'p PreparedPart<'p>) -> Vec<(&'p PreparedGroup<'p>, 
     cases
 }
 
-fn failure_of(
+fn failed_case_of(
     runner: &ProgramRunner<'_>,
     group: &PreparedGroup<'_>,
     case: &Case,

@@ -25,7 +25,7 @@ impl PreparedAssignment<'_> {
     }
 }
 
-/// Keeps the group with this `id`, or else the first that is not marked by hand.
+/// Keeps the group with this `id`, or else the first that neither is marked by hand nor grades students' tests.
 fn keep_one_group(prepared: &mut PreparedPart<'_>, id: Option<&str>) -> Result<()> {
     let part = prepared.part;
     let first_with_cases = part

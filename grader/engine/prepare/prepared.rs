@@ -10,6 +10,7 @@ use super::plug_in::CaseMaker;
 use super::supplies::Supplies;
 use super::versions::{MUTANT_LIST, Versions};
 use crate::assignment::cases as written;
+use crate::engine::author_program::key_of_files;
 use crate::engine::checks::Checker;
 use crate::engine::execute::{AllowedEndings, BuildSets, CaseRun, Conditions};
 use crate::engine::program::Program;
@@ -17,6 +18,8 @@ use crate::languages::FileTypes;
 use crate::model::{
     Assignment, Case, CheckResult, Files, Group, ListedTest, MarksPer, Part, Policy, Start,
 };
+use crate::sandbox::Sandbox;
+use crate::submission::Intake;
 use crate::support::cache::Key;
 
 pub struct PreparedAssignment<'a> {
@@ -72,21 +75,29 @@ pub struct PreparedGroup<'a> {
 }
 
 impl PreparedAssignment<'_> {
+    /// How the author's example solutions and starter code are taken in.
+    pub fn intake_of_examples<'s>(&'s self, sandbox: &'s dyn Sandbox) -> Intake<'s> {
+        Intake {
+            scratch: sandbox.scratch(),
+            types: &self.types,
+            executables: false,
+        }
+    }
+
     /// The files that list the suites' tests and the mutants, for a copy of the assignment without its solutions.
     pub fn test_lists(&self) -> Result<Files> {
         let mut files = Files::new();
         for part in &self.parts {
-            for group in part.groups.iter().filter(|group| group.tests.is_some()) {
-                let path = written::folder(part.part, group.group) + written::TEST_LIST;
-                files.insert(path, serde_json::to_vec_pretty(&group.tests)?);
-            }
             for group in &part.groups {
-                if let Some(mutants) = group
-                    .versions
-                    .as_ref()
-                    .and_then(|versions| versions.mutants.as_ref())
+                let folder = written::folder(part.part, group.group);
+                if let Some(tests) = &group.tests {
+                    let path = format!("{folder}{}", written::TEST_LIST);
+                    files.insert(path, serde_json::to_vec_pretty(tests)?);
+                }
+                if let Some(versions) = &group.versions
+                    && let Some(mutants) = &versions.mutants
                 {
-                    let path = written::folder(part.part, group.group) + MUTANT_LIST;
+                    let path = format!("{folder}{MUTANT_LIST}");
                     files.insert(path, serde_json::to_vec(mutants)?);
                 }
             }
@@ -113,13 +124,7 @@ impl PreparedAssignment<'_> {
 
     /// A key for all that a mark depends on, except the submission, its toolchain and the sandbox.
     pub fn key(&self) -> Key {
-        let files = self
-            .assignment
-            .files
-            .iter()
-            .chain(&self.assignment.outside_files);
-        let paths_and_contents = files.flat_map(|(path, bytes)| [path.as_bytes(), bytes]);
-        let mut key = Key::new("result").and_all(paths_and_contents);
+        let mut key = key_of_files("result", self.assignment);
         for (_, case) in self.cases() {
             case.hash(&mut key);
         }

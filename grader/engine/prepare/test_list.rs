@@ -24,7 +24,6 @@ use crate::model::{
     Case, CaseError, Ending, Invocation, ListedTest, MarksPer, Selection, Start, Suite, SuiteKind,
     Verdict,
 };
-use crate::submission::Intake;
 use crate::support::text::{nearest, quote};
 
 /// The tests that count for the group. Returns `None` if it has no suite, or they cannot be known yet.
@@ -135,11 +134,7 @@ fn solution(
     let Some(folder) = &assignment.assignment.folder else {
         return Ok(None);
     };
-    let intake = Intake {
-        scratch: loader.sandbox.scratch(),
-        types: &assignment.types,
-        executables: false,
-    };
+    let intake = assignment.intake_of_examples(loader.sandbox);
     // It is for `verify` to complain of examples that cannot be read.
     let examples =
         solutions::find(&assignment.assignment.config, folder, intake).unwrap_or_default();

@@ -31,7 +31,7 @@ pub struct FaultyVersion {
 pub struct Flaw {
     /// The author's words for it.
     pub description: Option<String>,
-    /// The kind of edit that makes it of the reference, if one edit does.
+    /// The kind of edit that turns the reference into this version, if one edit does.
     pub kind: Option<String>,
     /// The name of the function that it is in.
     pub function: Option<String>,
@@ -202,5 +202,6 @@ fn first_difference(text: &[u8], squeezed: &[u8]) -> Option<usize> {
         }
         last_offset = offset;
     }
-    others.next().map(|_| last_offset)
+    let has_more = others.next().is_some();
+    if has_more { Some(last_offset) } else { None }
 }

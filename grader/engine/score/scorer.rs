@@ -137,12 +137,11 @@ impl<'a> MarkedPart<'a> {
         let mut marked_again = Vec::new();
         let mut unchanged = Vec::new();
         for outcome in &self.outcomes {
-            if outcome.group.versions.is_some() {
-                unchanged.push(outcome);
-            } else if has_requirements
+            let grades_student_tests = outcome.group.versions.is_some();
+            let may_change = has_requirements
                 || outcome.verdict() == Verdict::WrongFormat
-                || outcome.is_lost_by_others()
-            {
+                || outcome.is_lost_by_others();
+            if may_change && !grades_student_tests {
                 marked_again.push(self.scorer.mark_forgiving_format(outcome.group));
             } else {
                 unchanged.push(outcome);

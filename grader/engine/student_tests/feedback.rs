@@ -10,7 +10,7 @@ use regex::Regex;
 use super::running::{FailedRun, Ran};
 use crate::engine::intake::student_tests::words_in;
 use crate::engine::prepare::Flaw;
-use crate::model::{FailedCase, File, Mistake, Verdict};
+use crate::model::{FailedCase, File, Mistake, Place, Verdict};
 use crate::support::paths::file_name;
 use crate::support::text::{count, decode, one_line, printable, quote};
 
@@ -58,10 +58,8 @@ pub fn fail_on_reference(tests: &File, failed: &FailedRun, on_blank: Option<&Ran
         _ => ("tests-reject-a-right-solution", "fail on"),
     };
     let mut hint = format!("Your tests {what} a right solution, so they earn nothing.");
-    if let Some(name) = failed
-        .test
-        .as_deref()
-        .and_then(|name| name_as_written(name, tests))
+    if let Some(test) = &failed.test
+        && let Some(name) = name_as_written(test, tests)
     {
         hint += &format!(" The first to fail is {}.", quote(&name));
     }
@@ -70,9 +68,7 @@ pub fn fail_on_reference(tests: &File, failed: &FailedRun, on_blank: Option<&Ran
         matches!(on_blank, Some(Ran::Failed(blank)) if blank.failed_case.mistake.told() == told);
     if is_same_on_blank {
         hint += &format!(" {}", printable(&told));
-    } else if let Some(place) =
-        line_named_in(&failed.said, tests).and_then(|line| tests.place(line))
-    {
+    } else if let Some(place) = place_named_in(&failed.said, tests) {
         hint += &format!(" {}", place.sentence("they go wrong"));
     } else if verdict == Verdict::CompileError {
         hint += " They may use only what the assignment says that a solution has.";
@@ -87,7 +83,7 @@ pub fn fail_on_reference(tests: &File, failed: &FailedRun, on_blank: Option<&Ran
 /// Tells all of how a run failed. This is fit only for a run on the student's own code.
 pub fn whole_failure(tests: &File, failed: &FailedRun) -> String {
     let told = failed.failed_case.mistake.told();
-    match line_named_in(&failed.said, tests).and_then(|line| tests.place(line)) {
+    match place_named_in(&failed.said, tests) {
         Some(place) => format!("{told}\n{}", place.sentence("the tests go wrong")),
         None => told,
     }
@@ -109,12 +105,12 @@ fn name_as_written(name: &str, tests: &File) -> Option<String> {
 }
 
 /// Finds the first line of the student's file that `said` names, as in `a.c:12` or `a.c, line 12`.
-fn line_named_in(said: &str, tests: &File) -> Option<usize> {
+fn place_named_in(said: &str, tests: &File) -> Option<Place> {
     let name = regex::escape(file_name(&tests.path));
     let mention = Regex::new(&format!(r#"{name}"?(?::|, line )(\d+)"#)).ok()?;
     let line = mention.captures(said)?[1].parse().ok()?;
     let is_in_file = line <= decode(&tests.bytes).lines().count();
-    if is_in_file { Some(line) } else { None }
+    if is_in_file { tests.place(line) } else { None }
 }
 
 /// The failed case of tests that catch all but the `missed` of so many faulty versions.

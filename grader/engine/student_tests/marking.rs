@@ -98,9 +98,8 @@ fn check(
     }
     let has_caught_some = missed.len() < versions.faulty.len();
     if has_caught_some && let Some(sign) = sign_of_reading_code(&runs, reference) {
-        let flag =
-            format!("the tests may catch versions by how their code is written, with {sign}");
-        return Err(FailedCase::undecided(flag).into());
+        let why = format!("the tests may catch versions by how their code is written, with {sign}");
+        return Err(FailedCase::undecided(why).into());
     }
     if missed.is_empty() {
         return Ok(());
@@ -138,12 +137,12 @@ pub(super) fn on_reference(runs: &mut TestRuns<'_>, reference: &Source) -> Resul
     let mut furthest = runs.on(reference)?;
     let mut furthest_retry = None;
     for retry in runs.retries(reference)? {
-        if !may_be_the_build(&furthest) {
+        if !fails_before_any_test(&furthest) {
             break;
         }
         runs.retry = Some(retry);
         let ran = runs.on(reference)?;
-        if !may_be_the_build(&ran) {
+        if !fails_before_any_test(&ran) {
             furthest = ran;
             furthest_retry = Some(retry);
         }
@@ -152,8 +151,8 @@ pub(super) fn on_reference(runs: &mut TestRuns<'_>, reference: &Source) -> Resul
     Ok(furthest)
 }
 
-/// Whether a run failed before any of the tests could find something wrong.
-fn may_be_the_build(ran: &Ran) -> bool {
+/// Whether a run failed before any of the tests could find something wrong, so that a kinder build may help.
+fn fails_before_any_test(ran: &Ran) -> bool {
     match ran {
         Ran::Failed(failed) => failed.is_before_any_test,
         Ran::Passed | Ran::NoTests => false,

@@ -166,8 +166,9 @@ impl<'r> TestRuns<'r> {
         let suite = self.suite(SuiteKind::Framework);
         let toolchain = self.loader.toolchains.of(version.language)?;
         toolchain.ensure_framework(&suite, &self.part.supplies.code)?;
-        let builds = self.builds(&Start::Tests(suite.clone(), Selection::ALL));
-        match builds.executable(version, &Start::Tests(suite.clone(), Selection::ALL))? {
+        let start = Start::Tests(suite.clone(), Selection::ALL);
+        let builds = self.builds(&start);
+        match builds.executable(version, &start)? {
             Ok(executable) => run_suite(&self.runner(Some(version), builds, executable), &suite),
             Err(error) => Ok(Ran::does_not_compile(error)),
         }
@@ -192,11 +193,11 @@ impl<'r> TestRuns<'r> {
         };
         let toolchain = self.loader.toolchains.of(version.language)?;
         match toolchain.build(&whole, Variant::default())?.executable {
-            // A runner without a source starts the executable that it is given, and not the part's `run`.
-            Ok(executable) => run_program(
-                &self.runner(None, self.builds(&Start::Main), executable),
-                Start::Main,
-            ),
+            Ok(executable) => {
+                // A runner without a source starts the executable that it is given, and not the part's `run`.
+                let runner = self.runner(None, self.builds(&Start::Main), executable);
+                run_program(&runner, Start::Main)
+            }
             Err(error) => Ok(Ran::does_not_compile(error)),
         }
     }

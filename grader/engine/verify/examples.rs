@@ -129,37 +129,33 @@ fn tell(example: &Graded<'_>, proof: &mut Proof) {
     }
 }
 
-/// Warns of each group that no example fails, since nothing shows that it tests anything.
+/// Warns of each group that no example fails, since nothing shows that it tests anything. A group for students' tests
+/// needs an example that wins it instead.
 fn warn_of_idle_groups(
     assignment: &PreparedAssignment<'_>,
     examples: &[Graded<'_>],
     proof: &mut Proof,
 ) {
     for (part_index, part) in assignment.parts.iter().enumerate() {
+        let of_part: Vec<_> = examples
+            .iter()
+            .filter(|example| example.solution.part == part_index)
+            .collect();
         for (group_index, group) in part.groups.iter().enumerate() {
-            let is_caught = |example: &Graded<'_>| {
-                example.solution.part == part_index
-                    && has_caught(&example.report.groups[group_index])
-            };
+            let path = format!("{}/{}", part.part.id(), group.group.id());
+            let is_caught = |example: &&Graded<'_>| has_caught(&example.report.groups[group_index]);
             if let Some(name) = &group.group.student_tests {
-                let wins_it = |example: &Graded<'_>| {
-                    example.solution.part == part_index
-                        && example.test_names.contains(name)
+                let wins_it = |example: &&Graded<'_>| {
+                    example.test_names.contains(name)
                         && example.report.groups[group_index].verdict == Verdict::Accepted
                 };
-                if !examples.iter().any(wins_it) {
+                if !of_part.iter().any(wins_it) {
                     proof.warn(&format!(
-                        "{}/{}: no example has a {name} that catches every faulty version",
-                        part.part.id(),
-                        group.group.id()
+                        "{path}: no example has a {name} that catches every faulty version"
                     ));
                 }
-            } else if !group.group.manual && !examples.iter().any(is_caught) {
-                proof.warn(&format!(
-                    "{}/{} catches no wrong solution",
-                    part.part.id(),
-                    group.group.id()
-                ));
+            } else if !group.group.manual && !of_part.iter().any(is_caught) {
+                proof.warn(&format!("{path} catches no wrong solution"));
             }
         }
     }
@@ -180,10 +176,8 @@ fn is_slow_by_a_margin(
     program: &Program,
     report: &PartReport,
 ) -> Result<bool> {
-    let mut runner = loader
-        .load(program, part, Some(OPTIMISED))?
-        .0
-        .context("it no longer compiles")?;
+    let (runner, _) = loader.load(program, part, Some(OPTIMISED))?;
+    let mut runner = runner.context("it no longer compiles")?;
     runner.conditions.time_limit = runner.conditions.time_limit.mul_f64(MARGIN);
     let scorer = Scorer { part, runner };
     let mut timed_out = part

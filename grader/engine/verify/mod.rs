@@ -16,7 +16,6 @@ use crate::engine::Feedback;
 use crate::engine::prepare::PreparedAssignment;
 use crate::engine::program::ProgramLoader;
 use crate::model::{Proof, ProofLine};
-use crate::submission::Intake;
 use crate::support::text::count;
 
 pub use self::no_work::ensure_examples_are_unsolved;
@@ -56,11 +55,7 @@ pub fn verify(
     };
 
     proof.heading("Example solutions");
-    let intake = Intake {
-        scratch: loader.sandbox.scratch(),
-        types: &assignment.types,
-        executables: false,
-    };
+    let intake = assignment.intake_of_examples(loader.sandbox);
     let solutions = solutions::find(&assignment.assignment.config, folder, intake)?;
     examples::prove(assignment, loader, &solutions, &mut proof)?;
 

@@ -9,10 +9,18 @@ use crate::engine::part::{grade_program, grade_tests_alone};
 use crate::engine::prepare::{PreparedAssignment, PreparedPart};
 use crate::engine::program::ProgramLoader;
 use crate::engine::{grade, intake};
-use crate::languages::{self, Language};
+use crate::languages::{KnownLanguages, Language};
 use crate::model::{File, Marks, Part, PartReport, Proof, STARTER_FOLDER, Verdict};
-use crate::submission::{Intake, Submission};
+use crate::submission::Submission;
 use crate::support::paths::{file_name, stem};
+
+/// Only the marks matter here, so no slow build is made to look for undefined behaviour.
+fn without_slow_builds(loader: ProgramLoader<'_>) -> ProgramLoader<'_> {
+    ProgramLoader {
+        is_thorough: false,
+        ..loader
+    }
+}
 
 /// Fails each part that gives marks for empty files, or for a program that only starts and ends.
 pub fn empty_submissions(
@@ -20,10 +28,7 @@ pub fn empty_submissions(
     loader: ProgramLoader<'_>,
     proof: &mut Proof,
 ) -> Result<()> {
-    let loader = ProgramLoader {
-        is_thorough: false,
-        ..loader
-    };
+    let loader = without_slow_builds(loader);
     for part in &assignment.parts {
         let reports = grade_empty_submissions(assignment, loader, part, proof)?;
         tell_of_empty_submissions(part.part, &reports, proof);
@@ -110,16 +115,9 @@ pub fn starter_code(
     if !starter.is_dir() {
         return Ok(());
     }
-    let intake = Intake {
-        scratch: loader.sandbox.scratch(),
-        types: &assignment.types,
-        executables: false,
-    };
+    let intake = assignment.intake_of_examples(loader.sandbox);
     let submission = Submission::of_paths(intake, &[starter], None)?;
-    let loader = ProgramLoader {
-        is_thorough: false,
-        ..loader
-    };
+    let loader = without_slow_builds(loader);
     for report in grade(assignment, loader, &submission).parts {
         let id = &report.id;
         let paying = paying_groups(&report);
@@ -147,10 +145,7 @@ pub fn ensure_examples_are_unsolved(
     assignment: &PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
 ) -> Result<()> {
-    let loader = ProgramLoader {
-        is_thorough: false,
-        ..loader
-    };
+    let loader = without_slow_builds(loader);
     for part in &assignment.parts {
         for (index, group) in part.groups.iter().enumerate() {
             if group.group.doctests.is_none() || group.group.hidden {
@@ -228,12 +223,7 @@ fn empty_in(language: &'static Language, part: &PreparedPart<'_>) -> Vec<Submiss
     submissions
 }
 
-fn add_file(
-    submission: &mut Submission,
-    known: &languages::KnownLanguages,
-    name: &str,
-    content: &str,
-) {
+fn add_file(submission: &mut Submission, known: &KnownLanguages, name: &str, content: &str) {
     let file = File {
         path: name.to_owned(),
         bytes: content.into(),

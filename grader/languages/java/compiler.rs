@@ -1,4 +1,4 @@
-//! Running javac, by way of the cache: for one program, or for many of a class at once.
+//! Running javac, by way of the cache.
 
 use std::ffi::OsString;
 use std::fs;
@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::compiled::{Compiled, classes_below, messages_in};
 use super::jdk::{Jdk, readable};
-use super::queue::{Compilation, Queue};
 use super::unit::write_sources;
 use super::warm::{IdleCompilers, WarmCompiler};
 use crate::languages::{BuildEnvironment, OWN_LIMITS, Source, Variant};
@@ -20,11 +19,10 @@ use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::TryMemo;
 use crate::support::text::excerpt;
 
-const RUNTIME: [&str; 5] = [
+const RUNTIME: [&str; 4] = [
     include_str!("runtime/FairdiceLauncher.java"),
     include_str!("runtime/FairdiceBatch.java"),
     include_str!("runtime/FairdiceTrials.java"),
-    include_str!("runtime/FairdiceCompiler.java"),
     include_str!("runtime/FairdiceResident.java"),
 ];
 const FLAGS: [&str; 8] = [
@@ -49,7 +47,6 @@ pub struct Compiler<'a> {
     pub jars: Vec<PathBuf>,
     /// A text that changes whenever the JDK or one of `jars` does.
     pub identity: String,
-    announced: Queue,
     idle_compilers: IdleCompilers,
     runtime_folder: TryMemo<(), PathBuf>,
     /// Where each supplied jar was put, by its checksum.
@@ -82,7 +79,6 @@ impl<'a> Compiler<'a> {
             jdk,
             jars,
             identity,
-            announced: Queue::default(),
             idle_compilers: IdleCompilers::default(),
             runtime_folder: TryMemo::default(),
             supplied_jars: TryMemo::default(),
@@ -130,14 +126,6 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    /// Tells of a compilation that a class will need, so that it can share a start of the compiler with others.
-    pub fn announce(&self, compilation: Compilation) {
-        let key = self.key_of(&compilation);
-        if self.environment.cache.get::<Compiled>(&key).is_none() {
-            self.announced.add(key.hex(), compilation);
-        }
-    }
-
     pub fn compile(
         &self,
         files: &[File],
@@ -146,12 +134,6 @@ impl<'a> Compiler<'a> {
         variant: Variant,
     ) -> Result<Compiled> {
         let key = self.key(files, classpath, flags);
-        self.announced.work_until(&key.hex(), |share| {
-            if share.len() > 1 {
-                // What fails here is compiled alone, and only that can fail a student.
-                let _ = self.compile_together(share);
-            }
-        });
         let cache = self.environment.cache;
         cache.get_or_make(&key, || {
             // Only javac itself may say anything of a student's own source.
@@ -185,30 +167,18 @@ impl<'a> Compiler<'a> {
 
     fn start_warm(&self, classpath: &[PathBuf]) -> Result<WarmCompiler> {
         let folder = self.environment.sandbox.folder()?;
-        let tool = self.our_tool("FairdiceResident")?;
-        let job = self.job(&tool, folder.path(), b"", classpath)?;
+        let mut tool = self.jdk.tool_machine(self.memory_mib());
+        tool.args.extend([
+            "-cp".into(),
+            self.runtime_folder()?.into(),
+            "FairdiceResident".into(),
+        ]);
+        let job = self.job(&tool, folder.path(), classpath)?;
         Ok(WarmCompiler {
             resident: self.environment.sandbox.keep_running(&job)?,
             folder,
             classpath: classpath.to_vec(),
         })
-    }
-
-    /// A virtual machine that runs one of our own classes.
-    fn our_tool(&self, class: &str) -> Result<Executable> {
-        let mut tool = self.jdk.tool_machine(self.memory_mib());
-        let runtime_folder = self.runtime_folder()?;
-        tool.args
-            .extend(["-cp".into(), runtime_folder.into(), class.into()]);
-        Ok(tool)
-    }
-
-    fn key_of(&self, compilation: &Compilation) -> Key {
-        self.key(
-            &compilation.files,
-            &compilation.classpath,
-            compilation.flags,
-        )
     }
 
     fn key(&self, files: &[File], classpath: &[PathBuf], flags: &[&str]) -> Key {
@@ -253,13 +223,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// A run of `tool` in `folder`, under the limits of a compiler.
-    fn job(
-        &self,
-        tool: &Executable,
-        folder: &Path,
-        stdin: &[u8],
-        classpath: &[PathBuf],
-    ) -> Result<Job> {
+    fn job(&self, tool: &Executable, folder: &Path, classpath: &[PathBuf]) -> Result<Job> {
         let stated = self.environment.limits;
         let cpu = stated.compile_seconds.duration();
         let limits = Limits {
@@ -268,7 +232,7 @@ impl<'a> Compiler<'a> {
             memory_bytes: bytes(stated.compile_memory_mib.0),
             ..OWN_LIMITS
         };
-        let mut job = tool.job(stdin, limits);
+        let mut job = tool.job(b"", limits);
         job.readable.extend(readable(classpath));
         job.folder = Some(folder.to_owned());
         fs::create_dir(folder.join("classes"))?;
@@ -283,8 +247,8 @@ impl<'a> Compiler<'a> {
     ) -> Result<Compiled> {
         let folder = self.environment.sandbox.folder()?;
         let javac = self.jdk.compiler(self.memory_mib());
-        let paths = write_sources(folder.path(), "", files)?;
-        let mut job = self.job(&javac, folder.path(), b"", classpath)?;
+        let paths = write_sources(folder.path(), files)?;
+        let mut job = self.job(&javac, folder.path(), classpath)?;
         job.args.extend(self.arguments(classpath, flags)?);
         job.args.extend(["-d", "classes"].map(OsString::from));
         job.args.extend(paths.into_iter().map(OsString::from));
@@ -310,41 +274,5 @@ impl<'a> Compiler<'a> {
             messages,
             ..Compiled::default()
         })
-    }
-
-    /// Runs `runtime/FairdiceCompiler.java`, and caches each compilation that gives no message.
-    /// All of `share` have one classpath and the same flags.
-    fn compile_together(&self, share: &[Compilation]) -> Result<()> {
-        let Compilation {
-            classpath, flags, ..
-        } = &share[0];
-        let folder = self.environment.sandbox.folder()?;
-        let mut orders = String::new();
-        for (index, compilation) in share.iter().enumerate() {
-            let paths = write_sources(folder.path(), &format!("p{index}/"), &compilation.files)?;
-            orders += &format!("{index}\t{}\n", paths.join("\t"));
-            fs::create_dir(folder.path().join(index.to_string()))?;
-        }
-        let tool = self.our_tool("FairdiceCompiler")?;
-        let mut job = self.job(&tool, folder.path(), orders.as_bytes(), classpath)?;
-        job.args.extend(self.arguments(classpath, flags)?);
-        let run = self.environment.sandbox.run(&job)?;
-        ensure!(
-            run.ending == Ending::Exited(0),
-            "the compiler did not end well"
-        );
-
-        for class_folder in String::from_utf8_lossy(&run.stdout).lines() {
-            let index: usize = class_folder.parse()?;
-            let compilation = share.get(index).context("the compiler named no program")?;
-            let compiled = Compiled {
-                classes: classes_below(&folder.path().join(class_folder))?,
-                messages: Vec::new(),
-            };
-            self.environment
-                .cache
-                .put(&self.key_of(compilation), &compiled)?;
-        }
-        Ok(())
     }
 }

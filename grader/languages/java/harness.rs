@@ -12,7 +12,6 @@ use crate::languages::java::compiler::{Compiler, QUIET};
 use crate::languages::java::gathering;
 use crate::languages::java::junit::Junit;
 use crate::languages::java::program::{self, Program};
-use crate::languages::java::queue::Compilation;
 use crate::languages::java::reach::Reach;
 use crate::languages::java::unit::Unit;
 use crate::languages::{Source, Variant};
@@ -54,31 +53,6 @@ impl Harness<'_, '_> {
             Start::Tests(suite, _) => self.with_suite(suite)?,
         };
         Ok(vec![built; starts.len()])
-    }
-
-    /// The compilation that `build` begins with, unless that is only of the student's own program.
-    pub fn first_compilation(&self, starts: &[Start]) -> Result<Option<Compilation>> {
-        let mut classpath = self.compiler.classpath(self.source)?;
-        let files = match &starts[0] {
-            Start::Main | Start::Nothing => return Ok(None),
-            Start::Call(_) => {
-                let caller = Caller::of(starts, &vec![None; starts.len()]);
-                self.joined(&[caller.file()], &[]).files
-            }
-            Start::Driver(driver) => self.joined_with_driver(driver).files,
-            Start::Tests(suite, _) => {
-                let junit = Junit::of(suite.code.all());
-                classpath.extend(junit.jars(&classpath)?);
-                let mut files = self.joined_with_suite(suite).files;
-                files.extend(junit.runner(&suite.canary()));
-                files
-            }
-        };
-        Ok(Some(Compilation {
-            files,
-            classpath,
-            flags: &QUIET,
-        }))
     }
 
     fn program<'p>(&'p self, compiled: &'p Compiled, classpath: &'p [PathBuf]) -> Program<'p, 'p> {
@@ -144,7 +118,7 @@ impl Harness<'_, '_> {
         let junit = Junit::of(suite.code.all());
         let mut classpath = self.compiler.classpath(self.source)?;
         classpath.extend(junit.jars(&classpath)?);
-        let whole = self.joined_with_suite(suite);
+        let whole = self.joined(&suite.code.files, &self.source.helpers_of(&suite.code));
         let runner = junit.runner(&suite.canary());
         let compiled = self.compiler.compile(
             &[&whole.files[..], &runner].concat(),
@@ -188,10 +162,6 @@ impl Harness<'_, '_> {
             bytes: text.into(),
         };
         self.joined(&[file], &self.source.helpers_of(driver))
-    }
-
-    fn joined_with_suite(&self, suite: &Suite) -> Source {
-        self.joined(&suite.code.files, &self.source.helpers_of(&suite.code))
     }
 
     /// The author's `entries`, and then each file of the author's or the student's that they need.

@@ -10,7 +10,6 @@ mod jdk;
 mod junit;
 mod plug_in;
 mod program;
-mod queue;
 mod reach;
 mod stack_trace;
 mod stateless;

@@ -1,7 +1,7 @@
 //! The `Toolchain` of Java, through which the engine asks for builds.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
@@ -11,13 +11,11 @@ use super::harness::{Harness, IN_THE_TESTS_PACKAGE};
 use super::jdk::{self, QUICK_START};
 use super::junit::Junit;
 use super::program;
-use super::queue::Compilation;
 use super::unit::Unit;
 use crate::languages::{Build, BuildEnvironment, Retry, Source, Toolchain, Variant};
 use crate::model::{BlamedLine, Evidence, File, Start, Suite, Verdict};
 use crate::sandbox::Executable;
 use crate::support::paths::{extension, file_name};
-use crate::support::sync::{TryMemo, lock};
 use crate::support::text::{decode, pattern};
 
 /// The warnings that are asked for when the author names none.
@@ -27,49 +25,13 @@ pub struct JavaToolchain<'a> {
     compiler: Compiler<'a>,
     /// The folder of the JDK's commands.
     tools: PathBuf,
-    /// The sources that a class will build, without their data files.
-    class_sources: Mutex<Vec<Source>>,
-    /// The harnesses that the compiler has been told of, each with the name of the file that it tests.
-    announced_harnesses: TryMemo<(Vec<Start>, String), ()>,
 }
 
 impl<'a> JavaToolchain<'a> {
     pub fn find(environment: BuildEnvironment<'a>) -> Result<Self> {
         let compiler = Compiler::find(environment)?;
         let tools = compiler.jdk.home.join("bin");
-        Ok(Self {
-            compiler,
-            tools,
-            class_sources: Mutex::default(),
-            announced_harnesses: TryMemo::default(),
-        })
-    }
-
-    /// Tells the compiler, once, that each of the class's sources that is like `source` will need this harness.
-    fn announce_harness(&self, source: &Source, starts: &[Start]) -> Result<()> {
-        // The sources for another part are taken to have another main file.
-        let name = Unit::of(source.main()).file_name;
-        let class_sources = lock(&self.class_sources);
-        if class_sources.is_empty() {
-            return Ok(());
-        }
-        self.announced_harnesses
-            .get((starts.to_vec(), name.clone()), || {
-                for classmate in class_sources.iter() {
-                    if Unit::of(classmate.main()).file_name != name {
-                        continue;
-                    }
-                    let harness = Harness {
-                        compiler: &self.compiler,
-                        source: classmate,
-                        variant: Variant::default(),
-                    };
-                    if let Some(compilation) = harness.first_compilation(starts)? {
-                        self.compiler.announce(compilation);
-                    }
-                }
-                Ok(())
-            })
+        Ok(Self { compiler, tools })
     }
 
     /// The file's name and the line of each error.
@@ -109,21 +71,6 @@ impl Toolchain for JavaToolchain<'_> {
         ]
     }
 
-    fn announce(&self, source: &Source) {
-        if self.compiler.environment.fast_paths
-            && let Ok(classpath) = self.compiler.classpath(source)
-        {
-            self.compiler.announce(Compilation {
-                files: source.needed().to_vec(),
-                classpath,
-                flags: &[],
-            });
-            let mut without_data = source.clone();
-            without_data.layout.handed_in = Arc::default();
-            lock(&self.class_sources).push(without_data);
-        }
-    }
-
     fn build(&self, source: &Source, variant: Variant) -> Result<Build> {
         let mut built = program::build_main(&self.compiler, source, variant)?;
         tune(&mut built, variant);
@@ -157,10 +104,6 @@ impl Toolchain for JavaToolchain<'_> {
         starts: &[Start],
         variant: Variant,
     ) -> Result<Vec<Result<Executable, String>>> {
-        if !variant.is_trial {
-            // A classmate's fault is met again as that classmate is graded, and is reported then.
-            let _ = self.announce_harness(source, starts);
-        }
         let harness = Harness {
             compiler: &self.compiler,
             source,

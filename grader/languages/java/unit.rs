@@ -123,12 +123,12 @@ fn is_type(node: Node<'_>) -> bool {
     )
 }
 
-/// Writes each file under the name that javac insists on, and returns the paths, which begin with `prefix`.
-pub fn write_sources(folder: &Path, prefix: &str, files: &[File]) -> Result<Vec<String>> {
+/// Writes each file under the name that javac insists on, and returns the paths.
+pub fn write_sources(folder: &Path, files: &[File]) -> Result<Vec<String>> {
     let mut paths = Vec::new();
     for (index, file) in files.iter().enumerate() {
         let unit = Unit::of(file);
-        let path = format!("{prefix}s{index}/{}", unit.file_name);
+        let path = format!("s{index}/{}", unit.file_name);
         write_file(&folder.join(&path), unit.text.as_bytes())?;
         paths.push(path);
     }

@@ -33,7 +33,7 @@ impl IdleCompilers {
     /// Takes one that can read `classpath`. If there is none, another is ended, so that they stay few.
     pub fn take(&self, classpath: &[PathBuf]) -> Option<WarmCompiler> {
         let mut idle = lock(&self.0);
-        let fitting = idle.iter().position(|warm| warm.classpath == classpath);
+        let fitting = idle.iter().position(|warm| warm.can_read(classpath));
         if let Some(index) = fitting {
             return Some(idle.swap_remove(index));
         }
@@ -49,12 +49,16 @@ impl IdleCompilers {
 }
 
 impl WarmCompiler {
+    fn can_read(&self, classpath: &[PathBuf]) -> bool {
+        classpath.iter().all(|path| self.classpath.contains(path))
+    }
+
     /// Compiles `files`, and leaves nothing of them behind. After an error, this compiler must not be used again.
     pub fn compile(&mut self, files: &[File], mut arguments: Vec<String>) -> Result<Compiled> {
         let folder = self.folder.path();
         fs::create_dir(folder.join(OUTPUT))?;
         arguments.extend(["-d".into(), OUTPUT.into()]);
-        arguments.extend(write_sources(folder, "", files)?);
+        arguments.extend(write_sources(folder, files)?);
         ensure!(
             !arguments
                 .iter()

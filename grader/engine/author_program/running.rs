@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use crate::engine::execute::for_invocation;
+use crate::engine::execute::{BatchResults, for_invocation};
 use crate::languages::{Crash, OWN_LIMITS, Retry, Source};
 use crate::model::{Ending, Expected, Files, Invocation, Observation, Start};
 use crate::sandbox::{Executable, Graphics, Job, Limits, Sandbox};
@@ -44,6 +44,19 @@ pub(super) struct StoredAnswers<'a> {
     pub key: Key,
 }
 
+impl StoredAnswers<'_> {
+    fn key_of(&self, invocation: &Invocation, data: &Files) -> Key {
+        let mut key = self.key.clone();
+        (invocation, data).hash(&mut key);
+        key
+    }
+
+    fn has(&self, invocation: &Invocation, data: &Files) -> bool {
+        let key = self.key_of(invocation, data);
+        self.cache.get::<Expected>(&key).is_some()
+    }
+}
+
 impl AuthorProgram<'_> {
     pub fn job(&self, stdin: &[u8]) -> Job {
         self.executable.job(stdin, LIMITS)
@@ -65,12 +78,27 @@ impl AuthorProgram<'_> {
     ) -> Result<Expected> {
         match &self.stored_answers {
             Some(stored) if stored.cache.has_room() => {
-                let mut key = stored.key.clone();
-                (invocation, data).hash(&mut key);
+                let key = stored.key_of(invocation, data);
                 stored.cache.get_or_make(&key, answer)
             }
             _ => answer(),
         }
+    }
+
+    /// Runs in one start those of `invocations` that have no stored answer, with no data files beside the program.
+    pub fn run_batch(&self, invocations: &[&Invocation]) -> BatchResults {
+        // A batch starts the program with no arguments, and gives it no screen.
+        let has_arguments = self.executable.args.len() > self.own_arguments;
+        if has_arguments || self.graphics != Graphics::None {
+            return BatchResults::default();
+        }
+        let no_data = Files::new();
+        let is_new = |invocation: &&Invocation| match &self.stored_answers {
+            Some(stored) => !stored.has(invocation, &no_data),
+            None => true,
+        };
+        let new = invocations.iter().copied().filter(is_new);
+        BatchResults::of(self.sandbox, &self.executable, new, LIMITS)
     }
 
     /// Runs `executable`, which is a build of this program, and returns what it did as what is
@@ -82,6 +110,16 @@ impl AuthorProgram<'_> {
         data: &Arc<Files>,
     ) -> Result<Expected> {
         let observed = self.observe(executable, invocation, data)?;
+        self.answer_from(observed, invocation, data)
+    }
+
+    /// What is expected of a student's program, where this one was `observed` for `invocation`.
+    pub fn answer_from(
+        &self,
+        observed: Observation,
+        invocation: &Invocation,
+        data: &Files,
+    ) -> Result<Expected> {
         let Some(usual_status) = self.acceptable_status(&observed, invocation) else {
             return Err(self.failure(&observed));
         };

@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use super::batches::BatchResults;
 use super::ending::{is_timeout, start_of_output};
 use super::terms::{Manner, Purpose};
+use crate::engine::program::ProgramLoader;
 use crate::model::{Ending, Invocation, Observation, Start};
 use crate::sandbox::{Executable, Job, Limits, Sandbox};
 use crate::support::sync::lock;
@@ -18,10 +20,6 @@ use crate::support::sync::lock;
 pub const GRACE: f64 = 1.5;
 /// A shortcut saves only a start, so a longer run is not worth the risk of paying for it twice.
 const SHORTCUT_TIME: Duration = Duration::from_millis(200);
-/// The inputs of one batch may take this much in all.
-const MAX_BATCH_BYTES: usize = 2 << 20;
-/// A batch of fewer inputs does not repay its start.
-const MIN_BATCH_INPUTS: usize = 3;
 const SIGKILL: i32 = 9;
 
 /// What the runs for marks of one program have shown so far.
@@ -31,8 +29,7 @@ pub struct MarkingRuns<'a> {
     has_fake_clock: bool,
     /// Whether a shortcut has run out of time, after which none is tried again.
     is_too_slow_for_shortcuts: AtomicBool,
-    /// What a batch gave for each of its inputs.
-    batch_results: Mutex<HashMap<Vec<u8>, Observation>>,
+    batch_results: Mutex<BatchResults>,
     slowest: Mutex<Duration>,
     /// The timeouts that have been paid for, by invocation and sample.
     timeouts: Mutex<HashMap<(Invocation, u32), Observation>>,
@@ -56,10 +53,10 @@ struct Timeout {
 }
 
 impl<'a> MarkingRuns<'a> {
-    pub fn new(sandbox: &'a dyn Sandbox, executable: &Executable, fast_paths: bool) -> Self {
+    pub fn new(loader: ProgramLoader<'a>, executable: &Executable) -> Self {
         Self {
-            sandbox,
-            fast_paths,
+            sandbox: loader.sandbox,
+            fast_paths: loader.fast_paths,
             has_fake_clock: executable.has_fake_clock,
             is_too_slow_for_shortcuts: AtomicBool::new(false),
             batch_results: Mutex::default(),
@@ -69,40 +66,18 @@ impl<'a> MarkingRuns<'a> {
         }
     }
 
-    /// Runs those of `invocations` that are only an input in one batch, if `executable` can.
     pub fn run_batch<'i>(
         &self,
         executable: &Executable,
         invocations: impl Iterator<Item = &'i Invocation>,
         limits: Limits,
     ) {
-        let Some(batch) = &executable.batch else {
-            return;
-        };
-        let mut inputs = Vec::new();
-        let mut bytes_left = MAX_BATCH_BYTES;
-        for invocation in invocations {
-            if invocation.is_only_input() && invocation.stdin.len() <= bytes_left {
-                bytes_left -= invocation.stdin.len();
-                inputs.push(invocation.stdin.as_slice());
-            }
-        }
-        if inputs.len() < MIN_BATCH_INPUTS {
-            return;
-        }
-        // A batch that fails costs only time, since each case is then run by itself.
-        let observations = batch.run(self.sandbox, &inputs, limits).unwrap_or_default();
-        let mut results = lock(&self.batch_results);
-        for (input, observed) in inputs.into_iter().zip(observations) {
-            results.insert(input.to_vec(), observed);
-        }
+        let results = BatchResults::of(self.sandbox, executable, invocations, limits);
+        lock(&self.batch_results).add(results);
     }
 
     pub fn batch_result(&self, invocation: &Invocation) -> Option<Observation> {
-        if !invocation.is_only_input() {
-            return None;
-        }
-        lock(&self.batch_results).get(&invocation.stdin).cloned()
+        lock(&self.batch_results).get(invocation)
     }
 
     pub fn is_too_slow_for_shortcuts(&self) -> bool {

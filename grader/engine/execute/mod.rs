@@ -1,5 +1,6 @@
 //! Running a program on a case, and turning how it ended into a verdict.
 
+mod batches;
 mod build_sets;
 mod builds;
 mod case_run;
@@ -13,6 +14,7 @@ mod runner;
 mod terms;
 mod trial_batches;
 
+pub use self::batches::BatchResults;
 pub use self::build_sets::BuildSets;
 pub use self::builds::{Builds, language_of_code};
 pub use self::case_run::{AllowedEndings, CaseRun};

@@ -74,7 +74,7 @@ impl<'a> ProgramRunner<'a> {
         let sandbox = setup.loader.sandbox;
         Self {
             sandbox,
-            marking: MarkingRuns::new(sandbox, &setup.executable, setup.loader.fast_paths),
+            marking: MarkingRuns::new(setup.loader, &setup.executable),
             explaining: ExplainingRuns::new(sandbox),
             executable: setup.executable,
             source: setup.source,

@@ -1,7 +1,7 @@
 //! The cases of an instructor's own assignment, made by the programs that `assignment.toml` names.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, anyhow};
 use rand::Rng;
@@ -11,12 +11,12 @@ use super::plug_in::CaseMaker;
 use super::prepared::Reference;
 use super::supplies::Supplies;
 use crate::engine::author_program::{AuthorProgram, AuthorPrograms, Solving, authors_variant};
-use crate::engine::execute::{BuildSets, Builds};
+use crate::engine::execute::{BatchResults, BuildSets, Builds};
 use crate::engine::program::Program;
 use crate::languages::Variant;
 use crate::model::input::Steps;
 use crate::model::{Expected, Files, Group, Invocation, Mistake, Part, Reason, Start};
-use crate::support::sync::TryMemo;
+use crate::support::sync::{TryMemo, lock};
 
 pub struct AuthoredCases<'a> {
     part: &'a Part,
@@ -30,6 +30,8 @@ pub struct AuthoredCases<'a> {
     generators: HashMap<&'a str, AuthorProgram<'a>>,
     /// The answers to small inputs, since shrinking asks for the same ones for every student.
     answers: TryMemo<Invocation, Expected>,
+    /// What the reference did for the announced invocations that it could run together.
+    batch_results: Mutex<BatchResults>,
 }
 
 impl<'a> AuthoredCases<'a> {
@@ -74,6 +76,7 @@ impl<'a> AuthoredCases<'a> {
             data: supplies.data.clone(),
             generators,
             answers: TryMemo::default(),
+            batch_results: Mutex::default(),
         })
     }
 
@@ -93,11 +96,19 @@ impl<'a> AuthoredCases<'a> {
         Reference::Authored(Box::new(program))
     }
 
+    /// A random reference has no one answer, and nor has a dialogue with an interactor.
+    fn has_one_answer(&self, group: &Group) -> bool {
+        group.estimate.is_none() && self.part.interactor.is_none()
+    }
+
     fn run_reference(
         &self,
         reference: &AuthorProgram<'_>,
         invocation: &Invocation,
     ) -> Result<Expected> {
+        if let Some(observed) = lock(&self.batch_results).get(invocation) {
+            return reference.answer_from(observed, invocation, &self.data);
+        }
         let start = &invocation.start;
         let is_started_by_run = *start == Start::Main && self.part.run.is_some();
         let source = match &reference.source {
@@ -157,11 +168,20 @@ impl CaseMaker for AuthoredCases<'_> {
             .output(&invocation)
     }
 
+    fn announce(&self, group: &Group, invocations: &[&Invocation]) {
+        let is_plain = self.data.is_empty() && !self.builds.variant.as_library;
+        if let Some(reference) = &self.reference
+            && is_plain
+            && self.has_one_answer(group)
+        {
+            let results = reference.run_batch(invocations);
+            lock(&self.batch_results).add(results);
+        }
+    }
+
     fn answer(&self, group: &Group, invocation: &Invocation) -> Result<Expected> {
-        // A random reference has no one answer, and a checker may need none.
-        let has_no_one_answer = group.estimate.is_some() || self.part.interactor.is_some();
         let checker_works_alone = self.part.checker.is_some() && self.reference.is_none();
-        if has_no_one_answer || checker_works_alone {
+        if !self.has_one_answer(group) || checker_works_alone {
             return Ok(Expected::default());
         }
         let reference = self.reference.as_ref().context(

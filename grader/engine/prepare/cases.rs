@@ -91,6 +91,9 @@ impl<'a> GroupCases<'a> {
             all.is_empty() || all.iter().any(|written| written.case.weight() > 0.0),
             "each of its cases has `weight = 0`, so none could earn its points"
         );
+        let unanswered = all.iter().filter(|written| written.needs_answer);
+        let invocations: Vec<_> = unanswered.map(|written| &written.case.invocation).collect();
+        self.maker.announce(group, &invocations);
         // All are completed before any error is looked at, so the error is always the first case's.
         let completed: Vec<_> = all
             .into_par_iter()

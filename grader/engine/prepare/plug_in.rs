@@ -17,6 +17,9 @@ pub trait CaseMaker: Send + Sync {
     /// What the reference does for `invocation`, which is then expected of every program.
     fn answer(&self, group: &Group, invocation: &Invocation) -> Result<Expected>;
 
+    /// Tells of invocations whose answers are about to be asked for, since many can be cheaper together.
+    fn announce(&self, _group: &Group, _invocations: &[&Invocation]) {}
+
     /// A case that is `like` the given one with another input, if the reference can answer that.
     fn with_input(&self, group: &Group, like: &Case, input: String) -> Option<Case> {
         let invocation = Invocation {

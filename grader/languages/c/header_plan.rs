@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::includes::Includes;
 use super::instances::Instance;
 
-/// Making a header costs this many times as much as parsing its text, with the builds that go without it meanwhile.
-const MAKING_FACTOR: u32 = 5;
+/// Making a header costs this many times as much as parsing its text.
+const MAKING_FACTOR: u32 = 3;
 /// Roughly how many milliseconds a source saves by one shared instance.
 const INSTANCE_SAVING: u32 = 60;
 /// Roughly how many milliseconds it takes to compile all the members of one instance.

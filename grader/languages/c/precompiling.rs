@@ -46,7 +46,8 @@ fn author_allows_instances(unit: &Unit<'_>) -> bool {
 }
 
 fn may_change_instances(file: &File) -> bool {
-    !is_frameworks_own(&file.path) && reaches_into_library(&file.bytes)
+    let text = opening::without_trace_declarations(&file.bytes);
+    !is_frameworks_own(&file.path) && reaches_into_library(text)
 }
 
 /// All that file `index` could take from a precompiled header.

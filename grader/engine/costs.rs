@@ -17,6 +17,8 @@ const BATCH_COST: usize = 300;
 const BATCH_START_COST: usize = 30;
 /// The runs of a batch should cost at least this many times as much as one plain run.
 const MIN_BATCH_WORTH: usize = 4;
+/// A build that costs more than this is a slow one.
+const QUICK_BUILD_COST: usize = 200;
 
 /// The costs for one language and one part.
 #[derive(Clone, Copy)]
@@ -83,6 +85,10 @@ impl Costs {
         let affordable_runs = BATCH_COST * gain / self.run(&like.invocation);
         affordable_runs.max(MIN_BATCH_WORTH * gain)
     }
+}
+
+pub fn is_slow_to_build(editing: &Editing) -> bool {
+    editing.build_cost > QUICK_BUILD_COST
 }
 
 fn judge_cost(Words(words): &Words) -> usize {

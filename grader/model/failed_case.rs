@@ -1,6 +1,6 @@
 //! The engine's record of a case that was not passed.
 
-use crate::model::{Mistake, Trailer, Verdict, WrongPicture};
+use crate::model::{Mistake, Reason, Trailer, Verdict, WrongPicture};
 
 /// A case that the student's program did not pass, with all that is needed to score and explain it.
 #[derive(Clone, Debug)]
@@ -47,6 +47,24 @@ impl FailedCase {
             earned: 0.0,
             typed: Vec::new(),
         }
+    }
+
+    /// Whether the student's code ran and did something wrong, other than being too slow.
+    pub fn went_wrong_in_a_run(&self) -> bool {
+        let was_not_run = matches!(
+            self.verdict,
+            Verdict::CompileError | Verdict::RuleBroken | Verdict::Missing
+        );
+        let lacks_the_function = self.trailer.get("missing").is_some();
+        !was_not_run && !lacks_the_function && self.mistake.reason != Reason::TooSlow
+    }
+
+    /// Whether the program did not end by itself, but was stopped at a limit.
+    pub fn was_endless(&self) -> bool {
+        matches!(
+            self.verdict,
+            Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit
+        )
     }
 
     /// Returns `output` as a terminal would show it, with each typed line after its prompt.

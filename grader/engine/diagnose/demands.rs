@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{simpler_starts, varied};
 use crate::engine::costs::Costs;
 use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
-use crate::engine::prepare::{PreparedGroup, PreparedPart, Reference};
+use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::languages::edits::Editing;
 use crate::model::{Case, GroupReport, Invocation, Start, Verdict};
 use crate::support::random::seeded;
@@ -124,23 +124,23 @@ impl<'a> Demands<'a> {
 
     /// Runs the unedited program on a few of the untried cases, since a group stops at its first failure.
     pub fn sort_out(&mut self, runner: &ProgramRunner<'_>, costs: Costs) {
-        let mut cost_left = SORTING_COST;
+        let mut sorter = Sorter::new(runner, costs);
         for index in (self.failing + 1..self.first_varied).take(SORTED_CASES) {
-            let JudgedCase { group, case } = &self.cases[index];
-            let cost = costs.judging + costs.run(&case.invocation);
-            if cost > cost_left || !case.invocation.is_small() {
+            let judged = &self.cases[index];
+            if !judged.case.invocation.is_small() {
                 break;
             }
-            cost_left -= cost;
-            let run = CaseRun::new(runner, Purpose::Feedback);
-            if group.check(&run, case).is_ok() {
-                self.cases[self.failing..=index].rotate_right(1);
-                self.failing += 1;
-            } else {
-                self.known_failures += 1;
-            }
-            if run.was_cut_off() {
-                break;
+            match sorter.sort(judged) {
+                None => break,
+                Some(Sorted::Passed) => {
+                    self.cases[self.failing..=index].rotate_right(1);
+                    self.failing += 1;
+                }
+                Some(Sorted::Failed) => self.known_failures += 1,
+                Some(Sorted::CutOff) => {
+                    self.known_failures += 1;
+                    break;
+                }
             }
         }
     }
@@ -151,25 +151,17 @@ impl<'a> Demands<'a> {
         if self.first_varied - self.failing >= TELLING_GROUP_CASES {
             return;
         }
-        let mut cost_left = SORTING_COST;
+        let mut sorter = Sorter::new(runner, costs);
         for judged in std::mem::take(&mut self.unsorted_foreign) {
-            let cost = costs.judging + costs.run(&judged.case.invocation);
-            if cost > cost_left {
-                break;
-            }
-            cost_left -= cost;
-            let run = CaseRun::new(runner, Purpose::Feedback);
-            let is_passed = judged.group.check(&run, &judged.case).is_ok();
-            if run.was_cut_off() {
-                break;
-            }
-            if is_passed {
-                self.cases.insert(self.failing, judged);
-                self.failing += 1;
-                self.first_varied += 1;
-                self.first_foreign += 1;
-            } else {
-                self.cases.push(judged);
+            match sorter.sort(&judged) {
+                None | Some(Sorted::CutOff) => break,
+                Some(Sorted::Passed) => {
+                    self.cases.insert(self.failing, judged);
+                    self.failing += 1;
+                    self.first_varied += 1;
+                    self.first_foreign += 1;
+                }
+                Some(Sorted::Failed) => self.cases.push(judged),
             }
         }
     }
@@ -177,6 +169,43 @@ impl<'a> Demands<'a> {
     /// The cases that the program is known to pass.
     pub fn passed(&self) -> &[JudgedCase<'a>] {
         &self.cases[..self.failing]
+    }
+}
+
+/// Runs the unedited program on cases that it has not met, for at most `SORTING_COST`.
+struct Sorter<'s, 'r> {
+    runner: &'s ProgramRunner<'r>,
+    costs: Costs,
+    cost_left: usize,
+}
+
+enum Sorted {
+    Passed,
+    Failed,
+    /// The program was stopped for its time, so more runs would be slow too.
+    CutOff,
+}
+
+impl<'s, 'r> Sorter<'s, 'r> {
+    fn new(runner: &'s ProgramRunner<'r>, costs: Costs) -> Self {
+        Self {
+            runner,
+            costs,
+            cost_left: SORTING_COST,
+        }
+    }
+
+    /// Returns `None` if the run would cost more than is left.
+    fn sort(&mut self, judged: &JudgedCase<'_>) -> Option<Sorted> {
+        let cost = self.costs.judging + self.costs.run(&judged.case.invocation);
+        self.cost_left = self.cost_left.checked_sub(cost)?;
+        let run = CaseRun::new(self.runner, Purpose::Feedback);
+        let result = judged.group.check(&run, &judged.case);
+        Some(match result {
+            _ if run.was_cut_off() => Sorted::CutOff,
+            Ok(()) => Sorted::Passed,
+            Err(_) => Sorted::Failed,
+        })
     }
 }
 
@@ -215,9 +244,10 @@ fn varied_cases<'a>(
             && simpler_starts::can_be_answered(part, case)
     };
     let authored: Vec<_> = group.cases.iter().filter(is_variable).collect();
-    let is_plain =
-        matches!(part.reference, Reference::Authored(_)) && part.part.interactor.is_none();
-    let (true, Some(&like)) = (is_plain, authored.first()) else {
+    if part.part.interactor.is_some() {
+        return Vec::new();
+    }
+    let Some(&like) = authored.first() else {
         return Vec::new();
     };
     let wanted = VARIED_CASES.min(VARIED_COST / editing.run_cost.max(1));

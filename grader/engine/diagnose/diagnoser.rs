@@ -8,6 +8,7 @@ use super::locate::{Located, Locator, Repair, Sought, replay};
 use super::naming::{self, Instance};
 use super::shrink::Shrinker;
 use crate::engine::checks::screen;
+use crate::engine::costs;
 use crate::engine::execute::{Manner, ProgramRunner, Purpose};
 use crate::engine::prepare::{PreparedGroup, PreparedPart, Reference};
 use crate::engine::program::{Feedback, ProgramLoader};
@@ -20,8 +21,6 @@ use crate::support::text::{excerpt, printable, shorten};
 
 const MAX_STDERR_BYTES: usize = 2 << 10;
 const MAX_REPAIR_LENGTH: usize = 2 << 10;
-/// A build that costs more than this, in the units of `Costs`, is a slow one.
-const QUICK_BUILD_COST: usize = 200;
 
 /// Explains the failures of one program on one part.
 pub struct Diagnoser<'a> {
@@ -282,7 +281,7 @@ fn loose_note(finding: &BlamedLine) -> String {
 
 fn is_slow_to_build(runner: &ProgramRunner<'_>) -> bool {
     let editing = runner.source.and_then(|source| source.language.editing());
-    editing.is_some_and(|editing| editing.build_cost > QUICK_BUILD_COST)
+    editing.is_some_and(costs::is_slow_to_build)
 }
 
 /// Takes out all that points to a line, for a policy that gives no hints.

@@ -15,9 +15,7 @@ use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::program::ProgramLoader;
 use crate::engine::trials::Trials;
 use crate::languages::edits::{Edit, EditKind};
-use crate::model::{
-    BlamedLine, Case, Evidence, FailedCase, Hints, Invocation, Reason, Start, Verdict,
-};
+use crate::model::{BlamedLine, Case, Evidence, FailedCase, Hints, Invocation, Start, Verdict};
 
 const WHOLE_REPAIR: &str = "makes the failing cases pass, so the mistake is probably here";
 const PARTIAL_REPAIR: &str =
@@ -90,12 +88,12 @@ impl<'a> Locator<'a> {
             failed_case,
             ..
         } = sought;
-        if !has_a_line_to_find(failed_case) || !can_try_edits_on(group, case) {
+        if !failed_case.went_wrong_in_a_run() || !can_try_edits_on(group, case) {
             return None;
         }
         let trials = &self.repairer.trials;
         let mut demands = Demands::new(self.part, group, case, &self.passed, trials.editing);
-        if !was_endless(failed_case) {
+        if !failed_case.was_endless() {
             demands.sort_out(self.runner, trials.costs);
             demands.look_beyond_the_group(self.runner, trials.costs);
         }
@@ -112,7 +110,7 @@ impl<'a> Locator<'a> {
                 ..Located::default()
             });
         }
-        let steps = if was_endless(failed_case) {
+        let steps = if failed_case.was_endless() {
             coverage.steps_after_endless_run()
         } else {
             coverage.steps_after_ended_run(trials.editing)
@@ -206,7 +204,7 @@ impl<'a> Locator<'a> {
         coverage: &Coverage,
     ) -> Option<BlamedLine> {
         let trials = &self.repairer.trials;
-        if was_endless(sought.failed_case) {
+        if sought.failed_case.was_endless() {
             return None;
         }
         let by_wording = self
@@ -253,7 +251,7 @@ impl<'a> Locator<'a> {
             }
             located.loose_warning.get_or_insert_with(|| warning.clone());
         }
-        if was_endless(sought.failed_case) {
+        if sought.failed_case.was_endless() {
             let invocation = replay(self.part, sought.case, sought.failed_case);
             located.blamed_line = invocation.and_then(|run| loops::stuck_loop(trials, &run));
             return located;
@@ -272,23 +270,6 @@ impl<'a> Locator<'a> {
         }
         located
     }
-}
-
-/// Whether the student's code ran and did something wrong, other than being too slow.
-fn has_a_line_to_find(failed_case: &FailedCase) -> bool {
-    let was_not_run = matches!(
-        failed_case.verdict,
-        Verdict::CompileError | Verdict::RuleBroken | Verdict::Missing
-    );
-    let lacks_the_function = failed_case.trailer.get("missing").is_some();
-    !was_not_run && !lacks_the_function && failed_case.mistake.reason != Reason::TooSlow
-}
-
-fn was_endless(failed_case: &FailedCase) -> bool {
-    matches!(
-        failed_case.verdict,
-        Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit
-    )
 }
 
 /// The invocation that makes the program do as it did in `case`, with no interactor.

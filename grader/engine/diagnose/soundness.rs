@@ -1,12 +1,9 @@
 //! Refusing an edit that a student could not or should not type, though it passes its trials.
 
-use crate::engine::costs::Work;
+use crate::engine::costs::{Work, is_slow_to_build};
 use crate::engine::program::Program;
 use crate::engine::trials::Trials;
 use crate::languages::edits::{Edit, EditKind, flow};
-
-/// Asking a compiler that is slower than this, in the units of `Costs`, is only worth it for a format.
-const QUICK_BUILD_COST: usize = 200;
 
 pub fn is_sound(trials: &Trials<'_>, edit: &Edit, work: &mut Work) -> bool {
     builds_as_written(trials, edit, work) && is_well_typed(trials, edit, work)
@@ -34,7 +31,8 @@ fn is_well_typed(trials: &Trials<'_>, edit: &Edit, work: &mut Work) -> bool {
         return true;
     }
     let has_format = trials.file(edit).lines_after(edit).contains('%');
-    if !has_format && editing.build_cost > QUICK_BUILD_COST {
+    // Asking a slow compiler is only worth it for a format.
+    if !has_format && is_slow_to_build(editing) {
         return true;
     }
     work.done += editing.build_cost / 2;

@@ -9,9 +9,7 @@ use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::engine::program::{Feedback, ProgramLoader};
 use crate::languages::Source;
 use crate::languages::trace::{Completion, Probe, Recording};
-use crate::model::{
-    Case, Comparison, Ending, FailedCase, Hints, PartReport, Reason, TraceStep, Verdict,
-};
+use crate::model::{Case, Comparison, Ending, FailedCase, Hints, PartReport, TraceStep, Verdict};
 use crate::support::text::{printable, shorten, spelled};
 
 /// Only the costliest causes get a trace, as only those are shown in full in a terminal.
@@ -54,7 +52,8 @@ impl<'a> Tracer<'a> {
         let is_hidden = case.is_hidden || group.group.hidden;
         // One run of a random program shows nothing, and a group with a `check` is not about values.
         let is_about_one_run = !self.part.maker.is_random() && group.group.check.is_none();
-        let can_be_traced = can_trace(self.part, &case.invocation) && has_steps(failed_case);
+        let can_be_traced =
+            can_trace(self.part, &case.invocation) && failed_case.went_wrong_in_a_run();
         if gives_hints && !is_hidden && is_about_one_run && can_be_traced {
             let shown = ShownCase {
                 case: case.clone(),
@@ -98,16 +97,6 @@ impl<'a> Tracer<'a> {
     }
 }
 
-/// Whether the student's code ran and did something wrong, other than being too slow.
-fn has_steps(failed_case: &FailedCase) -> bool {
-    let was_not_run = matches!(
-        failed_case.verdict,
-        Verdict::CompileError | Verdict::RuleBroken | Verdict::Missing
-    );
-    let lacks_the_function = failed_case.trailer.get("missing").is_some();
-    !was_not_run && !lacks_the_function && failed_case.mistake.reason != Reason::TooSlow
-}
-
 /// The ids of the groups whose failures a student is shown for the costliest causes.
 fn groups_shown_for_causes(report: &PartReport) -> Vec<String> {
     let mut visible = report.clone();
@@ -133,7 +122,7 @@ impl ShownCase {
         let traced = &run.recording.output;
         // A program that is stopped or crashes may lose what it had yet to flush.
         let agrees_so_far = plain.starts_with(traced) || traced.starts_with(plain);
-        if self.was_endless() {
+        if self.failed_case.was_endless() {
             return run.recording.is_cut && agrees_so_far;
         }
         if run.recording.is_cut {
@@ -148,13 +137,6 @@ impl ShownCase {
             return run.ending != Ending::Exited(0) && has_same_output;
         }
         !has_crashed && plain == traced
-    }
-
-    fn was_endless(&self) -> bool {
-        matches!(
-            self.failed_case.verdict,
-            Verdict::TimeLimit | Verdict::OutputLimit | Verdict::MemoryLimit
-        )
     }
 
     /// The offset of the first byte of `output` that should not be there, if the whole output is compared.
@@ -190,7 +172,7 @@ impl RunSteps<'_> {
             step_count: steps.len(),
             blamed_steps: self.steps_of_blamed_line(&shown.failed_case),
             wrong_step: printing_it,
-            is_endless: shown.was_endless(),
+            is_endless: shown.failed_case.was_endless(),
         };
         let Some(window) = course.window() else {
             return Vec::new();

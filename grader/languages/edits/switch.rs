@@ -192,23 +192,37 @@ pub fn together(source: &Source, files: &[Parsed], edits: &[&Edit]) -> Switched 
         opening_lines: vec![0; edits.len()],
     };
     for file in files {
-        let bytes = with_switches(file, edits);
+        let placed = placed_in(file, edits);
+        let bytes = with_switches(file, &placed);
         find_lines(&bytes, &mut switched.lines);
-        find_opening_lines(file, edits, &mut switched);
+        find_opening_lines(&placed, &mut switched);
         switched.source.files[file.index].bytes = bytes;
     }
     switched
 }
 
-fn with_switches(file: &Parsed, edits: &[&Edit]) -> Vec<u8> {
-    let mut choices_by_piece = BTreeMap::<Piece, String>::new();
-    for (index, edit) in edits.iter().enumerate() {
-        if edit.file != file.index {
-            continue;
+/// An edit with its index among those of the build, and the piece that it is a choice for.
+struct Placed<'e> {
+    index: usize,
+    edit: &'e Edit,
+    piece: Piece,
+}
+
+fn placed_in<'e>(file: &Parsed, edits: &[&'e Edit]) -> Vec<Placed<'e>> {
+    let mut placed = Vec::new();
+    for (index, &edit) in edits.iter().enumerate() {
+        if edit.file == file.index
+            && let Some(piece) = piece_around(file, &edit.span)
+        {
+            placed.push(Placed { index, edit, piece });
         }
-        let Some(piece) = piece_around(file, &edit.span) else {
-            continue;
-        };
+    }
+    placed
+}
+
+fn with_switches(file: &Parsed, placed: &[Placed<'_>]) -> Vec<u8> {
+    let mut choices_by_piece = BTreeMap::<Piece, String>::new();
+    for &Placed { index, edit, piece } in placed {
         let copy = with_edit(file, edit, piece.span());
         let test = format!("{}edit() == {}", probes::prefix(file), index + 1);
         let choice = piece.choice(&test, &String::from_utf8_lossy(&copy));
@@ -234,16 +248,12 @@ fn with_switches(file: &Parsed, edits: &[&Edit]) -> Vec<u8> {
     edited(&file.bytes, insertions.concat())
 }
 
-/// Sets the opening line of each edit of `file`. It is the line above the first choice of the edit's piece.
-fn find_opening_lines(file: &Parsed, edits: &[&Edit], switched: &mut Switched) {
+/// Sets the opening line of each edit. It is the line above the first choice of the edit's piece.
+fn find_opening_lines(placed: &[Placed<'_>], switched: &mut Switched) {
     let mut line_by_piece = BTreeMap::new();
-    for (index, edit) in edits.iter().enumerate() {
-        if edit.file == file.index
-            && let Some(piece) = piece_around(file, &edit.span)
-        {
-            let line_above = switched.lines[index].start().saturating_sub(1);
-            switched.opening_lines[index] = *line_by_piece.entry(piece).or_insert(line_above);
-        }
+    for &Placed { index, piece, .. } in placed {
+        let line_above = switched.lines[index].start().saturating_sub(1);
+        switched.opening_lines[index] = *line_by_piece.entry(piece).or_insert(line_above);
     }
 }
 

@@ -126,7 +126,7 @@ fn shown_files(
     files.extend(data);
     let mut disguise = None;
     if let Some(common) = common {
-        let hiding = Disguise::new(class, place, &files, &code, common).with_classmates(class);
+        let hiding = Disguise::new(class, place, &files, &code, common);
         for lines in &mut code {
             hiding.hide_in_code(lines);
         }

@@ -164,21 +164,12 @@ impl Disguise {
         let aliases = (0..files.len())
             .map(|index| (files[index].path.clone(), alias_of(files, index, common)))
             .collect();
+        let results = class.results.iter();
+        let classmates = results.map(|result| result.shown_name.as_str());
         Self {
             mask,
-            classmates: Mask::default(),
+            classmates: Mask::of_whole_names(classmates),
             aliases,
-        }
-    }
-
-    pub fn with_classmates(self, class: &Class) -> Self {
-        let names = class
-            .results
-            .iter()
-            .map(|result| result.shown_name.as_str());
-        Self {
-            classmates: Mask::of_whole_names(names),
-            ..self
         }
     }
 

@@ -96,8 +96,7 @@ pub fn student(session: &Session<Pages>, key: &str) -> Result<String> {
     }
     let disguise = if veil.is_on {
         let common = Common::beside(class, place);
-        let disguise =
-            Disguise::new(class, place, &work.files, &code, &common).with_classmates(class);
+        let disguise = Disguise::new(class, place, &work.files, &code, &common);
         disguise.hide_in_result(&mut result, &veil);
         hide_in_work(&disguise, &mut work, &mut code);
         hide_in_outputs(&disguise, &mut cells);

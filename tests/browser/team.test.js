@@ -50,7 +50,7 @@ test("marks from copies that were offline meet as a conflict, and one is chosen"
 });
 
 test("hidden names are never sent, stay hidden after a restart, and leave code as it is", async (context) => {
-  const withMax = `# By max etudiant, 2001\n${program("print(max(a + b, 0) // 2)  # Max's own")}`;
+  const withMax = `# By max etudiant, 2001\n${program("print(max(a + b, 0) // 2)  # Max's own, with Xi Learner")}`;
   const desk = new Desk(context, MEAN, {
     "class/Max Étudiant_2001_assignsubmission_file/MaxEtudiantLab3.py": withMax,
     "class/Xi Learner_2002_assignsubmission_file/XiLearnerLab3.py": `# Xi wrote this\nprint("Xi Learner")\nraise ValueError\n`,

@@ -204,7 +204,8 @@ function finish(id, text, definition) {
     return;
   }
   dialog("composer").close();
-  const recipients = toMany ? ` to ${places.length} students` : "";
+  const students = places.length === 1 ? "1 student" : `${places.length} students`;
+  const recipients = toMany ? ` to ${students}` : "";
   const words = `The comment "${text}"${recipients}`;
   save({ student, words, toMany, actions: [...definition, ...places] });
 }

@@ -184,6 +184,32 @@ fn an_imported_otter_question_is_tested_where_it_is_checked() {
 }
 
 #[test]
+fn two_otter_notebooks_both_get_a_file_that_they_share() {
+    let desk = Desk::new();
+    let source = notebook(&[
+        raw("# ASSIGNMENT CONFIG\nautograder_files: [secret.txt]"),
+        raw("# BEGIN QUESTION\nname: q1\npoints: 1"),
+        raw("# BEGIN SOLUTION"),
+        code("x = 42 # SOLUTION"),
+        raw("# END SOLUTION"),
+        raw("# BEGIN TESTS"),
+        showing(
+            code("# HIDDEN\nx == int(open('secret.txt').read())"),
+            "True",
+        ),
+        raw("# END TESTS"),
+        raw("# END QUESTION"),
+    ]);
+    desk.write("source/secret.txt", "42");
+    for name in ["first", "second"] {
+        desk.write(&format!("source/{name}.ipynb"), &source);
+        desk.write(&format!("work/{name}.ipynb"), of_code(&["x = 42"]));
+    }
+    desk.grader("import source --out lab").assert().success();
+    assert_eq!(desk.check("lab work")["score"], 2.0);
+}
+
+#[test]
 fn code_that_a_cell_writes_to_a_file_is_held_to_the_rules_and_placed_by_its_cell() {
     let groups = groups_of(&[
         "case = [{ call = 'half(8)', returns = '4' }]",

@@ -88,21 +88,20 @@ fn carry_named(
 ) -> Result<Vec<String>> {
     let mut carried = Vec::new();
     for name in names {
-        let paths = draft.paths_at(&joined(folder, bare(name)));
-        let is_carried_already = draft
-            .files
-            .keys()
-            .any(|path| path.starts_with(&joined(target, bare(name))));
+        for path in draft.paths_at(&joined(folder, bare(name))) {
+            let new_path = joined(target, below(folder, &path).unwrap_or(&path));
+            draft.carry(&path, &new_path);
+        }
+        // An earlier notebook may have carried the same files already.
+        let place = joined(target, bare(name));
+        let is_there = |path: &&String| **path == place || below(&place, path).is_some();
+        let new_paths: Vec<_> = draft.files.keys().filter(is_there).cloned().collect();
         ensure!(
-            !paths.is_empty() || is_carried_already,
+            !new_paths.is_empty(),
             "its settings name {}, which is not in its folder",
             one_line(name)
         );
-        for path in paths {
-            let new_path = joined(target, below(folder, &path).unwrap_or(&path));
-            draft.carry(&path, &new_path);
-            carried.push(new_path);
-        }
+        carried.extend(new_paths);
     }
     Ok(carried)
 }

@@ -122,6 +122,8 @@ mod tests {
                 "line 8: unknown key `timeout`; `seconds` goes in [limits], or in a [[part]].",
             ),
             ("[limits]\ntime_limit = 3", "did you mean `seconds`?"),
+            ("fields = 1", "unknown key `fields`"),
+            ("[build]\nzzz = 1", "unknown key `zzz`, expected one of"),
             ("requires = ['g']", "a cycle: `g` requires `g`"),
             (
                 "requires = ['h']\n[[part.group]]\nid = 'h'\npoints = 1\nrequires = ['i']\n[[part.group]]\nid = 'i'\npoints = 1\nrequires = ['h']",

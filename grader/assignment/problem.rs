@@ -59,10 +59,7 @@ pub fn error_on_line(file: &str, text: &str, line: usize, cause: &str) -> anyhow
 
 impl From<toml::de::Error> for Problem {
     fn from(error: toml::de::Error) -> Self {
-        let mut cause = error
-            .message()
-            .replace("field", "key")
-            .replace("variant", "value");
+        let mut cause = in_our_terms(error.message());
         if let Some(advice) = advice_on(&cause) {
             cause = cause.replacen(", expected", &format!("; {advice} Expected"), 1);
         }
@@ -71,6 +68,13 @@ impl From<toml::de::Error> for Problem {
             cause,
         }
     }
+}
+
+/// Replaces serde's terms in `message`. Only its opening is changed, since the rest quotes what the author wrote.
+fn in_our_terms(message: &str) -> String {
+    let quotation_start = message.find(['`', '"']).unwrap_or(message.len());
+    let (opening, rest) = message.split_at(quotation_start);
+    opening.replace("field", "key").replace("variant", "value") + rest
 }
 
 /// Returns advice if serde's `message` is about an unknown key or value.

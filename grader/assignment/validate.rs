@@ -116,12 +116,12 @@ fn check_build(config: &Config) -> Result<FileTypes, Problem> {
 }
 
 fn unknown_key(key: &str, valid: &[&str]) -> String {
-    let advice = advice(key, valid).unwrap_or_default();
     let quoted: Vec<_> = valid.iter().map(|key| format!("`{key}`")).collect();
-    format!(
-        "unknown key `{key}`; {advice} Expected one of {}",
-        quoted.join(", ")
-    )
+    let choices = quoted.join(", ");
+    match advice(key, valid) {
+        Some(advice) => format!("unknown key `{key}`; {advice} Expected one of {choices}"),
+        None => format!("unknown key `{key}`, expected one of {choices}"),
+    }
 }
 
 fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use serde::Deserialize;
 
 use super::optional_file::read_or_default;
 use super::slips::with_likely_key;
+use super::stated_format::stated_format;
 use crate::model::{Comment, Comments};
 use crate::support::paths::replace_file;
 use crate::support::text::quote;
@@ -20,14 +20,7 @@ pub fn read(folder: &Path) -> Result<Comments> {
 }
 
 fn parse(text: &str) -> Result<Comments> {
-    #[derive(Deserialize)]
-    struct Version {
-        #[serde(default)]
-        format: u32,
-    }
-    // The format comes first, since a newer file would otherwise be blamed for its unknown keys.
-    let version: Version = serde_json::from_str(text)?;
-    ensure!(version.format <= FORMAT, "it is from a newer grader");
+    ensure!(stated_format(text)? <= FORMAT, "it is from a newer grader");
     let comments = serde_json::from_str(text).map_err(with_likely_key)?;
     check(&comments)?;
     Ok(comments)

@@ -17,6 +17,7 @@ mod row;
 pub mod shares;
 pub mod sheet;
 pub mod slips;
+mod stated_format;
 pub mod student;
 pub mod test_reports;
 pub mod time;

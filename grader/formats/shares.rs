@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::journal::MARKERS;
 use super::optional_file::read_or_default;
 use super::slips::with_likely_key;
+use super::stated_format::stated_format;
 use crate::model::{Shares, check_marker_name};
 use crate::support::paths::{replace_file, write_file};
 
@@ -37,8 +38,8 @@ pub fn read(folder: &Path) -> Result<Shares> {
 }
 
 fn parse(text: &str) -> Result<Shares> {
+    ensure!(stated_format(text)? <= FORMAT, "it is from a newer grader");
     let shares: Shares = serde_json::from_str(text).map_err(with_likely_key)?;
-    ensure!(shares.format <= FORMAT, "it is from a newer grader");
     for marker in &shares.markers {
         check_marker_name(marker)?;
     }

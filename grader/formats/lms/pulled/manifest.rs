@@ -4,6 +4,8 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::formats::stated_format::stated_format;
+
 /// This folder of a pulled folder holds the manifest, the lock and unfinished downloads.
 pub const OWN_FOLDER: &str = ".fairdice-pull";
 pub const MANIFEST: &str = "manifest.json";
@@ -61,18 +63,13 @@ pub struct Attempt {
 
 impl Manifest {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
         let damaged = || {
             format!("{OWN_FOLDER}/{MANIFEST} is damaged; delete it, and run `grader pull` again")
         };
         // An editor may have saved the file with a byte-order mark, or in UTF-16.
         let text = crate::support::text::decode(bytes);
-        let version: Version = serde_json::from_str(&text).with_context(damaged)?;
         ensure!(
-            version.format <= FORMAT,
+            stated_format(&text).with_context(damaged)? <= FORMAT,
             "the submissions were pulled by a newer grader; upgrade this one"
         );
         serde_json::from_str(&text).with_context(damaged)

@@ -121,7 +121,7 @@ Examples:
         language: Option<String>,
     },
 
-    /// Make an assignment from a Kattis package, a GitHub Classroom autograding.json, or pairs of input and output
+    /// Make an assignment from a Kattis package, GitHub Classroom, check50, nbgrader, Otter, or pairs of input and output
     #[command(
         after_help = "Examples:\n  grader import hello.zip --out hello\n  grader import .github/classroom/autograding.json --out lab2"
     )]

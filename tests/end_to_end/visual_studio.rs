@@ -39,6 +39,11 @@ fn its_dialect_is_bridged_and_noted() {
         ),
         (
             "a.cpp",
+            iostream(&format!("#include \"Helper.h\"\nvoid main() {MAIN}")),
+            "void main",
+        ),
+        (
+            "a.cpp",
             iostream(&format!(
                 "int index = INT_MAX + strlen(\"\") * sqrt(1);\nint main() {MAIN}"
             )),

@@ -72,7 +72,7 @@ impl Compilation<'_, '_> {
         if !has_failed || !tools.visual_studio || input.is_bridged() {
             return Ok(outcome);
         }
-        let bridged = input.clone().bridge(unit.dialect);
+        let bridged = input.clone().bridge(&unit);
         let is_unchanged = bridged.files == input.files && bridged.prelude.as_deref() == Some("");
         if is_unchanged {
             return Ok(outcome);

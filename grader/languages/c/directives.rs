@@ -14,13 +14,18 @@ pub fn includes(source: &[u8]) -> Vec<(Construct, usize)> {
             .split(|&byte| byte == b'\n')
             .count();
         let twin = match name.strip_suffix(".h") {
-            Some(bare) => format!("c{bare}"),
-            None => format!("{}.h", name.trim_start_matches('c')),
+            Some(bare) => Some(format!("c{bare}")),
+            None => name_in_c(&name),
         };
         includes.push((Construct::Import(name), line));
-        includes.push((Construct::Import(twin), line));
+        includes.extend(twin.map(|twin| (Construct::Import(twin), line)));
     }
     includes
+}
+
+/// What C calls a header that C++ has taken from it: `ctype.h` for `cctype`.
+pub fn name_in_c(header: &str) -> Option<String> {
+    Some(format!("{}.h", header.strip_prefix('c')?))
 }
 
 /// Returns what the body of a macro holds, going by its words. Any name in it may be a call.
@@ -44,4 +49,17 @@ pub fn in_macro(body: &str) -> Vec<Construct> {
         }
     }
     constructs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_header_from_c_has_a_second_name() {
+        let found = includes(b"#include <cctype>\n#include <string>\n");
+        let wanted = [("cctype", 1), ("ctype.h", 1), ("string", 2)];
+        let wanted = wanted.map(|(name, line)| (Construct::Import(name.into()), line));
+        assert_eq!(found, wanted);
+    }
 }

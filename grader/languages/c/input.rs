@@ -1,6 +1,5 @@
 //! The text that the compiler is given.
 
-use super::Dialect;
 use super::source::Unit;
 use super::visual_studio::{self, Bridged};
 use crate::support::text::unmarked;
@@ -36,7 +35,7 @@ impl CompilerInput {
             input.files.push(unit.with_includes_found(index, &text));
         }
         if visual_studio::surely_needs_bridge(&input.files[0], unit.dialect) {
-            return input.bridge(unit.dialect);
+            return input.bridge(unit);
         }
         input
     }
@@ -46,8 +45,8 @@ impl CompilerInput {
     }
 
     /// This input, rewritten so that what compiles only in Visual Studio compiles here.
-    pub fn bridge(mut self, dialect: Dialect) -> Self {
-        let prelude = visual_studio::bridge(&mut self.files, dialect, &mut self.bridged);
+    pub fn bridge(mut self, unit: &Unit<'_>) -> Self {
+        let prelude = visual_studio::bridge(&mut self.files, unit, &mut self.bridged);
         self.prelude = Some(prelude);
         self
     }

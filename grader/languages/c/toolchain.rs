@@ -128,7 +128,7 @@ impl<'a> CToolchain<'a> {
         if findings.bridged.is_empty() || input.is_bridged() {
             return Ok(input);
         }
-        Ok(input.bridge(self.tools.compiler.dialect))
+        Ok(input.bridge(&self.tools.unit(source)))
     }
 }
 

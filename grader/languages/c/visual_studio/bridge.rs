@@ -4,7 +4,10 @@ use super::names::{BROUGHT_ALONG, Bridged, PRELUDE_NAMES, TAKEN_HERE, WINDOWS_HE
 use super::uses::{declares, ends_with, includes, is_variable, needs, starts_with};
 use super::{code_pages, library};
 use crate::languages::c::Dialect;
+use crate::languages::c::directives::name_in_c;
+use crate::languages::c::source::Unit;
 use crate::languages::c::tokens::{self, Token};
+use crate::support::paths::file_name;
 use crate::support::text::{Edits, edited};
 
 const PRELUDE: &str = include_str!("../runtime/visual_studio.h");
@@ -29,8 +32,9 @@ pub fn surely_needs_bridge(source: &[u8], dialect: Dialect) -> bool {
         || includes(&code, "pch.h")
 }
 
-/// Rewrites `files` and returns a header to put before each.
-pub fn bridge(files: &mut [Vec<u8>], dialect: Dialect, bridged: &mut Bridged) -> String {
+/// Rewrites `files`, which are the texts of `unit`, and returns a header to put before each.
+pub fn bridge(files: &mut [Vec<u8>], unit: &Unit<'_>, bridged: &mut Bridged) -> String {
+    let dialect = unit.dialect;
     let whole = files.join(&b'\n');
     let code = tokens::code(&whole);
     let mut prelude = String::new();
@@ -44,7 +48,7 @@ pub fn bridge(files: &mut [Vec<u8>], dialect: Dialect, bridged: &mut Bridged) ->
         if dialect == Dialect::Cxx {
             *file = library::bridge(file, &mut prelude, bridged);
         }
-        *file = rewrite(file, &clashing, bridged);
+        *file = rewrite(file, unit, &clashing, bridged);
     }
     prelude
 }
@@ -56,8 +60,8 @@ fn missing_includes(code: &[Token<'_>], bridged: &mut Bridged) -> String {
         return lines;
     }
     for (header, names) in BROUGHT_ALONG {
-        let c_header = format!("{}.h", header.trim_start_matches('c'));
-        let is_included = includes(code, header) || includes(code, &c_header);
+        let is_included = includes(code, header)
+            || name_in_c(header).is_some_and(|c_header| includes(code, &c_header));
         if !is_included && names.iter().any(|name| needs(code, name)) {
             lines += &format!("#include <{header}>\n");
             bridged.insert(format!("<{header}> without its #include"));
@@ -97,7 +101,7 @@ fn clashing_names(code: &[Token<'_>], dialect: Dialect) -> Vec<&'static str> {
 }
 
 /// `source` with its includes, its `main` and its `clashing` names made fit for the compilers here.
-fn rewrite(source: &[u8], clashing: &[&str], bridged: &mut Bridged) -> Vec<u8> {
+fn rewrite(source: &[u8], unit: &Unit<'_>, clashing: &[&str], bridged: &mut Bridged) -> Vec<u8> {
     let source = code_pages::with_strings_ended(source);
     let code = tokens::code(&source);
     let mut edits = Edits::new();
@@ -106,7 +110,7 @@ fn rewrite(source: &[u8], clashing: &[&str], bridged: &mut Bridged) -> Vec<u8> {
         let before = &code[..index];
         let after = &code[index + 1..];
         let replacement = if let Some((header, _)) = token.header() {
-            replacement_include(&header, bridged)
+            replacement_include(&header, unit, bridged)
         } else if token.is_any(&["main", "_tmain"]) && ends_with(before, &["void"]) {
             // With another name and the same type, `return 0;` in it stays an error, as it is in Visual Studio.
             added_main = main_that_calls_students(after);
@@ -130,7 +134,7 @@ fn rewrite(source: &[u8], clashing: &[&str], bridged: &mut Bridged) -> Vec<u8> {
 }
 
 /// The line that takes the place of an include of `header`, if that would fail here.
-fn replacement_include(header: &str, bridged: &mut Bridged) -> Option<String> {
+fn replacement_include(header: &str, unit: &Unit<'_>, bridged: &mut Bridged) -> Option<String> {
     let lower_case = header.to_lowercase();
     if WINDOWS_HEADERS.contains(&lower_case.as_str()) {
         let stand_in = match lower_case.as_str() {
@@ -140,7 +144,9 @@ fn replacement_include(header: &str, bridged: &mut Bridged) -> Option<String> {
         bridged.insert(lower_case);
         return Some(format!("#include <{stand_in}>"));
     }
-    if header != lower_case && !header.starts_with("student") && !header.contains('/') {
+    let mut files = unit.files.iter().chain(unit.supplied.iter());
+    let is_programs_own = files.any(|file| file_name(&file.path) == header);
+    if header != lower_case && !is_programs_own && !header.contains('/') {
         bridged.insert("the letter case of header names".into());
         return Some(format!("#include <{lower_case}>"));
     }

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 
 use super::language::Language;
 use super::source::Source;
+use crate::model::values::bytes;
 use crate::model::{
     BlamedLine, BuildSettings, FailedCase, File, Leaks, Mistake, Observation, Place, Start,
     StatedLimits, Suite,
@@ -165,6 +166,19 @@ pub struct BuildEnvironment<'a> {
     pub folder: &'a Path,
     pub limits: &'a StatedLimits,
     pub fast_paths: bool,
+}
+
+impl BuildEnvironment<'_> {
+    /// The limits on one run of a compiler on a student's source.
+    pub fn compile_limits(&self) -> Limits {
+        let cpu = self.limits.compile_seconds.duration();
+        Limits {
+            cpu,
+            wall: cpu * 2,
+            memory_bytes: bytes(self.limits.compile_memory_mib.0),
+            ..OWN_LIMITS
+        }
+    }
 }
 
 pub trait ToolchainFinder: Sync {

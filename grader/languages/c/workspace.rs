@@ -11,9 +11,7 @@ use super::input::CompilerInput;
 use super::products::{Command, Step, StepResult};
 use super::source::{Unit, has_computed_include, included_names};
 use super::tools::Tools;
-use crate::languages::toolchain::OWN_LIMITS;
 use crate::languages::{Source, is_companion};
-use crate::model::values::bytes;
 use crate::model::{Files, Observation};
 use crate::sandbox::Limits;
 use crate::support::paths::{file_name, write_file};
@@ -127,14 +125,9 @@ impl Workspace<'_, '_> {
     }
 
     fn limits(&self) -> Limits {
-        let stated = self.tools.environment.limits;
-        let cpu = stated.compile_seconds.duration();
         Limits {
-            cpu,
-            wall: cpu * 2,
-            memory_bytes: bytes(stated.compile_memory_mib.0),
             file_bytes: MAX_PROGRAM_MIB << 20,
-            ..OWN_LIMITS
+            ..self.tools.environment.compile_limits()
         }
     }
 }

@@ -10,10 +10,9 @@ use super::tools::{Operands, Tools};
 use crate::languages::declarations::Declarations;
 use crate::languages::manifest::Sources;
 use crate::languages::source::Source;
-use crate::languages::toolchain::{BuildEnvironment, OWN_LIMITS};
-use crate::model::values::bytes;
+use crate::languages::toolchain::BuildEnvironment;
 use crate::model::{Ending, Files};
-use crate::sandbox::{Executable, Limits, Role, make_executable};
+use crate::sandbox::{Executable, Role, make_executable};
 use crate::support::cache::Key;
 use crate::support::paths::write_file;
 use crate::support::text::excerpt;
@@ -88,14 +87,7 @@ pub fn build(
     environment: BuildEnvironment<'_>,
     key: Key,
 ) -> Result<Built> {
-    let stated = environment.limits;
-    let cpu = stated.compile_seconds.duration();
-    let limits = Limits {
-        cpu,
-        wall: cpu * 2,
-        memory_bytes: bytes(stated.compile_memory_mib.0),
-        ..OWN_LIMITS
-    };
+    let limits = environment.compile_limits();
     let added_sources = &tools.recipe.added_sources;
     let mut operands = operands(source, format!("./{PROGRAM}"));
     operands.sources.extend_from_slice(added_sources);

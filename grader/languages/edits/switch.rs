@@ -66,10 +66,7 @@ impl Piece {
 
 /// Finds the smallest piece around `span` that a switch can replace.
 fn piece_around(file: &Parsed, span: &Range<usize>) -> Option<Piece> {
-    let inner = file
-        .tree
-        .root_node()
-        .named_descendant_for_byte_range(span.start, span.end)?;
+    let inner = file.node_at(span)?;
     // Outside a function, a value must be a constant.
     file.around(inner, Capture::Function)?;
     let mut outwards = std::iter::once(inner).chain(ancestors(inner));

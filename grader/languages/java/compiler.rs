@@ -10,10 +10,9 @@ use super::compiled::{Compiled, classes_below, messages_in};
 use super::jdk::{Jdk, readable};
 use super::unit::write_sources;
 use super::warm::{IdleCompilers, WarmCompiler};
-use crate::languages::{BuildEnvironment, OWN_LIMITS, Source, Variant};
-use crate::model::values::bytes;
+use crate::languages::{BuildEnvironment, Source, Variant};
 use crate::model::{Ending, File};
-use crate::sandbox::{Executable, Job, Limits};
+use crate::sandbox::{Executable, Job};
 use crate::support::cache::Key;
 use crate::support::paths::{extension, file_name, write_file};
 use crate::support::sync::TryMemo;
@@ -224,15 +223,7 @@ impl<'a> Compiler<'a> {
 
     /// A run of `tool` in `folder`, under the limits of a compiler.
     fn job(&self, tool: &Executable, folder: &Path, classpath: &[PathBuf]) -> Result<Job> {
-        let stated = self.environment.limits;
-        let cpu = stated.compile_seconds.duration();
-        let limits = Limits {
-            cpu,
-            wall: cpu * 2,
-            memory_bytes: bytes(stated.compile_memory_mib.0),
-            ..OWN_LIMITS
-        };
-        let mut job = tool.job(b"", limits);
+        let mut job = tool.job(b"", self.environment.compile_limits());
         job.readable.extend(readable(classpath));
         job.folder = Some(folder.to_owned());
         fs::create_dir(folder.join("classes"))?;

@@ -101,7 +101,7 @@ pub fn build(
     };
     let first_run = match (orders.mode, start.code()) {
         (Mode::Driver | Mode::Pytest | Mode::Unittest, Some(code)) => code.files.first(),
-        (Mode::Call, _) => Some(graded_file(source)),
+        (Mode::Call, _) => Some(source.graded()),
         _ => None,
     };
     let is_pytest = orders.mode == Mode::Pytest;
@@ -151,14 +151,10 @@ fn carrying_out(
     let mut items = vec![kindness.as_bytes(), authors_paths.as_bytes()];
     items.extend(orders.items.iter().map(String::as_bytes));
 
-    let mut executable = launcher.launched(source, orders.mode, graded_file(source), variant)?;
+    let mut executable = launcher.launched(source, orders.mode, source.graded(), variant)?;
     executable.preamble = [&*executable.preamble, &preamble(items)].concat().into();
     executable.extras.folder.add(authors_files);
     Ok(executable)
-}
-
-fn graded_file(source: &Source) -> &File {
-    source.own_files().next().unwrap_or(source.main())
 }
 
 /// The canary's name, the files that the student's code may not read, and each file of tests.
@@ -188,7 +184,7 @@ fn example_items(launcher: &Launcher<'_>, source: &Source, suite: &Suite) -> Res
     let namesake = source
         .own_files()
         .find(|file| stem(&source.laid_path(file)) == name);
-    let tested = namesake.unwrap_or(graded_file(source));
+    let tested = namesake.unwrap_or(source.graded());
     let mut items = vec![suite.canary(), source.typed_path(tested)];
     items.extend(docstrings(launcher, copy)?.into_iter().flatten());
     Ok(items)

@@ -62,6 +62,11 @@ impl AuthorProgram<'_> {
         self.executable.job(stdin, LIMITS)
     }
 
+    /// Whether the author has given the program arguments, after its name.
+    pub fn has_own_arguments(&self) -> bool {
+        self.executable.args.len() > self.first_own_argument
+    }
+
     /// What the program prints, with no data files beside it.
     pub fn output(&self, invocation: &Invocation) -> Result<Vec<u8>> {
         let no_data = Arc::default();
@@ -88,8 +93,7 @@ impl AuthorProgram<'_> {
     /// Runs in one start those of `invocations` that have no stored answer, with no data files beside the program.
     pub fn run_batch(&self, invocations: &[&Invocation]) -> BatchResults {
         // A batch starts the program with no arguments, and gives it no screen.
-        let has_arguments = self.executable.args.len() > self.own_arguments;
-        if has_arguments || self.graphics != Graphics::None {
+        if self.has_own_arguments() || self.graphics != Graphics::None {
             return BatchResults::default();
         }
         let no_data = Files::new();

@@ -86,7 +86,7 @@ impl<'a> AuthoredCases<'a> {
             return Reference::None;
         };
         // A source that is built anew would lose the arguments that the author gave it.
-        let has_arguments = reference.executable.args.len() > reference.first_own_argument;
+        let has_arguments = reference.has_own_arguments();
         let program = match &reference.source {
             Some(source) if !has_arguments || self.builds.variant.as_library => {
                 Program::Source(source.clone())

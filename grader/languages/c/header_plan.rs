@@ -176,7 +176,7 @@ mod tests {
         let valarray = contents("iostream valarray iomanip", "");
         assert_eq!(
             plan([(random.clone(), 30), (valarray.clone(), 40)]),
-            [valarray, random]
+            [random, valarray]
         );
     }
 

@@ -336,6 +336,20 @@ fn a_junit_suite() {
 }
 
 #[test]
+fn a_test_that_does_not_count_may_end_the_process() {
+    let groups = groups_of(&["suite = 'test_hw.py'\nmarks = 'group'\nonly = ['test_b']"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['hw.py']\nreference = 'model/hw.py'\n{groups}"),
+    );
+    let tests = unittest_of(&[("a", "hw.a()"), ("b", "hw.b()")]);
+    desk.write("lab/test_hw.py", format!("import hw\n{tests}"))
+        .write("lab/model/hw.py", "def a(): return 1\ndef b(): return 1");
+    let aborts = "import os\ndef a(): os.abort()\ndef b(): return 1";
+    assert_eq!(desk.part("hw.py", aborts)["score"], 1.0);
+}
+
+#[test]
 fn only_the_named_tests_count() {
     let desk_counting = |name: &str| {
         let groups = groups_of(&[&format!("doctests = 'starter/hw.py'\nonly = ['{name}']")]);

@@ -24,11 +24,11 @@ pub struct CourseTestChecker {
 }
 
 impl Checker for CourseTestChecker {
-    fn check(&self, run: &CaseRun<'_>, _: &Group, case: &Case) -> CheckResult {
+    fn check(&self, run: &CaseRun<'_>, group: &Group, case: &Case) -> CheckResult {
         let Start::Tests(suite, selection) = &case.invocation.start else {
             return Err(anyhow!("this case is not a test").into());
         };
-        let results = self.results(run, suite, selection, case)?;
+        let results = self.results(run, group, suite, selection, case)?;
         ensure_nothing_needed(&results)?;
         let result = match selection {
             Selection::Only(name) => judge(run, suite, results.of(name)),
@@ -60,6 +60,7 @@ impl CourseTestChecker {
     fn results(
         &self,
         run: &CaseRun<'_>,
+        group: &Group,
         suite: &Arc<Suite>,
         selection: &Selection,
         case: &Case,
@@ -80,7 +81,8 @@ impl CourseTestChecker {
         };
         let extent = Extent {
             left_out,
-            stops_early: self.marks == MarksPer::Group,
+            // One lost test decides the whole group, unless it may be a test that does not count.
+            stops_early: self.marks == MarksPer::Group && group.only.is_empty(),
         };
         let runner = run.runner;
         let key = (suite.clone(), extent.clone());

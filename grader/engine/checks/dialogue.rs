@@ -26,23 +26,19 @@ static FAREWELL: LazyLock<Regex> =
 static OTHER_CHOICE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\bor\W+(?:just )?(?:press|hit|tap|push|enter|return)\b"));
 
-/// Finds the first of the `steps` that the run did not follow.
+/// Finds one of the `steps` that the run did not follow.
 pub fn mismatch(policy: &Policy, steps: &[Step], observed: &Observation) -> Option<FailedCase> {
     let mut reading = Reading::of(observed);
-    for (index, step) in steps.iter().enumerate() {
-        let failed_case = match step {
-            Step::Send(line) => reading.send(line),
-            Step::Rejected(line) => reading
-                .send(line)
-                .or_else(|| reading.lack_of_rejection(line)),
-            Step::Expect(text) => reading.absence_of(text, place_of(index, steps)),
-            Step::Stdout(text) => reading.other_output(policy, text),
-        };
-        if failed_case.is_some() {
-            return failed_case;
-        }
-    }
-    None
+    let numbered_steps = steps.iter().enumerate();
+    let mismatches = numbered_steps.filter_map(|(index, step)| match step {
+        Step::Send(line) => reading.send(line),
+        Step::Rejected(line) => reading
+            .send(line)
+            .or_else(|| reading.lack_of_rejection(line)),
+        Step::Expect(text) => reading.absence_of(text, place_of(index, steps)),
+        Step::Stdout(text) => reading.other_output(policy, text),
+    });
+    output::first_of_the_worst(mismatches)
 }
 
 /// The failed case of a program that took `line`, where it should have asked for another.

@@ -12,26 +12,32 @@ const ROWS_SHOWN: usize = 2;
 /// A file is taken for a misspelling of the expected one if the names' Jaro-Winkler similarity is above this.
 const MIN_NAME_SIMILARITY: f64 = 0.85;
 
-/// Finds the first of the `expected` files that is missing from `actual`, or differs there.
+/// Finds one of the `expected` files that is missing from `actual`, or differs there.
 pub fn mismatch(policy: &Policy, expected: &Files, actual: &Files) -> Option<FailedCase> {
-    for (path, wanted) in expected {
-        let Some(written) = actual.get(path) else {
-            return Some(not_written(path, expected, actual));
-        };
-        let name = one_line(path);
-        let wanted_text = as_typed(wanted, written);
-        let failed_case = if is_picture(path, wanted) {
-            pictures::mismatch(policy.picture_tolerance, &name, wanted, written)
-        } else if is_text(&wanted_text) {
-            text_mismatch(policy, &name, &wanted_text, written)
-        } else {
-            binary_mismatch(&name, wanted, written)
-        };
-        if failed_case.is_some() {
-            return failed_case;
-        }
+    let mismatches = expected
+        .iter()
+        .filter_map(|(path, wanted)| match actual.get(path) {
+            Some(written) => mismatch_of_file(policy, path, wanted, written),
+            None => Some(not_written(path, expected, actual)),
+        });
+    output::first_of_the_worst(mismatches)
+}
+
+fn mismatch_of_file(
+    policy: &Policy,
+    path: &str,
+    wanted: &[u8],
+    written: &[u8],
+) -> Option<FailedCase> {
+    let name = one_line(path);
+    let wanted_text = as_typed(wanted, written);
+    if is_picture(path, wanted) {
+        pictures::mismatch(policy.picture_tolerance, &name, wanted, written)
+    } else if is_text(&wanted_text) {
+        text_mismatch(policy, &name, &wanted_text, written)
+    } else {
+        binary_mismatch(&name, wanted, written)
     }
-    None
 }
 
 fn not_written(path: &str, expected: &Files, actual: &Files) -> FailedCase {
@@ -116,4 +122,26 @@ fn hex_dump(bytes: &[u8], at: usize) -> String {
         dump.push('\n');
     }
     dump
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_in_one_file_does_not_hide_that_another_is_missing() {
+        let file = |path: &str, text: &str| (path.to_owned(), text.as_bytes().to_vec());
+        let expected = Files::from([file("a.txt", "Sum: 1\n"), file("b.txt", "2\n")]);
+        let verdict_of = |actual| {
+            mismatch(&Policy::default(), &expected, &actual)
+                .unwrap()
+                .verdict
+        };
+        let slip = file("a.txt", "Sum:1\n");
+        assert_eq!(
+            verdict_of(Files::from([slip.clone(), file("b.txt", "2\n")])),
+            Verdict::WrongFormat
+        );
+        assert_eq!(verdict_of(Files::from([slip])), Verdict::WrongAnswer);
+    }
 }

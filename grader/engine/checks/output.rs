@@ -61,6 +61,18 @@ fn has_tolerance(pair: &TokenPair<'_>) -> bool {
     has_digit(wanted) && has_digit(printed) && is_real
 }
 
+/// The first of `failed_cases` that is worse than a slip in form, or else the first slip.
+pub fn first_of_the_worst(
+    mut failed_cases: impl Iterator<Item = FailedCase>,
+) -> Option<FailedCase> {
+    let is_slip = |failed_case: &FailedCase| failed_case.verdict == Verdict::WrongFormat;
+    let first = failed_cases.next()?;
+    if !is_slip(&first) {
+        return Some(first);
+    }
+    Some(failed_cases.find(|later| !is_slip(later)).unwrap_or(first))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -352,6 +352,23 @@ fn holes_in_the_cases_are_found_and_closed() {
 }
 
 #[test]
+#[ignore = "is slow: it builds or runs many programs"]
+fn a_case_that_is_too_long_for_a_trial_hides_no_hole() {
+    let group = groups_of(&["case = [{ stdin = '3' }, { stdin = '9000000' }]"]);
+    let desk = Desk::with_part(
+        "language = 'c'",
+        &format!("reference = 'right.c'\ninput = [{{ int = [10, 10] }}]\n{group}"),
+    );
+    let counts = "#include <stdio.h>\nint main(void) {\n    int n, steps = 0;\n    scanf(\"%d\", &n);\n    \
+        while (steps < n) steps++;\n    printf(\"%d\", steps > 10);\n}\n";
+    let printed = desk
+        .write("lab/right.c", counts)
+        .stdout("verify lab --mutants --accept");
+    assert_has(&printed, "still earns full marks");
+    assert_has(&printed, "apart: 10\n");
+}
+
+#[test]
 fn an_edit_that_only_changes_a_harmless_exit_status_is_no_hole() {
     let group = groups_of(&["case = [{ stdin = '1' }]"]);
     let desk = Desk::with_part(

@@ -226,12 +226,21 @@ impl<'a> Trials<'a> {
                 overrun,
             }));
         }
-        let program = Program::Source(switch::alone(self.source, self.file(edit), edit));
-        let runner = &self.load(&program)?;
+        self.with_own_build(switch::alone(self.source, self.file(edit), edit), work)
+    }
+
+    /// Calls `work` with the unedited program, under the limits of a trial.
+    pub fn without_edit<T>(&self, work: impl FnOnce(Edited<'_>) -> T) -> Option<T> {
+        let switched = switch::together(self.source, &self.files, &[]);
+        self.with_own_build(switched.source, work)
+    }
+
+    fn with_own_build<T>(&self, source: Source, work: impl FnOnce(Edited<'_>) -> T) -> Option<T> {
+        let program = Program::Source(source);
         Some(work(Edited {
-            runner,
+            runner: &self.load(&program)?,
             number: 0,
-            overrun,
+            overrun: &self.overrun,
         }))
     }
 

@@ -6,11 +6,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::probing_inputs::{self, Probe};
+use crate::engine::execute::{CaseRun, Purpose};
 use crate::engine::prepare::{PreparedAssignment, PreparedGroup, PreparedPart, Reference};
-use crate::engine::program::ProgramLoader;
+use crate::engine::program::{Program, ProgramLoader};
 use crate::engine::trials::{Edited, Trials};
 use crate::languages::edits::Edit;
-use crate::model::{Case, CaseError, Proof, Start};
+use crate::model::{Case, CaseError, CheckResult, Proof, Start};
 use crate::support::text::{count, shorten};
 
 /// The budget for trying one part's edits. Divided by `Editing::run_cost`, it gives half the number of edits.
@@ -53,7 +54,7 @@ pub fn find<'a>(
             proof.warn(&format!("{id} was not searched: that needs a reference that is a source file, is not random, and does not draw"));
             continue;
         };
-        let search = Search::run(part, &trials);
+        let search = Search::run(loader, part, &trials);
         for case in search.tell(id, &trials, proof) {
             cases.push((id, case));
         }
@@ -71,7 +72,7 @@ struct Search {
 }
 
 impl Search {
-    fn run<'a>(part: &'a PreparedPart<'a>, trials: &Trials<'_>) -> Self {
+    fn run<'a>(loader: ProgramLoader<'a>, part: &'a PreparedPart<'a>, trials: &Trials<'_>) -> Self {
         let run_cost = trials.editing.run_cost;
         let mut edits: Vec<_> = trials.files.iter().flat_map(|file| file.edits()).collect();
         let most_edits = MAX_EDITS.min(EDITS_WORK / run_cost * 2);
@@ -88,15 +89,16 @@ impl Search {
         edits.sort_by_key(|edit| (edit.file, edit.line));
 
         let probes = probing_inputs::generate(part, trials, MAX_INPUTS.min(SEARCH_WORK / run_cost));
-        let judge = |edited: Edited<'_>| fate_of(&edited, part, trials, &probes);
+        let judge = Judge::new(loader, part, trials, probes);
         let fates = edits.into_par_iter().filter_map(|edit| {
-            let fate = trials.with_edit(&shared, runner.as_ref(), &edit, judge)?;
+            let fate_of = |edited: Edited<'_>| judge.fate_of(&edit, &edited);
+            let fate = trials.with_edit(&shared, runner.as_ref(), &edit, fate_of)?;
             Some((edit, fate))
         });
         Self {
             fates: fates.collect(),
             cut_from,
-            had_probes: !probes.is_empty(),
+            had_probes: !judge.probes.is_empty(),
         }
     }
 
@@ -161,34 +163,100 @@ impl Search {
     }
 }
 
-/// Runs an edited reference on the cases that full marks need, and on the `probes` if it passes those.
-fn fate_of<'a>(
-    edited: &Edited<'_>,
+type CaseOfGroup<'a> = (&'a PreparedGroup<'a>, &'a Case);
+
+/// Decides the fate of each edit of one part's reference.
+struct Judge<'t, 'a> {
+    loader: ProgramLoader<'a>,
     part: &'a PreparedPart<'a>,
-    trials: &Trials<'_>,
-    probes: &[Probe<'a>],
-) -> Fate {
-    let fails = |group: &PreparedGroup<'_>, case: &Case| {
-        let result = edited.check(group, case, trials.editing.many_steps);
-        matches!(result, Err(CaseError::Student(_)))
-    };
+    trials: &'t Trials<'t>,
+    /// The cases that full marks need, and that the reference passes within the limits of a trial.
+    quick_cases: Vec<CaseOfGroup<'a>>,
+    /// On these a trial would stop the reference too, so it says nothing of an edit.
+    long_cases: Vec<CaseOfGroup<'a>>,
+    probes: Vec<Probe<'a>>,
+}
+
+impl<'t, 'a> Judge<'t, 'a> {
+    fn new(
+        loader: ProgramLoader<'a>,
+        part: &'a PreparedPart<'a>,
+        trials: &'t Trials<'t>,
+        mut probes: Vec<Probe<'a>>,
+    ) -> Self {
+        let mut quick_cases = cases_for_full_marks(part);
+        let mut long_cases = Vec::new();
+        trials.without_edit(|unedited| {
+            let is_long = |group, case: &Case| fails_trial(&unedited, trials, group, case);
+            long_cases.extend(quick_cases.extract_if(.., |(group, case)| is_long(*group, case)));
+            probes.retain(|probe| !is_long(probe.group, &probe.case));
+        });
+        Self {
+            loader,
+            part,
+            trials,
+            quick_cases,
+            long_cases,
+            probes,
+        }
+    }
+
+    /// Runs an edited reference on the assignment's cases, and on the probes if it passes those.
+    fn fate_of(&self, edit: &Edit, edited: &Edited<'_>) -> Fate {
+        let fails = |group, case: &Case| fails_trial(edited, self.trials, group, case);
+        let mut quick_cases = self.quick_cases.iter();
+        if quick_cases.any(|(group, case)| fails(group, case)) {
+            return Fate::Caught;
+        }
+        let mut probes = self.probes.iter();
+        let Some(probe) = probes.find(|probe| fails(probe.group, &probe.case)) else {
+            return Fate::Alike;
+        };
+        if self.fails_a_long_case(edit) {
+            return Fate::Caught;
+        }
+        let smallest = probing_inputs::shrink(self.part, probe, |case| fails(probe.group, case));
+        Fate::Hole(Box::new(smallest))
+    }
+
+    /// This takes a build of its own and runs with the whole time limit, so it is asked last.
+    fn fails_a_long_case(&self, edit: &Edit) -> bool {
+        if self.long_cases.is_empty() {
+            return false;
+        }
+        let program = Program::Source(self.trials.source_after(edit));
+        let Ok((Some(runner), _)) = self.loader.load(&program, self.part, None) else {
+            return true;
+        };
+        self.long_cases.iter().any(|(group, case)| {
+            is_failure(group.check(&CaseRun::new(&runner, Purpose::Marks), case))
+        })
+    }
+}
+
+fn cases_for_full_marks<'a>(part: &'a PreparedPart<'a>) -> Vec<CaseOfGroup<'a>> {
+    let mut cases = Vec::new();
     for group in &part.groups {
         if group.group.check.is_some() || group.group.extra_credit {
             continue;
         }
-        for case in &group.cases {
-            if case.invocation.start != Start::Nothing && fails(group, case) {
-                return Fate::Caught;
-            }
-        }
+        let is_run = |case: &&Case| case.invocation.start != Start::Nothing;
+        cases.extend(group.cases.iter().filter(is_run).map(|case| (group, case)));
     }
-    for probe in probes {
-        if fails(probe.group, &probe.case) {
-            let smallest = probing_inputs::shrink(part, probe, |case| fails(probe.group, case));
-            return Fate::Hole(Box::new(smallest));
-        }
-    }
-    Fate::Alike
+    cases
+}
+
+fn fails_trial(
+    edited: &Edited<'_>,
+    trials: &Trials<'_>,
+    group: &PreparedGroup<'_>,
+    case: &Case,
+) -> bool {
+    is_failure(edited.check(group, case, trials.editing.many_steps))
+}
+
+fn is_failure(result: CheckResult) -> bool {
+    matches!(result, Err(CaseError::Student(_)))
 }
 
 /// An edit as the author is shown it.

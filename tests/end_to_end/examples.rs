@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use serde_json::Value;
@@ -61,11 +62,26 @@ fn failures(report: &Value) -> impl Iterator<Item = &Value> {
         .filter_map(|group| group.get("failure"))
 }
 
-/// Checks each example, and returns the marks and hints of all for a snapshot.
-fn grade_all(assignment: &str) -> String {
+/// An example with its report.
+type Graded = (Example, Value);
+
+// Grading these takes minutes, so the tests share the reports.
+static DICE: LazyLock<Vec<Graded>> = LazyLock::new(|| grade_all("dice"));
+static ROLLING_DICE: LazyLock<Vec<Graded>> = LazyLock::new(|| grade_all("rolling-dice"));
+static TUG_OF_WAR: LazyLock<Vec<Graded>> = LazyLock::new(|| grade_all("tug-of-war"));
+
+fn grade_all(assignment: &str) -> Vec<Graded> {
     let desk = desk_without_lines();
-    let summary = |example: &Example| {
+    let grade = |example: Example| {
         let report = desk.check(&format!("./{}", example.arguments));
+        (example, report)
+    };
+    examples(assignment).into_par_iter().map(grade).collect()
+}
+
+/// Checks each example's verdict, and returns the marks and hints of all for a snapshot.
+fn summary_of(all: &[Graded]) -> String {
+    let summary = |(example, report): &Graded| {
         let filed_under = Path::new(&example.name)
             .parent()
             .unwrap()
@@ -102,14 +118,14 @@ fn grade_all(assignment: &str) -> String {
             "{}: {}\n{}",
             example.name,
             report["score"],
-            failures(&report)
+            failures(report)
                 .map(told)
                 .collect::<BTreeSet<_>>()
                 .into_iter()
                 .collect::<String>()
         )
     };
-    examples(assignment).par_iter().map(summary).collect()
+    all.iter().map(summary).collect()
 }
 
 /// The inputs one step below `input`: without one invalid value, without one die, or with one face fewer.
@@ -144,7 +160,7 @@ fn one_step_down(input: &str) -> Vec<String> {
 #[test]
 #[ignore = "takes minutes"]
 fn dice() {
-    insta::assert_snapshot!(grade_all("dice"));
+    insta::assert_snapshot!(summary_of(&DICE));
 }
 
 #[test]
@@ -177,16 +193,11 @@ fn undefined_behaviour_in_a_dice_example_is_named_with_its_line() {
 #[ignore = "takes minutes"]
 fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
     let desk = desk_without_lines();
-    for assignment in ["dice", "rolling-dice", "tug-of-war"] {
-        examples(assignment)
-            .par_iter()
-            .for_each(|Example { name, arguments }| {
-                assert_eq!(
-                    desk.check(&format!("./{arguments} --no-fast-paths")),
-                    desk.check(&format!("./{arguments}")),
-                    "{name}"
-                );
-            });
+    for all in [&*DICE, &*ROLLING_DICE, &*TUG_OF_WAR] {
+        all.par_iter().for_each(|(example, report)| {
+            let plain = desk.check(&format!("./{} --no-fast-paths", example.arguments));
+            assert_eq!(plain, *report, "{}", example.name);
+        });
     }
 }
 
@@ -194,10 +205,9 @@ fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
 #[ignore = "takes minutes"]
 fn no_dice_failure_could_be_shown_on_a_smaller_input() {
     let desk = desk_without_lines();
-    let cannot_shrink = |example: &Example| {
-        let report = desk.check(&format!("./{}", example.arguments));
+    let cannot_shrink = |(example, report): &Graded| {
         let shrunk =
-            failures(&report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
+            failures(report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
         let found: BTreeSet<_> = shrunk
             .map(|failure| {
                 (
@@ -230,19 +240,19 @@ fn no_dice_failure_could_be_shown_on_a_smaller_input() {
             }
         }
     };
-    examples("dice").par_iter().for_each(cannot_shrink);
+    DICE.par_iter().for_each(cannot_shrink);
 }
 
 #[test]
 #[ignore = "is slow: it compiles much C++"]
 fn rolling_dice() {
-    insta::assert_snapshot!(grade_all("rolling-dice"));
+    insta::assert_snapshot!(summary_of(&ROLLING_DICE));
 }
 
 #[test]
 #[ignore = "is slow: it compiles much C++"]
 fn tug_of_war() {
-    insta::assert_snapshot!(grade_all("tug-of-war"));
+    insta::assert_snapshot!(summary_of(&TUG_OF_WAR));
 }
 
 #[test]

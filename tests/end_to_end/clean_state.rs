@@ -236,6 +236,8 @@ fn in_java() {
                 0,
             ),
             program("if (n == 2) n /= runs; if (n == 3) n++;", 2),
+            // The byte is never flushed, so a plain run does not print it.
+            program("if (n > 0) { System.out.write('0' + n); return; }", 0),
             program("int oops", 0),
         ],
     );

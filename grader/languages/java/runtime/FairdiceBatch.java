@@ -53,17 +53,22 @@ public final class FairdiceBatch extends ClassLoader implements Runnable {
         }
     }
 
-    /** What the program prints for `input`, or null if it does not end well in time. */
+    /** What the program prints for `input`, or null if only a plain run can tell. */
     private static byte[] outputFor(byte[] input, long milliseconds) throws Exception {
         ByteArrayOutputStream printed = new ByteArrayOutputStream();
         System.setIn(new BufferedInputStream(new ByteArrayInputStream(input)));
         System.setErr(new PrintStream(OutputStream.nullOutputStream()));
-        System.setOut(new PrintStream(printed, true, "UTF-8"));
+        BufferedOutputStream buffer = new BufferedOutputStream(printed);
+        System.setOut(new PrintStream(buffer, true, "UTF-8"));
         FairdiceBatch run = new FairdiceBatch();
         Thread thread = new Thread(run, "main");
         thread.start();
         thread.join(milliseconds);
-        return run.endedWell ? printed.toByteArray() : null;
+        if (!run.endedWell) return null;
+        // A plain run loses some of what was never flushed, and how much depends on the JDK.
+        int flushedBytes = printed.size();
+        buffer.flush();
+        return printed.size() == flushedBytes ? printed.toByteArray() : null;
     }
 
     public static void main(String[] arguments) throws Exception {

@@ -7,18 +7,27 @@ use crate::model::Construct;
 pub fn includes(source: &[u8]) -> Vec<(Construct, usize)> {
     let mut includes = Vec::new();
     for token in tokens::tokens(source) {
-        let Some((name, _)) = token.header() else {
+        let Some((name, is_quoted)) = token.header() else {
             continue;
         };
         let line = source[..token.span.start]
             .split(|&byte| byte == b'\n')
             .count();
-        let twin = match name.strip_suffix(".h") {
+        let mut names = vec![name.clone()];
+        // Visual Studio finds a system's header in any letter case.
+        let plain_name = if is_quoted { name } else { name.to_lowercase() };
+        let twin = match plain_name.strip_suffix(".h") {
             Some(bare) => Some(format!("c{bare}")),
-            None => name_in_c(&name),
+            None => name_in_c(&plain_name),
         };
-        includes.push((Construct::Import(name), line));
-        includes.extend(twin.map(|twin| (Construct::Import(twin), line)));
+        names.push(plain_name);
+        names.dedup();
+        names.extend(twin);
+        includes.extend(
+            names
+                .into_iter()
+                .map(|name| (Construct::Import(name), line)),
+        );
     }
     includes
 }
@@ -56,9 +65,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_header_from_c_has_a_second_name() {
-        let found = includes(b"#include <cctype>\n#include <string>\n");
-        let wanted = [("cctype", 1), ("ctype.h", 1), ("string", 2)];
+    fn a_header_is_known_by_its_name_in_c_and_in_lower_case() {
+        let found = includes(b"#include <cctype>\n#include <string>\n#include <Math.h>\n");
+        #[rustfmt::skip]
+        let wanted = [("cctype", 1), ("ctype.h", 1), ("string", 2), ("Math.h", 3), ("math.h", 3), ("cmath", 3)];
         let wanted = wanted.map(|(name, line)| (Construct::Import(name.into()), line));
         assert_eq!(found, wanted);
     }

@@ -337,7 +337,7 @@ fn a_junit_suite() {
 
 #[test]
 fn a_test_that_does_not_count_may_end_the_process() {
-    let groups = groups_of(&["suite = 'test_hw.py'\nmarks = 'group'\nonly = ['test_b']"]);
+    let groups = groups_of(&["suite = 'test_hw.py'\nmarks = 'group'\nonly = ['Tests.test_b']"]);
     let desk = Desk::with_part(
         "language = 'python'",
         &format!("files = ['hw.py']\nreference = 'model/hw.py'\n{groups}"),

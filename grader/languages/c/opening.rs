@@ -17,9 +17,6 @@ static GUARD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^#\s*(ifndef|define)\s+({name})\s*(?://.*)?$")).expect("a valid pattern")
 });
 
-/// What a traced source has before its first line. It includes no header, and declares only names of ours.
-const TRACE_DECLARATIONS: &[u8] = include_bytes!("runtime/trace.hpp");
-
 /// An `#include` of a header that is not a standard one.
 #[derive(Debug, PartialEq, Eq)]
 pub struct OtherHeader {
@@ -55,12 +52,6 @@ pub fn standard_headers(unit: &Unit<'_>, input: &CompilerInput, mut index: usize
         index = next;
     }
     includes
-}
-
-/// `text` without the declarations that it starts with if it is traced. They mean nothing to a standard header.
-pub fn without_trace_declarations(text: &[u8]) -> &[u8] {
-    let rest = text.trim_ascii_start().strip_prefix(TRACE_DECLARATIONS);
-    rest.unwrap_or(text)
 }
 
 /// The first header of file `index` that is not a standard one, if only standard ones come before it.
@@ -103,7 +94,6 @@ impl Reader<'_> {
     }
 
     fn read(&mut self, text: &[u8]) -> Opening {
-        let text = without_trace_declarations(text);
         let mut opening = Opening::default();
         let mut skipped_until = 0;
         for token in tokens::tokens(text) {

@@ -19,6 +19,9 @@ use crate::languages::{Source, is_companion};
 use crate::model::File;
 use crate::support::paths::file_name;
 
+/// A traced source has this text after its includes. It specialises only templates of ours.
+const TRACE_DECLARATIONS: &[u8] = include_bytes!("runtime/trace.hpp");
+
 /// Tells the toolchain's headers what each file of a class's `source` could take from one.
 pub fn announce(tools: &Tools<'_>, source: &Source) {
     let unit = tools.unit(source);
@@ -46,8 +49,16 @@ fn author_allows_instances(unit: &Unit<'_>) -> bool {
 }
 
 fn may_change_instances(file: &File) -> bool {
-    let text = opening::without_trace_declarations(&file.bytes);
-    !is_frameworks_own(&file.path) && reaches_into_library(text)
+    !is_frameworks_own(&file.path) && reaches_into_library(&without_trace_declarations(&file.bytes))
+}
+
+fn without_trace_declarations(text: &[u8]) -> Vec<u8> {
+    let mut windows = text.windows(TRACE_DECLARATIONS.len());
+    let mut rest = text.to_vec();
+    if let Some(start) = windows.position(|window| window == TRACE_DECLARATIONS) {
+        rest.drain(start..start + TRACE_DECLARATIONS.len());
+    }
+    rest
 }
 
 /// All that file `index` could take from a precompiled header.
@@ -143,5 +154,28 @@ impl Precompiling<'_, '_> {
             return None;
         }
         Some(format!("#include <{}>", header.name).into_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::languages::c::source::gather;
+    use crate::languages::trace::{Reach, Traced};
+
+    fn may_change_instances_when_traced(code: &str) -> bool {
+        let file = File {
+            path: "main.cpp".into(),
+            bytes: format!("#include <map>\n{code}\nint main() {{ int n = 1; }}\n").into(),
+        };
+        let source = gather(Dialect::Cxx, &file, &[]);
+        let traced = Traced::of(&source, &[file.path], Reach::Everything).unwrap();
+        may_change_instances(traced.source.main())
+    }
+
+    #[test]
+    fn a_trace_keeps_its_header_unless_the_students_own_code_forbids_it() {
+        assert!(!may_change_instances_when_traced("using namespace std;"));
+        assert!(may_change_instances_when_traced("namespace std { int n; }"));
     }
 }

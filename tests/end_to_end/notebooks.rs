@@ -19,6 +19,7 @@ fn with_nbgrader(mut cell: Value, metadata: Value) -> Value {
     cell
 }
 
+/// The cell as it is saved after a run whose result was `text`.
 fn showing(mut cell: Value, text: &str) -> Value {
     cell["outputs"] = json!([{ "output_type": "execute_result", "data": { "text/plain": text } }]);
     cell
@@ -72,10 +73,8 @@ fn calls_suites_and_rules_reach_past_magics_and_cells_that_fail() {
         ],
     );
     let location = &part["groups"][3]["failure"]["location"];
-    assert_eq!(
-        (&location["cell"], &location["line"]),
-        (&json!(4), &json!(2))
-    );
+    assert_eq!(location["cell"], 4);
+    assert_eq!(location["line"], 2);
     assert_has(&part["notes"], "cell 2, line 1");
 }
 
@@ -84,13 +83,8 @@ fn a_notebook_is_a_whole_program_and_may_be_the_reference() {
     let groups = groups_of(&["case = [{ stdin = '2' }]"]);
     let desk = Desk::with_part(PYTHON, &format!("reference = 'model.ipynb'\n{groups}"));
     desk.write("lab/model.ipynb", of_code(&["print(int(input()) + 1)"]));
-    assert_eq!(
-        desk.part(
-            "a.ipynb",
-            of_code(&["n = int(input())", "1 / 0", "print(1 + n)"])
-        )["score"],
-        1
-    );
+    let with_a_failing_cell = of_code(&["n = int(input())", "1 / 0", "print(1 + n)"]);
+    assert_eq!(desk.part("a.ipynb", with_a_failing_cell)["score"], 1);
     assert_eq!(desk.part("a.ipynb", of_code(&["print(4)"]))["score"], 0);
 
     let damaged = desk.part("a.ipynb", r#"{"cells": [{"cell_"#);

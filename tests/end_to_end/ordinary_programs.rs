@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-/// Prints 5 if `body` leaves `ok` true.
+/// A C program that runs `body`, and then prints 5 if `ok` is still true.
 fn doing(body: &str) -> String {
     let headers = [
         "stdio",
@@ -17,12 +17,14 @@ fn doing(body: &str) -> String {
         "sys/stat",
         "sys/wait",
     ];
-    let helpers = "int deep(int n) { volatile char frame[100]; frame[0] = 1; return n ? deep(n - 1) + frame[0] : 0; }\nvoid *idle(void *unused) { usleep(50000); return 0; }\n";
-    headers
+    let includes = headers
         .map(|name| format!("#include <{name}.h>\n"))
-        .concat()
-        + helpers
-        + &format!("int main(void) {{ int ok = 1; {body} puts(ok ? \"5\" : \"no\"); }}\n")
+        .concat();
+    let functions = "int deep(int n) { volatile char frame[100]; frame[0] = 1; return n ? deep(n - 1) + frame[0] : 0; }\n\
+        void *idle(void *unused) { usleep(50000); return 0; }\n";
+    format!(
+        "{includes}{functions}int main(void) {{ int ok = 1; {body} puts(ok ? \"5\" : \"no\"); }}\n"
+    )
 }
 
 #[test]
@@ -40,11 +42,8 @@ fn harmless_calls_work() {
         "pthread_t t[20]; for (int i = 0; i < 20; i++) ok &= !pthread_create(t + i, 0, idle, 0);",
     ] {
         let part = desk.part("main.c", doing(body));
-        assert_eq!(
-            (&part["score"], &part["flags"]),
-            (&10.into(), &serde_json::json!([])),
-            "{body}: {part:#}"
-        );
+        assert_eq!(part["score"], 10, "{body}: {part:#}");
+        assert_eq!(part["flags"], serde_json::json!([]), "{body}");
     }
     let copy = "#include <filesystem>\n#include <fstream>\n#include <cstdio>\nint main() { std::ofstream(\"a\") << 5; std::filesystem::copy_file(\"a\", \"b\"); int n; std::ifstream(\"b\") >> n; printf(\"%d\", n); }";
     assert_eq!(desk.part("main.cpp", copy)["score"], 10);
@@ -68,26 +67,26 @@ fn a_refused_call_is_named() {
 
 #[test]
 #[ignore = "is slow: it builds or runs many programs"]
-fn endless_recursion_is_named_and_a_checked_allocation_is_right() {
+fn recursion_that_is_too_deep_is_named() {
+    let part = Desk::with_sum("").part("main.c", doing("ok = deep(20000000);"));
+    assert_eq!(part["verdict"], "runtime_error");
+    assert_eq!(part["groups"][0]["failure"]["mistake"], "stack-overflow");
+}
+
+#[test]
+#[ignore = "is slow: it builds or runs many programs"]
+fn a_program_that_checks_a_refused_allocation_can_still_be_right() {
     let desk = Desk::with_sum("");
-    let endless = desk.part("main.c", doing("ok = deep(20000000);"));
-    assert_eq!(
-        (
-            &endless["verdict"],
-            &endless["groups"][0]["failure"]["mistake"]
-        ),
-        (&"runtime_error".into(), &"stack-overflow".into())
-    );
+    // The program never touches the memory that it asks for.
     let checked = |output: &str| {
-        desk.part(
-            "main.c",
-            doing(&format!(
-                "char *volatile p = malloc(100000000000); if (!p) {{ puts(\"{output}\"); return 1; }}"
-            )),
-        )
+        let body = format!(
+            "char *volatile p = malloc(100000000000); if (!p) {{ puts(\"{output}\"); return 1; }}"
+        );
+        desk.part("main.c", doing(&body))
     };
-    assert_eq!(checked("5")["score"], 10);
-    assert_has(&checked("5")["notes"], "more memory than the limit");
+    let right = checked("5");
+    assert_eq!(right["score"], 10);
+    assert_has(&right["notes"], "more memory than the limit");
     assert_eq!(checked("no memory")["verdict"], "memory_limit");
 }
 
@@ -132,7 +131,9 @@ fn what_visual_studios_library_offers_is_there() {
             "cout << index; random = 1;",
         ),
     ] {
-        let part = desk.part("main.cpp", format!("#include <iostream>\n#include <string>\nusing namespace std;\n{globals}\nint main() {{ {body} }}"));
+        let opening = "#include <iostream>\n#include <string>\nusing namespace std;";
+        let source = format!("{opening}\n{globals}\nint main() {{ {body} }}");
+        let part = desk.part("main.cpp", source);
         assert_eq!(part["score"], 10, "{body}: {part:#}");
     }
 }

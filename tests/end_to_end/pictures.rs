@@ -1,5 +1,7 @@
 //! Pictures that programs write or draw in a window.
 
+use predicates::str::contains;
+
 use crate::support::*;
 
 /// A Python program that writes a grey PNG of 20 by 10 pixels. `row` is the expression for each row's bytes.
@@ -60,15 +62,14 @@ fn a_huge_picture_is_refused() {
         &["it is 60,000 by 60,000 pixels"],
     );
     desk.write("lab/model.py", huge);
-    let refusal = desk.grader("list lab").assert().failure();
-    assert_has(
-        String::from_utf8_lossy(&refusal.get_output().stderr),
-        "out.png cannot be used: it is 60,000",
-    );
+    desk.grader("list lab")
+        .assert()
+        .failure()
+        .stderr(contains("out.png cannot be used: it is 60,000"));
 }
 
 #[test]
-#[ignore = "it needs Xvfb and Python's tkinter"]
+#[ignore = "needs Xvfb and Python's tkinter"]
 fn a_window_is_closed_and_compared() {
     let drawing = |length: u32, ending: &str| {
         format!("import turtle\nturtle.speed(0)\nturtle.forward({length})\n{ending}")

@@ -1,7 +1,5 @@
 //! The fingerprint in reports, Classroom 50's result, and when Gradescope shows hidden groups.
 
-use serde_json::{Value, json};
-
 use crate::support::*;
 
 fn fingerprint(desk: &Desk, assignment: &str) -> String {
@@ -49,12 +47,12 @@ fn classroom_50_gets_its_runners_names_and_whole_scores() {
     let desk = desk_with_work();
     let mut command = desk.grader("check lab main.c --format classroom50");
     command.envs([("CLASSROOM", "cs101"), ("OWNER", "student-a")]);
-    let result: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
-    let fields = ["schema", "classroom", "owner", "score", "max-score"].map(|key| &result[key]);
-    assert_eq!(
-        json!(fields),
-        json!(["classroom50/result/v1", "cs101", "student-a", 4, 10])
-    );
+    let result = report(&mut command);
+    assert_eq!(result["schema"], "classroom50/result/v1");
+    assert_eq!(result["classroom"], "cs101");
+    assert_eq!(result["owner"], "student-a");
+    assert_eq!(result["score"], 4);
+    assert_eq!(result["max-score"], 10);
     let hidden = &result["tests"][1];
     assert_eq!(hidden["passed"], false);
     assert!(hidden["output"].as_str().unwrap().contains("are hidden"));
@@ -67,8 +65,8 @@ fn gradescope_shows_a_hidden_groups_mark_after_publishing_only_if_asked() {
         ("", "hidden"),
         ("--visibility after_published", "after_published"),
     ] {
-        let text = desk.stdout(&format!("check lab main.c --format gradescope {option}"));
-        let results: Value = serde_json::from_str(&text).unwrap();
+        let line = format!("check lab main.c --format gradescope {option}");
+        let results = report(&mut desk.grader(&line));
         assert_eq!(results["tests"][0]["visibility"], "visible");
         assert_eq!(results["tests"][1]["visibility"], wanted);
     }

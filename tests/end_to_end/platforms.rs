@@ -12,7 +12,7 @@ fn graded(files: &[(&str, String)]) -> Desk {
 }
 
 #[test]
-fn canvas() {
+fn a_canvas_download_gives_the_latest_files_late_work_and_strays() {
     let desk = graded(&[
         ("studenta_1001_50001_main.c", echo(0)),
         ("studenta_1001_50009_main-1.c", echo(10)),
@@ -22,11 +22,11 @@ fn canvas() {
     ]);
     assert_eq!(desk.totals(), ["1001=10", "1002=4", "1003=0"]);
     assert_has(desk.read("out/grades.csv"), "1002,studenta,4,4,yes");
-    insta::assert_snapshot!(desk.attention());
+    insta::assert_snapshot!("canvas", desk.attention());
 }
 
 #[test]
-fn moodle() {
+fn a_moodle_download_is_read_in_each_of_its_layouts() {
     let desk = graded(&[
         (
             "Lab-77/Student A_2001_assignsubmission_file/src/main.c",
@@ -55,7 +55,7 @@ fn moodle() {
 }
 
 #[test]
-fn blackboard() {
+fn a_blackboard_download_is_graded_by_each_students_latest_attempt() {
     let receipt = |name: &str| format!("Name: {name}\r\nAssignment: Lab_1\r\n");
     let desk = graded(&[
         (
@@ -94,7 +94,7 @@ fn blackboard() {
 }
 
 #[test]
-fn brightspace() {
+fn a_brightspace_download_is_ordered_by_the_times_in_its_names() {
     let desk = graded(&[
         (
             "3001-40001 - Student A - Oct 5, 2026 1122 AM/main.c",
@@ -120,7 +120,7 @@ fn brightspace() {
 }
 
 #[test]
-fn gradescope() {
+fn a_gradescope_export_gives_a_mark_to_each_submitter() {
     let metadata = "---\nsubmission_1:\n  :submitters:\n  - :name: Student A\n    :sid: '007'\n  - :name: Student B\n    :email: b@example.edu\n  \
         :created_at: 2026-10-05 10:00:00.000000000 Z\n  :results:\n    output: |\n      :sid: 9\n...\nsubmission_2:\n  :submitters:\n  - :name: Student C\n    :sid: 42\n";
     let desk = graded(&[

@@ -1,3 +1,5 @@
+//! The `reference` binary: the handouts' samples, bad input, pipes and seeds.
+
 use std::io::{Read, Write};
 use std::process::Stdio;
 
@@ -6,6 +8,7 @@ use predicates::str::contains;
 
 use crate::support::{REFERENCE, assert_has};
 
+/// Runs the binary, and gives it each word of `input` on a line of its own.
 fn reference(arguments: &str, input: &str) -> assert_cmd::assert::Assert {
     Command::new(REFERENCE)
         .args(arguments.split(' '))
@@ -14,18 +17,12 @@ fn reference(arguments: &str, input: &str) -> assert_cmd::assert::Assert {
 }
 
 fn output(arguments: &str, input: &str) -> String {
-    String::from_utf8(
-        reference(arguments, input)
-            .success()
-            .get_output()
-            .stdout
-            .clone(),
-    )
-    .unwrap()
+    let finished = reference(arguments, input).success();
+    String::from_utf8(finished.get_output().stdout.clone()).unwrap()
 }
 
 #[test]
-fn the_samples_of_the_handouts() {
+fn the_handouts_samples_print_what_is_stored() {
     for (name, arguments, input) in [
         ("part1_two_dice", "part1", "2 6 6"),
         ("part1_five_dice", "part1", "5 1 2 3 4 5"),
@@ -42,12 +39,8 @@ fn the_samples_of_the_handouts() {
 #[test]
 fn integers_may_be_spelled_in_any_way_and_text_is_refused() {
     assert_eq!(output("part2", "+2 6.0 1e1"), output("part2", "2 6 10"));
-    assert_eq!(
-        output("part2", "two nan inf 1e999 1 2")
-            .matches("Error: ")
-            .count(),
-        4
-    );
+    let said = output("part2", "two nan inf 1e999 1 2");
+    assert_eq!(said.matches("Error: ").count(), 4, "{said}");
 }
 
 #[test]
@@ -64,8 +57,7 @@ fn bad_or_ended_input_is_an_error() {
 
 #[test]
 fn a_prompt_shows_before_the_read_and_a_closed_pipe_is_no_panic() {
-    let mut child = std::process::Command::new(REFERENCE);
-    let mut child = child
+    let mut child = std::process::Command::new(REFERENCE)
         .arg("part1")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -73,13 +65,11 @@ fn a_prompt_shows_before_the_read_and_a_closed_pipe_is_no_panic() {
         .spawn()
         .unwrap();
     let mut prompt = [0; 29];
-    child
-        .stdout
-        .take()
-        .unwrap()
-        .read_exact(&mut prompt)
-        .unwrap();
+    let mut pipe = child.stdout.take().unwrap();
+    pipe.read_exact(&mut prompt).unwrap();
     assert_eq!(&prompt, b"Input the number of dice(s): ");
+
+    drop(pipe);
     child.stdin.take().unwrap().write_all(b"2 6 6\n").unwrap();
     let ended = child.wait_with_output().unwrap();
     assert!(

@@ -1,4 +1,4 @@
-//! The week after: reruns, kills, full disks and two runs at once.
+//! Grading a class again: reruns, kills, full disks and two runs at once.
 
 use std::process::Stdio;
 
@@ -18,6 +18,7 @@ fn graded_class() -> Desk {
     desk
 }
 
+/// Adds students whose sources all differ, so that each needs a build of its own.
 fn add_students(desk: &Desk) {
     for index in 0..8 {
         desk.write(
@@ -41,25 +42,18 @@ fn a_rerun_does_only_what_changed_and_says_whose_marks_did() {
     assert_has(rerun(""), "(2 from the cache)");
     desk.write("class/student-b/main.c", echo(0));
     let changed = rerun("");
-    assert!(
-        changed.contains("(1 from the cache)")
-            && changed.contains("student-b: 4 -> 0")
-            && !changed.contains("student-a"),
-        "{changed}"
-    );
+    assert_has(&changed, "(1 from the cache)");
+    assert_has(&changed, "student-b: 4 -> 0");
+    assert!(!changed.contains("student-a"), "{changed}");
 
     assert!(!rerun("--seed 2").contains("from the cache"));
     desk.write("lab/data/main/one/a.ans", "2");
     assert_has(rerun(""), "student-a: 10 -> 6");
-    let other_compiler = desk
-        .grader_alone(GRADE)
+    desk.grader_alone(GRADE)
         .env("CC", "gcc -fwrapv")
-        .output()
-        .unwrap();
-    assert!(
-        other_compiler.status.success()
-            && !String::from_utf8_lossy(&other_compiler.stdout).contains("from the cache")
-    );
+        .assert()
+        .success()
+        .stdout(contains("from the cache").not());
 }
 
 #[test]
@@ -69,10 +63,8 @@ fn only_our_own_files_are_replaced_or_removed() {
     desk.grader_alone(&format!("{GRADE} --forget student-b"))
         .assert()
         .success();
-    assert!(
-        !desk.path("out/feedback/student-b.html").exists()
-            && desk.read("out/feedback/mine.html") == "kept"
-    );
+    assert!(!desk.path("out/feedback/student-b.html").exists());
+    assert_eq!(desk.read("out/feedback/mine.html"), "kept");
     desk.write("site/index.html", "mine")
         .grader_alone("class lab class --out site")
         .assert()
@@ -96,6 +88,7 @@ fn a_kill_in_the_middle_of_a_run_leaves_the_earlier_results_and_the_next_run_res
             .count()
     };
     let stored_before = stored();
+    // The last student's program sleeps, so that the run is still going when the one before has been stored.
     let sleeper = format!(
         "#include <unistd.h>\n{}",
         echo(10).replace("int n;", "int n; sleep(1);")
@@ -109,7 +102,8 @@ fn a_kill_in_the_middle_of_a_run_leaves_the_earlier_results_and_the_next_run_res
         .spawn()
         .unwrap();
     wait_until(|| stored() > stored_before);
-    grader.kill().and_then(|()| grader.wait()).unwrap();
+    grader.kill().unwrap();
+    grader.wait().unwrap();
     assert_eq!(earlier(), before);
     desk.grader_alone(GRADE)
         .assert()
@@ -134,7 +128,8 @@ fn a_run_waits_for_another_that_writes_to_the_same_folder() {
     wait_until(|| desk.read("said").contains("waiting for another run"));
     assert_eq!(desk.totals()[1], "student-b=4");
     lock.unlock().unwrap();
-    assert!(grader.wait().unwrap().success() && desk.totals()[1] == "student-b=0");
+    assert!(grader.wait().unwrap().success());
+    assert_eq!(desk.totals()[1], "student-b=0");
 }
 
 #[test]
@@ -142,7 +137,7 @@ fn a_failed_write_leaves_the_earlier_results() {
     let desk = graded_class();
     let before = desk.read("out/results.json");
     desk.write("out/adjustments.csv", "student,mark\nstudent-a,1");
-    // As on a full disk, writes fail: here once a file passes a few KiB.
+    // A limit on the size of files stands in for a full disk.
     let mut limited = desk.process(
         "sh",
         &format!("-c 'trap \"\" XFSZ; ulimit -f 4; exec \"$0\" {GRADE}' '{GRADER}'"),
@@ -152,10 +147,8 @@ fn a_failed_write_leaves_the_earlier_results() {
         .output()
         .unwrap();
     assert_has(String::from_utf8_lossy(&output.stderr), "cannot write");
-    assert_eq!(
-        (output.status.code(), desk.read("out/results.json")),
-        (Some(2), before)
-    );
+    assert_eq!(output.status.code(), Some(2));
+    assert_eq!(desk.read("out/results.json"), before);
     desk.grader_alone(GRADE)
         .assert()
         .success()

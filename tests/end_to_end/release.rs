@@ -5,13 +5,23 @@ use serde_json::Value;
 
 use crate::support::*;
 
-/// Sentences, and the examples that they are about, may be improved. Everything else must stay.
-const FREE_TO_CHANGE: [&str; 7] = [
-    "notes", "flags", "hint", "details", "output", "text", "reason",
+/// These keys hold sentences and diagnoses, which may be improved. Each must keep only its type.
+const FREE_TO_CHANGE: [&str; 9] = [
+    "notes",
+    "flags",
+    "hint",
+    "details",
+    "output",
+    "text",
+    "reason",
+    "attention",
+    "mistake",
 ];
 
+/// A desk with a copy of `tests/release`.
 fn released() -> Desk {
-    let (desk, root) = (Desk::new(), repository("tests/release"));
+    let desk = Desk::new();
+    let root = repository("tests/release");
     for entry in walkdir::WalkDir::new(&root).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {
             let name = entry.path().strip_prefix(&root).unwrap().to_str().unwrap();
@@ -21,11 +31,12 @@ fn released() -> Desk {
     desk
 }
 
+/// Asserts that `new` has all that `old` has. It may have more keys. `path` is the keys that lead to both.
 #[track_caller]
 fn assert_kept(old: &Value, new: &Value, path: &str) {
     let key = path.rsplit('.').next().unwrap();
     match (old, new) {
-        _ if FREE_TO_CHANGE.contains(&key) || key == "attention" || key == "mistake" => {
+        _ if FREE_TO_CHANGE.contains(&key) => {
             assert_eq!(
                 std::mem::discriminant(old),
                 std::mem::discriminant(new),
@@ -42,9 +53,9 @@ fn assert_kept(old: &Value, new: &Value, path: &str) {
         }
         (Value::Array(old), Value::Array(new)) => {
             assert_eq!(old.len(), new.len(), "{path}");
-            old.iter()
-                .zip(new)
-                .for_each(|(old, new)| assert_kept(old, new, path));
+            for (old, new) in old.iter().zip(new) {
+                assert_kept(old, new, path);
+            }
         }
         _ => assert_eq!(old, new, "{path}"),
     }
@@ -88,13 +99,12 @@ fn its_class_folder_is_regraded_to_the_same_marks() {
         .stdout(contains("No mark changed"))
         .stdout(contains("apply to 3 students"));
     let [new_grades, new_gradebook, new_results] = files();
-    assert_eq!((grades, gradebook), (new_grades, new_gradebook));
-    assert_kept(&json(&results), &json(&new_results), "results");
-    assert_kept(
-        &json(&results)["attention"][0],
-        &json(&new_results)["attention"][0],
-        "results",
-    );
+    assert_eq!(grades, new_grades);
+    assert_eq!(gradebook, new_gradebook);
+    let [old, new] = [json(&results), json(&new_results)];
+    assert_kept(&old, &new, "results");
+    // The attention list may grow or shrink, but an item of it keeps its fields.
+    assert_kept(&old["attention"][0], &new["attention"][0], "results");
 }
 
 #[test]
@@ -104,6 +114,7 @@ fn its_machine_formats_keep_every_field_and_mark() {
     let tags =
         regex::Regex::new(r#"</?\w+| (?:name|classname|type|value|tests|failures|errors)="[^"]*""#)
             .unwrap();
+    // The outline leaves out `<system-out>` and `<system-err>`, which the pattern cuts short at the hyphen.
     let outline = |xml: &str| {
         let found = tags.find_iter(xml).map(|tag| tag.as_str().to_owned());
         found
@@ -133,11 +144,8 @@ fn a_bundle_and_its_snapshot_give_the_marks_that_they_gave() {
         (right.replace("side / 2", "side // 2"), 3),
         (right.replace("self.side = side", "self.side = 0"), 5),
     ] {
-        assert_eq!(
-            desk.write("shapes.py", source)
-                .check("bundled/lab.zip shapes.py")["score"],
-            marks
-        );
+        desk.write("shapes.py", source);
+        assert_eq!(desk.check("bundled/lab.zip shapes.py")["score"], marks);
     }
 }
 
@@ -211,7 +219,7 @@ fn its_marked_class_takes_a_resubmission_and_counts_in_a_course() {
     );
 }
 
-/// This compiles only while each item keeps its path and signature.
+/// This test compiles only while each public item keeps its path and signature.
 #[test]
 fn its_library_stays() {
     use fairdice::reference::{Error, dice, rolling, tug};

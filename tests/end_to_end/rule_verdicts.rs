@@ -10,12 +10,9 @@ const PENDING: &str = "pending";
 fn assert_verdicts<const N: usize>(rules: [&str; N], rows: &[(&str, &str, [&str; N])]) {
     let mut wrong = Vec::new();
     let keys = rules.map(|rule| format!("rules = {{ {rule} }}"));
-    let groups = groups_of(
-        &["case = [{ stdout = '' }]"]
-            .into_iter()
-            .chain(keys.iter().map(String::as_str))
-            .collect::<Vec<_>>(),
-    );
+    let mut group_keys = vec!["case = [{ stdout = '' }]"];
+    group_keys.extend(keys.iter().map(String::as_str));
+    let groups = groups_of(&group_keys);
     let desk = Desk::with_part("language = ['c', 'c++', 'python', 'java']", &groups);
     for (name, source, wanted) in rows {
         let whole = match *name {
@@ -40,40 +37,47 @@ fn assert_verdicts<const N: usize>(rules: [&str; N], rows: &[(&str, &str, [&str;
 }
 
 const RECURSION: [&str; 2] = ["require = ['recursion']", "forbid = ['recursion']"];
-const IS: [&str; 2] = [KEPT, BROKEN];
-const IS_NOT: [&str; 2] = [BROKEN, KEPT];
+/// A recursive source gets these verdicts under the rules of `RECURSION`.
+const RECURSIVE: [&str; 2] = [KEPT, BROKEN];
+const NOT_RECURSIVE: [&str; 2] = [BROKEN, KEPT];
 
 #[test]
-fn recursion_in_python() {
+fn recursion_is_told_from_a_call_to_a_namesake_in_python() {
     let rows = [
         (
             "class S:\n def __init__(self): self.items = []\n def append(self, x): self.items.append(x)",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "class S:\n def __init__(self, items): self.items = items\n def pop(self): self.items.pop()",
             [PENDING; 2],
         ),
-        ("class S:\n def sum(self): return sum([1])", IS_NOT),
-        ("import math\ndef sqrt(x): return math.sqrt(x)", IS_NOT),
+        ("class S:\n def sum(self): return sum([1])", NOT_RECURSIVE),
+        (
+            "import math\ndef sqrt(x): return math.sqrt(x)",
+            NOT_RECURSIVE,
+        ),
         (
             "class A:\n def f(self): pass\nclass B(A):\n def f(self): super().f()",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "class N:\n def size(self): return 1\nclass L:\n def __init__(s): s.head = N()\n def size(s): return s.head.size()",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
-        ("double = lambda n: 2 * n", IS_NOT),
-        ("f = lambda n: n and f(n - 1)", IS),
+        ("double = lambda n: 2 * n", NOT_RECURSIVE),
+        ("f = lambda n: n and f(n - 1)", RECURSIVE),
         (
             "class N:\n def insert(self, v):\n  if self.left: self.left.insert(v)\n  else: self.left = N()",
-            IS,
+            RECURSIVE,
         ),
-        ("def depth(t): return 1 + max(map(depth, t), default=0)", IS),
+        (
+            "def depth(t): return 1 + max(map(depth, t), default=0)",
+            RECURSIVE,
+        ),
         (
             "def f(n):\n def go(k): return go(k)\ndef g(n):\n def go(k): return k",
-            IS,
+            RECURSIVE,
         ),
     ];
     assert_verdicts(
@@ -84,19 +88,19 @@ fn recursion_in_python() {
 
 #[test]
 #[ignore = "is slow: it compiles much C++"]
-fn recursion_in_c_and_cxx() {
+fn recursion_is_told_from_a_call_to_a_namesake_in_c_and_cxx() {
     let rows = [
         (
             "int f(int a, int b) { return a + b; } int f(int a) { return f(a, 0); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "int f(double a) { return 1; } int f(int a) { return f((double)a); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "int f(double a) { return 1; } int f(int n) { return n ? f(n - 1) : 0; }",
-            IS,
+            RECURSIVE,
         ),
         (
             "double g(); int f(double a) { return 1; } inline int f(int a) { return f(g()); }",
@@ -104,19 +108,19 @@ fn recursion_in_c_and_cxx() {
         ),
         (
             "#include <vector>\nstruct S { std::vector<int> v; int size() { return v.size(); } };",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "#include <algorithm>\nint max(int a, int b) { return std::max(a, b); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "struct N { N *next; int size(int n = 0); };\nint N::size(int n) { return next ? next->size() : n; }",
-            IS,
+            RECURSIVE,
         ),
         (
             "#include <memory>\nstruct N { std::unique_ptr<N> next; int size() { return next->size(); } };",
-            IS,
+            RECURSIVE,
         ),
     ];
     assert_verdicts(
@@ -124,32 +128,32 @@ fn recursion_in_c_and_cxx() {
         &rows.map(|(source, wanted)| ("main.cpp", source, wanted)),
     );
     let through_a_field = "struct S { int (*f)(void); }; int f(struct S *s) { return s->f(); }";
-    assert_verdicts(RECURSION, &[("main.c", through_a_field, IS_NOT)]);
+    assert_verdicts(RECURSION, &[("main.c", through_a_field, NOT_RECURSIVE)]);
 }
 
 #[test]
 #[ignore = "needs a JDK"]
-fn recursion_in_java() {
+fn recursion_is_told_from_a_call_to_a_namesake_in_java() {
     let rows = [
         (
             "int f(String s) { return 0; } int f(int n) { return f(\"\" + n); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "List<Integer> items; void add(int n) { items.add(n); } int max(int a, int b) { return Math.max(a, b); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "public String toString() { return super.toString(); } void println(int n) { System.out.println(n); }",
-            IS_NOT,
+            NOT_RECURSIVE,
         ),
         (
             "Main next; int size() { return next == null ? 1 : 1 + this.next.size(); }",
-            IS,
+            RECURSIVE,
         ),
         (
             "int f(int n) { return f(n, 1); } int f(int n, int k) { return n == 0 ? k : f(n - 1, k); }",
-            IS,
+            RECURSIVE,
         ),
     ];
     assert_verdicts(

@@ -1,4 +1,4 @@
-//! What holds without being asked for: a secret seed, and a warning that comes in time.
+//! What holds without being asked for: a secret seed, an `init` that needs no compiler, and a warning in time.
 
 use predicates::str::contains;
 

@@ -10,23 +10,18 @@ const FUNCTIONS: [&str; 2] = [
     "def show(values):\n    while len(values) % 7 != 3:\n        values = values + [spread(values) // 2]\n    print('result >>', values[-1], sep=' :: ')\n",
 ];
 
+/// Grades the class, and gives the two names of each pair that is listed as alike.
 fn pairs(desk: &Desk, flags: &str) -> Vec<String> {
     desk.grader(&format!("class lab class --out out --marks-only {flags}"))
         .assert()
         .success();
     let results: Value = serde_json::from_str(&desk.read("out/results.json")).unwrap();
-    results["similar"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|pair| {
-            format!(
-                "{} {}",
-                pair["a"].as_str().unwrap(),
-                pair["b"].as_str().unwrap()
-            )
-        })
-        .collect()
+    let mut pairs = Vec::new();
+    for pair in results["similar"].as_array().unwrap() {
+        let [a, b] = ["a", "b"].map(|side| pair[side].as_str().unwrap());
+        pairs.push(format!("{a} {b}"));
+    }
+    pairs
 }
 
 #[test]

@@ -73,7 +73,7 @@ fn a_rule_that_requires_something_is_broken_without_it() {
 }
 
 #[test]
-fn warnings_are_those_asked_for() {
+fn a_warnings_group_counts_only_the_warnings_that_it_asks_for() {
     let desk = Desk::with_part(
         "",
         &groups_of(&[
@@ -162,10 +162,8 @@ fn a_memory_group_keeps_a_hidden_case_hidden() {
             "#include <stdlib.h>\nint main(void) { malloc(1); }",
         )
         .check("lab main.c");
-    assert_eq!(
-        (&report["score"], report.to_string().contains("SECRET")),
-        (&1.into(), false)
-    );
+    assert_eq!(report["score"], 1);
+    assert!(!report.to_string().contains("SECRET"), "{report:#}");
 }
 
 #[test]

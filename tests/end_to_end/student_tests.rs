@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const REFERENCE: &str =
+const RIGHT_CLAMP: &str =
     "def clamp(x):\n    if x > 10:  # a private thought\n        return 10\n    return x\n";
 const TESTS_GROUP: &str =
     "[[part.group]]\nid = 'theirs'\npoints = 4\nstudent_tests = 'test_clamp.py'\n";
@@ -10,7 +10,7 @@ const TESTS_GROUP: &str =
 fn desk_with(groups: &str) -> Desk {
     let part = format!("files = ['clamp.py']\nreference = 'ours/clamp.py'\n{groups}");
     let desk = Desk::with_part("language = 'python'", &part);
-    desk.write("lab/ours/clamp.py", REFERENCE);
+    desk.write("lab/ours/clamp.py", RIGHT_CLAMP);
     desk
 }
 
@@ -50,9 +50,9 @@ fn tests_earn_a_share_for_each_version_and_never_see_the_reference() {
 }
 
 #[test]
-fn a_bundle_holds_no_version() {
+fn a_bundle_holds_neither_the_reference_nor_a_faulty_version() {
     let desk = desk_with_bugs();
-    desk.stdout("bundle lab --out lab.zip");
+    desk.grader("bundle lab --out lab.zip").assert().success();
     let bundle =
         ::zip::ZipArchive::new(std::fs::File::open(desk.path("lab.zip")).unwrap()).unwrap();
     assert!(
@@ -122,7 +122,7 @@ fn tests_that_read_the_code_earn_nothing_by_that() {
 #[test]
 fn a_bundle_tries_the_tests_on_the_students_own_code() {
     let desk = desk_with_bugs();
-    desk.stdout("bundle lab --out lab.zip");
+    desk.grader("bundle lab --out lab.zip").assert().success();
     let notes = || desk.check("lab.zip work")["parts"][0]["notes"].clone();
     desk.write(
         "work/test_clamp.py",
@@ -130,11 +130,13 @@ fn a_bundle_tries_the_tests_on_the_students_own_code() {
     );
     assert_has(notes(), "no code of yours to run them on");
     desk.write("work/clamp.py", "def clamp(x): return min(x, 10)");
-    assert_has(notes(), "The 4 marks for your tests are pending");
-    assert_has(notes(), "pass on your own code");
+    let on_right_code = notes();
+    assert_has(&on_right_code, "The 4 marks for your tests are pending");
+    assert_has(&on_right_code, "pass on your own code");
     desk.write("work/clamp.py", "def clamp(x): return x");
-    assert_has(notes(), "fail on your own code");
-    assert_has(notes(), "test_clamp.py, line 2");
+    let on_wrong_code = notes();
+    assert_has(&on_wrong_code, "fail on your own code");
+    assert_has(&on_wrong_code, "test_clamp.py, line 2");
 }
 
 #[test]
@@ -150,7 +152,7 @@ fn a_command_gets_the_files_that_it_names_also_in_a_bundle() {
             "import clamp\nassert clamp.clamp(11) == 10",
         );
     assert_eq!(desk.check("lab work")["score"], 4.0);
-    desk.stdout("bundle lab --out lab.zip");
+    desk.grader("bundle lab --out lab.zip").assert().success();
     let part = desk.check("lab.zip work")["parts"][0].clone();
     assert_eq!(part["verdict"], "pending");
     assert_has(&part["notes"], "pass on your own code");

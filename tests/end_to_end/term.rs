@@ -4,6 +4,8 @@ use crate::stand_in::{Kind, StandIn};
 use crate::support::{Desk, assert_has, echo};
 
 const STUDENTS: std::ops::RangeInclusive<u64> = 1001..=1020;
+
+// Each of these students has a story of their own in `Term::run`. All who come after `ABSENT` are ordinary.
 const IMPROVER: u64 = 1001;
 const LATE_RESUBMITTER: u64 = 1002;
 const EXTENDED: u64 = 1003;
@@ -47,7 +49,8 @@ impl Term {
         }
     }
 
-    fn set(&self, assignment: u64) {
+    /// Opens an assignment on the platform, gives `lab` its deadline, and hands in the ordinary students' work.
+    fn open(&self, assignment: u64) {
         let due = format!("2026-10-{:02}T23:59:00Z", due_day(assignment));
         self.lms
             .course()
@@ -89,7 +92,7 @@ impl Term {
     }
 
     fn run(&self) {
-        self.set(1);
+        self.open(1);
         self.hand_in(IMPROVER, 1, 0, 4);
         self.all_right_on_time(
             &[
@@ -108,7 +111,7 @@ impl Term {
         self.hand_in(TWICE_LATE, 1, 1, 10);
         self.pull_grade_and_push(1);
 
-        self.set(2);
+        self.open(2);
         self.all_right_on_time(
             &[IMPROVER, LATE_RESUBMITTER, TEAM[0], TWICE_LATE, WITHDRAWN],
             2,
@@ -122,7 +125,7 @@ impl Term {
         self.pull_grade_and_push(2);
 
         self.lms.course().withdraw(WITHDRAWN);
-        self.set(3);
+        self.open(3);
         self.lms.course().assignment(3).add_team(30, &TEAM);
         // Moodle takes all who have no team for one team, so each gets a team of their own.
         for student in STUDENTS.filter(|student| !TEAM.contains(student)) {
@@ -143,8 +146,8 @@ fn pushed(student: u64) -> [Option<u32>; 3] {
     match student {
         IMPROVER => [80, 100, 100].map(Some),
         LATE_RESUBMITTER | EXTENDED => [100, 100, 100].map(Some),
-        1004 => [100, 100, 40].map(Some),
-        1005 => [100, 40, 40].map(Some),
+        _ if student == TEAM[0] => [100, 100, 40].map(Some),
+        _ if student == TEAM[1] => [100, 40, 40].map(Some),
         TWICE_LATE => [80, 100, 60].map(Some),
         WITHDRAWN => [Some(100), Some(100), None],
         ABSENT => [Some(100), None, Some(100)],
@@ -202,7 +205,7 @@ fn check_a_term(kind: Kind) {
         wanted
     );
     assert_has(
-        desk.read("final/feedback/1006.html"),
+        desk.read(&format!("final/feedback/{TWICE_LATE}.html")),
         "1 slip day raised it from 6",
     );
 }

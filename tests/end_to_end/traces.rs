@@ -25,7 +25,7 @@ fn lab() -> Desk {
     desk
 }
 
-/// Returns the values after the last step.
+/// Asserts that only the visible failure has a trace, and that it shows each total. Returns the last step's values.
 fn assert_traces_the_total(name: &str, source: &str) -> Value {
     let part = lab().part(name, source);
     let steps = part["groups"][0]["failure"]["trace"]
@@ -46,7 +46,7 @@ fn a_visible_failure_has_the_values_after_each_line() {
 }
 
 #[test]
-#[ignore = "it starts a JVM and Node many times, and builds C++"]
+#[ignore = "needs a JDK and Node.js"]
 fn the_other_languages_have_the_same_steps() {
     let values = assert_traces_the_total("main.js", JAVASCRIPT);
     assert_eq!(values["zero"], "-0");
@@ -102,6 +102,7 @@ fn questions_have_their_answers_only_in_the_key_and_change_no_mark() {
     assert_has(&sheets, "# &lt;b&gt;");
     assert!(!sheets.contains("class=\"answer\"") && !sheets.contains("\n77"));
     let key = desk.read("oral-key.html");
+    // The question is about the total after either the second step of the loop or its last.
     let answer = if key.contains("line 4 runs for the second time") {
         5
     } else {

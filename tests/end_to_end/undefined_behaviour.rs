@@ -13,10 +13,8 @@ fn an_unset_variable_is_zero_and_is_named_whether_the_program_passes_or_fails() 
             "int x;\nint s;\nwhile (scanf(\"%d\", &x) == 1) s {operator}= x;\nprintf(\"%d\\n\", s);"
         ))
     };
-    let (desk, named) = (
-        Desk::with_sum(""),
-        "line 5, `s` is declared with no value, and is read before it is set (its first use is in line 6)",
-    );
+    let desk = Desk::with_sum("");
+    let named = "line 5, `s` is declared with no value, and is read before it is set (its first use is in line 6)";
     for name in ["main.c", "main.cpp"] {
         let passed = desk.part(name, source('+'));
         assert_eq!(passed["score"], 10);

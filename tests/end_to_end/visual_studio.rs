@@ -6,6 +6,7 @@ use crate::support::*;
 
 const MAIN: &str = "{ int n; std::cin >> n; std::cout << n << '\\n'; }";
 
+/// The report on this source's part, with `visual_studio` on and a `Helper.h` beside the source.
 fn graded(name: &str, source: impl AsRef<[u8]>) -> Value {
     let desk = Desk::with_echo();
     desk.edit(
@@ -13,10 +14,8 @@ fn graded(name: &str, source: impl AsRef<[u8]>) -> Value {
         "[[part]]",
         "[build]\nvisual_studio = true\n[[part]]",
     );
-    desk.write(name, source)
-        .write("Helper.h", "inline int same(int n) { return n; }")
-        .check(&format!("lab {name}"))["parts"][0]
-        .clone()
+    desk.write("Helper.h", "inline int same(int n) { return n; }");
+    desk.part(name, source)
 }
 
 #[test]
@@ -91,11 +90,8 @@ fn its_dialect_is_bridged_and_noted() {
 fn a_program_that_compiles_as_it_is_is_left_alone() {
     let own = "#include <iostream>\n#include \"Helper.h\"\nint scanf_s = same(0), pow = 1;\n#ifdef _MSC_VER\nvoid main()\n#else\nint main()\n#endif\n";
     let part = graded("a.cpp", format!("{own}{MAIN}"));
-    assert_eq!(
-        (&part["verdict"], part["notes"].as_array().unwrap().len()),
-        (&"accepted".into(), 0),
-        "{part:#}"
-    );
+    assert_eq!(part["verdict"], "accepted", "{part:#}");
+    assert_eq!(part["notes"], serde_json::json!([]));
 }
 
 #[test]
@@ -115,15 +111,13 @@ fn a_real_error_is_not_mended_and_keeps_its_line() {
 
 #[test]
 fn without_the_setting_nothing_is_bridged() {
-    let desk = Desk::with_echo();
-    let report = desk
-        .write("a.cpp", format!("#include <iostream>\nvoid main() {MAIN}"))
-        .check("lab a.cpp");
-    assert_eq!(report["parts"][0]["verdict"], "compile_error");
+    let source = format!("#include <iostream>\nvoid main() {MAIN}");
+    let part = Desk::with_echo().part("a.cpp", source);
+    assert_eq!(part["verdict"], "compile_error");
 }
 
 #[test]
-fn a_failure_with_a_missing_return_is_pointed_out_to_both() {
+fn a_missing_return_is_pointed_out_to_the_student_and_the_instructor() {
     let part = graded(
         "a.cpp",
         "#include <stdio.h>\nint show(int n) {\n  printf(\"%d\\n\", -n);\n}\nint main() { show(1); }",

@@ -60,11 +60,8 @@ fn the_parts_own_name_wins_and_a_number_supersedes_only_its_own_stem() {
         }
         let part = &desk.check("lab own")["parts"][0];
         let graded: Vec<_> = graded.iter().map(|name| format!("own/{name}")).collect();
-        assert_eq!(
-            (&part["verdict"], &part["files"]),
-            (&verdict.into(), &graded.into()),
-            "{files:?}"
-        );
+        assert_eq!(part["verdict"], verdict, "{files:?}");
+        assert_eq!(part["files"], serde_json::json!(graded), "{files:?}");
     }
 }
 

@@ -16,7 +16,7 @@ fn filled(desk: &Desk, book: &str) -> String {
 const MOODLE: &str = "Identifier,Full name,Group,Grade,Maximum grade\n";
 
 #[test]
-fn a_moodle_teams_number_is_no_participants() {
+fn a_moodle_teams_number_is_not_taken_for_a_participants_id() {
     let desk = Desk::with_sum("");
     desk.write("class/Team Red_7_assignsubmission_file/main.c", RIGHT);
     let rows = "Participant 7,Student A,Team Blue,,10\nParticipant 8,Student B,Team Red,,10\nParticipant 9,Student C,Team Red,,10\n";
@@ -74,7 +74,7 @@ fn a_number_in_a_canvas_teams_name_is_no_id() {
 }
 
 #[test]
-fn two_people_are_never_merged() {
+fn two_students_whose_files_share_a_number_are_not_merged() {
     let desk = Desk::with_sum("");
     desk.write("class/studenta_2026_1_lab.c", RIGHT)
         .write("class/studentb_2026_2_lab.c", WRONG);
@@ -109,6 +109,7 @@ fn names_in_a_zip_from_a_chinese_windows_are_readable() {
         (encoding_rs::BIG5, ["學生甲的作業", "學生乙的作業"]),
         (encoding_rs::GBK, ["学生甲的作业", "学生乙的作业"]),
     ] {
+        // The zip is written with ASCII names of the same length in bytes, which are then replaced in place.
         let stand_ins = ["AAAAAAAAAAAA", "BBBBBBBBBBBB"];
         let mut bytes = zip(&[
             ("AAAAAAAAAAAA/main.c", RIGHT),
@@ -177,7 +178,7 @@ fn an_adjustment_with_a_sign_is_refused_by_its_line_and_a_bonus_adds() {
 }
 
 #[test]
-fn a_rerun_scales_the_same_number() {
+fn a_mark_is_scaled_before_it_is_rounded_on_a_rerun_too() {
     let desk = Desk::with_sum("[policy]\nmarks = 'case'");
     desk.edit("lab/assignment.toml", "points = 10", "points = 1")
         .write("class/Student A_7_assignsubmission_file/main.c", RIGHT);
@@ -185,6 +186,7 @@ fn a_rerun_scales_the_same_number() {
         desk.write(&format!("lab/data/main/g/{name}.in"), "1 1\n")
             .write(&format!("lab/data/main/g/{name}.ans"), "0\n");
     }
+    // Both runs must scale a third of a mark, and not the 0.33 that is shown.
     for _ in 0..2 {
         assert_has(
             filled(&desk, &format!("{MOODLE}Participant 7,Student A,,,100\n")),

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::function_tests::with_calls;
 use crate::support::*;
 
 const BUILD: &str = "language = 'javascript'";
@@ -26,14 +27,6 @@ test.skip('left out', () => assert.fail());
 
 fn desk_with(groups: &[&str]) -> Desk {
     Desk::with_part(BUILD, &groups_of(groups))
-}
-
-fn desk_with_calls(calls: &[(&str, &str)]) -> Desk {
-    let groups: Vec<_> = calls
-        .iter()
-        .map(|(call, rest)| format!("case = [{{ call = {call:?}, {rest} }}]"))
-        .collect();
-    desk_with(&Vec::from_iter(groups.iter().map(String::as_str)))
 }
 
 fn desk_with_suite(path: &str) -> Desk {
@@ -118,27 +111,28 @@ fn a_repair_names_the_wrong_line() {
     );
     let part = desk.part("a.js", wrong);
     let location = &first_failure(&part)["location"];
-    assert_eq!(
-        (&location["evidence"], &location["line"]),
-        (&"repair".into(), &3.into())
-    );
+    assert_eq!(location["evidence"], "repair");
+    assert_eq!(location["line"], 3);
 }
 
 #[test]
 #[ignore = "needs Node.js"]
 fn calls_reach_functions_whether_or_not_they_are_exported() {
-    let desk = desk_with_calls(&[
-        ("half(3)", "returns = '1.5'"),
-        ("half(4)", "returns = '\"2\"'"),
-        ("later()", "returns = '{x: 1, tags: [null, true]}'"),
-        ("new Point(1)", "returns = '{x: 1}'"),
-        ("letters('aba')", "returns = 'new Set([\"b\", \"a\"])'"),
-        ("Half(1)", "returns = '0.5'"),
-        ("isFinite(1)", "returns = 'true'"),
-        ("letters(5)", "raises = 'TypeError'"),
-        ("show()", "returns = '7'"),
-        ("leave()", "returns = '1'"),
-    ]);
+    let desk = with_calls(
+        "javascript",
+        &[
+            ("half(3)", "returns = '1.5'"),
+            ("half(4)", "returns = '\"2\"'"),
+            ("later()", "returns = '{x: 1, tags: [null, true]}'"),
+            ("new Point(1)", "returns = '{x: 1}'"),
+            ("letters('aba')", "returns = 'new Set([\"b\", \"a\"])'"),
+            ("Half(1)", "returns = '0.5'"),
+            ("isFinite(1)", "returns = 'true'"),
+            ("letters(5)", "raises = 'TypeError'"),
+            ("show()", "returns = '7'"),
+            ("leave()", "returns = '1'"),
+        ],
+    );
     let source = "'use strict';\nfunction half(n) { return n / 2; }\nconst later = async () => ({ tags: [null, true], x: 1 });
         class Point { constructor(x) { this.x = x; } }\nexports.letters = (word) => new Set(word);
         function show() { console.log(7); }\nfunction leave() { process.exit(0); }\n";
@@ -162,7 +156,7 @@ fn calls_reach_functions_whether_or_not_they_are_exported() {
 #[test]
 #[ignore = "needs Node.js"]
 fn a_main_program_with_no_guard_is_left_out_of_a_call() {
-    let desk = desk_with_calls(&[("half(3)", "returns = '1.5'")]);
+    let desk = with_calls("javascript", &[("half(3)", "returns = '1.5'")]);
     let source =
         "const n = JSON.parse(require('fs').readFileSync(0, 'utf8'));\nconsole.log(half(n));
         function half(n) { return n / 2; }\n";
@@ -225,7 +219,7 @@ fn code_that_silences_assertions_gets_no_mark_from_them() {
 
 #[test]
 #[ignore = "needs Node.js"]
-fn rules_read_the_queries() {
+fn each_kind_of_rule_tells_a_program_that_keeps_it_from_one_that_breaks_it() {
     let rules = [
         "rules = { forbid = ['loop'] }",
         "rules = { require = ['recursion'], in = 'count' }",

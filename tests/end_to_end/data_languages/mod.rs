@@ -1,15 +1,12 @@
-//! Rust, Go and C#, which are a manifest each, and the languages that an author declares.
+//! Rust, Go and C#, which are a manifest each.
+
+mod declared;
 
 use serde_json::Value;
 
 use crate::support::*;
 
 const DOUBLE: &str = "case = [{ stdin = \"3\\n\", stdout = \"6\\n\" }]";
-/// Python under another name stands for any declared language, so that these tests need no more tools.
-const SNAKE: &str = "[language.snake]
-extensions = ['snake', 'part']
-build = 'python3 -m py_compile {main}'
-run = 'python3 {main}'";
 
 fn desk_for(language: &str) -> Desk {
     Desk::with_part(&format!("language = '{language}'"), &groups_of(&[DOUBLE]))
@@ -30,7 +27,9 @@ struct Programs {
     broken: &'static str,
     /// It prints the answer, complains on standard error and exits with 1.
     complaining: &'static str,
+    /// It recurses until its stack is full.
     endless: &'static str,
+    /// It takes 600 MiB.
     greedy: &'static str,
     /// An index is out of bounds in line 2 of the last file.
     crashing: &'static [(&'static str, &'static str)],
@@ -49,6 +48,7 @@ fn assert_endings(programs: &Programs) {
     let crashed = part_of_folder(&desk, programs.crashing);
     assert_eq!(crashed["verdict"], "runtime_error");
     let told = desk.stdout("check lab work").replace("\n  ", " ");
+    // The file is `util` in some languages and `Util` in others.
     assert_has(told, &format!("til.{}, line 2", programs.extension));
 
     let starter = format!("init starter --language '{}'", programs.language);
@@ -57,7 +57,7 @@ fn assert_endings(programs: &Programs) {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "is slow: it compiles Rust"]
 fn rust_programs_get_their_verdicts() {
     assert_endings(&Programs {
         language: "rust",
@@ -140,7 +140,7 @@ fn desk_with_command(language: &str, file: &str, command: &str) -> Desk {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "is slow: it compiles Rust"]
 fn cargo_test_is_a_command() {
     let desk = desk_with_command("rust", "src/lib.rs", "cargo test");
     let package = "[package]\nname = 'calc'\nversion = '0.1.0'\nedition = '2021'\n";
@@ -177,82 +177,7 @@ fn go_test_is_a_command_that_cannot_change_the_shared_cache() {
 }
 
 #[test]
-fn a_declared_language_is_built_and_run_by_its_commands() {
-    let desk = Desk::with_part(SNAKE, &groups_of(&[DOUBLE]));
-    let right = "print(2 * int(input()))";
-    let part = part_of_folder(&desk, &[("a $(b).snake", right), ("other.part", "")]);
-    assert_hints(&part, &["ok"]);
-    assert_eq!(part["notes"], Value::Array(Vec::new()));
-    assert_hints(&desk.part("alone.part", right), &["ok"]);
-
-    let broken = desk.part("broken.snake", "x = 1\nx = = 2");
-    assert_eq!(broken["verdict"], "compile_error");
-    assert_has(&broken["notes"], "broken.snake, line 2");
-    // A traceback is only text to a declared language.
-    assert_hints(&desk.part("late.snake", "print(6)\n1 / 0"), &["ok"]);
-    let killed = desk.part("killed.snake", "import os\nos.abort()");
-    assert_eq!(killed["verdict"], "runtime_error");
-
-    desk.edit(
-        "lab/assignment.toml",
-        "'python3 {main}'",
-        "'true && no-such-tool {main}'",
-    );
-    assert_eq!(desk.part("a.snake", right)["verdict"], "grader_error");
-}
-
-#[test]
-fn a_reference_in_a_declared_language_grades_a_class_and_stays_out_of_the_bundle() {
-    let group = groups_of(&["case = [{ stdin = \"3\\n\" }]"]);
-    let desk = Desk::with_part(SNAKE, &format!("reference = 'model.snake'\n{group}"));
-    desk.write("lab/model.snake", "print(2 * int(input())) # secret helper");
-    desk.write("lab/helper.part", "# secret");
-    desk.write("class/student-a.snake", "print(6)");
-    desk.write("class/student-b.snake", "print(7)");
-    desk.grader("class lab class --out out").assert().success();
-    assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
-
-    desk.grader("verify lab --accept").assert().success();
-    desk.grader("bundle lab --out lab.zip").assert().success();
-    // A zip holds its files' names as plain text.
-    let bundle = std::fs::read(desk.path("lab.zip")).unwrap();
-    let names = String::from_utf8_lossy(&bundle);
-    assert!(names.contains("assignment.toml"));
-    assert!(!names.contains("model.snake") && !names.contains("helper.part"));
-    assert_eq!(
-        desk.check("lab.zip class/student-a.snake")["parts"][0]["verdict"],
-        "accepted"
-    );
-
-    desk.write(
-        "lab/judge.snake",
-        "raise SystemExit(42) # This names the helper by chance.",
-    );
-    desk.edit(
-        "lab/assignment.toml",
-        "reference =",
-        "checker = 'judge.snake'\nreference =",
-    );
-    let refused = desk.grader("bundle lab --out other.zip").assert().failure();
-    assert_has(
-        String::from_utf8_lossy(&refused.get_output().stderr),
-        "a folder of its own",
-    );
-}
-
-#[test]
-fn a_call_in_a_case_file_is_refused_where_no_language_has_calls() {
-    let desk = Desk::with_part(SNAKE, &groups_of(&[DOUBLE]));
-    desk.write("lab/data/main/g0/a.toml", "call = 'f(1)'\nreturns = '2'");
-    let refused = desk.grader("list lab").assert().failure();
-    assert_has(
-        String::from_utf8_lossy(&refused.get_output().stderr),
-        "cannot use a `call` with snake",
-    );
-}
-
-#[test]
-fn files_of_the_later_languages_are_data_to_a_program_in_python() {
+fn files_of_go_and_javascript_are_data_to_a_program_in_python() {
     let group = groups_of(&[
         "case = [{ stdout = \"ab\\n\" }]",
         "command = 'test -f package.json'",
@@ -296,7 +221,7 @@ fn a_students_files_cannot_turn_go_tests_off() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "is slow: it compiles Rust"]
 fn a_students_files_cannot_break_cargo_test() {
     let desk = desk_with_command("rust", "src/lib.rs", "cargo test");
     let package = "[package]\nname = 'calc'\nversion = '0.1.0'\n";
@@ -320,7 +245,7 @@ fn assert_all_graded(language: &str, files: &[(&str, &str)]) {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "is slow: it compiles Rust"]
 fn a_cargo_project_has_its_library_and_its_edition() {
     // `async` is a keyword in every later edition.
     let library = "pub fn f() -> i32 { let async = 6; async }";
@@ -381,7 +306,7 @@ fn a_go_module_has_its_packages_and_no_spare_copies() {
 }
 
 #[test]
-#[ignore = "slow"]
+#[ignore = "is slow: it compiles Rust"]
 fn a_rust_program_starts_at_the_top_of_its_project() {
     let main = "fn main() { print!(\"{}\", std::fs::read_to_string(\"src/six.txt\").unwrap()); }";
     let files = [("src/main.rs", main), ("src/six.txt", "6\n")];

@@ -1,4 +1,6 @@
-//! The line and the kind of a mistake, and the holes in an assignment's cases.
+//! The line and the kind of a mistake.
+
+mod holes;
 
 use predicates::str::contains;
 use serde_json::Value;
@@ -47,7 +49,8 @@ const JAVA: &str = r#"public class Main {
 }
 "#;
 
-fn lab(hints: &str, more: &str) -> Desk {
+/// An assignment whose reference is `C`, with this policy for hints.
+fn lab(hints: &str, more_groups: &str) -> Desk {
     let input = "input = [{ count = [1, 5], of = { int = [0, 30] }, separator = ' ' }]";
     let groups = groups_of(&[
         r#"case = [{ stdin = "2\n1 2\n" }, { stdin = "2\n10 11\n" }, { stdin = "1\n20\n" }]"#,
@@ -56,7 +59,7 @@ fn lab(hints: &str, more: &str) -> Desk {
         &format!(
             "language = ['c', 'c++', 'python', 'java']\n[limits]\nseconds = 0.3\n[policy]\nhints = '{hints}'"
         ),
-        &format!("reference = 'right.c'\n{input}\n{groups}{more}"),
+        &format!("reference = 'right.c'\n{input}\n{groups}{more_groups}"),
     );
     desk.write("lab/right.c", C);
     desk
@@ -239,10 +242,8 @@ int main(void) {
 }
 "#;
     let location = &first_failure(&desk, "a.c", source, &[])["location"];
-    assert_eq!(
-        (&location["line"], &location["evidence"]),
-        (&4.into(), &"repair".into())
-    );
+    assert_eq!(location["line"], 4);
+    assert_eq!(location["evidence"], "repair");
 }
 
 #[test]
@@ -259,16 +260,9 @@ fn the_author_chooses_how_much_is_told_and_weak_evidence_tells_nothing() {
             "{silent:#}"
         );
     }
-    assert_eq!(
-        first_failure(
-            &lab("line", ""),
-            "a.py",
-            "print('Mean: 7.0')\nprint('Above: 9')",
-            &[]
-        )
-        .get("location"),
-        None
-    );
+    let unrelated = "print('Mean: 7.0')\nprint('Above: 9')";
+    let told = first_failure(&lab("line", ""), "a.py", unrelated, &[]);
+    assert_eq!(told.get("location"), None);
 }
 
 #[test]
@@ -326,61 +320,4 @@ fn the_line_is_shown_everywhere_and_feedback_is_added_to_marks_without_grading_a
     for line in ["if (number &gt;= 10) above++;", "if numbers[i] &gt; 9:"] {
         assert_has(desk.read("out/index.html"), line);
     }
-}
-
-#[test]
-#[ignore = "is slow: it builds or runs many programs"]
-fn holes_in_the_cases_are_found_and_closed() {
-    let desk = lab("line", "");
-    desk.edit("lab/assignment.toml", "10 11", "3 14")
-        .grader("verify lab --accept")
-        .assert()
-        .success();
-    desk.grader("verify lab --mutants")
-        .assert()
-        .code(1)
-        .stdout(contains("edit if (number >= 10) above++;"))
-        .stdout(contains("apart: 1 ↵ 10\n"));
-    desk.grader("verify lab --mutants --add-to g0")
-        .assert()
-        .code(1)
-        .stdout(contains("Added data/main/g0/hole-"));
-    desk.grader("verify lab --mutants --accept")
-        .assert()
-        .success()
-        .stdout(contains("no input was found that tells"));
-}
-
-#[test]
-#[ignore = "is slow: it builds or runs many programs"]
-fn a_case_that_is_too_long_for_a_trial_hides_no_hole() {
-    let group = groups_of(&["case = [{ stdin = '3' }, { stdin = '9000000' }]"]);
-    let desk = Desk::with_part(
-        "language = 'c'",
-        &format!("reference = 'right.c'\ninput = [{{ int = [10, 10] }}]\n{group}"),
-    );
-    let counts = "#include <stdio.h>\nint main(void) {\n    int n, steps = 0;\n    scanf(\"%d\", &n);\n    \
-        while (steps < n) steps++;\n    printf(\"%d\", steps > 10);\n}\n";
-    let printed = desk
-        .write("lab/right.c", counts)
-        .stdout("verify lab --mutants --accept");
-    assert_has(&printed, "still earns full marks");
-    assert_has(&printed, "apart: 10\n");
-}
-
-#[test]
-fn an_edit_that_only_changes_a_harmless_exit_status_is_no_hole() {
-    let group = groups_of(&["case = [{ stdin = '1' }]"]);
-    let desk = Desk::with_part(
-        "language = 'c'",
-        &format!("reference = 'right.c'\ninput = [{{ int = [134, 134] }}]\n{group}"),
-    );
-    let echo = "#include <stdio.h>\nint main(void) {\n    int n;\n    scanf(\"%d\", &n);\n    printf(\"%d\", n);\n    return 0;\n}\n";
-    let printed = desk
-        .write("lab/right.c", echo)
-        .stdout("verify lab --mutants --accept");
-    assert_has(
-        printed.split_once("no input was found").unwrap().1,
-        "edit return n;",
-    );
 }

@@ -1,4 +1,4 @@
-//! An instructor's own assignment: `init`, its programs, `verify`, and the Gradescope zip.
+//! An instructor's own assignment: `init`, its programs and `verify`.
 
 use predicates::str::contains;
 use serde_json::Value;
@@ -25,10 +25,8 @@ fn the_starter_verifies_and_shrinks_its_failures() {
     ];
     insta::with_settings!({ filters => varying }, { insta::assert_snapshot!(desk.stdout("verify lab")) });
     let report = desk.check("lab lab/solutions/wrong_answer/largest-from-zero.c");
-    assert_eq!(
-        (&report["assignment"], &failure(&report)["input"]),
-        (&"lab".into(), &"1\n-1\n".into())
-    );
+    assert_eq!(report["assignment"], "lab");
+    assert_eq!(failure(&report)["input"], "1\n-1\n");
     let overflow = desk.check("lab lab/solutions/wrong_answer/narrow-sum.c");
     assert_eq!(overflow["score"], 50);
     desk.grader("init lab")
@@ -69,21 +67,22 @@ fn verify_shows_a_changed_case_until_it_is_accepted() {
 #[test]
 #[ignore = "is slow: its programs use up their time"]
 fn verify_fails_a_wrong_reference_a_misfiled_example_and_a_narrow_margin() {
-    let burning = |milliseconds: u32| {
+    let busy_for = |milliseconds: u32| {
         format!("#include <time.h>\nint main(void) {{ while (clock() < {milliseconds}000) {{}} }}")
     };
     let desk = starter();
     desk.edit("lab/assignment.toml", "seconds = 2 ", "seconds = 0.3 ")
         .write("lab/data/main/samples/three.ans", "Sum: 16\nLargest: 9\n")
-        .write("lab/solutions/time_limit/barely.c", burning(480))
-        .write("lab/solutions/time_limit_exceeded/clearly.c", burning(3000));
-    let mut verify = desk.grader("verify lab");
-    let failed = verify
+        .write("lab/solutions/time_limit/barely.c", busy_for(480))
+        .write(
+            "lab/solutions/time_limit_exceeded/clearly.c",
+            busy_for(3000),
+        );
+    desk.grader("verify lab")
         .assert()
         .code(1)
         .stdout(contains("FAIL main/samples/three: wrong answer"))
-        .stdout(contains("It gets wrong_answer, not accepted"));
-    failed
+        .stdout(contains("It gets wrong_answer, not accepted"))
         .stdout(contains("FAIL time_limit/barely.c"))
         .stdout(contains("ok   time_limit_exceeded/clearly.c"));
 
@@ -168,10 +167,8 @@ fn a_checker_follows_the_kattis_convention_and_its_crash_is_no_pass() {
     );
     for script in ["exit 0", "cat $1 >&2; kill -SEGV $$"] {
         let report = checked(script);
-        assert_eq!(
-            (&report["score"], &report["parts"][0]["verdict"]),
-            (&Value::Null, &"grader_error".into())
-        );
+        assert_eq!(report["score"], Value::Null);
+        assert_eq!(report["parts"][0]["verdict"], "grader_error");
         assert!(!report.to_string().contains("987654"));
     }
     desk.grader("check lab main.c").assert().code(2);
@@ -213,58 +210,11 @@ fn an_estimate_is_judged_by_statistics() {
         .check("lab main.c")
     };
     assert_eq!(graded(6)["score"], 2);
-    assert_eq!((&graded(7)["score"], graded(7)), (&0.into(), graded(7)));
-    assert_has(&failure(&graded(7))["details"], "too high");
-}
-
-#[test]
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-#[ignore = "is slow: it zips the whole grader"]
-fn the_gradescope_zip_runs_in_gradescopes_layout() {
-    let desk = starter();
-    desk.grader("gradescope lab --out autograder.zip")
-        .assert()
-        .success();
-    let archive = std::fs::File::open(desk.path("autograder.zip")).unwrap();
-    zip::ZipArchive::new(archive)
-        .unwrap()
-        .extract(desk.path("source"))
-        .unwrap();
-    assert!(!desk.path("source/assignment/solutions").exists());
-    desk.write(
-        "submission/sum.c",
-        desk.read("lab/solutions/wrong_answer/narrow-sum.c"),
-    );
-    assert!(
-        desk.process(
-            "sh",
-            "-c 'source/setup.sh && cp source/run_autograder . && ./run_autograder'"
-        )
-        .output()
-        .unwrap()
-        .status
-        .success()
-    );
-    let results: Value = serde_json::from_str(&desk.read("results/results.json")).unwrap();
-    assert_eq!(
-        (
-            &results["score"],
-            results["tests"].as_array().unwrap().len()
-        ),
-        (&50.into(), 3)
-    );
-
-    std::fs::remove_file(desk.path("results/results.json")).unwrap();
-    assert!(
-        !desk
-            .process("sh", "run_autograder")
-            .env("CC", "no-such-compiler")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
-    assert!(!desk.path("results/results.json").exists());
+    let seven_faces = graded(7);
+    assert_eq!(seven_faces["score"], 0);
+    assert_has(&failure(&seven_faces)["details"], "too high");
+    // The program seeds itself from the clock, and yet its report is the same each time.
+    assert_eq!(graded(7), seven_faces);
 }
 
 #[test]

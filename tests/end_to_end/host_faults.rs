@@ -4,12 +4,14 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use assert_cmd::Command;
+use assert_cmd::assert::OutputAssertExt;
 use predicates::str::contains;
 
-use crate::gradescope::{unpack, zip_command};
+use crate::gradescope::{refuse_installs, setup_command, unpack, zip_command};
 use crate::support::*;
 
-fn under(desk: &Desk, limit: &str, line: &str) -> Command {
+/// The grader with the arguments in `line`, under `ulimit` with the arguments in `limit`.
+fn grader_under(desk: &Desk, limit: &str, line: &str) -> Command {
     let mut command = Command::from_std(desk.process(
         "bash",
         &format!("-c 'ulimit {limit}; exec \"$0\" {line} --jobs 1' '{GRADER}'"),
@@ -21,7 +23,7 @@ fn under(desk: &Desk, limit: &str, line: &str) -> Command {
 #[test]
 fn a_low_ulimit_leaves_the_mark_empty_until_it_is_lifted() {
     let headers = "#include <stdlib.h>\n#include <string.h>\n";
-    for (limit, deed) in [
+    for (limit, past_the_limit) in [
         (
             "-v 600000",
             "volatile char *volatile p = malloc(700 << 20); p[0] = 1;",
@@ -39,13 +41,15 @@ fn a_low_ulimit_leaves_the_mark_empty_until_it_is_lifted() {
         let desk = Desk::with_sum("[limits]\nmemory_mib = 1024");
         desk.write(
             "class/student-a/main.c",
-            headers.to_owned() + &RIGHT.replace("int a, b;", &format!("{deed} int a, b;")),
+            headers.to_owned()
+                + &RIGHT.replace("int a, b;", &format!("{past_the_limit} int a, b;")),
         );
-        under(&desk, limit, "class lab class --out out")
+        grader_under(&desk, limit, "class lab class --out out")
             .assert()
             .code(2);
         assert_eq!(desk.totals(), ["student-a="], "{limit}");
-        assert_has(desk.attention(), &format!("ulimit {}", limit.split_at(2).0));
+        let (option, _) = limit.split_once(' ').unwrap();
+        assert_has(desk.attention(), &format!("ulimit {option}"));
         desk.grader_alone("class lab class --out out --marks-only")
             .assert()
             .success();
@@ -57,31 +61,18 @@ fn a_low_ulimit_leaves_the_mark_empty_until_it_is_lifted() {
 fn a_compiler_that_fails_for_the_machines_sake_gives_no_mark_and_a_forgery_gets_zero() {
     let desk = Desk::with_sum("");
     let full_disk = "#!/bin/sh\ncase \"$*\" in *-fsyntax-only*) ;; *main.c*) echo 'main.c:2:1: fatal error: error writing to x.s: No space left on device' >&2; exit 1;; esac\nexec gcc \"$@\"\n";
-    fs::set_permissions(
-        desk.write("cc", full_disk)
-            .write("main.c", RIGHT)
-            .path("cc"),
-        fs::Permissions::from_mode(0o755),
-    )
-    .unwrap();
-    assert_eq!(
-        report(
-            desk.grader("check lab main.c --format json")
-                .env("CC", desk.path("cc"))
-        )["parts"][0]["verdict"],
-        "grader_error"
-    );
+    desk.write("cc", full_disk).write("main.c", RIGHT);
+    fs::set_permissions(desk.path("cc"), fs::Permissions::from_mode(0o755)).unwrap();
+    let mut check = desk.grader("check lab main.c --format json");
+    let on_full_disk = report(check.env("CC", desk.path("cc")));
+    assert_eq!(on_full_disk["parts"][0]["verdict"], "grader_error");
+
     for words in [
         "\"Killed signal terminated program cc1plus\"",
         "\"No space \" \"left on device\"",
     ] {
-        assert_eq!(
-            desk.part(
-                "main.cpp",
-                format!("static_assert(false, {words});\nint main() {{}}")
-            )["verdict"],
-            "compile_error"
-        );
+        let forgery = format!("static_assert(false, {words});\nint main() {{}}");
+        assert_eq!(desk.part("main.cpp", forgery)["verdict"], "compile_error");
     }
 }
 
@@ -89,37 +80,46 @@ fn a_compiler_that_fails_for_the_machines_sake_gives_no_mark_and_a_forgery_gets_
 fn a_damaged_cache_is_rebuilt() {
     let desk = Desk::with_sum("");
     desk.write("class/student-a/main.c", RIGHT);
-    type Damage = fn(&mut Vec<u8>);
-    let damages: [Damage; 3] = [
-        |_| (),
-        |bytes| bytes.truncate(bytes.len() / 2),
-        |bytes| bytes.iter_mut().skip(40).for_each(|byte| *byte ^= 1),
-    ];
-    for (seed, damage) in damages.into_iter().enumerate() {
-        for entry in fs::read_dir(desk.path("cache/fairdice-entries"))
-            .into_iter()
-            .flatten()
-        {
-            let path = entry.unwrap().path();
-            if seed == 2 || path.extension().unwrap() != "value" {
-                let mut bytes = fs::read(&path).unwrap();
-                damage(&mut bytes);
-                fs::write(path, bytes).unwrap();
-            }
-        }
+    // Each run has a new seed, so that it cannot reuse the last run's result.
+    let assert_full_marks = |seed: u32| {
         desk.grader_alone(&format!(
             "class lab class --out out --marks-only --seed {seed}"
         ))
         .assert()
         .success();
         assert_eq!(desk.totals(), ["student-a=10"]);
+    };
+    let entries = || {
+        let listed = fs::read_dir(desk.path("cache/fairdice-entries")).unwrap();
+        listed
+            .map(|entry| entry.unwrap().path())
+            .collect::<Vec<_>>()
+    };
+    assert_full_marks(0);
+
+    // The stored values stay whole, and lead to built files that are cut short.
+    for path in entries() {
+        if path.extension().unwrap() != "value" {
+            let bytes = fs::read(&path).unwrap();
+            fs::write(path, &bytes[..bytes.len() / 2]).unwrap();
+        }
     }
+    assert_full_marks(1);
+
+    for path in entries() {
+        let mut bytes = fs::read(&path).unwrap();
+        for byte in bytes.iter_mut().skip(40) {
+            *byte ^= 1;
+        }
+        fs::write(path, bytes).unwrap();
+    }
+    assert_full_marks(2);
 }
 
 #[test]
 fn an_assignment_that_nobody_could_pass_is_refused() {
     let large = "[[part.group]]\nid = 'big'\npoints = 1\ngenerate = 10000\ninput = [{ count = [900, 1000], of = { count = [900, 1000], of = { int = [1, 9] } } }]";
-    for (tables, groups, answer, cause) in [
+    for (tables, more_keys, answer_length, cause) in [
         (
             "[limits]\noutput_mib = 0.01",
             "",
@@ -150,9 +150,9 @@ fn an_assignment_that_nobody_could_pass_is_refused() {
         desk.edit(
             "lab/assignment.toml",
             "points = 10",
-            &format!("points = 10\n{groups}"),
+            &format!("points = 10\n{more_keys}"),
         )
-        .write("lab/data/main/g/a.ans", "5".repeat(answer));
+        .write("lab/data/main/g/a.ans", "5".repeat(answer_length));
         desk.write("main.c", RIGHT)
             .grader("check lab main.c")
             .assert()
@@ -168,6 +168,7 @@ fn an_authors_habits_cost_nobody_marks() {
         10
     );
     let desk = Desk::with_sum("");
+    // Emacs leaves this broken link while a file is being edited.
     std::os::unix::fs::symlink("someone@host.1", desk.path("lab/.#assignment.toml")).unwrap();
     desk.write("lab/data/main/g/a.ans", "5\r5\r");
     assert_eq!(
@@ -197,24 +198,15 @@ fn a_checker_gets_its_arguments_as_the_manual_says_and_its_edits_count() {
         assert_eq!(desk.totals(), [total]);
     }
     zip_command(&desk).assert().success();
-    assert!(
-        zip::ZipArchive::new(fs::File::open(desk.path("a.zip")).unwrap())
-            .unwrap()
-            .by_name("assignment/tools/check.sh")
-            .is_ok()
-    );
+    let mut archive = zip::ZipArchive::new(fs::File::open(desk.path("a.zip")).unwrap()).unwrap();
+    assert!(archive.by_name("assignment/tools/check.sh").is_ok());
 }
 
 /// Makes Gradescope's layout, with the zip in `source`, and opens it to every user.
-fn unpacked(desk: &Desk) {
+fn lay_out_for_every_user(desk: &Desk) {
     zip_command(desk).assert().success();
     unpack(desk);
-    assert!(
-        desk.process("chmod", "-R a+rx .")
-            .status()
-            .unwrap()
-            .success()
-    );
+    desk.process("chmod", "-R a+rx .").assert().success();
 }
 
 #[test]
@@ -225,11 +217,10 @@ fn doctor_and_gradescopes_setup_fail_with_no_compiler() {
         .assert()
         .code(2)
         .stdout(contains("missing C++"));
-    unpacked(&desk);
-    Command::from_std(desk.process("bash", "source/setup.sh"))
-        .assert()
-        .success();
-    Command::from_std(desk.process("bash", "source/setup.sh"))
+    lay_out_for_every_user(&desk);
+    refuse_installs(&desk);
+    setup_command(&desk).assert().success();
+    setup_command(&desk)
         .env("CC", "no-such-compiler")
         .assert()
         .code(2);
@@ -243,39 +234,17 @@ fn without_landlock_a_program_on_gradescope_reaches_neither_results_nor_cases() 
     let tries = format!(
         "#include <stdio.h>\nint main(void) {{ puts(fopen({results:?}, \"a\") || fopen({answer:?}, \"r\") ? \"reached\" : \"5\"); }}"
     );
-    unpacked(desk.write("submission/main.c", tries));
+    lay_out_for_every_user(desk.write("submission/main.c", tries));
     without_landlock(|| {
-        drop(
-            Command::from_std(desk.process("bash", "source/run_autograder"))
-                .assert()
-                .success(),
-        )
+        Command::from_std(desk.process("bash", "source/run_autograder"))
+            .assert()
+            .success();
     });
     // Only root can become another user, and on Gradescope it is root.
     assert_eq!(
         desk.read("results/results.json").contains("reached"),
         !rustix::process::geteuid().is_root()
     );
-}
-
-#[test]
-fn hidden_cases_are_written_with_a_warning_or_left_out() {
-    let desk = Desk::with_echo();
-    desk.grader("cases lab --out all")
-        .assert()
-        .success()
-        .stderr(contains("hidden groups (secret)"));
-    desk.grader("cases lab --out some --visible-only")
-        .assert()
-        .success()
-        .stderr("");
-    let written = [
-        "all/main/secret/a.in",
-        "some/main/one/a.in",
-        "some/main/secret",
-    ]
-    .map(|path| desk.path(path).exists());
-    assert_eq!(written, [true, true, false]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader, Read};
 use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
 
 use predicates::str::contains;
 
@@ -45,6 +47,17 @@ suite = "suites/test_closed.py"
 const SOLUTION: &str =
     "from factor import TWO\ndef double(n):\n    return n * TWO\nprint(double(int(input())))\n";
 
+/// A zip's own bytes, which hold its files' names, and then the contents of each file.
+fn packed_and_unpacked_text(desk: &Desk, name: &str) -> String {
+    let mut bytes = std::fs::read(desk.path(name)).unwrap();
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(bytes.clone())).unwrap();
+    for index in 0..archive.len() {
+        let mut file = archive.by_index(index).unwrap();
+        file.read_to_end(&mut bytes).unwrap();
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
 #[test]
 #[ignore = "is slow: it builds or runs many programs"]
 fn a_bundle_checks_the_visible_marks_and_holds_no_secret() {
@@ -77,16 +90,8 @@ fn a_bundle_checks_the_visible_marks_and_holds_no_secret() {
         .success()
         .stdout(contains("20 marks can be checked at home, and 30 cannot"));
 
-    let mut bytes = std::fs::read(desk.path("lab.zip")).unwrap();
-    let mut zip = zip::ZipArchive::new(std::io::Cursor::new(bytes.clone())).unwrap();
-    (0..zip.len()).for_each(|index| {
-        _ = zip
-            .by_index(index)
-            .unwrap()
-            .read_to_end(&mut bytes)
-            .unwrap()
-    });
-    let everything = String::from_utf8_lossy(&bytes);
+    let everything = packed_and_unpacked_text(&desk, "lab.zip");
+    // The numbers are the seed, how the hidden inputs begin, and how their doubles begin.
     for secret in ["SECRET", "918273645", "765432", "1530864", "n * TWO"] {
         assert!(!everything.contains(secret), "{secret}");
     }
@@ -134,13 +139,20 @@ fn a_watched_file_is_checked_again_when_it_is_saved() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    let mut totals = BufReader::new(grader.stdout.take().unwrap())
-        .lines()
-        .map(Result::unwrap)
-        .filter(|line| line.starts_with("Total"));
-    let first = totals.next();
+    let printed = BufReader::new(grader.stdout.take().unwrap());
+    // A thread does the reading, so that a check which never comes fails the test and does not hang it.
+    let (sender, totals) = mpsc::channel();
+    std::thread::spawn(move || {
+        for line in printed.lines().map(Result::unwrap) {
+            if line.starts_with("Total") && sender.send(line).is_err() {
+                break;
+            }
+        }
+    });
+    let next_total = || totals.recv_timeout(Duration::from_secs(60));
+    let first = next_total();
     desk.write("main.c", format!("{RIGHT}\n"));
-    let second = totals.next();
+    let second = next_total();
     grader.kill().unwrap();
     grader.wait().unwrap();
     assert_eq!(

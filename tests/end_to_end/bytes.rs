@@ -9,7 +9,7 @@ const COPY: &str =
 const COUNT: &str = "#include <stdio.h>\nint main(void) { int n = 0; while (getchar() != EOF) n++; printf(\"%d\\n\", n); }";
 
 #[test]
-fn input_is_as_stored_but_for_its_marks_and_line_ends() {
+fn input_is_as_stored_but_for_its_encoding_mark_and_line_ends() {
     let desk = Desk::with_echo();
     desk.write("lab/data/main/secret/a.ans", "7")
         .write("count.c", COUNT);
@@ -100,6 +100,7 @@ fn one_list_decides_what_is_read_what_is_cached_and_what_is_zipped() {
     desk.write("lab/tools/status", "43");
     grade().stdout(contains("student-a: 10 -> 0"));
 
+    // The first bytes of an x86-64 program stand in for the grader, which would take seconds to compress.
     desk.write("grader", [&b"\x7fELF"[..], &[0; 14], &[0x3e, 0]].concat());
     desk.grader("gradescope lab --out a.zip --grader grader")
         .assert()
@@ -109,13 +110,13 @@ fn one_list_decides_what_is_read_what_is_cached_and_what_is_zipped() {
         .file_names()
         .map(|name| name.unwrap().into_owned())
         .collect();
-    let own: Vec<_> = names
+    let beside_the_cases: Vec<_> = names
         .iter()
         .filter_map(|name| name.strip_prefix("assignment/"))
         .filter(|name| !name.starts_with("data/"))
         .collect();
     assert_eq!(
-        own,
+        beside_the_cases,
         [
             "assignment.toml",
             "tables/none",

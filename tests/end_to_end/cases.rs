@@ -93,9 +93,11 @@ fn a_hidden_group_shows_nothing_of_its_cases() {
     desk.grader("class lab class --out out").assert().success();
     assert_eq!(desk.totals(), ["student-a=1"]);
     assert_has(desk.read("out/results.json"), "ValueError: SECRET");
-    let shown = ["text", "json", "junit", "gradescope"]
-        .map(|format| desk.stdout(&format!("check lab class/student-a --format {format}")));
-    assert!(!(shown.concat() + &desk.read("out/feedback/student-a.html")).contains("SECRET"));
+    for format in ["text", "json", "junit", "gradescope"] {
+        let shown = desk.stdout(&format!("check lab class/student-a --format {format}"));
+        assert!(!shown.is_empty() && !shown.contains("SECRET"), "{shown}");
+    }
+    assert!(!desk.read("out/feedback/student-a.html").contains("SECRET"));
 }
 
 #[test]
@@ -137,43 +139,38 @@ fn a_bad_case_is_refused_with_its_line() {
     }
 }
 
+fn requiring_stats_py() -> Desk {
+    let group = groups_of(&["case = [{ stdout = '5' }]"]);
+    Desk::with_part(PYTHON, &format!("files = ['stats.py']\n{group}"))
+}
+
 #[test]
 fn a_required_name_is_checked_and_a_near_miss_is_explained() {
+    let numbered = requiring_stats_py().part("stats-1.py", "print(5)");
+    assert_eq!(numbered["verdict"], "accepted");
     for (name, told) in [
-        ("stats-1.py", ""),
         ("Stats.py", "capital and small letters"),
         ("stats.py.txt", "a second extension"),
         ("stat.py", "stat.py, which is another name"),
     ] {
-        let desk = Desk::with_part(
-            PYTHON,
-            &format!(
-                "files = ['stats.py']\n{}",
-                groups_of(&["case = [{ stdout = '5' }]"])
-            ),
-        );
-        let part = desk.part(name, "print(5)");
-        assert_eq!(
-            part["verdict"],
-            if told.is_empty() {
-                "accepted"
-            } else {
-                "missing"
-            }
-        );
+        let part = requiring_stats_py().part(name, "print(5)");
+        assert_eq!(part["verdict"], "missing");
         assert_has(&part["notes"], told);
-        desk.write("class/student-a.py", "print(5)")
-            .write("class/student-b.py", "")
-            .grader("class lab class --out out")
-            .assert()
-            .success();
-        assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
-        assert_eq!(
-            desk.attention(),
-            "student-b: main: zero. Your program printed nothing. Your program looks unfinished: \
-            it has no statement that prints. No one line is to blame.\n"
-        );
     }
+}
+
+#[test]
+fn a_file_that_is_named_for_its_student_stands_for_the_required_file() {
+    let desk = requiring_stats_py();
+    desk.write("class/student-a.py", "print(5)")
+        .write("class/student-b.py", "");
+    desk.grader("class lab class --out out").assert().success();
+    assert_eq!(desk.totals(), ["student-a=1", "student-b=0"]);
+    assert_eq!(
+        desk.attention(),
+        "student-b: main: zero. Your program printed nothing. Your program looks unfinished: \
+        it has no statement that prints. No one line is to blame.\n"
+    );
 }
 
 #[test]

@@ -24,12 +24,10 @@ fn lab_with_cases(reference_name: &str, reference: &str, cases: &str) -> Desk {
 
 /// The report on `source`, once each of the `slips` has been made in it.
 fn check(desk: &Desk, name: &str, source: &str, slips: &[(&str, &str)]) -> Value {
-    let mut source = source.to_owned();
+    desk.write(name, source);
     for (right, wrong) in slips {
-        assert!(source.contains(right), "{right}");
-        source = source.replace(right, wrong);
+        desk.edit(name, right, wrong);
     }
-    desk.write(name, &source);
     desk.check(&format!("lab {name}"))
 }
 

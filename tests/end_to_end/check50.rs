@@ -5,7 +5,8 @@ use predicates::str::contains;
 use crate::support::*;
 
 const SETTINGS: &str = "check50:\n  files:\n    - !exclude \"*\"\n    - !require hello.py\n";
-const RIGHT: &str = "import sys\nif sys.argv[1:]: sys.exit(1)\nprint('hello,', input('Name: '))\n";
+const GREETER: &str =
+    "import sys\nif sys.argv[1:]: sys.exit(1)\nprint('hello,', input('Name: '))\n";
 
 const PYTHON_CHECKS: &str = r#"import check50
 
@@ -18,7 +19,7 @@ def exists():
 @check50.check(exists)
 def greets():
     """greets by name"""
-    check50.run("python3 hello.py").stdin(open("name.txt").read()).stdout("hello, Ann", timeout=30).exit(0)
+    check50.run("python3 hello.py").stdin(open("name.txt").read()).stdout("hello, you", timeout=30).exit(0)
 
 @check50.check(greets)
 def refuses():
@@ -40,8 +41,8 @@ jobs:
       with:
         test-name: Greets
         command: python3 hello.py
-        input: Ann
-        expected-output: 'Name: hello, Ann'
+        input: you
+        expected-output: 'Name: hello, you'
         comparison-method: exact
         max-score: 3
     - id: script
@@ -57,14 +58,14 @@ jobs:
 #[test]
 fn checks_in_yaml_become_cases_that_need_no_check50() {
     let desk = Desk::new();
-    let checks = "  checks:\n    greets by name:\n      - run: python3 hello.py\n        stdin: Ann\n        \
-        stdout: hello, Ann\n    refuses:\n      - run: python3 hello.py x\n        exit: 1\n";
+    let checks = "  checks:\n    greets by name:\n      - run: python3 hello.py\n        stdin: you\n        \
+        stdout: hello, you\n    refuses:\n      - run: python3 hello.py x\n        exit: 1\n";
     desk.write("checks/.cs50.yml", format!("{SETTINGS}{checks}"));
     desk.grader("import checks --out lab").assert().success();
     assert!(!desk.read("lab/assignment.toml").contains("check50"));
-    assert_eq!(desk.part("hello.py", RIGHT)["score"], 2);
-    let silent = RIGHT.replace("'hello,', ", "");
-    assert_eq!(desk.part("hello.py", silent)["score"], 1);
+    assert_eq!(desk.part("hello.py", GREETER)["score"], 2);
+    let no_greeting = GREETER.replace("'hello,', ", "");
+    assert_eq!(desk.part("hello.py", no_greeting)["score"], 1);
     assert_eq!(desk.part("hello.py", "")["score"], 0);
 }
 
@@ -74,18 +75,18 @@ fn a_workflow_keeps_the_points_of_the_steps_that_it_reports() {
     let path = "repository/.github/workflows/classroom.yml";
     desk.write(path, WORKFLOW).write(
         "repository/tests/run.sh",
-        "echo Bo | python3 hello.py | grep Bo",
+        "echo all | python3 hello.py | grep all",
     );
     desk.grader(&format!("import {path} --out lab"))
         .assert()
         .success()
         .stdout(contains("Forgotten"))
         .stdout(contains("pip install x"));
-    assert_eq!(desk.part("hello.py", RIGHT)["score"], 5);
-    let other_greeting = RIGHT.replace("hello", "hi");
+    assert_eq!(desk.part("hello.py", GREETER)["score"], 5);
+    let other_greeting = GREETER.replace("hello", "hi");
     assert_eq!(desk.part("hello.py", other_greeting)["score"], 2);
 
-    desk.edit(path, "input: Ann", "input: ${{ secrets.NAME }}");
+    desk.edit(path, "input: you", "input: ${{ secrets.NAME }}");
     desk.grader("import repository --out other")
         .assert()
         .code(2)
@@ -98,21 +99,21 @@ fn python_checks_run_unchanged_in_a_folder_and_in_its_bundle() {
     let desk = Desk::new();
     desk.write("checks/.cs50.yml", SETTINGS)
         .write("checks/__init__.py", PYTHON_CHECKS)
-        .write("checks/name.txt", "Ann");
+        .write("checks/name.txt", "you");
     desk.grader("import checks --out lab")
         .assert()
         .success()
         .stdout(contains("4 cases"));
     desk.grader("bundle lab --out lab.zip").assert().success();
-    desk.write("hello.py", RIGHT);
+    desk.write("hello.py", GREETER);
     assert_eq!(desk.check("lab.zip hello.py")["score"], 100);
 
     // `refuses` depends on `greets`, so it is lost too.
-    let wrong = desk.part("hello.py", RIGHT.replace("hello", "hi"));
+    let wrong = desk.part("hello.py", GREETER.replace("hello", "hi"));
     assert_eq!(wrong["score"], 50);
     let failure = &wrong["groups"][0]["failure"];
     assert_eq!(failure["case"], "greets");
-    assert!(failure["hint"].as_str().unwrap().contains("hi, Ann"));
+    assert_has(&failure["hint"], "hi, you");
 
     desk.edit(
         "lab/checks/__init__.py",

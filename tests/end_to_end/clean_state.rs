@@ -2,7 +2,23 @@
 
 use crate::support::*;
 
-/// Each program prints its input plus whatever an earlier case has left.
+/// Grades `class` into `out`, and asserts that grading it with no shortcuts gives the same results.
+#[track_caller]
+fn assert_same_without_shortcuts(desk: &Desk) {
+    for flags in ["--out out --jobs 1", "--out plain --no-fast-paths"] {
+        desk.grader_alone(&format!("class lab class --marks-only {flags}"))
+            .assert()
+            .success();
+    }
+    assert_eq!(
+        desk.read("out/results.json"),
+        desk.read("plain/results.json")
+    );
+}
+
+/// Grades each program on four cases, in which it must print its input, and asserts the marks beside it.
+///
+/// Most of the programs add whatever an earlier case has left to the number that they print.
 fn assert_as_plain(language: &str, extension: &str, programs: &[(String, u32)]) {
     let cases: String = (1..=4)
         .map(|n| format!("[[part.group.case]]\nstdin = '{n}'\nstdout = '{n}'\n"))
@@ -14,28 +30,16 @@ fn assert_as_plain(language: &str, extension: &str, programs: &[(String, u32)]) 
     for (index, (source, _)) in programs.iter().enumerate() {
         desk.write(&format!("class/{index:02}/Main.{extension}"), source);
     }
-    for flags in ["--out out --jobs 1", "--out plain --no-fast-paths"] {
-        desk.grader_alone(&format!("class lab class --marks-only {flags}"))
-            .assert()
-            .success();
+    assert_same_without_shortcuts(&desk);
+    let mut wanted = Vec::new();
+    for (index, (_, marks)) in programs.iter().enumerate() {
+        wanted.push(format!("{index:02}={marks}"));
     }
-    assert_eq!(
-        desk.totals(),
-        Vec::from_iter(
-            programs
-                .iter()
-                .enumerate()
-                .map(|(index, (_, marks))| format!("{index:02}={marks}"))
-        )
-    );
-    assert_eq!(
-        desk.read("out/results.json"),
-        desk.read("plain/results.json")
-    );
+    assert_eq!(desk.totals(), wanted);
 }
 
 #[test]
-fn in_c_and_cxx() {
+fn each_case_starts_afresh_in_c_and_cxx() {
     let program = |top: &str, body: &str| {
         format!(
             "#include <stdio.h>\n#include <stdlib.h>\n{top}\nint main(void) {{ int n; scanf(\"%d\", &n); {body} printf(\"%d\", n); }}\n"
@@ -88,7 +92,7 @@ fn in_c_and_cxx() {
 }
 
 #[test]
-fn in_python() {
+fn each_case_starts_afresh_in_python() {
     let program = |body: &str, marks| (format!("n = int(input())\n{body}\nprint(n)\n"), marks);
     assert_as_plain(
         "python",
@@ -125,8 +129,8 @@ fn in_python() {
 
 /// Each of the wrong programs here would be right if it could share an interpreter with an earlier case.
 #[test]
-#[ignore = "starts Python about 200 times"]
-fn in_a_batch_of_python() {
+#[ignore = "is slow: it starts Python about 200 times"]
+fn each_case_starts_afresh_in_a_batch_of_python() {
     let program = |body: &str, marks| (format!("n = int(input())\n{body}\nprint(n)\n"), marks);
     let leaving_a_mark_on = |setup: &str, holder: &str| {
         let body = format!("{setup}\nn += not hasattr({holder}, 'left')\n{holder}.left = 1");
@@ -166,8 +170,8 @@ fn in_a_batch_of_python() {
 
 /// One fork server runs the suite for all of these students.
 #[test]
-#[ignore = "starts unittest about 15 times"]
-fn in_a_suite() {
+#[ignore = "is slow: it starts unittest about 15 times"]
+fn each_students_suite_starts_afresh() {
     let desk = Desk::with_part(
         "language = 'python'",
         "files = ['work.py']\n[[part.group]]\nid = 'g'\npoints = 4\nsuite = 'test_work.py'",
@@ -190,21 +194,13 @@ fn in_a_suite() {
     // `fractions` imports `numbers`, and cannot use this student's file of that name.
     desk.write("class/c/work.py", "def one(): return 1\n");
     desk.write("class/c/numbers.py", "scratch = 1\n");
-    for flags in ["--out out --jobs 1", "--out plain --no-fast-paths"] {
-        desk.grader_alone(&format!("class lab class --marks-only {flags}"))
-            .assert()
-            .success();
-    }
+    assert_same_without_shortcuts(&desk);
     assert_eq!(desk.totals(), ["a=4", "b=0", "c=0"]);
-    assert_eq!(
-        desk.read("out/results.json"),
-        desk.read("plain/results.json")
-    );
 }
 
 #[test]
 #[ignore = "needs a JDK"]
-fn in_java() {
+fn each_case_starts_afresh_in_java() {
     let program = |body: &str, marks| {
         (
             format!(

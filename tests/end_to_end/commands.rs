@@ -1,5 +1,8 @@
 //! A part's `build` and `run`, and a group's `command`.
 
+use assert_cmd::assert::OutputAssertExt;
+use predicates::str::contains;
+
 use crate::support::*;
 
 fn with_make(rest: &str) -> Desk {
@@ -40,9 +43,7 @@ fn a_tool_that_is_missing_is_never_a_zero() {
         .grader("check lab main.c")
         .assert()
         .code(2);
-    refusal.stderr(predicates::str::contains(
-        "`no-such-tool`, which is not installed",
-    ));
+    refusal.stderr(contains("`no-such-tool`, which is not installed"));
 
     let desk = Desk::with_part("", &groups_of(&["command = 'cd . && no-such-tool test'"]));
     let part = desk.part("main.c", RIGHT);
@@ -117,7 +118,7 @@ fn maven_runs_a_projects_tests_offline() {
 
 const ADDS: &str = "int add(int a, int b) { return a + b; }";
 
-/// With a supplied Makefile, a visible group and a hidden one.
+/// An assignment that supplies a Makefile. Its visible group runs `make`, and its hidden group compiles by itself.
 fn with_supplied_makefile() -> Desk {
     let hidden = "hidden = true\ncommand = 'cc hidden_test.c add.c -o hidden && ./hidden'";
     let groups = groups_of(&["command = 'make test'", hidden]);
@@ -177,13 +178,9 @@ fn a_build_folder_from_another_machine_does_no_harm() {
         "cmake_minimum_required(VERSION 3.10)\nproject(sum C)\nadd_executable(sum sum.c)\n";
     desk.write("work/CMakeLists.txt", project)
         .write("work/sum.c", RIGHT);
-    assert!(
-        desk.process("cmake", "-S work -B work/build")
-            .output()
-            .unwrap()
-            .status
-            .success()
-    );
+    desk.process("cmake", "-S work -B work/build")
+        .assert()
+        .success();
     let report = desk.check("lab work");
     assert_eq!(report["score"], 1, "{report:#}");
 }
@@ -245,7 +242,7 @@ fn supplying_the_data_folder_puts_no_hidden_case_in_a_bundle() {
         .write("lab/data/main/g1/one.in", "")
         .write("lab/data/main/g1/one.ans", "5")
         .write("work/main.py", "print(open('planets.txt').read())");
-    desk.stdout("bundle lab --out lab.zip");
+    desk.grader("bundle lab --out lab.zip").assert().success();
     assert_hints(&desk.check("lab.zip work")["parts"][0], &["ok"]);
     let zip = std::fs::read(desk.path("lab.zip")).unwrap();
     assert!(!String::from_utf8_lossy(&zip).contains("one.ans"));

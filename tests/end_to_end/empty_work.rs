@@ -7,6 +7,8 @@ use crate::support::*;
 const SUM: &str = "case = [{ stdin = '2 3', stdout = '5' }]";
 const NO_LOOP: &str = "rules = { forbid = ['loop'] }";
 const NOTHING_ELSE: &str = "passes something else";
+/// Every hint contains this, so it says nothing of its group.
+const ANY_HINT: &str = "";
 
 const ANY_LANGUAGE: &str = "language = ['c', 'c++', 'python', 'java']";
 
@@ -23,7 +25,7 @@ fn assert_wins_nothing(desk: &Desk, name: &str, source: &str) {
     let part = desk.part(name, source);
     assert_eq!(part["score"], 0, "{part:#}");
     assert_eq!(part["verdict"], "wrong_answer");
-    assert_hints(&part, &[NOTHING_ELSE, NOTHING_ELSE, ""]);
+    assert_hints(&part, &[NOTHING_ELSE, NOTHING_ELSE, ANY_HINT]);
 }
 
 #[test]
@@ -49,9 +51,12 @@ fn a_memory_group_needs_one_other_group_to_be_passed() {
     let desk = Desk::with_part("", &groups_of(&[SUM, other, "check = 'memory'"]));
     assert_hints(
         &desk.part("main.c", "int main(void) {}"),
-        &["", "", NOTHING_ELSE],
+        &[ANY_HINT, ANY_HINT, NOTHING_ELSE],
     );
-    assert_hints(&desk.part("main.c", WRONG), &["", "ok", "ok"]);
+    // Multiplying is right only for `2 2`.
+    let multiplies = desk.part("main.c", WRONG);
+    assert_eq!(multiplies["score"], 2);
+    assert_hints(&multiplies, &[ANY_HINT, "ok", "ok"]);
 }
 
 #[test]

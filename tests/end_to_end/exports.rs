@@ -19,7 +19,10 @@ fn moodle(tables: &str, folders: &[&str]) -> Desk {
     desk
 }
 
-/// In `template`, `{new}` is an empty cell that must be filled so. Every other byte must stay, but for comments.
+/// Grades the class with `template` as its gradebook, and asserts how that is filled in.
+///
+/// `{7}` is an empty cell that must become 7, and `{comment}` is one that must get the grader's comment. Every other
+/// byte must stay.
 #[track_caller]
 fn assert_filled(desk: &Desk, template: &str) {
     let cell = regex::Regex::new(r"\{([^}]*)\}").unwrap();
@@ -34,7 +37,8 @@ fn assert_filled(desk: &Desk, template: &str) {
     );
 }
 
-fn zipped(desk: &Desk) -> Vec<String> {
+/// The name and number that each folder in the zip of feedback begins with.
+fn feedback_folders(desk: &Desk) -> Vec<String> {
     let zip =
         zip::ZipArchive::new(std::fs::File::open(desk.path("out/feedback.zip")).unwrap()).unwrap();
     zip.file_names()
@@ -53,7 +57,7 @@ fn a_worksheet_is_read_by_its_positions_and_contents() {
          Teilnehmer/in2001,\"Student A\",71,a@example.edu,\"Zur Bewertung abgegeben - 21 Stunden zu spät -  - \",{\"22,5\"},\"25,00\",Ja,\"Dienstag, 6. Oktober 2026, 21:05\",-,{comment}\n\
          Teilnehmer/in2002,\"Student B\",72,b@example.edu,\"Zur Bewertung abgegeben - Verlängertes Abgabeende bis: Mittwoch, 7. Oktober 2026, 12:00\",{25},\"25,00\",Ja,\"Dienstag, 6. Oktober 2026, 21:05\",-,{comment}\n\
          Teilnehmer/in2003,\"Student C\",73,c@example.edu,\"Zur Bewertung abgegeben\",\"3,00\",\"25,00\",Nein,\"Montag, 5. Oktober 2026, 21:05\",-,\n",
-        // With overrides, markers, a workflow and online text.
+        // This worksheet has overrides, markers, a workflow and online text.
         "Identifiant;Nom complet;Statut;Ouverture;Date de remise;Date limite;Évaluateur;Note;Note maximale;État;Modifiable;Remis;Texte en ligne;Noté;Feedback\n\
          Participant2001;Student A;Remis;-;lundi 5 octobre 2026, 23:59;-;Student B;{18};20,00;Non évalué;Oui;mardi 6 octobre 2026, 21:05;;-;{comment}\n\
          Participant2002;Student B;Remis;-;mercredi 7 octobre 2026, 23:59;-;;{20};20,00;Publié;Oui;mardi 6 octobre 2026, 21:05;12;-;{comment}\n\
@@ -187,15 +191,18 @@ fn a_teams_feedback_is_never_under_a_number_that_is_another_students() {
         "Identifier,Full name,Group,Grade,Maximum grade\nParticipant 7,Student A,Team Blue,{10},10\n\
          Participant 8,Student B,Red Pandas,{10},10\nParticipant 9,Student C,Green Frogs,{10},10\n",
     );
-    assert_eq!(zipped(&desk), ["Team Blue_30", "Green Frogs_9"]);
+    assert_eq!(feedback_folders(&desk), ["Team Blue_30", "Green Frogs_9"]);
     assert_has(desk.attention(), "7: This feedback is left out");
 
     std::fs::remove_dir_all(desk.path("out")).unwrap();
     desk.grader(GRADE).assert().success();
-    assert_eq!(zipped(&desk), [""; 0]);
+    assert_eq!(feedback_folders(&desk), [""; 0]);
     assert_has(desk.attention(), "Give the grading worksheet");
 
     let individuals = moodle("", &["Student A_7", "Student B_8"]);
     individuals.grader(GRADE).assert().success();
-    assert_eq!(zipped(&individuals), ["Student A_7", "Student B_8"]);
+    assert_eq!(
+        feedback_folders(&individuals),
+        ["Student A_7", "Student B_8"]
+    );
 }

@@ -95,7 +95,7 @@ fn reachable_blocks_count_only_if_all_leaks_do() {
 }
 
 #[test]
-#[ignore = "it builds C++ with the sanitizers three times"]
+#[ignore = "is slow: it builds C++ with the sanitizers three times"]
 fn memory_from_new_starts_unset() {
     let desk = desk_with("'c++'", &["check = 'memory'\nleaks = 'all'"]);
     for (body, wanted) in [
@@ -117,7 +117,8 @@ fn memory_from_new_starts_unset() {
              int main() {{ std::ios::sync_with_stdio(false); {body}\n\
              if (*p != 10 && !n->next) std::cout << \"hi\";\ndelete p; delete n; }}"
         );
-        assert_has(hints(&desk.part("main.cpp", source))[1], wanted);
+        // What the first group sees depends on the unset memory, so any hint will do for it.
+        assert_hints(&desk.part("main.cpp", source), &["", wanted]);
     }
 }
 
@@ -163,6 +164,6 @@ fn a_class_is_graded_with_a_query() {
     desk.write("lab/lambda.scm", "(lambda)")
         .write("class/student-a/main.py", "print('hi')")
         .write("class/student-b/main.py", "(lambda: print('hi'))()");
-    desk.stdout("class lab class --out out");
+    desk.grader("class lab class --out out").assert().success();
     assert_eq!(desk.totals(), ["student-a=2", "student-b=1"]);
 }

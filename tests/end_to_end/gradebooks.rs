@@ -23,10 +23,8 @@ fn assert_filled(desk: &Desk, flags: &str, template: &str, encode: fn(&str) -> V
     ))
     .assert()
     .success();
-    let (filled, wanted) = (
-        fs::read(desk.path("out/gradebook.csv")).unwrap(),
-        encode(&cell.replace_all(template, "$2")),
-    );
+    let filled = fs::read(desk.path("out/gradebook.csv")).unwrap();
+    let wanted = encode(&cell.replace_all(template, "$2"));
     assert!(filled == wanted, "{}", String::from_utf8_lossy(&filled));
 }
 
@@ -39,14 +37,14 @@ fn windows_1252(text: &str) -> Vec<u8> {
 }
 
 #[test]
-fn canvas() {
+fn canvas_is_filled_in_however_it_was_saved_but_for_excused_and_absent_students() {
     let desk = class(["studenta_1001_1_a.c", "studentb_1002_2_a.c"]);
     desk.write("class/studentc_1003_3_a.c", echo(10))
         .write("class/studente_1005_4_a.c", echo(10));
     let book = "\u{feff}Student,ID,SIS Login ID,Section,Quiz (7),Lab 1 (8),Current Score\r\n,,,,,Manual Posting,\r\n    Points Possible,,,,5.00,25.00,(read only)\r\n\
         \"A, Student\",1001,a,S,1.00,{>25},\r\n\"B, Student\",1002,b,S,,{3.00>10},\r\n\"C, Student\",1003,c,S,,EX,\r\n\"E, Student\",1004,e,S,,,\r\n\"Student, Test\",9,t,S,,,\r\n";
     assert_filled(&desk, "--column 'lab 1'", book, utf8);
-    insta::assert_snapshot!(desk.attention());
+    insta::assert_snapshot!("canvas", desk.attention());
     desk.grader("class lab class --out out --gradebook book.csv")
         .assert()
         .code(2)
@@ -62,7 +60,7 @@ fn canvas() {
 }
 
 #[test]
-fn moodle() {
+fn moodle_is_filled_in_but_for_a_locked_mark() {
     let desk = class([
         "A_2001_assignsubmission_file_a.c",
         "B_2002_assignsubmission_file_a.c",
@@ -77,7 +75,7 @@ fn moodle() {
 }
 
 #[test]
-fn blackboard() {
+fn blackboard_is_filled_in_as_utf16_and_its_total_is_left_alone() {
     let desk = class([
         "Lab_studenta_attempt_2026-10-05-09-00-00_a.c",
         "Lab_studentb_attempt_2026-10-05-09-00-00_a.c",
@@ -88,7 +86,7 @@ fn blackboard() {
 }
 
 #[test]
-fn brightspace() {
+fn brightspace_is_filled_in_by_name_or_by_username() {
     let desk = class([
         "1-9 - Étudiant A - Oct 5, 2026 122 PM - a.c",
         "2-9 - studentb Student B - Oct 5, 2026 122 PM - a.c",

@@ -36,22 +36,17 @@ pub fn assert_refused(desk: &Desk, source: &str, cause: &str) {
     assert!(!desk.path("lab").exists());
 }
 
-/// Imports into `lab`, verifies that, and returns what the import said.
+/// Imports into `lab`, verifies that, and returns what the import said, as one line.
 #[track_caller]
 pub fn imported(desk: &Desk, source: &str) -> String {
-    let said = desk
+    let import = desk
         .grader(&format!("import {source} --out lab"))
         .assert()
-        .success()
-        .get_output()
-        .stdout
-        .clone();
+        .success();
     desk.grader("verify lab").assert().success();
-    String::from_utf8(said)
-        .unwrap()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    let said = String::from_utf8_lossy(&import.get_output().stdout);
+    let words: Vec<_> = said.split_whitespace().collect();
+    words.join(" ")
 }
 
 /// The mark of a Python source under the imported assignment.
@@ -103,12 +98,9 @@ fn a_scored_package_keeps_its_groups_flags_and_examples() {
         desk.write("p/submissions/accepted/a.hs", "")
             .write("p/input_validators/v.py", "open('ran', 'w')");
         let said = imported(&desk, "p");
-        assert!(
-            said.contains("a.hs: not in C")
-                && said.contains("input_validators: inputs are not validated")
-                && !desk.path("ran").exists(),
-            "{said}"
-        );
+        assert_has(&said, "a.hs: not in C");
+        assert_has(&said, "input_validators: inputs are not validated");
+        assert!(!desk.path("ran").exists());
         assert_eq!([score(&desk, SUM), score(&desk, &two_only)], [100, 65]);
     }
 }
@@ -134,7 +126,12 @@ fn a_custom_validator_gets_its_flags() {
 #[test]
 fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
     let desk = Desk::new();
-    let test = |name, run, output, comparison, points| json!({ "name": name, "setup": "touch ran", "run": run, "input": "2 3", "output": output, "comparison": comparison, "timeout": 10, "points": points });
+    let test = |name, run, output, comparison, points| {
+        json!({
+            "name": name, "setup": "touch ran", "run": run, "input": "2 3", "output": output,
+            "comparison": comparison, "timeout": 10, "points": points
+        })
+    };
     let tests = [
         test("Exact", "python3 a.py", "5", "exact", 1),
         test("Within", "python3 a.py --verbose", "5", "included", 2),
@@ -146,12 +143,9 @@ fn a_classroom_file_keeps_its_comparisons_and_points_and_lists_the_rest() {
         json!({ "tests": tests }).to_string(),
     );
     let said = imported(&desk, "repo/.github/classroom/autograding.json");
-    assert!(
-        said.contains("\"Script\" (0 points)")
-            && said.contains("touch ran")
-            && !desk.path("ran").exists(),
-        "{said}"
-    );
+    assert_has(&said, "\"Script\" (0 points)");
+    assert_has(&said, "touch ran");
+    assert!(!desk.path("ran").exists());
     assert_eq!(
         [
             score(&desk, SUM),
@@ -267,9 +261,9 @@ fn pairs_become_cases_and_a_stray_file_is_listed() {
 fn quoted_separators_are_arguments_and_suites_of_one_name_stay_apart() {
     let desk = Desk::new();
     let tests = json!([
-    { "name": "Quoted", "run": "rm -f x;python3 a.py 'a; b&&c' ';'", "output": "a; b&&c ;", "comparison": "exact", "points": 1 },
-    { "name": "One", "run": "python3 -m unittest one/test_a.py", "points": 2 },
-    { "name": "Two", "run": "python3 -m unittest two/test_a.py", "points": 4 },
+        { "name": "Quoted", "run": "rm -f x;python3 a.py 'a; b&&c' ';'", "output": "a; b&&c ;", "comparison": "exact", "points": 1 },
+        { "name": "One", "run": "python3 -m unittest one/test_a.py", "points": 2 },
+        { "name": "Two", "run": "python3 -m unittest two/test_a.py", "points": 4 },
     ]);
     desk.write(
         "repo/autograding.json",

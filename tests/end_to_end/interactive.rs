@@ -2,8 +2,34 @@
 
 use crate::support::*;
 
-const JUDGE: &str = "import sys\nsecret = int(open(sys.argv[1]).read())\nfor _ in range(7):\n    words = sys.stdin.readline().split()\n    if not words:\n        break\n    guess = int(words[-1])\n    print('right' if guess == secret else 'higher' if guess < secret else 'lower', flush=True)\n    if guess == secret:\n        sys.exit(42)\nopen(sys.argv[3] + 'teammessage.txt', 'w').write('Seven guesses are enough.')\nsys.exit(43)\n";
-const IN_C: &str = "#include <stdio.h>\nint main(void) { int low = 1, high = 100; char said[9] = \"\"; while (*said != 'r') { int guess = (low + high) / 2; printf(\"%d\\n\", guess); if (scanf(\"%8s\", said) < 1) return *(volatile int *)0; if (*said == 'h') low = guess + 1; else high = guess - 1; } }\n";
+/// The interactor of a game in which a number from 1 to 100 must be found in seven guesses.
+const JUDGE: &str = r"import sys
+secret = int(open(sys.argv[1]).read())
+for _ in range(7):
+    words = sys.stdin.readline().split()
+    if not words:
+        break
+    guess = int(words[-1])
+    print('right' if guess == secret else 'higher' if guess < secret else 'lower', flush=True)
+    if guess == secret:
+        sys.exit(42)
+open(sys.argv[3] + 'teammessage.txt', 'w').write('Seven guesses are enough.')
+sys.exit(43)
+";
+
+/// A right player that never flushes. It crashes if the interactor leaves first.
+const IN_C: &str = r#"#include <stdio.h>
+int main(void) {
+    int low = 1, high = 100;
+    char said[9] = "";
+    while (*said != 'r') {
+        int guess = (low + high) / 2;
+        printf("%d\n", guess);
+        if (scanf("%8s", said) < 1) return *(volatile int *)0;
+        if (*said == 'h') low = guess + 1; else high = guess - 1;
+    }
+}
+"#;
 
 fn game(policy: &str) -> Desk {
     let rest = "interactor = 'judge.py'\nseconds = 0.5\n[[part.group]]\nid = 'g'\npoints = 1\n[[part.group.case]]\nstdin = '83'\n";
@@ -19,7 +45,14 @@ fn game(policy: &str) -> Desk {
 #[ignore = "is slow: it builds or runs many programs"]
 fn a_program_that_never_flushes_can_play() {
     let desk = game("");
-    let python = "import sys\nlow, high, said = 1, 100, ''\nwhile said != 'right':\n    guess = (low + high) // 2\n    print(guess)\n    said = sys.stdin.readline().strip()\n    low, high = (guess + 1, high) if said == 'higher' else (low, guess - 1)\n";
+    let python = "import sys
+low, high, said = 1, 100, ''
+while said != 'right':
+    guess = (low + high) // 2
+    print(guess)
+    said = sys.stdin.readline().strip()
+    low, high = (guess + 1, high) if said == 'higher' else (low, guess - 1)
+";
     assert_hints(&desk.part("a.c", IN_C), &["ok"]);
     assert_hints(&desk.part("a.py", python), &["ok"]);
     assert_hints(
@@ -39,11 +72,13 @@ fn a_java_program_that_never_flushes_can_play() {
 #[ignore = "is slow: it builds or runs many programs"]
 fn whichever_side_goes_wrong_first_gives_the_verdict() {
     let desk = game("");
-    let slow = desk.part("a.c", IN_C.replace("(low + high) / 2", "low"));
-    assert_eq!(slow["verdict"], "wrong_answer");
-    assert_hints(&slow, &["Seven guesses are enough."]);
+    let counts_up = desk.part("a.c", IN_C.replace("(low + high) / 2", "low"));
+    assert_eq!(counts_up["verdict"], "wrong_answer");
+    assert_hints(&counts_up, &["Seven guesses are enough."]);
     assert_eq!(
-        slow["groups"][0]["failure"]["details"].as_array().unwrap()[..3],
+        counts_up["groups"][0]["failure"]["details"]
+            .as_array()
+            .unwrap()[..3],
         ["printed  1", "read     higher", "printed  2"]
     );
     assert_eq!(

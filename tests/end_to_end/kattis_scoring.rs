@@ -25,6 +25,7 @@ fn assert_marks(files: &[(&str, &str)], marks: [u32; 6]) {
     assert_eq!(scores, marks, "{}", desk.read("lab/assignment.toml"));
 }
 
+/// The files of a package in the newer format, with these settings for `secret` and for its groups `a` and `b`.
 fn newer<'a>(secret: &'a str, a: &'a str, b: &'a str) -> [(&'a str, &'a str); 4] {
     [
         NEWER,
@@ -34,6 +35,7 @@ fn newer<'a>(secret: &'a str, a: &'a str, b: &'a str) -> [(&'a str, &'a str); 4]
     ]
 }
 
+/// The files of a legacy package whose samples do not count, with these settings for `secret` and for both its groups.
 fn legacy<'a>(secret: &'a str, groups: &'a str) -> [(&'a str, &'a str); 5] {
     [
         LEGACY,

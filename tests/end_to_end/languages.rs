@@ -1,10 +1,11 @@
 //! Whole programs in Python and Java.
 
+use assert_cmd::assert::OutputAssertExt;
 use predicates::str::contains;
 
 use crate::support::*;
 
-const BOTH: &str =
+const SETTINGS: &str =
     "[build]\nlanguage = ['c', 'python', 'java']\n[limits]\nseconds = 0.5\nmemory_mib = 64";
 
 fn java(body: &str) -> String {
@@ -15,7 +16,7 @@ fn java(body: &str) -> String {
 
 /// Each row has a file's name, its source, its verdict, and words that its report must hold.
 fn assert_endings(rows: &[(&str, String, &str, &str)]) {
-    let desk = Desk::with_sum(BOTH);
+    let desk = Desk::with_sum(SETTINGS);
     for (name, source, verdict, told) in rows {
         let part = desk.part(name, source);
         assert_eq!(part["verdict"], *verdict, "{source}\n{part:#}");
@@ -127,7 +128,7 @@ fn each_way_to_end_in_java_has_its_verdict_and_its_line() {
 /// Each layout is the files of a submission that prints 5.
 fn assert_layouts_are_found(layouts: &[&[(&str, &str)]]) {
     for &files in layouts {
-        let desk = Desk::with_sum(BOTH);
+        let desk = Desk::with_sum(SETTINGS);
         for (name, source) in files {
             desk.write(&format!("own/{name}"), source);
         }
@@ -175,7 +176,7 @@ fn java_programs_of_several_files_are_found_in_any_layout() {
 /// Other tests prefer the system's Python. This one takes the developer's, which may be a version manager's.
 #[test]
 fn the_users_own_python_finds_what_it_needs_for_a_source_and_for_a_command() {
-    let desk = Desk::with_sum(BOTH);
+    let desk = Desk::with_sum(SETTINGS);
     desk.write(
         "work/main.py",
         "import fractions\nfrom adder import five\nprint(five)",
@@ -270,7 +271,7 @@ fn an_authors_programs_may_be_in_any_language() {
 }
 
 #[test]
-fn a_virtual_environment_is_used_and_a_missing_tool_stops_the_class() {
+fn a_virtual_environment_is_used_and_a_missing_one_stops_the_class() {
     let desk = Desk::with_sum("[build]\nlanguage = 'python'\npython = 'venv'");
     desk.write("class/student-a.py", "import course\nprint(course.five)")
         .write("class/student-b.py", "print(6)");
@@ -279,23 +280,19 @@ fn a_virtual_environment_is_used_and_a_missing_tool_stops_the_class() {
         .code(2)
         .stderr(contains("neither a command nor a virtual environment"));
     assert!(!desk.path("out/grades.csv").exists());
-    assert!(
-        desk.process("python3", "-m venv --without-pip lab/venv")
-            .status()
-            .unwrap()
-            .success()
-    );
-    let version = std::fs::read_dir(desk.path("lab/venv/lib"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
-    std::fs::write(version.join("site-packages/course.py"), "five = 5").unwrap();
+    desk.process("python3", "-m venv --without-pip lab/venv")
+        .assert()
+        .success();
+    let mut versions = std::fs::read_dir(desk.path("lab/venv/lib")).unwrap();
+    let library = versions.next().unwrap().unwrap().path();
+    std::fs::write(library.join("site-packages/course.py"), "five = 5").unwrap();
     desk.grader("class lab class --out out").assert().success();
     assert_eq!(desk.totals(), ["student-a=10", "student-b=0"]);
-    let chosen = Desk::with_sum("[build]\nc_compiler = 'no-such-cc'");
-    chosen
+}
+
+#[test]
+fn a_chosen_compiler_that_is_missing_is_named() {
+    Desk::with_sum("[build]\nc_compiler = 'no-such-cc'")
         .write("main.c", RIGHT)
         .grader("check lab main.c")
         .assert()

@@ -17,7 +17,7 @@ fn grade(desk: &Desk, flags: &str) {
         .success();
 }
 
-fn zipped(desk: &Desk) -> Vec<String> {
+fn feedback_files(desk: &Desk) -> Vec<String> {
     let mut zip =
         zip::ZipArchive::new(std::fs::File::open(desk.path("out/feedback.zip")).unwrap()).unwrap();
     (0..zip.len())
@@ -73,7 +73,10 @@ fn a_manual_group_is_pending_and_never_a_zero() {
         desk.read("out/gradebook.csv"),
         "a,1,s,17.5\nb,2,s,4\nc,3,s,\n",
     );
-    assert_eq!(zipped(&desk), ["a_1_9_feedback.txt", "b_2_9_feedback.txt"]);
+    assert_eq!(
+        feedback_files(&desk),
+        ["a_1_9_feedback.txt", "b_2_9_feedback.txt"]
+    );
 }
 
 #[test]
@@ -119,7 +122,7 @@ fn a_worksheet_gives_the_times_and_takes_the_comments() {
         "9:05 PM\",Graded: 9/10. Total less 10%: 1 day late. (End of the marking.)\nParticipant 2,Student B,0,10,-,My own words\n",
     );
     assert_eq!(
-        zipped(&desk),
+        feedback_files(&desk),
         [
             "Student A_1_assignsubmission_file/feedback.html",
             "Student B_2_assignsubmission_file/feedback.html"

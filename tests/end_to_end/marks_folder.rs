@@ -8,7 +8,7 @@ use crate::review::Review;
 use crate::support::*;
 
 const GRADE: &str = "class lab class --out out --marks-only";
-/// The release gave 2003 only 16, since it did not read Moodle's extension.
+/// The totals of the release's folder once it is opened. It stores 16 for student 2003, which ignores an extension.
 const RELEASED_TOTALS: [&str; 4] = ["2001=18", "2002=4", "2003=20", "2004=17"];
 
 /// What a release wrote, with its marks in `out`.

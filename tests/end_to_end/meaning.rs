@@ -18,7 +18,7 @@ fn a_dialogue_sees_a_rejection_whatever_the_prompt_also_in_a_bundle() {
     let gullible = "print('@' * int(input('Height: ')))";
     desk.write("right/main.py", right)
         .write("wrong/main.py", gullible);
-    desk.stdout("bundle lab --out lab.zip");
+    desk.grader("bundle lab --out lab.zip").assert().success();
     for assignment in ["lab", "lab.zip"] {
         let report = desk.check(&format!("{assignment} right"));
         assert_hints(&report["parts"][0], &["ok", "ok", "ok"]);

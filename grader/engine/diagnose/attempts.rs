@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::demands::JudgedCase;
+use super::judged_cases::JudgedCase;
 use super::soundness;
 use crate::engine::costs::Work;
 use crate::engine::execute::{PendingTrial, ProgramRunner};
@@ -18,18 +18,18 @@ const SIDE_BY_SIDE: usize = 8;
 const FIRST_DEMANDS: usize = 2;
 /// An edit that fails a later demand costs this much more, since it has often had to be stopped.
 const FAILED_DEMAND_COST: usize = 10;
+/// Only this many of the best leads are followed with further edits.
 const FOLLOWED_LEADS: usize = 3;
 /// Leads are ranked by how many of this many later demands they fail.
 const RANKING_DEMANDS: usize = 12;
 
-/// A repair may fail one varied case in so many, since a varied input can break a rule of the assignment.
+/// A repair may fail one varied case in this many, since a varied input can break a rule of the assignment.
 const VARIED_CASES_PER_FAILURE: usize = 4;
 
 /// What the edits of one shared build have come to.
 #[derive(Default)]
 pub struct Tried {
-    /// The edit that meets every demand and fails the fewest varied or foreign cases, with the number of those.
-    pub repair: Option<(Edit, usize)>,
+    pub repair: Option<BestRepair>,
     pub leads: Vec<Lead>,
     /// Every edit that mends the failing case, whatever it does to the others.
     pub mending: Vec<Edit>,
@@ -37,14 +37,15 @@ pub struct Tried {
 
 impl Tried {
     fn has_flawless_repair(&self) -> bool {
-        matches!(self.repair, Some((_, 0)))
+        matches!(self.repair, Some(BestRepair { flaws: 0, .. }))
     }
 }
 
-/// A lead that breaks nothing, with the later demands that it still fails.
-pub struct RankedLead {
-    pub lead: Lead,
-    pub failures: Vec<usize>,
+/// Of the edits that meet every demand, the one with the fewest flaws.
+pub struct BestRepair {
+    pub edit: Edit,
+    /// How many varied or foreign cases the edited program fails.
+    flaws: usize,
 }
 
 /// An edit that mends the failing case, but not all the later ones.
@@ -52,6 +53,12 @@ pub struct Lead {
     pub edit: Edit,
     /// The index of a later demand that the edited program fails.
     pub still_failing: usize,
+}
+
+/// A lead that breaks nothing, with the later demands that it still fails.
+pub struct RankedLead {
+    pub lead: Lead,
+    pub failures: Vec<usize>,
 }
 
 /// How an edit did on the one case that the unedited program fails.
@@ -91,7 +98,7 @@ impl<'s, 'a> Attempts<'s, 'a> {
     }
 
     /// Tries `edits` in their order, until one meets every demand and passes every varied case.
-    /// An edited program gets so many `steps` on the failing case.
+    /// An edited program gets this many `steps` on the failing case.
     pub fn try_edits(&self, edits: &[&Edit], steps: u64, work: &mut Work) -> Tried {
         let mut tried = Tried::default();
         let later_demands = self.failing + 1..self.varied.start;
@@ -205,13 +212,15 @@ impl<'s, 'a> Attempts<'s, 'a> {
             .filter(|demand| self.varied.contains(demand));
         let holds_when_varied =
             failed_varied.count() <= self.varied.len() / VARIED_CASES_PER_FAILURE;
-        let best_so_far = tried.repair.as_ref().map(|(_, failures)| *failures);
+        let flaws = failures.len();
+        let is_best_so_far = tried.repair.as_ref().is_none_or(|best| flaws < best.flaws);
         if holds_when_varied
-            && best_so_far.is_none_or(|fewest| failures.len() < fewest)
+            && is_best_so_far
             && self.holds_outside_batches(edit, order, work)
             && soundness::is_sound(self.trials, edit, work)
         {
-            tried.repair = Some((edit.clone(), failures.len()));
+            let edit = edit.clone();
+            tried.repair = Some(BestRepair { edit, flaws });
         }
     }
 
@@ -342,9 +351,9 @@ impl<'s, 'a> Attempts<'s, 'a> {
         pending.unwrap_or_default()
     }
 
-    fn with_edit<T>(&self, edit: &Edit, work: impl FnOnce(Edited<'_>) -> T) -> Option<T> {
+    fn with_edit<T>(&self, edit: &Edit, attempt: impl FnOnce(Edited<'_>) -> T) -> Option<T> {
         self.trials
-            .with_edit(self.shared, self.shared_runner.as_ref(), edit, work)
+            .with_edit(self.shared, self.shared_runner.as_ref(), edit, attempt)
     }
 
     fn case(&self, demand: usize) -> &Case {

@@ -7,7 +7,7 @@ use regex::{Match, Regex};
 
 use crate::support::text::pattern;
 
-/// It finds a string, a number, a name, or any other single character.
+/// Matches a string, a number, a name, or any other single character.
 static TOKEN: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|-?[0-9][\w.]*|\w+|\S"#));
 /// Round or curly brackets around fewer items may hold a point or a record, whose fields cannot be dropped.
@@ -89,6 +89,7 @@ impl Value {
         }
     }
 
+    /// Whether this is a list, and `item` is a number in it.
     pub fn holds(&self, item: &Self) -> bool {
         match (self, item) {
             (Self::Sequence(list), Self::Number(number)) => {
@@ -113,7 +114,7 @@ impl Value {
     }
 }
 
-/// The value that starts with the token at `index`, and its bytes. Those leave out any brackets and quotes.
+/// The value that starts with the token at `index`, and its span without any brackets or quotes.
 fn value_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usize>, Value)> {
     let token = tokens[index];
     if let Ok(number) = token.as_str().parse() {
@@ -124,19 +125,28 @@ fn value_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usi
         let letters = letters_of(call.get(span.clone())?)?;
         return Some((span, Value::Sequence(letters)));
     }
+    let (span, list) = list_at(call, tokens, index)?;
+    Some((span, Value::Sequence(list)))
+}
+
+/// The list that the bracket at `index` opens, and the span inside the brackets.
+fn list_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usize>, Sequence)> {
+    let bracket = tokens[index].as_str();
     let before = tokens[..index].last().map_or("", Match::as_str);
     let follows_a_value =
         before.ends_with(|last: char| last.is_alphanumeric() || "_)]>\"'".contains(last));
-    let is_open_ended = match token.as_str() {
+    let is_open_ended = match bracket {
         // After a value, these brackets pick an item or hold arguments.
         "[" | "(" if follows_a_value => return None,
         "[" => true,
+        // After the type of a container or an array, curly brackets hold its items.
         "{" => [">", "]"].contains(&before),
         "(" => false,
         _ => return None,
     };
     let (span, items) = items_inside(call, &tokens[index..])?;
-    if token.as_str() == "(" && !call.get(span.clone())?.contains(',') && !items.is_empty() {
+    // Round brackets around one item with no comma only group an expression.
+    if bracket == "(" && !call.get(span.clone())?.contains(',') && !items.is_empty() {
         return None;
     }
     let list = Sequence {
@@ -144,7 +154,7 @@ fn value_at(call: &str, tokens: &[Match<'_>], index: usize) -> Option<(Range<usi
         items,
         separator: ", ",
     };
-    Some((span, Value::Sequence(list)))
+    Some((span, list))
 }
 
 /// Returns `None` for a string with an escape, which a cut could take apart.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::demands::JudgedCase;
+use super::judged_cases::JudgedCase;
 use crate::engine::trials::{Traces, Trials};
 use crate::languages::edits::probes::{Probe, Site, Trace};
 use crate::languages::edits::{Edit, EditKind, Editing, Spot};
@@ -12,6 +12,7 @@ use crate::model::{Invocation, Place};
 const TRACED_PASSES: usize = 6;
 /// The traced passes may cost this much together, in the units of `Costs`.
 const PASSES_COST: usize = 220;
+/// A traced run is cut after this many steps.
 const TRACED_STEPS: u64 = 50_000;
 /// An edit of a program that never ends gets this many steps on its smallest input.
 const ENDLESS_STEPS: u64 = 20_000;
@@ -23,6 +24,7 @@ const UNKNOWN_SUSPICION: f64 = 0.5;
 /// The suspicion of code that was not reached, where that may itself be the mistake.
 const UNREACHED_SUSPICION: f64 = 0.2;
 
+/// The statements that the failing case runs, and those that a few passed cases run.
 pub struct Coverage {
     pub probes: Vec<Probe>,
     /// The trace of the failing case.
@@ -64,7 +66,7 @@ impl Coverage {
         self.trace.steps.len() > self.reached[0].len()
     }
 
-    /// The line of that place of `edit` which is likeliest to be wrong for the failing case.
+    /// Of the lines that `edit` changes, the one that is likeliest to be wrong for the failing case.
     pub fn likeliest_line(&self, edit: &Edit) -> usize {
         let mut line = edit.line;
         let mut highest = 0.0;
@@ -79,16 +81,19 @@ impl Coverage {
     }
 
     /// The probes that the failing case reaches.
-    pub fn reached(&self) -> impl Iterator<Item = &Probe> {
+    fn reached(&self) -> impl Iterator<Item = &Probe> {
         self.reached[0].iter().map(|&probe| &self.probes[probe])
+    }
+
+    /// Whether the failing case runs a statement in the line of `place`.
+    pub fn reaches(&self, trials: &Trials<'_>, place: &Place) -> bool {
+        self.reached().any(|probe| is_at(trials, probe, place))
     }
 
     /// Whether the failing case runs a statement that prints, in the line of `place`.
     pub fn prints_at(&self, trials: &Trials<'_>, place: &Place) -> bool {
-        self.reached().any(|probe| {
-            let file = &trials.source.files[probe.file];
-            probe.site == Site::Printing && probe.line == place.line && file.path == place.file
-        })
+        self.reached()
+            .any(|probe| probe.site == Site::Printing && is_at(trials, probe, place))
     }
 
     /// How likely the code at `edit` is to hold the mistake, from 0 to 1, by Ochiai's measure.
@@ -152,6 +157,11 @@ impl Coverage {
         }
         SPARE_STEPS + STEPS_FACTOR * self.trace.steps.len() as u64
     }
+}
+
+/// Whether `probe` is in the file and the line of `place`.
+pub fn is_at(trials: &Trials<'_>, probe: &Probe, place: &Place) -> bool {
+    trials.source.files[probe.file].path == place.file && probe.line == place.line
 }
 
 /// A few of the `passed` cases, evenly spread, as far as `PASSES_COST` goes.

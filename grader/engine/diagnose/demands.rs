@@ -1,53 +1,25 @@
-//! The cases that an edit must pass to count as a repair.
+//! The cases that an edit must pass to count as a repair. Each of them is a *demand*.
+//!
+//! They stand in this order: those that the program passes, the failing one, the later ones, the varied ones, and the
+//! *foreign* ones, which are failing cases that another group is about.
 
-use std::borrow::Cow;
-
-use super::{simpler_starts, varied};
+use super::judged_cases::{JudgedCase, can_try_edits_on};
+use super::new_cases::{fresh_cases, varied_cases};
 use crate::engine::costs::Costs;
 use crate::engine::execute::{CaseRun, ProgramRunner, Purpose};
 use crate::engine::prepare::{PreparedGroup, PreparedPart};
 use crate::languages::edits::Editing;
-use crate::model::{Case, GroupReport, Invocation, Start, Verdict};
-use crate::support::random::seeded;
+use crate::model::Case;
 
 const MAX_DEMANDS: usize = 120;
-/// A repair must also pass this many new inputs, where the reference can answer them.
-const FRESH_CASES: usize = 12;
-/// No new inputs are made from a description whose inputs are this long on average.
-const MAX_FRESH_MEAN_BYTES: f64 = 1e4;
-
-/// Where no description gives new inputs, a repair is tried on at most this many varied ones.
-const VARIED_CASES: usize = 16;
-/// The varied cases may cost this much together, in the units of `Costs`.
-const VARIED_COST: usize = 300;
-/// The unedited program is run on at most this many cases that follow the failing one, and for at most this cost.
+/// The unedited program is run on at most this many cases that follow the failing one.
 const SORTED_CASES: usize = 12;
+/// One sorting's runs may cost this much together, in the units of `Costs`.
 const SORTING_COST: usize = 300;
 /// At most this many cases of other groups are tried.
 const FOREIGN_CASES: usize = 8;
 /// A group with this many cases is hard to pass by luck, so the search need not look beyond it.
 const TELLING_GROUP_CASES: usize = 12;
-
-/// A case, with the group that judges it.
-#[derive(Clone)]
-pub struct JudgedCase<'a> {
-    pub group: &'a PreparedGroup<'a>,
-    pub case: Cow<'a, Case>,
-}
-
-impl<'a> JudgedCase<'a> {
-    fn of(group: &'a PreparedGroup<'a>, case: &'a Case) -> Self {
-        Self {
-            group,
-            case: Cow::Borrowed(case),
-        }
-    }
-
-    /// Whether the two are the very same case of the assignment, and not merely equal.
-    fn is(&self, other: &Self) -> bool {
-        std::ptr::eq(&*self.case, &*other.case)
-    }
-}
 
 /// The cases that a repair must pass. A search names each by its index in `cases`.
 pub struct Demands<'a> {
@@ -101,13 +73,10 @@ impl<'a> Demands<'a> {
         chosen.extend(passed.iter().filter(is_of_other_group).cloned());
         chosen.truncate(MAX_DEMANDS);
 
-        let is_passed = |demand: &JudgedCase<'a>| passed.iter().any(|known| known.is(demand));
+        let is_passed = |demand: &JudgedCase<'a>| demand.is_among(passed);
         let (mut cases, untried): (Vec<_>, Vec<_>) = chosen.into_iter().partition(is_passed);
         let failing = cases.len();
-        cases.push(JudgedCase {
-            group,
-            case: Cow::Owned(failing_case.clone()),
-        });
+        cases.push(JudgedCase::of_new(group, failing_case.clone()));
         let is_another = |other: &JudgedCase<'a>| other.case.invocation != failing_case.invocation;
         cases.extend(untried.into_iter().filter(is_another));
         let first_varied = cases.len();
@@ -223,130 +192,11 @@ fn untried_of_other_groups<'a>(
         for case in &other.cases {
             let judged = JudgedCase::of(other, case);
             let is_usable = can_try_edits_on(other, case) && case.invocation.is_small();
-            if is_usable && !passed.iter().any(|known| known.is(&judged)) {
+            if is_usable && !judged.is_among(passed) {
                 untried.push(judged);
             }
         }
     }
     let stride = untried.len().div_ceil(FOREIGN_CASES).max(1);
     untried.into_iter().step_by(stride).collect()
-}
-
-/// Cases that are made by changing the values of the group's own, where the author's reference can answer them.
-fn varied_cases<'a>(
-    part: &PreparedPart<'_>,
-    group: &'a PreparedGroup<'a>,
-    editing: &Editing,
-) -> Vec<JudgedCase<'a>> {
-    let is_variable = |case: &&Case| {
-        can_try_edits_on(group, case)
-            && case.invocation.is_small()
-            && simpler_starts::can_be_answered(part, case)
-    };
-    let authored: Vec<_> = group.cases.iter().filter(is_variable).collect();
-    if part.part.interactor.is_some() {
-        return Vec::new();
-    }
-    let Some(&like) = authored.first() else {
-        return Vec::new();
-    };
-    let wanted = VARIED_CASES.min(VARIED_COST / editing.run_cost.max(1));
-    let mut invocations = Vec::new();
-    let Invocation { start, args, .. } = &like.invocation;
-    if *start == Start::Main && args.is_empty() {
-        let inputs: Vec<_> = authored
-            .iter()
-            .map(|case| case.invocation.input())
-            .collect();
-        let inputs: Vec<_> = inputs.iter().map(|input| &**input).collect();
-        let mut generator = seeded(part.conditions.seed, "varied");
-        let varied = varied::inputs(&inputs, wanted, &mut generator);
-        for input in varied {
-            invocations.push(Invocation {
-                stdin: input.into(),
-                ..like.invocation.clone()
-            });
-        }
-    } else if editing.build_cost == 0 {
-        // In a language that is built, new calls would need a second build of all the edits.
-        invocations = simpler_starts::invocations(part, like);
-    }
-    let mut cases = Vec::new();
-    for invocation in invocations.into_iter().rev().take(wanted) {
-        if let Some(case) = simpler_starts::case(part, group, like, invocation) {
-            let case = Cow::Owned(case);
-            cases.push(JudgedCase { group, case });
-        }
-    }
-    cases
-}
-
-/// Cases that are `like` the given one, on new inputs from the group's or the part's description.
-fn fresh_cases<'a>(
-    part: &PreparedPart<'_>,
-    group: &'a PreparedGroup<'a>,
-    like: &Case,
-) -> Vec<JudgedCase<'a>> {
-    let Some(shape) = group.group.input.as_ref().or(part.part.input.as_ref()) else {
-        return Vec::new();
-    };
-    let is_small = shape.mean_bytes() < MAX_FRESH_MEAN_BYTES;
-    if !is_small || !like.expected.is_whole_output() {
-        return Vec::new();
-    }
-    let mut generator = seeded(part.conditions.seed, "repair");
-    let mut cases = Vec::new();
-    for _ in 0..FRESH_CASES {
-        let input = shape.generate(&mut generator);
-        if let Some(case) = part.maker.with_input(group.group, like, input) {
-            cases.push(JudgedCase {
-                group,
-                case: Cow::Owned(case),
-            });
-        }
-    }
-    cases
-}
-
-/// The cases that the `reports` show the program to pass, and that edits can be tried on.
-pub fn passed_cases<'a>(
-    part: &'a PreparedPart<'a>,
-    reports: &[GroupReport],
-) -> Vec<JudgedCase<'a>> {
-    let mut passed = Vec::new();
-    for (group, report) in part.groups.iter().zip(reports) {
-        for case in &group.cases[..passed_count(group, report)] {
-            if can_try_edits_on(group, case) {
-                passed.push(JudgedCase::of(group, case));
-            }
-        }
-    }
-    passed
-}
-
-/// How many of the group's first cases are known to be passed.
-fn passed_count(group: &PreparedGroup<'_>, report: &GroupReport) -> usize {
-    match &report.failure {
-        // The failure may be of another group's case that this one pays for. Nothing is known then.
-        Some(failure) => {
-            let failed_index = group
-                .cases
-                .iter()
-                .position(|case| case.name == failure.case);
-            failed_index.unwrap_or(0)
-        }
-        None if report.verdict == Verdict::Accepted => group.cases.len(),
-        None => 0,
-    }
-}
-
-/// Whether an edited program can be run on `case`, with nothing hidden coming to light.
-pub fn can_try_edits_on(group: &PreparedGroup<'_>, case: &Case) -> bool {
-    let start = &case.invocation.start;
-    let is_hidden = group.group.hidden || case.is_hidden;
-    let is_ordinary =
-        group.group.check.is_none() && !group.group.timeout_is_note.contains(&case.name);
-    let runs_our_build = *start != Start::Nothing && !start.is_command();
-    // Any edit that breaks the program would seem to repair a case that must fail.
-    !is_hidden && is_ordinary && runs_our_build && !case.expected.must_fail
 }

@@ -1,9 +1,9 @@
 //! Explaining a part's failures: each is shrunk, traced to a line, named, and then described.
 
-use super::demands::passed_cases;
 use super::describe;
 use super::findings::{self, Finding};
 use super::inspection;
+use super::judged_cases::passed_cases;
 use super::locate::{Located, Locator, Repair, Sought, replay};
 use super::naming::{self, Instance};
 use super::shrink::Shrinker;
@@ -30,7 +30,7 @@ pub struct Diagnoser<'a> {
     shrinker: Shrinker<'a>,
     /// This is `None` where no line is looked for.
     locator: Option<Locator<'a>>,
-    /// Whether the program is also run in a build that checks itself.
+    /// Whether the program is also run in a build that checks itself, which is called an inspection.
     inspects: bool,
     /// Whether a visible failure has had a finding, by its crash or by an inspection.
     has_had_a_finding: bool,
@@ -151,6 +151,7 @@ impl<'a> Diagnoser<'a> {
         let is_hidden = case.is_hidden || group.group.hidden;
         self.has_had_a_finding |= finding.is_some() && !is_hidden;
         let mut loose_finding = located.loose_warning;
+        // A finding that is not the cause is still worth a note, and comes before any warning.
         match finding {
             Some(finding) if located.finding_explains || finding.is_the_failure() => {
                 finding.become_cause(&mut failed_case.mistake, located.blamed_line);

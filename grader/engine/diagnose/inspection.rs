@@ -10,7 +10,7 @@ use crate::languages::Source;
 use crate::model::{Case, Invocation, Mistake, Reason};
 
 /// No run of an inspection may take longer than this.
-const TIME: Duration = Duration::from_secs(2);
+const MAX_RUN_TIME: Duration = Duration::from_secs(2);
 /// A further run, with other values in its unset memory, may take `RERUN_FACTOR` times as long as
 /// the first run, and this much more.
 const RERUN_TIME: Duration = Duration::from_millis(200);
@@ -86,10 +86,10 @@ pub fn examine_version(
             Purpose::Marks,
             Manner::Plain,
         );
-        job.limits.wall = TIME;
+        job.limits.wall = MAX_RUN_TIME;
         job.limits.cpu = match first_run_time.get() {
-            Some(&first) => TIME.min(RERUN_TIME + first * RERUN_FACTOR),
-            None => TIME,
+            Some(&first) => MAX_RUN_TIME.min(RERUN_TIME + first * RERUN_FACTOR),
+            None => MAX_RUN_TIME,
         };
         let observed = runner.explaining.inspect(&job).ok()?;
         first_run_time.get_or_init(|| observed.cpu);

@@ -4,8 +4,9 @@
 //! build that checks itself saw something go wrong. That place may only be where the mistake shows.
 
 use super::coverage::Coverage;
-use super::demands::{Demands, JudgedCase, can_try_edits_on};
+use super::demands::Demands;
 use super::findings::{self, Finding};
+use super::judged_cases::{JudgedCase, can_try_edits_on};
 use super::repair::Repairer;
 use super::search::{Found, Leads};
 use super::warnings::Warnings;
@@ -21,6 +22,7 @@ const WHOLE_REPAIR: &str = "makes the failing cases pass, so the mistake is prob
 const PARTIAL_REPAIR: &str =
     "mends this case, so a mistake is probably here, and there may be more";
 
+/// Finds the lines to blame for the failures of one program on one part.
 pub struct Locator<'a> {
     repairer: Repairer<'a>,
     runner: &'a ProgramRunner<'a>,
@@ -43,6 +45,7 @@ pub struct Located {
     pub loose_warning: Option<BlamedLine>,
 }
 
+/// The edit that was found, as a report tells of it.
 pub struct Repair {
     pub kind: EditKind,
     /// The changed lines, as they read after the repair.
@@ -234,22 +237,9 @@ impl<'a> Locator<'a> {
     ) -> Located {
         let trials = &self.repairer.trials;
         let output = self.wrong_output(sought, coverage);
-        let prints_at_random = sought.failed_case.verdict == Verdict::WrongAnswer
-            && !coverage.is_cut()
-            && coverage.trace.output != sought.failed_case.stdout;
-        let mut located = Located::default();
-        for warning in self.warnings.in_lines_run(self.runner, trials, coverage) {
-            let is_printed_there = match &output {
-                Some(output) => output.is_printed_at(trials, &warning.place),
-                // A wrong format prints stray values, which differ from one build to the next.
-                None => prints_at_random && coverage.prints_at(trials, &warning.place),
-            };
-            if is_printed_there || leads.mend_the_line(trials, warning) {
-                located.blamed_line = Some(warning.clone());
-                located.loose_warning = None;
-                return located;
-            }
-            located.loose_warning.get_or_insert_with(|| warning.clone());
+        let mut located = self.by_warning(sought, coverage, leads, output.as_ref());
+        if located.blamed_line.is_some() {
+            return located;
         }
         if sought.failed_case.was_endless() {
             let invocation = replay(self.part, sought.case, sought.failed_case);
@@ -269,6 +259,38 @@ impl<'a> Locator<'a> {
             }
         }
         located
+    }
+
+    /// Blames the first warning that is tied to the failure. If none is, the first one in a line that ran is loose.
+    fn by_warning(
+        &self,
+        sought: Sought<'_, 'a>,
+        coverage: &Coverage,
+        leads: &Leads,
+        output: Option<&wording::WrongOutput<'_>>,
+    ) -> Located {
+        let trials = &self.repairer.trials;
+        let prints_at_random = sought.failed_case.verdict == Verdict::WrongAnswer
+            && !coverage.is_cut()
+            && coverage.trace.output != sought.failed_case.stdout;
+        let warnings = self.warnings.in_lines_run(self.runner, trials, coverage);
+        for &warning in &warnings {
+            let is_printed_there = match output {
+                Some(output) => output.is_printed_at(trials, &warning.place),
+                // A wrong format prints stray values, which differ from one build to the next.
+                None => prints_at_random && coverage.prints_at(trials, &warning.place),
+            };
+            if is_printed_there || leads.mend_the_line(trials, warning) {
+                return Located {
+                    blamed_line: Some(warning.clone()),
+                    ..Located::default()
+                };
+            }
+        }
+        Located {
+            loose_warning: warnings.into_iter().next().cloned(),
+            ..Located::default()
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::engine::checks::pictures::wrong_pixels;
 use crate::model::{ShownPictures, WrongPicture};
 use crate::support::picture::{OPAQUE, Picture, Pixel};
 
-/// A copy's longer side is at most the first of these with which it takes no more than `MAX_BYTES`.
+/// These bounds on a copy's longer side are tried in turn, until the copy takes no more than `MAX_BYTES`.
 const SIDES: [usize; 3] = [640, 320, 200];
 const MAX_BYTES: usize = 64 << 10;
 const WRONG: Pixel = [220, 0, 0, OPAQUE];

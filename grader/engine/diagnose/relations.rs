@@ -32,7 +32,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn three_sides_stay_a_triangle_if_the_authors_all_are() {
+    fn three_sides_stay_a_triangle_if_they_are_one_in_every_authored_case() {
         let mut authored = vec![vec![3, 4, 5], vec![7, 10, 7], vec![9, 6, 6]];
         assert!(are_kept(&[2, 3, 2], &authored));
         assert!(!are_kept(&[1, 2, 1], &authored));

@@ -2,7 +2,8 @@
 
 use super::attempts::RankedLead;
 use super::coverage::Coverage;
-use super::demands::{Demands, can_try_edits_on};
+use super::demands::Demands;
+use super::judged_cases::can_try_edits_on;
 use super::search::{Found, Leads, MAX_WORK, Search};
 use super::soundness;
 use crate::engine::costs::Work;
@@ -73,7 +74,7 @@ impl<'a> Repairer<'a> {
         }
     }
 
-    /// Looks for one edit that repairs a program which printed `actual`, within so many `steps` on
+    /// Looks for one edit that repairs a program which printed `actual`, within this many `steps` on
     /// the failing case. Returns `None` if the part's work is spent.
     pub fn one_edit(
         &mut self,
@@ -94,7 +95,8 @@ impl<'a> Repairer<'a> {
             return None;
         }
         let search = self.search(demands);
-        let mut found = search.one_edit(&search.likely_edits(coverage, actual), steps, &mut work);
+        let edits = search.likely_edits(coverage, actual);
+        let mut found = search.one_edit(&edits, steps, &mut work);
         self.work_done = work.done;
         if let Found::Repair(edit) = &mut found {
             edit.line = coverage.likeliest_line(edit);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::attempts::{Attempts, Lead, RankedLead};
 use super::coverage::Coverage;
-use super::demands::JudgedCase;
+use super::judged_cases::JudgedCase;
 use crate::engine::costs::Work;
 use crate::engine::trials::{SharedBuild, Trials};
 use crate::languages::edits::Edit;
@@ -80,13 +80,9 @@ impl<'a> Search<'_, 'a> {
         } else {
             Some([&*expected_text, &*actual_text])
         };
+        let files = self.trials.files.iter();
         let mut scored = Vec::new();
-        for edit in self
-            .trials
-            .files
-            .iter()
-            .flat_map(|file| file.possible_repairs(outputs))
-        {
+        for edit in files.flat_map(|file| file.possible_repairs(outputs)) {
             let kind_weight = f64::from(edit.kind as u8 + LEAST_KIND_WEIGHT);
             let score = coverage.suspicion(&edit) * kind_weight;
             if score > 0.0 {
@@ -109,7 +105,7 @@ impl<'a> Search<'_, 'a> {
         let edits = self.affordable_edits(edits, &shared);
         let tried = self.attempts(&shared).try_edits(&edits, steps, work);
         match tried.repair {
-            Some((repair, _)) => Found::Repair(repair),
+            Some(best) => Found::Repair(best.edit),
             None => Found::Leads(Leads {
                 shared: Box::new(shared),
                 leads: tried.leads,

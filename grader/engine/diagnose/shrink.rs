@@ -60,7 +60,7 @@ impl<'a> Shrinker<'a> {
     }
 
     /// Takes the first simpler input that still fails, again and again, so the result is
-    /// repeatable. Returns `None` if no smaller case is found.
+    /// repeatable. Returns `None` if no smaller case is found, or if it passes at the full limits.
     pub fn shrink(
         &mut self,
         group: &PreparedGroup<'_>,
@@ -142,8 +142,8 @@ impl<'a> Shrinker<'a> {
         let part = self.part;
         // Near the time limit, a smaller start would fail by luck.
         let is_timeout = shrinking.original.mistake.reason == Reason::OutOfTime;
-        let is_spent = self.builds_cost >= MAX_BUILDS_COST;
-        if is_timeout || is_spent || !simpler_starts::can_be_answered(part, case) {
+        let are_builds_spent = self.builds_cost >= MAX_BUILDS_COST;
+        if is_timeout || are_builds_spent || !simpler_starts::can_be_answered(part, case) {
             return None;
         }
         if let Start::Call(_) = case.invocation.start
@@ -215,7 +215,6 @@ impl<'a> Shrinker<'a> {
 
 #[cfg(test)]
 mod tests {
-
     use super::MAX_BYTES;
     use crate::engine::testing::Bench;
     use crate::support::sync::lock;

@@ -31,21 +31,36 @@ pub fn calls(call: &str, authored: &[&str]) -> Vec<String> {
 
 /// Lists command lines that are smaller than `words`, the shortest first. `authored` has those of the author's cases.
 pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
-    let mut smaller = Vec::new();
+    let mut smaller = with_fewer_words(words, authored);
+    smaller.extend(with_a_smaller_number(words, authored));
+    smaller.sort_by_key(Vec::len);
+    smaller
+}
+
+/// Drops some of `words`, if they are a list of numbers whose length varies between the author's cases.
+fn with_fewer_words(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
     let is_a_list = words.len() >= LEAST_ARGUMENTS_OF_A_LIST
         && words.iter().all(|word| word.parse::<f64>().is_ok())
         && authored.iter().any(|other| other.len() != words.len());
-    if is_a_list {
-        for kept in shorter_selections(words.len(), 1) {
-            smaller.push(kept.iter().map(|&index| words[index].clone()).collect());
-        }
+    if !is_a_list {
+        return Vec::new();
     }
+    let mut shorter = Vec::new();
+    for kept in shorter_selections(words.len(), 1) {
+        shorter.push(kept.iter().map(|&index| words[index].clone()).collect());
+    }
+    shorter
+}
+
+/// Moves one whole number of `words` nearer to zero, within what the author's command lines of that length have.
+fn with_a_smaller_number(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
     let numbers_in = |words: &[String]| -> Vec<i64> {
         let numbers = words.iter().map(|word| word.parse().unwrap_or_default());
         numbers.collect()
     };
     let as_long = authored.iter().filter(|other| other.len() == words.len());
     let authored_numbers: Vec<_> = as_long.clone().map(|other| numbers_in(other)).collect();
+    let mut smaller = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let Ok(number) = word.parse() else {
             continue;
@@ -61,12 +76,11 @@ pub fn arguments(words: &[String], authored: &[&[String]]) -> Vec<Vec<String>> {
             }
         }
     }
-    smaller.sort_by_key(|words: &Vec<String>| words.len());
     smaller
 }
 
 impl Form {
-    /// Whether each number is still an item of each list that it is an item of in all the `alike` calls.
+    /// Whether the call keeps each rule of the form "this number is in that list" that all the `alike` calls keep.
     fn keeps_sought_items(&self, alike: &[Self]) -> bool {
         let places = 0..self.values.len();
         places.clone().all(|sought| {
@@ -77,7 +91,7 @@ impl Form {
         })
     }
 
-    /// `alike` has the author's calls with the same frame.
+    /// Lists the calls in which one value is smaller. `alike` has the author's calls with the same frame.
     fn smaller(&self, alike: &[Self]) -> Vec<Self> {
         let mut smaller = Vec::new();
         for (place, value) in self.values.iter().enumerate() {
@@ -112,7 +126,7 @@ impl Form {
         lists.any(|list| self.has_same_size(place, list, alike))
     }
 
-    /// Whether two values have the same size in every call. A number's size is that number.
+    /// Whether the value at `list` is a list in every call, and as long as the size of the value at `place`.
     fn has_same_size(&self, place: usize, list: usize, alike: &[Self]) -> bool {
         let mut calls = std::iter::once(self).chain(alike);
         calls.all(|call| {
@@ -231,7 +245,7 @@ mod tests {
     }
 
     #[test]
-    fn a_number_stays_within_the_range_of_the_authors() {
+    fn a_number_stays_within_the_range_of_the_authored_cases() {
         assert_eq!(
             calls("f(9)", &["f(5)", "f(9)", "f(-1)"]),
             ["f(5)", "f(7)", "f(8)"]

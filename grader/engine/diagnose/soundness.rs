@@ -5,6 +5,7 @@ use crate::engine::program::Program;
 use crate::engine::trials::Trials;
 use crate::languages::edits::{Edit, EditKind, flow};
 
+/// Whether `edit` may be offered as a repair. Any build that this takes is added to `work`.
 pub fn is_sound(trials: &Trials<'_>, edit: &Edit, work: &mut Work) -> bool {
     builds_as_written(trials, edit, work) && is_well_typed(trials, edit, work)
 }

@@ -12,11 +12,11 @@ use regex::Regex;
 
 use crate::support::text::pattern;
 
-/// It finds a value: a number, or one letter.
+/// Matches a value, which is a number or one letter.
 static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r"-?[0-9]+(?:\.[0-9]+)?|[A-Za-z]"));
 /// Each value that may be changed has this chance of it.
 const CHANCE_OF_CHANGE: f64 = 0.5;
-/// So many tries are made for each input that is wanted, since a try may change nothing.
+/// This many tries are made for each input that is wanted, since a try may change nothing.
 const TRIES_PER_INPUT: usize = 4;
 
 /// Makes at most `wanted` inputs that are like the `authored` ones, and differ from them and from each other.

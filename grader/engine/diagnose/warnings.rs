@@ -20,13 +20,7 @@ impl Warnings {
         trials: &Trials<'_>,
         coverage: &Coverage,
     ) -> Vec<&BlamedLine> {
-        let files = &trials.source.files;
-        let was_run = |warning: &&BlamedLine| {
-            let place = &warning.place;
-            coverage
-                .reached()
-                .any(|probe| files[probe.file].path == place.file && probe.line == place.line)
-        };
+        let was_run = |warning: &&BlamedLine| coverage.reaches(trials, &warning.place);
         let warnings = self.0.get_or_init(|| ask_compiler(runner, trials.source));
         warnings.iter().filter(was_run).collect()
     }

@@ -1,6 +1,6 @@
 //! Where wrong wording or layout comes from.
 
-use super::coverage::Coverage;
+use super::coverage::{self, Coverage};
 use super::kinds::Texts;
 use crate::engine::prepare::PreparedPart;
 use crate::engine::trials::Trials;
@@ -93,7 +93,7 @@ impl<'s> WrongOutput<'s> {
     }
 
     pub fn is_printed_at(&self, trials: &Trials<'_>, place: &Place) -> bool {
-        trials.source.files[self.printer.file].path == place.file && self.printer.line == place.line
+        coverage::is_at(trials, self.printer, place)
     }
 
     fn blame_printer(&self, trials: &Trials<'_>) -> Option<BlamedLine> {

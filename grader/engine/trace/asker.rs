@@ -1,11 +1,10 @@
 //! Making questions about one submission, by running its programs on a few visible cases.
 
-use std::collections::HashSet;
-
 use anyhow::Result;
 use rand::seq::SliceRandom;
 
-use super::build::{TracedProgram, TracedRun, can_trace};
+use super::asked_cases::{MAX_GIVEN_BYTES, cases_to_ask_about};
+use super::build::{TracedProgram, TracedRun};
 use super::candidates::{AskedRun, Candidate};
 use super::choice;
 use crate::engine::execute::{Manner, ProgramRunner, Purpose};
@@ -13,18 +12,12 @@ use crate::engine::intake;
 use crate::engine::prepare::{PreparedAssignment, PreparedPart};
 use crate::engine::program::{Program, ProgramLoader};
 use crate::languages::WITHOUT_MAIN_PROGRAM;
-use crate::model::{
-    Case, Ending, Given, Invocation, NoQuestions, Question, Report, Verdict, shell_word,
-};
+use crate::model::{Case, Ending, Given, Invocation, NoQuestions, Question, Report, shell_word};
 use crate::submission::Submission;
 use crate::support::random::seeded;
 use crate::support::text::{excerpt, printable};
 
-/// A part's program is traced on at most this many inputs.
-const MAX_INPUTS: usize = 4;
-/// A longer input or call could not be read in the time of an oral check.
-const MAX_GIVEN_BYTES: usize = 200;
-
+/// Makes the questions of `grader ask` for one assignment.
 pub struct Asker<'a> {
     pub assignment: &'a PreparedAssignment<'a>,
     pub loader: ProgramLoader<'a>,
@@ -40,6 +33,7 @@ impl Asker<'_> {
     ) -> Result<Result<Vec<Question>, NoQuestions>> {
         let choices = intake::assign(self.assignment, self.loader, submission)?.choices;
         let mut candidates = Vec::new();
+        // If no part gives a question, the reason that is told is that of the part which got furthest.
         let mut furthest = NoQuestions::NoProgram;
         for (part, choice) in self.assignment.parts.iter().zip(&choices) {
             if let Ok(program @ Program::Source(_)) = &choice.program {
@@ -58,15 +52,7 @@ impl Asker<'_> {
         candidates.shuffle(&mut seeded(report.seed, student));
         let chosen = choice::best(&candidates).into_iter();
         let mut questions: Vec<_> = chosen.map(|chosen| chosen.question.clone()).collect();
-        // The questions about one input stand together, in the order of their lines.
-        let givens: Vec<_> = questions
-            .iter()
-            .map(|question| question.given.clone())
-            .collect();
-        questions.sort_by_key(|question| {
-            let first_use = givens.iter().position(|given| *given == question.given);
-            (first_use, question.place.clone(), question.round)
-        });
+        sort_by_input_and_line(&mut questions);
         Ok(Ok(questions))
     }
 
@@ -152,13 +138,13 @@ impl Asker<'_> {
             .map(|word| shell_word(word))
             .collect();
         let has_several_parts = self.assignment.parts.len() > 1;
+        let title = if has_several_parts {
+            part.part.title()
+        } else {
+            ""
+        };
         Given {
-            part: if has_several_parts {
-                part.part.title()
-            } else {
-                ""
-            }
-            .to_owned(),
+            part: title.to_owned(),
             call: printable(&invocation.start.call_text()),
             args: args.join(" "),
             input: excerpt(&invocation.stdin, MAX_GIVEN_BYTES),
@@ -166,7 +152,19 @@ impl Asker<'_> {
     }
 }
 
-/// Fails unless the traced run has steps, and the program without probes prints the same and ends as well.
+/// Puts the questions about one input together, in the order of their lines.
+fn sort_by_input_and_line(questions: &mut [Question]) {
+    let givens: Vec<_> = questions
+        .iter()
+        .map(|question| question.given.clone())
+        .collect();
+    questions.sort_by_key(|question| {
+        let first_use = givens.iter().position(|given| *given == question.given);
+        (first_use, question.place.clone(), question.round)
+    });
+}
+
+/// Fails unless the traced run has steps, and the program without probes prints the same and ends in the same way.
 fn compare_with_plain_run(
     runner: &ProgramRunner<'_>,
     invocation: &Invocation,
@@ -196,57 +194,4 @@ fn compare_with_plain_run(
         return Err(NoQuestions::NotTraceable);
     }
     Ok(())
-}
-
-/// Chooses a few short visible cases of different lengths, from the groups that the student won if there are any.
-fn cases_to_ask_about<'a>(part: &'a PreparedPart<'_>, report: &Report) -> Vec<&'a Case> {
-    let marked_part = report
-        .parts
-        .iter()
-        .find(|marked| marked.id == part.part.id());
-    let marked_groups = marked_part.map_or(&[][..], |marked| &marked.groups);
-    let mut of_won_groups = Vec::new();
-    let mut of_lost_groups = Vec::new();
-    let mut seen = HashSet::new();
-    for group in part.groups.iter().filter(|group| !group.group.hidden) {
-        let marked = marked_groups
-            .iter()
-            .find(|marked| marked.id == group.group.id());
-        let is_won = marked.is_some_and(|marked| marked.verdict == Verdict::Accepted);
-        for case in &group.cases {
-            if case.is_hidden
-                || !fits_a_sheet(part, &case.invocation)
-                || !seen.insert(&case.invocation)
-            {
-                continue;
-            }
-            if is_won {
-                of_won_groups.push(case);
-            } else {
-                of_lost_groups.push(case);
-            }
-        }
-    }
-    let mut cases = spread(of_won_groups);
-    cases.extend(spread(of_lost_groups));
-    cases.truncate(MAX_INPUTS);
-    cases
-}
-
-/// Whether all that the program is given can be printed above a question.
-fn fits_a_sheet(part: &PreparedPart<'_>, invocation: &Invocation) -> bool {
-    can_trace(part, invocation)
-        && invocation.files.is_empty()
-        && length_of(invocation) <= MAX_GIVEN_BYTES
-}
-
-fn length_of(invocation: &Invocation) -> usize {
-    invocation.stdin.len() + invocation.args.concat().len() + invocation.start.call_text().len()
-}
-
-/// Takes cases from the shortest upwards in even strides, since the very shortest seldom make a loop go round.
-fn spread(mut cases: Vec<&Case>) -> Vec<&Case> {
-    cases.sort_by_key(|case| length_of(&case.invocation));
-    let stride = cases.len().div_ceil(MAX_INPUTS).max(1);
-    cases.into_iter().step_by(stride).collect()
 }

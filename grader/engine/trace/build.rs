@@ -97,7 +97,7 @@ impl TracedProgram {
 }
 
 impl TracedRun {
-    /// Whether a call gave the same value, or the program threw the same kind of exception, as `plain` tells of.
+    /// Whether this run returned the same value as the `plain` one, and threw any exception that it threw.
     pub fn has_result_of(&self, plain: &Trailer) -> bool {
         // A whole program has a trailer only if our launcher started it, which the plain run may not have needed.
         let has_same_exception =

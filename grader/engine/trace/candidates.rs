@@ -8,7 +8,9 @@ use crate::support::text::{has_word, one_line, spelled};
 
 /// Nobody follows a program further than this in their head, in the time of an oral check.
 const MAX_STEPS_FOLLOWED: usize = 40;
+/// A line is not asked about once it has run more than this many times.
 const MAX_ROUND: usize = 4;
+/// Nobody is asked how often a line runs if it runs more often than this.
 const MAX_COUNT: usize = 12;
 /// A longer number takes a calculator, or is what happened to be in the memory.
 const MAX_NUMBER_LENGTH: usize = 6;
@@ -65,11 +67,8 @@ impl AskedRun<'_> {
 
     /// How many steps at the start can be worked out from the source and the input alone.
     fn predictable_steps(&self) -> usize {
-        let chance = self
-            .source
-            .language
-            .tracing()
-            .and_then(|tracing| tracing.chance.as_ref());
+        let tracing = self.source.language.tracing();
+        let chance = tracing.and_then(|tracing| tracing.chance.as_ref());
         let steps = &self.recording.steps;
         let before_unset = self.recording.steps_before_unset_read;
         let mut count = before_unset.unwrap_or(usize::MAX).min(steps.len());
@@ -128,11 +127,8 @@ impl AskedRun<'_> {
             Completion::Unfinished => {}
             Completion::Test(holds) => add(Subject::Condition, &holds.to_string(), Worth::Slight),
             Completion::Done => {
-                for name in step
-                    .changed
-                    .iter()
-                    .filter(|name| has_word(&place.text, name))
-                {
+                let changed = step.changed.iter();
+                for name in changed.filter(|name| has_word(&place.text, name)) {
                     let value = &step.values[name];
                     if let Some(subject) = self.subject_of_variable(step, name) {
                         add(subject, value, self.worth_of_value(step, &place, value));
@@ -161,11 +157,8 @@ impl AskedRun<'_> {
     }
 
     fn worth_of_value(&self, step: &Step, place: &Place, value: &str) -> Worth {
-        let reading = self
-            .source
-            .language
-            .tracing()
-            .and_then(|tracing| tracing.input.as_ref());
+        let tracing = self.source.language.tracing();
+        let reading = tracing.and_then(|tracing| tracing.input.as_ref());
         let is_first_call = self.probes[step.probe].kind == StepKind::Call && step.round == 1;
         let is_in_the_call = is_first_call && !self.given.call.is_empty();
         let bare_value = value.trim_matches(['"', '\'']).trim_end_matches(".0");
@@ -189,14 +182,13 @@ impl AskedRun<'_> {
         if !is_statement || !self.can_be_named(step) || count > MAX_COUNT {
             return None;
         }
-        Some(Candidate {
-            question: self.question(self.place(step)?, Subject::Count, None, &count.to_string()),
-            worth: if count > 1 {
-                Worth::Fair
-            } else {
-                Worth::Trivial
-            },
-        })
+        let question = self.question(self.place(step)?, Subject::Count, None, &count.to_string());
+        let worth = if count > 1 {
+            Worth::Fair
+        } else {
+            Worth::Trivial
+        };
+        Some(Candidate { question, worth })
     }
 
     fn place(&self, step: &Step) -> Option<Place> {

@@ -2,10 +2,13 @@
 //!
 //! Nothing here can reach a mark.
 
+mod asked_cases;
 mod asker;
 mod build;
 mod candidates;
 mod choice;
+mod run_steps;
+mod shown_case;
 mod tracer;
 mod window;
 

@@ -8,13 +8,13 @@ use crate::model::Comparison;
 const MAX_SHOWN_STEPS: usize = 30;
 /// At most this many of them follow the step that they are chosen around.
 const MAX_STEPS_AFTER_FOCUS: usize = 8;
-/// So many steps follow the one that goes wrong, to show what comes of it.
+/// This many steps follow the one that goes wrong, to show what comes of it.
 const STEPS_AFTER_WRONG: usize = 2;
 /// An endless loop is shown at this round, by which it is plain that it makes no headway.
 const SHOWN_ROUND_OF_ENDLESS_LOOP: usize = 3;
 
 /// What is known of where a run went wrong. Steps are named by their indices.
-pub struct Course {
+pub struct Landmarks {
     pub step_count: usize,
     /// The steps of the blamed line, in order.
     pub blamed_steps: Vec<usize>,
@@ -29,7 +29,7 @@ pub struct Window {
     pub focus: usize,
 }
 
-impl Course {
+impl Landmarks {
     /// Returns `None` for a run with no steps.
     pub fn window(&self) -> Option<Window> {
         let last = self.step_count.checked_sub(1)?;
@@ -78,13 +78,13 @@ mod tests {
     use super::*;
 
     fn window(blamed_steps: &[usize], wrong_step: Option<usize>) -> (Range<usize>, usize) {
-        let course = Course {
+        let landmarks = Landmarks {
             step_count: 200,
             blamed_steps: blamed_steps.to_vec(),
             wrong_step,
             is_endless: false,
         };
-        let Window { steps, focus } = course.window().unwrap();
+        let Window { steps, focus } = landmarks.window().unwrap();
         (steps, focus)
     }
 

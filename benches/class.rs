@@ -35,7 +35,8 @@ const EXTRA_INCLUDES: [(&[&str], u32); 6] = [
     (&["cstdlib", "cmath"], 8),
     (&["sstream", "cstring"], 5),
 ];
-const WRONG: [&str; 3] = [
+/// These examples of `dice` are the wrong C++ programs that neither crash nor hang.
+const WRONG_IN_CXX: [&str; 3] = [
     "wrong_answer/not-reduced",
     "wrong_answer/ties-outward",
     "wrong_answer/ties-descending",
@@ -152,12 +153,12 @@ fn wrong_in_cxx(student: usize, generator: &mut ChaCha8Rng) -> String {
             .replace("all = 1,", "all = 0,")
             .replace("gcd(ways[best], all)", "gcd(all, all)");
     }
-    example(WRONG.choose(generator).unwrap())
+    example(WRONG_IN_CXX.choose(generator).unwrap())
 }
 
 /// Writes small C programs for the starter assignment, so that thousands build in minutes. Of every 20, one floods
 /// its output and four have a wrong letter.
-pub fn light(folder: &Path, students: usize) {
+pub fn starter_students(folder: &Path, students: usize) {
     let right = fs::read_to_string(repository(
         "grader/builtins/starters/c-or-c++/solutions/accepted/plain.c",
     ))

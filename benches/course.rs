@@ -6,7 +6,7 @@ use std::path::Path;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::support::{median, seconds, write};
+use crate::support::{median, run, seconds, write};
 
 const STUDENTS: usize = 1000;
 const ASSIGNMENTS: usize = 30;
@@ -36,7 +36,7 @@ fn hand_in(download: &Path, student: usize, day: u32, program: &str) {
 }
 
 fn grade(folder: &Path, download: &str, marks: &str) {
-    seconds(
+    run(
         folder,
         &[
             "grader",
@@ -77,6 +77,7 @@ fn grade_classes(folder: &Path) {
     }
 }
 
+/// Measures `grader course` on a term whose classes are graded already.
 pub fn term(folder: &Path) {
     grade_classes(folder);
     let mut settings = RULES.to_owned();
@@ -85,7 +86,7 @@ pub fn term(folder: &Path) {
         if number >= GRADED_CLASSES {
             let original = format!("marks{}/.", number % GRADED_CLASSES);
             // Hard links spare the disk 30,000 pages.
-            seconds(folder, &["cp", "-Rlf", &original, &marks]);
+            run(folder, &["cp", "-Rlf", &original, &marks]);
         }
         let category = if number % 2 == 0 { "labs" } else { "homework" };
         settings += &format!(

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use crate::support::{command, repository, seconds, write};
+use crate::support::{command, repository, run, seconds, write};
 
 const RIGHT_SEEDS: usize = 1000;
 const WRONG_SEEDS: usize = 100;
@@ -50,7 +50,7 @@ pub fn busy_machine(folder: &Path) {
     write(folder.join("lab/data/main/g/a.ans"), "done\n");
     write(folder.join("main.c"), &burner(300));
     write(folder.join("busy.c"), &burner(300_000));
-    seconds(folder, &["gcc", "-O2", "-o", "busy", "busy.c"]);
+    run(folder, &["gcc", "-O2", "-o", "busy", "busy.c"]);
     // Each has a session of its own, as the grader's programs do, so the scheduler favours neither.
     let mut busy_programs = Vec::new();
     for _ in 0..BUSY_PROGRAMS {
@@ -112,7 +112,7 @@ fn passes_with_seed(folder: &Path, check: &[&str], seed: usize) -> bool {
 fn print_time(folder: &Path, assignment: &str, path: &Path) {
     let check = check_words(assignment, path);
     // The first check puts the build in the cache.
-    seconds(folder, &check);
+    run(folder, &check);
     let time = seconds(folder, &check);
     let name = path.file_name().unwrap().display();
     println!("{assignment}: {name} takes {time:.2} s beyond its build");

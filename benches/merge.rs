@@ -12,8 +12,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::speed::peak_kib_until_exit;
-use crate::support::{at_most_students, command, full_marks, seconds, write};
+use crate::support::{at_most_students, command, full_marks, peak_kib_until_exit, run, write};
 
 const STUDENTS: usize = 10_000;
 const SHARDS: usize = 8;
@@ -28,10 +27,34 @@ const ANSWERS: &str = "Smallest: 3\nLargest: 41\nMean: 17.5\nMedian: 16\n";
 const WORKSHEET_HEADINGS: &str =
     "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n";
 
+/// Measures a merge into a new marks folder, and then a second merge into the same one.
 pub fn shards(folder: &Path) {
     let students = at_most_students(STUDENTS);
     write_assignment(&folder.join("lab"));
     write_class(folder, students);
+    let shard_folders = grade_shards(folder);
+
+    let marks = folder.join("marks");
+    if marks.exists() {
+        fs::remove_dir_all(&marks).unwrap();
+    }
+    for target in ["a new folder", "the same folder again"] {
+        let started = Instant::now();
+        let merge = command(folder, &["grader", "merge", "--out", "marks"])
+            .args(&shard_folders)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        let peak_mib = peak_kib_until_exit(merge) / 1024;
+        let time = started.elapsed().as_secs_f64();
+        let right_students = students - students.div_ceil(WRONG_EVERY);
+        assert_eq!(full_marks(folder), right_students);
+        println!("{students} students, into {target}: {time:.1} s, peak memory {peak_mib} MiB");
+    }
+}
+
+/// Grades each shard of the class, and returns their folders.
+fn grade_shards(folder: &Path) -> Vec<String> {
     let mut shard_folders = Vec::new();
     for number in 1..=SHARDS {
         let out = format!("shards/{number}");
@@ -45,29 +68,10 @@ pub fn shards(folder: &Path) {
             "--out",
             &out,
         ];
-        seconds(folder, &[&class[..], &options].concat());
+        run(folder, &[&class[..], &options].concat());
         shard_folders.push(out);
     }
-
-    let marks = folder.join("marks");
-    if marks.exists() {
-        fs::remove_dir_all(&marks).unwrap();
-    }
-    for target in ["a new folder", "the same folder again"] {
-        let started = Instant::now();
-        let merge = command(folder, &["grader", "merge", "--out", "marks"])
-            .args(&shard_folders)
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let peak_mib = peak_kib_until_exit(merge) / 1024;
-        let time = started.elapsed().as_secs_f64();
-        assert_eq!(
-            full_marks(folder),
-            students - students.div_ceil(WRONG_EVERY)
-        );
-        println!("{students} students, into {target}: {time:.1} s, peak memory {peak_mib} MiB");
-    }
+    shard_folders
 }
 
 fn write_assignment(folder: &Path) {

@@ -10,7 +10,7 @@ use std::process::Stdio;
 use std::time::Instant;
 
 use crate::class::{Mix, student_folder};
-use crate::support::{command, cores, median, repository, rounds, seconds};
+use crate::support::{command, cores, median, repository, rounds, run, seconds};
 
 const GRADE: [&str; 6] = ["grader", "class", "lab", "class", "--out", "marks"];
 const FULL_MARKS: f64 = 100.0;
@@ -59,7 +59,7 @@ impl Race<'_> {
                 times.push(self.time_loop(shell_loop));
             }
             for (flags, times) in self.flag_sets.iter().zip(&mut grader_times) {
-                seconds(self.folder, &["rm", "-rf", "cache", "marks"]);
+                run(self.folder, &["rm", "-rf", "cache", "marks"]);
                 times.cold.push(self.time_grader(flags));
                 times.again.push(self.time_grader(flags));
             }

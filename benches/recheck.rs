@@ -10,7 +10,7 @@ use rustix::pty::{self, OpenptFlags};
 
 use crate::support::{command, median, repository, rounds, seconds, write};
 
-/// A recheck is short, so each round of the other rows is worth this many edits.
+/// A recheck is short, so it is timed this many times for each round that the table's other rows get.
 const EDITS_PER_ROUND: usize = 3;
 /// The part of `dice` and the name of each right program.
 const PROGRAMS: [(&str, &str); 3] = [
@@ -25,6 +25,7 @@ struct Wait {
     until_end: f64,
 }
 
+/// Edits each program again and again, and times a check and two plain builds after each edit.
 pub fn until_marks(folder: &Path) {
     for (part, name) in PROGRAMS {
         let path = repository(&format!("cases/dice/solutions/{part}/accepted/{name}.cpp"));

@@ -3,11 +3,13 @@
 use std::fs;
 use std::io::Write;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use crate::class;
-use crate::support::{command, full_marks, median, repository, seconds, write};
+use crate::support::{
+    command, full_marks, median, peak_kib_until_exit, repository, run, seconds, write,
+};
 
 const CASES: usize = 500;
 const CASE_ROUNDS: usize = 7;
@@ -16,7 +18,7 @@ const CASE_ROUNDS: usize = 7;
 pub fn one_case(folder: &Path) {
     let source = repository("cases/dice/solutions/part1/accepted/convolution.cpp");
     let source = source.to_str().unwrap();
-    seconds(folder, &["g++", "-O2", "-static", "-o", "program", source]);
+    run(folder, &["g++", "-O2", "-static", "-o", "program", source]);
     let inputs = write_assignments(folder);
 
     // This first check puts the build in the cache.
@@ -48,7 +50,7 @@ fn write_assignments(folder: &Path) -> Vec<Vec<u8>> {
         );
         write(folder.join(name).join("assignment.toml"), &settings);
     }
-    seconds(folder, &["grader", "cases", "many", "--out", "cases"]);
+    run(folder, &["grader", "cases", "many", "--out", "cases"]);
     let mut inputs = Vec::new();
     for entry in fs::read_dir(folder.join("cases/part1/alignment")).unwrap() {
         let path = entry.unwrap().path();
@@ -83,10 +85,10 @@ fn graded_seconds(folder: &Path, program: &str) -> f64 {
 
 /// Measures the time and the memory that large classes take.
 pub fn scale(folder: &Path) {
-    seconds(folder, &["grader", "init", "lab"]);
+    run(folder, &["grader", "init", "lab"]);
     for students in [200, 2000] {
         let folder = folder.join(students.to_string());
-        class::light(&folder.join("class"), students);
+        class::starter_students(&folder.join("class"), students);
         let started = Instant::now();
         let grader = command(&folder, &["grader", "class", "../lab", "class"])
             .args(["--out", "marks", "--marks-only"])
@@ -94,6 +96,7 @@ pub fn scale(folder: &Path) {
             .spawn()
             .unwrap();
         let peak_kib = peak_kib_until_exit(grader);
+        // Five programs in every 20 are wrong.
         assert_eq!(full_marks(&folder), students * 15 / 20);
         println!(
             "{students} students: {:.1} s, peak memory {} MiB",
@@ -101,22 +104,4 @@ pub fn scale(folder: &Path) {
             peak_kib / 1024
         );
     }
-}
-
-/// Waits for `child`, and returns the last peak of its memory that could be read.
-pub fn peak_kib_until_exit(mut child: Child) -> u64 {
-    let mut peak = 0;
-    while child.try_wait().unwrap().is_none() {
-        peak = peak_kib(child.id()).unwrap_or(peak);
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    peak
-}
-
-fn peak_kib(pid: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
-    let value = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
-    value.trim_end_matches("kB").trim().parse().ok()
 }

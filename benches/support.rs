@@ -2,8 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 const USUAL_ROUNDS: usize = 3;
 
@@ -51,15 +51,40 @@ pub fn command(folder: &Path, words: &[&str]) -> Command {
     command
 }
 
-/// Runs a command, which must succeed, and returns how long it took.
-pub fn seconds(folder: &Path, words: &[&str]) -> f64 {
-    let started = Instant::now();
+/// Runs a command, which must succeed.
+pub fn run(folder: &Path, words: &[&str]) {
     let status = command(folder, words)
         .stdout(Stdio::null())
         .status()
         .unwrap();
     assert!(status.success(), "{words:?}: {status}");
+}
+
+/// Runs a command, which must succeed, and returns how long it took.
+pub fn seconds(folder: &Path, words: &[&str]) -> f64 {
+    let started = Instant::now();
+    run(folder, words);
     started.elapsed().as_secs_f64()
+}
+
+/// Waits for `child`, which must succeed, and returns the last peak of its memory that could be read.
+pub fn peak_kib_until_exit(mut child: Child) -> u64 {
+    let mut peak = 0;
+    while child.try_wait().unwrap().is_none() {
+        peak = peak_kib(child.id()).unwrap_or(peak);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let status = child.wait().unwrap();
+    assert!(status.success(), "{status}");
+    peak
+}
+
+fn peak_kib(pid: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;
+    let value = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    value.trim_end_matches("kB").trim().parse().ok()
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

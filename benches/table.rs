@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::class::{self, Mix};
 use crate::race::{Loop, Race};
-use crate::support::{Benchmark, at_most_students, seconds, write};
+use crate::support::{Benchmark, at_most_students, run, seconds, write};
 use crate::{recheck, suites};
 
 pub const ROWS: [(&str, Benchmark); 9] = [
@@ -132,7 +132,7 @@ fn race_of_cases<'a>(
     let students = at_most_students(students);
     class::assignment(&folder.join("lab"), extension, settings);
     class::students(&folder.join("class"), extension, students, mix);
-    seconds(folder, &["grader", "cases", "lab", "--out", "cases"]);
+    run(folder, &["grader", "cases", "lab", "--out", "cases"]);
     Race {
         folder,
         students,
@@ -227,7 +227,7 @@ fn print_other_tools(race: &Race<'_>) {
         if which::which(tool).is_err() {
             continue;
         }
-        seconds(race.folder, &["bash", "-c", flatten]);
+        run(race.folder, &["bash", "-c", flatten]);
         let tool_loop = Loop {
             title: tool.into(),
             tool,

@@ -4,6 +4,8 @@
 mod circles;
 #[path = "layers/modules.rs"]
 mod modules;
+#[path = "layers/reading.rs"]
+mod reading;
 
 use std::fs;
 use std::path::Path;
@@ -73,11 +75,11 @@ fn arrows_back(path: &str, text: &str) -> Vec<String> {
 #[test]
 fn no_arrow_points_back() {
     let sources = sources();
-    assert!(
-        LAYERS
-            .iter()
-            .all(|layer| sources.iter().any(|(path, _)| path.starts_with(layer)))
-    );
+    for layer in LAYERS {
+        let folder = format!("{layer}/");
+        let has_files = sources.iter().any(|(path, _)| path.starts_with(&folder));
+        assert!(has_files, "the layer {layer} has no files");
+    }
     for (path, text) in sources {
         assert_eq!(arrows_back(&path, &text), [""; 0], "in {path}");
     }
@@ -169,14 +171,20 @@ fn the_engine_names_no_assignment_and_no_language() {
 }
 
 #[test]
-fn the_model_touches_no_file_process_or_clock_and_only_the_command_line_prints() {
+fn the_model_touches_no_file_process_or_clock() {
     let outside = Regex::new(r"\b(fs|process|thread)::|\b(Instant|SystemTime)\b").unwrap();
+    for (path, text) in sources() {
+        if path.starts_with("model/") {
+            assert!(!outside.is_match(&text), "in {path}");
+        }
+    }
+}
+
+#[test]
+fn only_the_command_line_prints() {
     let printing = Regex::new(r"\be?print(ln)?!|(io|anstream)::std(out|err)\(\)").unwrap();
     for (path, text) in sources() {
-        assert!(
-            !path.starts_with("model/") || !outside.is_match(&text),
-            "in {path}"
-        );
+        // A calibration is a test that prints its figures, and the spawner answers the grader on its standard output.
         let may_print = path.starts_with("cli/")
             || path.ends_with("calibration.rs")
             || path.ends_with("spawner.rs");

@@ -36,6 +36,7 @@ pub fn answer_as_storage(course: &mut Course, hosts: &Hosts, request: &Request) 
     answer.unwrap_or_else(|| Response::new(400, "application/xml", "<Error/>"))
 }
 
+/// `place` is `ASSIGNMENT/USER/attempt/INDEX/FILE`, or the same with `comment`. Moodle's files are here too.
 fn stored_file(course: &Course, place: &str) -> Option<Response> {
     let steps: Vec<_> = place.split('/').collect();
     let [assignment, user, kind, index, file] = steps[..] else {
@@ -62,7 +63,7 @@ fn store_upload(course: &mut Course, hosts: &Hosts, request: &Request) -> Option
     file.name = request.field("key")?.to_owned();
     course.uploads.push(vec![file]);
     let id = course.uploads.len();
-    // Amazon's storage redirects to Canvas, and Canvas's own answers at once. The uploads take turns.
+    // Amazon's storage redirects to Canvas, and Canvas's own storage answers at once. Uploads get each in turn.
     let location = format!("{}/api/v1/files/{id}/create_success?uuid=u", hosts.site);
     if id % 2 == 1 {
         return Some(Response::redirect(&location));
@@ -140,13 +141,8 @@ impl Site<'_> {
             // The list has students who are inactive too.
             ("GET", ["submissions"]) => {
                 let users = self.course.students.keys();
-                Some(
-                    self.page(
-                        users
-                            .map(|&user| self.submission(id, user, &includes))
-                            .collect(),
-                    ),
-                )
+                let submissions = users.map(|&user| self.submission(id, user, &includes));
+                Some(self.page(submissions.collect()))
             }
             ("GET", ["submissions", user]) => {
                 ok(self.submission(id, self.student(user)?, &includes))
@@ -172,11 +168,8 @@ impl Site<'_> {
     }
 
     fn users(&self, ids: &[u64]) -> Response {
-        self.page(
-            ids.iter()
-                .map(|&id| canvas_json::user(self.course, id))
-                .collect(),
-        )
+        let users = ids.iter().map(|&id| canvas_json::user(self.course, id));
+        self.page(users.collect())
     }
 
     /// A grade and a late status go to the whole team, but a comment goes only to the one student.
@@ -188,10 +181,11 @@ impl Site<'_> {
             files.extend(self.course.uploads.get(index)?.clone());
         }
         let assignment = self.course.assignment(id);
-        let mut graded = assignment.with_teammates(user);
-        if assignment.grades_individually {
-            graded = vec![user];
-        }
+        let graded = if assignment.grades_individually {
+            vec![user]
+        } else {
+            assignment.with_teammates(user)
+        };
         for member in graded {
             let record = assignment.record(member);
             if let Some(grade) = request.field("submission[posted_grade]")

@@ -148,10 +148,12 @@ impl Course {
 }
 
 impl Assignment {
+    /// Gives a student's record, to be changed.
     pub fn record(&mut self, user: u64) -> &mut Record {
         self.records.entry(user).or_default()
     }
 
+    /// Gives a copy of a student's record, which is empty if nothing has happened to them.
     pub fn read(&self, user: u64) -> Record {
         self.records.get(&user).cloned().unwrap_or_default()
     }

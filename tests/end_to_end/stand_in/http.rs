@@ -50,14 +50,8 @@ impl Request {
             request.headers.push((header.name.to_lowercase(), value));
         }
         // Like Amazon's storage, the stand-ins take only a body whose length is stated.
-        let mut body = vec![
-            0;
-            request
-                .header("content-length")
-                .unwrap_or("0")
-                .parse()
-                .ok()?
-        ];
+        let stated_length = request.header("content-length").unwrap_or("0");
+        let mut body = vec![0; stated_length.parse().ok()?];
         reader.read_exact(&mut body).ok()?;
         request.raw += &String::from_utf8_lossy(&body);
         request.read_fields(&body);
@@ -69,14 +63,18 @@ impl Request {
         self.fields
             .extend(form_urlencoded::parse(query.as_bytes()).into_owned());
         let content_type = self.header("content-type").unwrap_or_default();
-        let Some((_, boundary)) = content_type.split_once("boundary=") else {
+        if let Some((_, boundary)) = content_type.split_once("boundary=") {
+            let separator = format!("\r\n--{boundary}");
+            self.read_multipart_form(body, &separator);
+        } else {
             self.fields
                 .extend(form_urlencoded::parse(body).into_owned());
-            return;
-        };
-        let separator = format!("\r\n--{boundary}");
+        }
+    }
+
+    fn read_multipart_form(&mut self, body: &[u8], separator: &str) {
         let text = format!("\r\n{}", String::from_utf8_lossy(body));
-        for part in text.split(&separator) {
+        for part in text.split(separator) {
             let Some((head, contents)) = part.split_once("\r\n\r\n") else {
                 continue;
             };

@@ -24,13 +24,11 @@ use std::sync::{Arc, Mutex, MutexGuard};
 pub use self::course::Course;
 pub use self::faults::Fault;
 use self::faults::Trap;
-pub use self::server::Kind;
+pub use self::server::{Kind, TOKEN};
 use self::server::{Listener, State};
 use crate::support::{Desk, GRADER};
 
-/// This is the only token that the stand-ins accept.
-pub const TOKEN: &str = server::TOKEN;
-
+/// A running Canvas or Moodle.
 pub struct StandIn {
     pub kind: Kind,
     course: Arc<Mutex<Course>>,
@@ -88,7 +86,7 @@ impl StandIn {
         assert_cmd::Command::from_std(self.process(desk, line))
     }
 
-    /// Makes the next `times` requests fail whose line in `requests` holds `text`.
+    /// Gives `fault` to the next `times` requests that hold `text` in their line, as `requests` lists it.
     pub fn fail(&self, text: &str, fault: Fault, times: usize) {
         self.set_trap(text, fault, 0, times);
     }

@@ -70,22 +70,12 @@ fn upload(course: &mut Course, request: &Request) -> Option<Value> {
     Some(json!([{"filearea": "draft", "itemid": draft}]))
 }
 
-/// Gives `None` if an argument is missing or wrong.
+/// Calls a web service function. Gives `None` if an argument is missing or wrong, even one that is not used here.
 fn call(course: &mut Course, hosts: &Hosts, request: &Request) -> Option<Value> {
     let assignment = |name| course.assignments.get(&request.number(name)?);
     let user = request.number("userid");
     match request.field("wsfunction")? {
-        "core_course_get_course_module" => {
-            let module = request.number("cmid")?;
-            let id = course
-                .assignments
-                .keys()
-                .find(|&&id| module_of(id) == module)?;
-            Some(json!({"warnings": [], "cm": {
-                "id": module, "course": COURSE, "modname": "assign", "instance": id, "visible": 1,
-                "advancedgrading": [{"area": "submissions", "method": null}],
-            }}))
-        }
+        "core_course_get_course_module" => course_module(course, request.number("cmid")?),
         "mod_assign_get_assignments" => {
             let all: Vec<_> = course
                 .assignments
@@ -99,15 +89,7 @@ fn call(course: &mut Course, hosts: &Hosts, request: &Request) -> Option<Value> 
             assignment("assignid")?;
             request.number("groupid")?;
             request.field("filter")?;
-            let rest = course
-                .enrolled()
-                .into_iter()
-                .skip(request.number("skip")? as usize);
-            Some(
-                rest.take(PAGE_SIZE)
-                    .map(|id| moodle_json::participant(course, id))
-                    .collect(),
-            )
+            Some(participants(course, request.number("skip")? as usize))
         }
         "mod_assign_get_participant" => {
             let assignment = assignment("assignid")?;
@@ -128,6 +110,21 @@ fn call(course: &mut Course, hosts: &Hosts, request: &Request) -> Option<Value> 
         "mod_assign_save_grade" => save_grade(course, request),
         _ => None,
     }
+}
+
+fn course_module(course: &Course, module: u64) -> Option<Value> {
+    let mut ids = course.assignments.keys();
+    let id = ids.find(|&&id| module_of(id) == module)?;
+    Some(json!({"warnings": [], "cm": {
+        "id": module, "course": COURSE, "modname": "assign", "instance": id, "visible": 1,
+        "advancedgrading": [{"area": "submissions", "method": null}],
+    }}))
+}
+
+/// Lists one page of the students, which starts after the `skipped` ones.
+fn participants(course: &Course, skipped: usize) -> Value {
+    let ids = course.enrolled().into_iter().skip(skipped).take(PAGE_SIZE);
+    ids.map(|id| moodle_json::participant(course, id)).collect()
 }
 
 /// Lists only the grades of the newest attempts. A list with none is a warning.

@@ -59,20 +59,24 @@ pub fn grade(record: &Record, user: u64) -> Option<Value> {
     }))
 }
 
-pub fn status(hosts: &Hosts, assignment: &Assignment, user: u64) -> Value {
-    let record = assignment.read(user);
-    let mut state = if record.grade.is_some() {
+/// Gives the state in the marking workflow if there is one, and otherwise whether there is a grade.
+fn grading_status<'a>(assignment: &Assignment, record: &'a Record) -> &'a str {
+    if assignment.withholds_grades {
+        match record.workflow_state.as_str() {
+            "" => "notmarked",
+            state => state,
+        }
+    } else if record.grade.is_some() {
         "graded"
     } else {
         "notgraded"
-    };
-    if assignment.withholds_grades {
-        state = if record.workflow_state.is_empty() {
-            "notmarked"
-        } else {
-            &record.workflow_state
-        };
     }
+}
+
+/// Writes the answer of `mod_assign_get_submission_status`.
+pub fn status(hosts: &Hosts, assignment: &Assignment, user: u64) -> Value {
+    let record = assignment.read(user);
+    let state = grading_status(assignment, &record);
     let mut json = json!({
         "lastattempt": {
             "extensionduedate": record.extension.map(|time| time.as_second()),

@@ -12,6 +12,7 @@ use super::faults::{self, Fault, Trap};
 use super::http::{Hosts, Request, Response};
 use super::{canvas, moodle};
 
+/// This is the only token that the stand-ins accept.
 pub const TOKEN: &str = "0123456789abcdef0123456789abcdef";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +39,20 @@ pub struct Traffic {
     pub traps: Vec<Trap>,
     pub requests: Vec<String>,
     pub leaks: Vec<String>,
+}
+
+impl Traffic {
+    /// Logs a request and any leak of the token in it, and finds the fault that waits for it.
+    fn receive(&mut self, host: Host, request: &Request) -> Option<Fault> {
+        let line = request.line();
+        let is_token_in_address = request.target.contains(TOKEN);
+        let is_token_at_storage = host == Host::Storage && request.raw.contains(TOKEN);
+        if is_token_in_address || is_token_at_storage {
+            self.leaks.push(line.clone());
+        }
+        self.requests.push(line.clone());
+        faults::spring(&mut self.traps, &line)
+    }
 }
 
 /// A thread that accepts connections until this is dropped.
@@ -104,7 +119,7 @@ impl State {
             // The lock is held until the request has had its effect, so a test that sees the fault
             // spring also sees that effect.
             let mut traffic = self.traffic();
-            let fault = note(&mut traffic, host, &request);
+            let fault = traffic.receive(host, &request);
             let response = match fault {
                 None | Some(Fault::SilenceAfterwards | Fault::CutShort) => {
                     self.answer(host, &request)
@@ -161,14 +176,4 @@ impl State {
             _ => Response::new(502, "text/html", "<h1>Bad Gateway</h1>"),
         }
     }
-}
-
-/// Logs a request, and finds the fault that waits for it.
-fn note(traffic: &mut Traffic, host: Host, request: &Request) -> Option<Fault> {
-    let line = request.line();
-    if request.target.contains(TOKEN) || (host == Host::Storage && request.raw.contains(TOKEN)) {
-        traffic.leaks.push(line.clone());
-    }
-    traffic.requests.push(line.clone());
-    faults::spring(&mut traffic.traps, &line)
 }

@@ -17,7 +17,7 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// `tables` go into the assignment's settings.
+    /// Makes a lab in which nobody has handed in. `tables` go into the assignment's settings.
     pub fn new(kind: Kind, tables: &str) -> Self {
         let lms = StandIn::start(kind);
         for (id, letter) in (1001..).zip('A'..='E') {
@@ -96,17 +96,14 @@ impl Lab {
     /// Gives the grades that count, in the order of the students, with `-` for none.
     pub fn grades(&self) -> String {
         let course = self.lms.course();
-        let shown = |&user: &u64| {
-            course
-                .grade(1, user)
-                .map_or("-".to_owned(), |grade| grade.to_string())
-        };
-        course
-            .students
-            .keys()
-            .map(shown)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut grades = Vec::new();
+        for &user in course.students.keys() {
+            grades.push(match course.grade(1, user) {
+                Some(grade) => grade.to_string(),
+                None => "-".to_owned(),
+            });
+        }
+        grades.join(" ")
     }
 
     /// Gives the number of each student's feedback files.

@@ -49,6 +49,7 @@ fn a_pulled_class_is_graded_with_its_times_teams_and_extensions() {
             lab.desk.attention(),
             "Student F (1006) is in the course but has no submission.",
         );
+        // Teammates hand in the same files, which must not count as similar work.
         let results: Value = serde_json::from_str(&lab.desk.read("out/results.json")).unwrap();
         let mut pairs = results["similar"].as_array().unwrap().iter();
         assert!(!pairs.any(|pair| pair["a"] == "1004" && pair["b"] == "1005"));
@@ -118,6 +119,7 @@ fn a_name_from_the_server_cannot_leave_the_attempt_s_folder() {
                 .iter()
                 .all(|entry| entry.path().starts_with(&folder))
         );
+        // Only Moodle has folders within a submission.
         assert_eq!(folder.join("src/main.c").exists(), kind == Kind::Moodle);
     }
 }

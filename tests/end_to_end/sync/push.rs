@@ -4,6 +4,7 @@ use super::lab::*;
 use crate::stand_in::Kind;
 use crate::support::*;
 
+/// Replaces the adjustments with one that sets this student's total.
 fn set_total(lab: &Lab, student: u64, mark: u32) {
     lab.desk.write(
         "out/adjustments.csv",
@@ -55,6 +56,7 @@ fn nothing_is_sent_without_yes_and_nothing_is_sent_twice() {
             "1002 Student B: 0 -> 8, with a new feedback page",
         );
         assert_eq!(lab.grades(), "20 8 - - -");
+        // Canvas adds the new page in a further comment, and Moodle replaces the old one.
         let pages = if kind == Kind::Canvas { 2 } else { 1 };
         assert_eq!(lab.pages(), [1, pages, 0, 0, 0]);
     }
@@ -118,7 +120,7 @@ fn incomplete_excused_outdated_and_departed_marks_are_held_back() {
 }
 
 #[test]
-fn lateness_is_charged_once() {
+fn canvas_takes_its_own_late_penalty_only_if_the_assignment_has_none() {
     for (tables, grades, words) in [
         (LATE_POLICY, "18 - - - -", "the late status becomes None"),
         ("", "15 - - - -", "Canvas will take its own late penalty"),
@@ -131,7 +133,10 @@ fn lateness_is_charged_once() {
         assert_eq!(lab.grades(), grades);
         assert_has(lab.push(""), "There is nothing to send.");
     }
+}
 
+#[test]
+fn a_late_mark_is_held_back_if_moodle_would_take_a_second_penalty() {
     let lab = Lab::new(Kind::Moodle, LATE_POLICY);
     lab.lms.course().assignment(1).has_grade_penalty = true;
     lab.hand_in(1001, A_DAY_LATE, RIGHT);

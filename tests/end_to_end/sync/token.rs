@@ -1,7 +1,7 @@
 //! Where the token may go. `Lab::run` also checks each run's output, and each request, for it.
 
 use super::lab::*;
-use crate::stand_in::{Kind, TOKEN};
+use crate::stand_in::{Kind, StandIn, TOKEN};
 use crate::support::*;
 
 #[test]
@@ -46,17 +46,21 @@ fn a_missing_or_wrong_token_is_explained() {
 }
 
 #[test]
-fn the_token_follows_no_list_to_another_host_and_goes_through_no_proxy_in_the_clear() {
+fn the_token_goes_through_no_proxy_in_the_clear() {
     let lab = Lab::new(Kind::Canvas, "");
-    let proxy = Lab::new(Kind::Canvas, "");
+    let proxy = StandIn::start(Kind::Canvas);
     let mut command = lab.lms.grader(&lab.desk, &lab.line("pull URL --out class"));
     command
-        .env("ALL_PROXY", proxy.lms.site())
+        .env("ALL_PROXY", proxy.site())
         .env_remove("NO_PROXY")
         .env_remove("no_proxy");
     command.assert().success();
-    assert_eq!(proxy.lms.requests(), [""; 0]);
+    assert_eq!(proxy.requests(), [""; 0]);
+}
 
+#[test]
+fn the_token_does_not_follow_a_list_to_another_host() {
+    let lab = Lab::new(Kind::Canvas, "");
     lab.lms.course().pages_lead_elsewhere = true;
     assert_has(
         lab.run("pull URL --out class", 2),

@@ -5,7 +5,7 @@ import { test } from "node:test";
 
 import { at, choose, comment, Desk, FLOORED, mark, program, RIGHT, saved, type } from "./support.js";
 
-const linesOf = (desk) => desk.results().submissions.map((own) => (own.comments ?? []).map((one) => one.line));
+const linesOf = (desk) => desk.results().submissions.map((submission) => (submission.comments ?? []).map((one) => one.line));
 
 test("a comment on the second of two equal lines follows a resubmission", async (context) => {
   const twice = `total = 0\ntotal += int(input())\ncount = 2\ntotal += int(input())\nprint(total / count)\n`;
@@ -49,7 +49,7 @@ test("a comment to everyone lists them first, reaches one mistake only, and leav
   ]);
   await comment(page, "// drops the fraction.", "1");
   assert.deepEqual(linesOf(desk), [[3], [4], [], [5], []]);
-  assert.deepEqual(desk.results().submissions.map((own) => Boolean(own.look_again)), [false, true, false, true, false]);
+  assert.deepEqual(desk.results().submissions.map((submission) => Boolean(submission.look_again)), [false, true, false, true, false]);
 
   const report = await desk.report("index.html");
   const headings = await report.locator("#mistakes h3").allInnerTexts();
@@ -66,8 +66,8 @@ test("one comment on two lines shows its deduction once", async (context) => {
   await page.locator("#library").getByRole("button", { name: "Name this." }).click();
   await saved(page);
   assert.equal(desk.totals()[0], 20);
-  const own = await desk.report("feedback/student-a.html");
-  for (const text of [await page.innerText(".code"), await own.innerText("main")]) {
+  const feedback = await desk.report("feedback/student-a.html");
+  for (const text of [await page.innerText(".code"), await feedback.innerText("main")]) {
     assert.deepEqual(text.match(/−5|taken off once/g), ["−5", "taken off once"]);
   }
 });

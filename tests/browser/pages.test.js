@@ -13,7 +13,7 @@ const PHONE = { viewport: { width: 390, height: 800 } };
 const HIDDEN = `[[part.group]]\nid = 'secret'\npoints = 5\nhidden = true\n[[part.group.case]]\nstdin = "-7654\\n1\\n"\nstdout = "-3826.5"\n`;
 const LATE = "[late]\ndeadline = 2026-10-05T23:59:00+08:00\nper_day = '10%'\n[[part]]";
 
-/** From Blackboard. One student is late, and two hand in text that a page must not run. */
+/** Grades a download from Blackboard. One student is late, and two have a source or a name that a page must not run. */
 function mixedClass(context) {
   const files = [
     ["student-a", "05", RIGHT],

@@ -114,7 +114,10 @@ test("marking goes on during a regrade, and work that changed meanwhile is flagg
   const regrade = desk.spawn("class", "lab", "class", "--out", "out", "--marks-only");
   const finished = once(regrade, "exit");
   // The regrade has the folder's lock for as long as it has this folder.
-  while (!fs.existsSync(desk.path("out/.fairdice/staged"))) await page.waitForTimeout(10);
+  while (!fs.existsSync(desk.path("out/.fairdice/staged"))) {
+    assert.equal(regrade.exitCode, null, "the regrade ended before it was seen to have the lock");
+    await page.waitForTimeout(10);
+  }
   await type(page, "m3\njm12\nj");
   await at(page, "student-c");
   const sawOldWork = regrade.exitCode === null;
@@ -213,8 +216,8 @@ test("number keys pick a rubric's levels, and the student sees which were met", 
   await mark(page, 2);
   assert.equal(desk.totals()[1], 17);
   assert.match(await page.innerText(".manual"), /typed mark stands/);
-  const own = await desk.report("feedback/student-a.html");
-  assert.match(await own.innerText("main"), /Names: Some are vague\s+5\/9\s+Layout: Tidy\s+6\/6/);
+  const feedback = await desk.report("feedback/student-a.html");
+  assert.match(await feedback.innerText("main"), /Names: Some are vague\s+5\/9\s+Layout: Tidy\s+6\/6/);
 });
 
 test("a group that the grader could not decide is marked like a manual one", async (context) => {
@@ -231,6 +234,6 @@ test("a group that the grader could not decide is marked like a manual one", asy
   await type(page, "m10\nm4\n");
   await page.getByText("1 of 2 marked").waitFor();
   assert.equal(await markField(page).inputValue(), "10");
-  const [own] = desk.results().submissions;
-  assert.deepEqual([own.score, own.graded_score], [29, 29]);
+  const [submission] = desk.results().submissions;
+  assert.deepEqual([submission.score, submission.graded_score], [29, 29]);
 });

@@ -57,7 +57,7 @@ export class Desk {
     this.grade(...flags);
   }
 
-  /** With a `main.py` for each student. */
+  /** Makes a desk in which each student has handed in one `main.py`. */
   static of(context, sources, settings = MEAN) {
     const files = Object.entries(sources).map(([student, source]) => [`class/${student}/main.py`, source]);
     return new Desk(context, settings, Object.fromEntries(files));
@@ -109,7 +109,9 @@ export class Desk {
   report = (name, options) => this.open(this.address(name), options);
 }
 
+/** Waits until the review shows this student. */
 export const at = (page, name) => page.locator("#name").getByText(name, { exact: true }).waitFor();
+/** Waits until the review's status says these words. */
 export const saved = (page, words = "Saved") => page.getByRole("status").getByText(words, { exact: true }).waitFor();
 export const problem = (page, words) => page.locator(".problem", { hasText: words });
 export const markField = (page) => page.getByLabel("Mark for Style", { exact: true });
@@ -124,6 +126,7 @@ export async function type(page, keys) {
   for (const key of keys) await page.keyboard.press(key === "\t" ? "Tab" : key);
 }
 
+/** Types a mark for the student who is shown, and waits until it is saved. */
 export async function mark(page, value) {
   await type(page, `m${value}\n`);
   await saved(page);
@@ -145,7 +148,7 @@ export async function delay(page, pattern) {
   return release;
 }
 
-/** The screen is accessible, nothing on it scrolls sideways, and no student's text has run as a script. */
+/** Asserts that the screen is accessible, that nothing on it scrolls sideways, and that no student's text has run as a script. */
 export async function audit(page, screen) {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() => window.axe.run());
@@ -156,5 +159,6 @@ export async function audit(page, screen) {
       .map((node) => `${node.tagName}.${node.className}`),
   );
   assert.deepEqual(cut, [], screen);
+  // The scripts that the tests plant in students' text set this title.
   assert.notEqual(await page.title(), "1");
 }

@@ -15,8 +15,8 @@ test("two markers work on one folder at once, each on their share, and the repor
   await Promise.all([type(first, "m15\njm12\njm9\n"), type(second, "m3\njm3\njm3\n")]);
   await Promise.all([first.getByText("a: 3 of 3 marked").waitFor(), second.getByText("b: 3 of 3 marked").waitFor()]);
   const { submissions } = desk.results();
-  const shareOf = (marker) => submissions.filter((own) => own.marker === marker);
-  assert.deepEqual(["a", "b"].map((marker) => shareOf(marker).map((own) => own.score)), [[30, 27, 24], [18, 18, 18]]);
+  const shareOf = (marker) => submissions.filter((submission) => submission.marker === marker);
+  assert.deepEqual(["a", "b"].map((marker) => shareOf(marker).map((submission) => submission.score)), [[30, 27, 24], [18, 18, 18]]);
   assert.equal(fs.existsSync(desk.path("out/adjustments.csv")), false);
 
   const figures = await (await desk.report("index.html")).innerText("#markers");

@@ -80,7 +80,9 @@ impl Finding {
         } = inspected;
         let after = inspection::examine_version(runner, &builds, repaired, invocation, *sample);
         let line_after = after.and_then(|mistake| mistake.blamed_line);
-        line_after.is_none_or(|after| after.place.line != self.blamed_line.place.line)
+        let before = &self.blamed_line.place;
+        line_after
+            .is_none_or(|after| after.place.file != before.file || after.place.line != before.line)
     }
 
     /// Makes the finding the cause of `mistake`. A `repaired` line elsewhere is blamed in its place.

@@ -41,7 +41,8 @@ fn cases_to_survey<'g>(groups: &[&'g PreparedGroup<'_>]) -> Vec<&'g Case> {
     let mut ranked = Vec::new();
     for group in groups.iter().filter(|group| !group.group.hidden) {
         let is_timed = |case: &&Case| !group.group.timeout_is_note.contains(&case.name);
-        let mut cases: Vec<_> = group.cases.iter().filter(is_timed).collect();
+        let visible_cases = group.cases.iter().filter(|case| !case.is_hidden);
+        let mut cases: Vec<_> = visible_cases.filter(is_timed).collect();
         if let [_first, rest @ ..] = &mut cases[..] {
             rest.sort_by_key(|case| Reverse(case.invocation.stdin.len()));
         }

@@ -24,6 +24,9 @@ pub const SUPPLIED: &str = "supplied/";
 /// A command that takes longer than this has hung, even on a busy machine.
 const LONGEST_COMMAND: Duration = Duration::from_secs(300);
 
+/// A short run of a Java tool spends much of its time on a second compiler and a collector that it does not need.
+pub const QUICK_JVM: [&str; 2] = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"];
+
 pub struct Folder(TempDir);
 
 impl Folder {
@@ -93,6 +96,12 @@ impl Folder {
         command.env("PATH", search_path());
         command.env("LC_ALL", "C.UTF-8");
         command.timeout(LONGEST_COMMAND);
+        command
+    }
+
+    pub fn javac(&self) -> Command {
+        let mut command = self.command("javac");
+        command.args(QUICK_JVM.map(|option| format!("-J{option}")));
         command
     }
 }

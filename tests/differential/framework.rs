@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use assert_cmd::Command;
 
 use crate::examples::data_path;
-use crate::folder::{Folder, cache_path};
+use crate::folder::{Folder, QUICK_JVM, cache_path};
 use crate::test_results::{self, Status, TestResult};
 
 #[derive(Clone, Copy)]
@@ -126,7 +126,7 @@ impl SuiteRun {
         let jars = JUNIT_JARS
             .map(|jar| format!("/usr/share/java/{jar}.jar"))
             .join(":");
-        let mut javac = self.folder.command("javac");
+        let mut javac = self.folder.javac();
         javac
             .args(["-cp", &jars, "-d", "classes"])
             .args(self.folder.names_ending(".java"));
@@ -135,7 +135,7 @@ impl SuiteRun {
         }
 
         let mut java = self.folder.command("java");
-        java.args([
+        java.args(QUICK_JVM).args([
             "-cp",
             &format!("classes:{jars}"),
             "org.junit.platform.console.ConsoleLauncher",

@@ -124,13 +124,12 @@ fn build_command(folder: &Folder, language: Language, input: &Input) -> Command 
         // In C and C++ the caller includes the main file.
         sources.retain(|name| name != "main.c" && name != "main.cpp");
     }
-    let compiler = match language {
-        Language::Python => "python3",
-        Language::C => "gcc",
-        Language::Cpp => "g++",
-        Language::Java => "javac",
+    let mut command = match language {
+        Language::Python => folder.command("python3"),
+        Language::C => folder.command("gcc"),
+        Language::Cpp => folder.command("g++"),
+        Language::Java => folder.javac(),
     };
-    let mut command = folder.command(compiler);
     match language {
         // This only tells a syntax error from a crash, since both end `python3 main.py` with status 1.
         Language::Python => command.args(["-m", "py_compile", "main.py"]),

@@ -101,15 +101,11 @@ fn one_list_decides_what_is_read_what_is_cached_and_what_is_zipped() {
     grade().stdout(contains("student-a: 10 -> 0"));
 
     // The first bytes of an x86-64 program stand in for the grader, which would take seconds to compress.
-    desk.write("grader", [&b"\x7fELF"[..], &[0; 14], &[0x3e, 0]].concat());
+    desk.write("grader", elf_header());
     desk.grader("gradescope lab --out a.zip --grader grader")
         .assert()
         .success();
-    let archive = zip::ZipArchive::new(std::fs::File::open(desk.path("a.zip")).unwrap()).unwrap();
-    let names: Vec<_> = archive
-        .file_names()
-        .map(|name| name.unwrap().into_owned())
-        .collect();
+    let names = desk.names_in_zip("a.zip");
     let beside_the_cases: Vec<_> = names
         .iter()
         .filter_map(|name| name.strip_prefix("assignment/"))

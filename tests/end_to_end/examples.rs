@@ -1,57 +1,58 @@
 //! Every example solution: its verdict, its hint on the smallest input, and that no fast path changes either.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use rayon::prelude::*;
 use serde_json::Value;
+use walkdir::WalkDir;
 
-use crate::support::{Desk, repository};
+use crate::support::{Desk, GRADER, repository};
 
 struct Example {
-    /// Below `solutions/`.
+    /// Its path below `solutions/`.
     name: String,
-    /// What follows `grader check`.
+    /// What follows `grader check`, with the assignment's name first.
     arguments: String,
+}
+
+impl Example {
+    /// The name of the folder that holds it, which is the verdict that it must get.
+    fn filed_under(&self) -> &str {
+        let folder = Path::new(&self.name).parent().unwrap();
+        folder.file_name().unwrap().to_str().unwrap()
+    }
+
+    /// Checks it against the desk's copy of its assignment.
+    fn check(&self, desk: &Desk, options: &str) -> Value {
+        desk.check(&format!("./{} {options}", self.arguments))
+    }
+}
+
+fn paths_in(walk: WalkDir) -> Vec<PathBuf> {
+    let entries = walk.sort_by_file_name().into_iter();
+    entries.map(|entry| entry.unwrap().into_path()).collect()
 }
 
 fn examples(assignment: &str) -> Vec<Example> {
     let root = repository(&format!("cases/{assignment}/solutions"));
-    let files = walkdir::WalkDir::new(&root)
-        .sort_by_file_name()
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path());
-    let example = |path: std::path::PathBuf| {
-        let name = path.strip_prefix(&root).unwrap().display().to_string();
-        let part = name
-            .split('/')
-            .next()
-            .filter(|first| first.starts_with("part"))
-            .unwrap_or("main");
-        Example {
-            arguments: format!("{assignment} '{}' --part {part}", path.display()),
-            name,
+    let mut examples = Vec::new();
+    for path in paths_in(WalkDir::new(&root)) {
+        if !path.is_file() {
+            continue;
         }
-    };
-    files.filter(|path| path.is_file()).map(example).collect()
-}
-
-/// With a copy of each built-in assignment that looks for no lines, which would take most of these tests' time.
-fn desk_without_lines() -> Desk {
-    let desk = Desk::new();
-    for name in ["dice", "rolling-dice", "tug-of-war"] {
-        desk.grader(&format!("init {name} --from {name}"))
-            .assert()
-            .success();
-        desk.fix_seed(name);
-        desk.edit(
-            &format!("{name}/assignment.toml"),
-            "[policy]",
-            "[policy]\nhints = 'none'",
-        );
+        let name = path.strip_prefix(&root).unwrap().display().to_string();
+        let (top_folder, _) = name.split_once('/').unwrap();
+        let part = if top_folder.starts_with("part") {
+            top_folder
+        } else {
+            "main"
+        };
+        let arguments = format!("{assignment} '{}' --part {part}", path.display());
+        examples.push(Example { name, arguments });
     }
-    desk
+    examples
 }
 
 fn failures(report: &Value) -> impl Iterator<Item = &Value> {
@@ -71,9 +72,9 @@ static ROLLING_DICE: LazyLock<Vec<Graded>> = LazyLock::new(|| grade_all("rolling
 static TUG_OF_WAR: LazyLock<Vec<Graded>> = LazyLock::new(|| grade_all("tug-of-war"));
 
 fn grade_all(assignment: &str) -> Vec<Graded> {
-    let desk = desk_without_lines();
+    let desk = Desk::with_built_in(assignment);
     let grade = |example: Example| {
-        let report = desk.check(&format!("./{}", example.arguments));
+        let report = example.check(&desk, "");
         (example, report)
     };
     examples(assignment).into_par_iter().map(grade).collect()
@@ -81,80 +82,71 @@ fn grade_all(assignment: &str) -> Vec<Graded> {
 
 /// Checks each example's verdict, and returns the marks and hints of all for a snapshot.
 fn summary_of(all: &[Graded]) -> String {
-    let summary = |(example, report): &Graded| {
-        let filed_under = Path::new(&example.name)
-            .parent()
-            .unwrap()
-            .file_name()
-            .unwrap()
-            .to_str()
-            .unwrap();
-        assert_eq!(
-            report["parts"][0]["verdict"], filed_under,
-            "{}",
-            example.name
-        );
-        assert_eq!(
-            report["score"] == report["max_score"],
-            filed_under == "accepted",
-            "{}",
-            example.name
-        );
+    let mut summary = String::new();
+    for (example, report) in all {
+        let name = &example.name;
+        let verdict = example.filed_under();
+        assert_eq!(report["parts"][0]["verdict"], verdict, "{name}");
+        let has_full_marks = report["score"] == report["max_score"];
+        assert_eq!(has_full_marks, verdict == "accepted", "{name}");
 
-        let told = |failure: &Value| {
-            let input = failure["input"]
-                .as_str()
-                .unwrap()
-                .trim_end()
-                .replace('\n', " ");
-            let hint = failure["hint"].as_str().unwrap();
-            format!(
-                "  [{input}] {}: {}\n",
-                failure["mistake"].as_str().unwrap(),
-                hint
-            )
-        };
-        format!(
-            "{}: {}\n{}",
-            example.name,
-            report["score"],
-            failures(report)
-                .map(told)
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .collect::<String>()
-        )
-    };
-    all.iter().map(summary).collect()
+        summary += &format!("{name}: {}\n", report["score"]);
+        let distinct_failures: BTreeSet<_> = failures(report).map(line_about).collect();
+        summary.extend(distinct_failures);
+    }
+    summary
+}
+
+fn line_about(failure: &Value) -> String {
+    let [input, mistake, hint] = ["input", "mistake", "hint"].map(|key| text_of(failure, key));
+    let input = input.trim_end().replace('\n', " ");
+    format!("  [{input}] {mistake}: {hint}\n")
+}
+
+fn text_of<'a>(failure: &'a Value, key: &str) -> &'a str {
+    failure[key].as_str().unwrap()
+}
+
+/// The number of dice or of faces that `word` gives, if the assignment accepts it.
+fn valid_number(word: &str) -> Option<u8> {
+    let number = word.parse().ok()?;
+    (1..=12).contains(&number).then_some(number)
 }
 
 /// The inputs one step below `input`: without one invalid value, without one die, or with one face fewer.
 fn one_step_down(input: &str) -> Vec<String> {
     let words: Vec<_> = input.lines().map(str::to_owned).collect();
-    let valid = |word: &String| {
-        word.parse::<u8>()
-            .ok()
-            .filter(|value| (1..=12).contains(value))
-    };
-    let count_at = words.iter().position(|word| valid(word).is_some()).unwrap();
+    let is_valid = |word: &String| valid_number(word).is_some();
+    let count_at = words.iter().position(is_valid).unwrap();
+    let count = valid_number(&words[count_at]).unwrap();
+
     let mut steps = Vec::new();
-    for (at, word) in words.iter().enumerate().filter(|(at, _)| *at != count_at) {
-        let mut without = [&words[..at], &words[at + 1..]].concat();
-        let Some(faces) = valid(word) else {
-            steps.push(without);
+    for at in (0..words.len()).filter(|&at| at != count_at) {
+        let mut without_word = words.clone();
+        without_word.remove(at);
+        let Some(faces) = valid_number(&words[at]) else {
+            steps.push(without_word);
             continue;
         };
         if faces > 1 {
-            steps.push([&words[..at], &[(faces - 1).to_string()], &words[at + 1..]].concat());
+            let mut with_fewer_faces = words.clone();
+            with_fewer_faces[at] = (faces - 1).to_string();
+            steps.push(with_fewer_faces);
         }
-        if let Some(count @ 2..) =
-            valid(&words[count_at]).filter(|_| valid(&words[at - 1]).is_some())
-        {
-            without[count_at] = (count - 1).to_string();
-            steps.push(without);
+        // A die that follows an invalid value cannot go alone, since that value would be left for the next.
+        if count > 1 && is_valid(&words[at - 1]) {
+            without_word[count_at] = (count - 1).to_string();
+            steps.push(without_word);
         }
     }
     steps.iter().map(|words| words.join("\\n")).collect()
+}
+
+/// The example's verdict on `input` alone, if it makes that `mistake` there.
+fn verdict_for(desk: &Desk, example: &Example, input: &str, mistake: &str) -> Option<Value> {
+    let report = example.check(desk, &format!("--input '{input}'"));
+    let makes_it = failures(&report).next()?["mistake"] == mistake;
+    makes_it.then(|| report["parts"][0]["verdict"].clone())
 }
 
 #[test]
@@ -192,10 +184,14 @@ fn undefined_behaviour_in_a_dice_example_is_named_with_its_line() {
 #[test]
 #[ignore = "takes minutes"]
 fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
-    let desk = desk_without_lines();
-    for all in [&*DICE, &*ROLLING_DICE, &*TUG_OF_WAR] {
+    for (assignment, all) in [
+        ("dice", &DICE),
+        ("rolling-dice", &ROLLING_DICE),
+        ("tug-of-war", &TUG_OF_WAR),
+    ] {
+        let desk = Desk::with_built_in(assignment);
         all.par_iter().for_each(|(example, report)| {
-            let plain = desk.check(&format!("./{} --no-fast-paths", example.arguments));
+            let plain = example.check(&desk, "--no-fast-paths");
             assert_eq!(plain, *report, "{}", example.name);
         });
     }
@@ -204,43 +200,28 @@ fn every_built_in_example_is_graded_alike_without_the_fast_paths() {
 #[test]
 #[ignore = "takes minutes"]
 fn no_dice_failure_could_be_shown_on_a_smaller_input() {
-    let desk = desk_without_lines();
-    let cannot_shrink = |(example, report): &Graded| {
-        let shrunk =
-            failures(report).filter(|failure| failure["mistake"] != "enumeration-too-slow");
-        let found: BTreeSet<_> = shrunk
-            .map(|failure| {
-                (
-                    failure["input"].as_str().unwrap(),
-                    failure["mistake"].as_str().unwrap(),
-                )
-            })
+    let desk = Desk::with_built_in("dice");
+    DICE.par_iter().for_each(|(example, report)| {
+        let name = &example.name;
+        let shown: BTreeSet<_> = failures(report)
+            .map(|failure| (text_of(failure, "input"), text_of(failure, "mistake")))
+            .filter(|(_, mistake)| *mistake != "enumeration-too-slow")
             .collect();
-        for (input, mistake) in found {
-            let fails_so = |input: &str| {
-                let report = desk.check(&format!("./{} --input '{input}'", example.arguments));
-                failures(&report)
-                    .next()
-                    .filter(|failure| failure["mistake"] == mistake)
-                    .map(|_| report["parts"][0]["verdict"].clone())
-            };
-            let verdict = fails_so(input);
+        for (input, mistake) in shown {
+            let verdict = verdict_for(&desk, example, input, mistake);
             assert!(
                 verdict.is_some(),
-                "{}: {input:?} does not show {mistake}",
-                example.name
+                "{name}: {input:?} does not show {mistake}"
             );
             for smaller in one_step_down(input) {
+                let verdict_on_smaller = verdict_for(&desk, example, &smaller, mistake);
                 assert_ne!(
-                    fails_so(&smaller),
-                    verdict,
-                    "{}: {input:?} shrinks to {smaller}",
-                    example.name
+                    verdict_on_smaller, verdict,
+                    "{name}: {input:?} shrinks to {smaller}"
                 );
             }
         }
-    };
-    DICE.par_iter().for_each(cannot_shrink);
+    });
 }
 
 #[test]
@@ -260,13 +241,10 @@ fn tug_of_war() {
 fn weather_and_the_starter_are_graded_alike_without_the_fast_paths() {
     let desk = Desk::new();
     for folder in ["cases/weather", "grader/builtins/starters/c-or-c++"].map(repository) {
-        let entries = walkdir::WalkDir::new(folder.join("solutions"))
+        let in_verdict_folders = WalkDir::new(folder.join("solutions"))
             .min_depth(2)
             .max_depth(2);
-        let solutions: Vec<_> = entries
-            .into_iter()
-            .map(|entry| entry.unwrap().into_path())
-            .collect();
+        let solutions = paths_in(in_verdict_folders);
         assert!(!solutions.is_empty());
         for solution in solutions {
             let line = format!("'{}' '{}'", folder.display(), solution.display());
@@ -284,32 +262,25 @@ fn weather_and_the_starter_are_graded_alike_without_the_fast_paths() {
 #[test]
 #[ignore = "takes minutes"]
 fn the_fixed_cases_alone_catch_every_wrong_dice_example_so_no_seed_can_pass_one() {
-    let desk = Desk::new();
-    desk.grader("init fixed --from dice").assert().success();
-    let settings = desk.read("fixed/assignment.toml");
-    desk.write(
-        "fixed/assignment.toml",
-        settings
-            .replace("\ngenerate", "\n# generate")
-            .replace("[policy]", "[policy]\nhints = 'none'"),
-    );
-    examples("dice")
-        .par_iter()
-        .filter(|example| !example.name.contains("accepted/"))
-        .for_each(|example| {
-            let report = desk.check(&example.arguments.replacen("dice", "fixed", 1));
-            assert!(report["score"].as_f64().unwrap() < 50.0, "{}", example.name);
-        });
+    let desk = Desk::with_built_in("dice");
+    desk.edit("dice/assignment.toml", "\ngenerate", "\n# generate");
+    let mut wrong_examples = examples("dice");
+    wrong_examples.retain(|example| example.filed_under() != "accepted");
+    wrong_examples.par_iter().for_each(|example| {
+        let report = example.check(&desk, "");
+        assert!(report["score"].as_f64().unwrap() < 50.0, "{}", example.name);
+    });
 }
 
 #[test]
 fn no_example_solution_is_in_the_binaries() {
-    let binary = std::fs::read(crate::support::GRADER).unwrap();
+    let binary = std::fs::read(GRADER).unwrap();
     let holds = |text: &str| {
         regex::bytes::Regex::new(&regex::escape(text))
             .unwrap()
             .is_match(&binary)
     };
     assert!(holds("# Probabilities of dice totals"));
-    assert!(!holds("next[total + face] += ways[total]") && !holds("counts[die() + die()]++"));
+    assert!(!holds("next[total + face] += ways[total]"));
+    assert!(!holds("counts[die() + die()]++"));
 }

@@ -39,10 +39,9 @@ fn assert_filled(desk: &Desk, template: &str) {
 
 /// The name and number that each folder in the zip of feedback begins with.
 fn feedback_folders(desk: &Desk) -> Vec<String> {
-    let zip =
-        zip::ZipArchive::new(std::fs::File::open(desk.path("out/feedback.zip")).unwrap()).unwrap();
-    zip.file_names()
-        .map(|name| name.unwrap().split("_assign").next().unwrap().to_owned())
+    desk.names_in_zip("out/feedback.zip")
+        .iter()
+        .map(|name| name.split("_assign").next().unwrap().to_owned())
         .collect()
 }
 

@@ -13,8 +13,7 @@ use crate::support::*;
 /// Compressing a debug build takes seconds, so the zip gets only the first bytes of an x86-64 program as its grader.
 /// Only the last test in this file zips and runs the real one.
 pub fn zip_command(desk: &Desk) -> Command {
-    let elf_header = [&b"\x7fELF"[..], &[0; 14], &[0x3e, 0]].concat();
-    desk.write("stand-in", elf_header);
+    desk.write("stand-in", elf_header());
     desk.grader("gradescope lab --out a.zip --grader stand-in")
 }
 

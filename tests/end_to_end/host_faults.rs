@@ -198,8 +198,8 @@ fn a_checker_gets_its_arguments_as_the_manual_says_and_its_edits_count() {
         assert_eq!(desk.totals(), [total]);
     }
     zip_command(&desk).assert().success();
-    let mut archive = zip::ZipArchive::new(fs::File::open(desk.path("a.zip")).unwrap()).unwrap();
-    assert!(archive.by_name("assignment/tools/check.sh").is_ok());
+    let names = desk.names_in_zip("a.zip");
+    assert!(names.iter().any(|name| name == "assignment/tools/check.sh"));
 }
 
 /// Makes Gradescope's layout, with the zip in `source`, and opens it to every user.

@@ -51,15 +51,7 @@ pub fn imported(desk: &Desk, source: &str) -> String {
 
 /// The mark of a Python source under the imported assignment.
 pub fn score(desk: &Desk, source: &str) -> Value {
-    // Only the mark matters here, and looking for a wrong program's line would take most of the time.
-    if !desk.read("lab/assignment.toml").contains("hints = 'none'") {
-        desk.edit(
-            "lab/assignment.toml",
-            "[policy]",
-            "[policy]\nhints = 'none'",
-        );
-    }
-    desk.part("a.py", source)["score"].clone()
+    desk.without_lines("lab").part("a.py", source)["score"].clone()
 }
 
 #[test]

@@ -101,3 +101,16 @@ fn a_slow_interactor_costs_the_student_nothing() {
     );
     assert_hints(&desk.part("a.c", IN_C), &["ok"]);
 }
+
+#[test]
+fn an_interactor_that_closes_its_output_ends_the_input() {
+    let part = format!(
+        "interactor = 'judge.py'\n{}",
+        groups_of(&["case = [{ stdin = '' }]"])
+    );
+    let desk = Desk::with_part("language = 'python'", &part);
+    let judge = "import os, sys\nprint(2, 3, flush=True)\nos.close(1)\nos._exit(42 if sys.stdin.read().strip() == '5' else 43)";
+    desk.write("lab/judge.py", judge);
+    let sums_all = "import sys\nprint(sum(map(int, sys.stdin.read().split())))";
+    assert_hints(&desk.part("main.py", sums_all), &["ok"]);
+}

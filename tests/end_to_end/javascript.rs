@@ -169,7 +169,7 @@ fn a_main_program_with_no_guard_is_left_out_of_a_call() {
 #[ignore = "needs Node.js"]
 fn a_suite_gives_each_test_its_share_whatever_the_others_do() {
     let desk = desk_with_suite("maths.test.js");
-    desk.write("lab/maths.test.js", SUITE);
+    desk.write("lab/maths.test.js", SUITE).without_lines("lab");
     for (body, score) in [
         ("return n / 2", 4.0),
         ("return Math.floor(n / 2)", 3.0),

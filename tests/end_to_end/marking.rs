@@ -18,11 +18,7 @@ fn grade(desk: &Desk, flags: &str) {
 }
 
 fn feedback_files(desk: &Desk) -> Vec<String> {
-    let mut zip =
-        zip::ZipArchive::new(std::fs::File::open(desk.path("out/feedback.zip")).unwrap()).unwrap();
-    (0..zip.len())
-        .map(|index| zip.by_index(index).unwrap().name().unwrap().into_owned())
-        .collect()
+    desk.names_in_zip("out/feedback.zip")
 }
 
 #[test]

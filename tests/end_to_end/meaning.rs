@@ -99,3 +99,17 @@ fn the_authors_optional_file_breaks_no_rule_until_the_student_changes_it() {
     desk.write("work/size.py", "for X in [0, 1]:\n    pass\n");
     assert_hints(&desk.check("lab work")["parts"][0], &["ok", "forbids"]);
 }
+
+#[test]
+fn a_slip_in_one_reply_of_a_dialogue_does_not_hide_that_a_later_one_is_wrong() {
+    let steps =
+        "{ send = 1 }, { stdout = \"Sum: 1\\n\" }, { send = 2 }, { stdout = \"Sum: 3\\n\" }";
+    let group = groups_of(&[&format!("case = [{{ dialogue = [{steps}] }}]")]);
+    let desk = Desk::with_part(PYTHON, &group);
+    for (total, verdict) in [("a + b", "wrong_format"), ("a * b", "wrong_answer")] {
+        let source = format!(
+            "a = int(input())\nprint(f'Sum:{{a}}')\nb = int(input())\nprint('Sum:', {total})"
+        );
+        assert_eq!(desk.part("main.py", source)["verdict"], verdict, "{total}");
+    }
+}

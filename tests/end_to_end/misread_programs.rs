@@ -22,12 +22,12 @@ int main(void) {
 "#;
 
 fn rolling(edits: &[(&str, &str)]) -> Value {
-    let desk = Desk::new();
+    let desk = Desk::with_built_in("rolling-dice");
     desk.write("main.c", ROLLING);
     for (old, new) in edits {
         desk.edit("main.c", old, new);
     }
-    desk.check("rolling-dice main.c")
+    desk.check("./rolling-dice main.c")
 }
 
 #[test]
@@ -96,14 +96,14 @@ fn the_row_that_is_out_of_line_is_named() {
 #[ignore = "is slow: it compiles much C++"]
 fn a_slip_in_padding_costs_alignment_alone() {
     let source = example("part2/accepted/selection");
-
+    let desk = Desk::with_built_in("dice");
     for rule in [
         "most > 100 ? 3 : most > 10 ? 2 : 1",
         "most > 100 ? 3 : most > 9 ? 2 : 1",
     ] {
-        let report = Desk::new()
+        let report = desk
             .write("part2.cpp", source.replace("to_string(most).size()", rule))
-            .check("dice part2.cpp --part part2");
+            .check("./dice part2.cpp --part part2");
         let groups = report["parts"][0]["groups"].as_array().unwrap().iter();
         let failed: Vec<_> = groups
             .filter(|group| group["verdict"] != "accepted")

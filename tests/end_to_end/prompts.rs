@@ -80,16 +80,3 @@ fn prompts_are_told_from_answers_in_cxx_and_java_too() {
         2,
     );
 }
-
-#[test]
-fn an_interactor_that_closes_its_output_ends_the_input() {
-    let part = format!(
-        "interactor = 'judge.py'\n{}",
-        groups_of(&["case = [{ stdin = '' }]"])
-    );
-    let desk = Desk::with_part("language = 'python'", &part);
-    let judge = "import os, sys\nprint(2, 3, flush=True)\nos.close(1)\nos._exit(42 if sys.stdin.read().strip() == '5' else 43)";
-    desk.write("lab/judge.py", judge);
-    let sums_all = "import sys\nprint(sum(map(int, sys.stdin.read().split())))";
-    assert_hints(&desk.part("main.py", sums_all), &["ok"]);
-}

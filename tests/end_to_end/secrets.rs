@@ -37,12 +37,7 @@ fn the_seed_is_shown_only_to_the_person_who_typed_it() {
 #[test]
 fn the_seed_is_taken_off_the_command_line() {
     let desk = with_arguments();
-    // Looking for the line of the wrong output would run the program many more times.
-    desk.edit(
-        "lab/assignment.toml",
-        "[[part]]",
-        "[policy]\nhints = 'none'\n[[part]]",
-    );
+    desk.without_lines("lab");
     // The program's parent is the spawner, and that one's parent is the grader.
     let reads_our_command_line = "import os\ngrader = open(f'/proc/{os.getppid()}/stat').read().split()[3]\n\
                                   print(open(f'/proc/{grader}/cmdline').read().split('\\0')[-2])";

@@ -1,6 +1,6 @@
 //! The fast paths are taken, and none of them changes a report.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::support::*;
 
@@ -23,30 +23,23 @@ fn prelinked_libraries(desk: &Desk) -> usize {
 /// How many of the cached programs are from a fast build, which only their size gives away, and how many there are.
 fn static_programs(desk: &Desk) -> (usize, usize) {
     let mut programs = cached(desk, "exe");
-    programs.retain(|path| {
-        !String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("__asan_init")
-    });
-    (
-        programs
-            .iter()
-            .filter(|path| path.metadata().unwrap().len() > 500_000)
-            .count(),
-        programs.len(),
-    )
+    programs.retain(|path| !has_sanitizers(path));
+    let is_static = |path: &&PathBuf| path.metadata().unwrap().len() > 500_000;
+    (programs.iter().filter(is_static).count(), programs.len())
+}
+
+fn has_sanitizers(program: &Path) -> bool {
+    let bytes = std::fs::read(program).unwrap();
+    String::from_utf8_lossy(&bytes).contains("__asan_init")
 }
 
 fn assert_no_build_is_redone(compiler: &str) {
     let desk = Desk::new();
-    for (assignment, name) in [
-        ("dice", "part2/accepted/containers"),
-        ("tug-of-war", "accepted/coarse"),
+    for (assignment, part, name) in [
+        ("dice", "part2", "part2/accepted/containers"),
+        ("tug-of-war", "main", "accepted/coarse"),
     ] {
         let path = repository(&format!("cases/{assignment}/solutions/{name}.cpp"));
-        let part = if assignment == "dice" {
-            "part2"
-        } else {
-            "main"
-        };
         let mut check = desk.grader_alone(&format!(
             "check {assignment} '{}' --part {part}",
             path.display()
@@ -275,10 +268,8 @@ fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library
         assert_eq!(desk.check("lab main.cpp --no-fast-paths"), report);
     }
     // Only the one that clashes with the prelinked names is built plainly.
-    assert_eq!(
-        (static_programs(&desk), prelinked_libraries(&desk)),
-        ((4, 5), 1)
-    );
+    assert_eq!(static_programs(&desk), (4, 5));
+    assert_eq!(prelinked_libraries(&desk), 1);
 }
 
 #[test]
@@ -297,6 +288,7 @@ fn a_hang_on_some_inputs_costs_nothing_on_the_others() {
     )
     .write("lab/data/main/sample/a.in", "22")
     .write("lab/data/main/sample/a.ans", "22");
+    desk.without_lines("lab");
     // Each is slow where it does not hang, and gives up by itself after 3 s.
     for (hangs_if, score) in [("n == 22", 10), ("n < 100", 6), ("n > 0", 0)] {
         let burn =
@@ -336,17 +328,11 @@ fn a_hang_before_any_input_is_paid_for_once() {
         format!("#include <stdio.h>\n#include <time.h>\nint main(void) {{ {hang} }}"),
     );
     // Looking for the line would run it again.
-    desk.edit(
-        "lab/assignment.toml",
-        "[[part]]",
-        "[policy]\nhints = 'none'\n[[part]]",
-    );
+    desk.without_lines("lab");
     let report = desk.check("lab main.c --no-sandbox --jobs 1");
     // The plain build and the optimised one each get a shortcut and one plain run, for both groups.
-    assert_eq!(
-        (&report["score"], desk.read("runs").as_str()),
-        (&0.into(), "xxxx")
-    );
+    assert_eq!(desk.read("runs"), "xxxx");
+    assert_eq!(report["score"], 0);
 }
 
 #[test]
@@ -369,5 +355,6 @@ fn a_reference_that_is_built_first_does_not_spoil_the_plan_for_headers() {
         .grader_alone("class lab class --out out")
         .assert()
         .success();
-    assert_eq!((desk.totals().len(), cached(&desk, "gch").len()), (3, 0));
+    assert_eq!(desk.totals().len(), 3);
+    assert_eq!(cached(&desk, "gch").len(), 0);
 }

@@ -53,13 +53,8 @@ fn tests_earn_a_share_for_each_version_and_never_see_the_reference() {
 fn a_bundle_holds_neither_the_reference_nor_a_faulty_version() {
     let desk = desk_with_bugs();
     desk.grader("bundle lab --out lab.zip").assert().success();
-    let bundle =
-        ::zip::ZipArchive::new(std::fs::File::open(desk.path("lab.zip")).unwrap()).unwrap();
-    assert!(
-        bundle
-            .file_names()
-            .all(|name| !name.unwrap().ends_with(".py"))
-    );
+    let names = desk.names_in_zip("lab.zip");
+    assert!(names.iter().all(|name| !name.ends_with(".py")));
     let part = desk
         .write("test_clamp.py", "")
         .check("lab.zip test_clamp.py")["parts"][0]

@@ -1,7 +1,5 @@
 //! A suite resists the code that it tests, and gives away neither hidden tests nor a model solution.
 
-use std::fs::File;
-
 use crate::support::*;
 
 const PYTHON: &str = "language = 'python'";
@@ -18,10 +16,7 @@ fn with_suite(group_keys: &str, suite: &str) -> Desk {
 }
 
 fn names_in_zip(desk: &Desk, name: &str) -> String {
-    let zip = zip::ZipArchive::new(File::open(desk.path(name)).unwrap()).unwrap();
-    zip.file_names()
-        .map(|name| format!("{}\n", name.unwrap()))
-        .collect()
+    desk.names_in_zip(name).join("\n") + "\n"
 }
 
 #[test]

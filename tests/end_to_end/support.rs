@@ -52,6 +52,11 @@ pub fn zip(files: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
+/// The start of an executable for Linux on x86-64, which is all that `grader gradescope` reads of one.
+pub fn elf_header() -> Vec<u8> {
+    [&b"\x7fELF"[..], &[0; 14], &[0x3e, 0]].concat()
+}
+
 /// The text as Windows saves it in UTF-16, with a byte-order mark.
 pub fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}")
@@ -92,6 +97,16 @@ impl Desk {
         desk
     }
 
+    /// A desk with a copy of a built-in assignment in `./NAME`, which keeps its seed and looks for no lines.
+    pub fn with_built_in(name: &str) -> Self {
+        let desk = Self::new();
+        desk.grader(&format!("init {name} --from {name}"))
+            .assert()
+            .success();
+        desk.fix_seed(name).without_lines(name);
+        desk
+    }
+
     /// A desk with an assignment in `lab` that has one part, `main`. `build` holds the keys of its `[build]` table,
     /// and `rest` is all that follows the part's id.
     pub fn with_part(build: &str, rest: &str) -> Self {
@@ -110,6 +125,19 @@ impl Desk {
         report["parts"][0].clone()
     }
 
+    /// Turns off the search for a wrong program's line, in a test that needs only marks and would spend its time there.
+    pub fn without_lines(&self, folder: &str) -> &Self {
+        let path = format!("{folder}/assignment.toml");
+        let settings = self.read(&path);
+        if settings.contains("hints = 'none'") {
+            return self;
+        }
+        if settings.contains("[policy]") {
+            return self.edit(&path, "[policy]", "[policy]\nhints = 'none'");
+        }
+        self.write(&path, format!("{settings}\n[policy]\nhints = 'none'\n"))
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -122,6 +150,13 @@ impl Desk {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The names of the files in a zip, in its own order.
+    pub fn names_in_zip(&self, name: &str) -> Vec<String> {
+        let archive = zip::ZipArchive::new(fs::File::open(self.path(name)).unwrap()).unwrap();
+        let names = archive.file_names();
+        names.map(|name| name.unwrap().into_owned()).collect()
     }
 
     /// Replaces every `old` in a file, which must have at least one.

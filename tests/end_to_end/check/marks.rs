@@ -36,19 +36,10 @@ fn policies_change_the_mark() {
         ),
         ("wrong_format/left-aligned", "\"visible\"", "\"tokens\"", 50),
     ] {
-        let desk = Desk::new();
-        desk.write("a.cpp", example(&format!("part1/{solution}")))
-            .grader("init ours --from dice")
-            .assert()
-            .success();
-        // The search for a line would take most of the time, and it changes no mark.
-        desk.edit(
-            "ours/assignment.toml",
-            "[policy]",
-            "[policy]\nhints = 'none'",
-        );
-        desk.edit("ours/assignment.toml", old, new);
-        let report = desk.check("ours a.cpp --part part1");
+        let desk = Desk::with_built_in("dice");
+        desk.write("a.cpp", example(&format!("part1/{solution}")));
+        desk.edit("dice/assignment.toml", old, new);
+        let report = desk.check("./dice a.cpp --part part1");
         assert_eq!(report["score"], score, "{new}");
     }
 }

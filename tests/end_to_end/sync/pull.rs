@@ -51,8 +51,11 @@ fn a_pulled_class_is_graded_with_its_times_teams_and_extensions() {
         );
         // Teammates hand in the same files, which must not count as similar work.
         let results: Value = serde_json::from_str(&lab.desk.read("out/results.json")).unwrap();
-        let mut pairs = results["similar"].as_array().unwrap().iter();
-        assert!(!pairs.any(|pair| pair["a"] == "1004" && pair["b"] == "1005"));
+        let pairs = results["similar"].as_array().unwrap();
+        let is_listed =
+            |a: &str, b: &str| pairs.iter().any(|pair| pair["a"] == a && pair["b"] == b);
+        assert!(is_listed("1001", "1002"), "{pairs:#?}");
+        assert!(!is_listed("1004", "1005"), "{pairs:#?}");
     }
 }
 

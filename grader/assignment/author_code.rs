@@ -9,13 +9,15 @@ mod needs;
 mod products;
 mod secrecy;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use self::makefile::MakeCall;
 use self::needs::is_needed;
 use self::products::is_left_by_a_build;
-use self::secrecy::{HiddenCode, open_files, starter_files};
+use self::secrecy::{HiddenCode, open_files, open_to_all, starter_files};
 use crate::languages::{KnownLanguages, Language};
 use crate::model::{Assignment, AuthorCode, File, Group, Part, Selection, Start, Suite, SuiteKind};
 use crate::support::paths::{below, file_name, folder_of};
@@ -41,7 +43,7 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
     if let Some(line) = &group.command {
         let kind = SuiteKind::Command {
             line: line.clone(),
-            results: group.results.clone(),
+            telling: group.telling(),
         };
         return Ok(of_tests(kind, of_command(assignment, part, group, line)));
     }
@@ -62,7 +64,8 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
     })
 }
 
-/// Gathers the files and folders that a command `line` names. A file in a folder brings that whole folder along.
+/// Gathers the files and folders that a command `line` names. A file in a folder brings that whole folder along, and
+/// a source brings what it imports or names.
 fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -> AuthorCode {
     let paths = paths_in(line);
     let brings_along = |path: &str, file: &File| {
@@ -75,9 +78,32 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     let mut beside = open_files(assignment, part, group);
     beside.retain(|file| !is_left_by_a_build(assignment, part, &lines, file));
     let for_make = loose::for_make_in_command(assignment, part, line, &beside);
-    beside.retain(|file| {
+    let is_named = |file: &mut File| {
         for_make.contains(file) || paths.iter().any(|path| brings_along(path, file))
-    });
+    };
+    let mut unnamed = beside;
+    let mut beside: Vec<_> = unnamed.extract_if(.., is_named).collect();
+    loose::keep_those_that_may_be_given(assignment, part, &mut unnamed);
+    for script in beside
+        .clone()
+        .iter()
+        .filter(|file| paths.contains(&file.path))
+    {
+        let known = KnownLanguages::of(&assignment.config);
+        let Some(language) = known.of_path(&script.path) else {
+            continue;
+        };
+        let surroundings = Surroundings {
+            group,
+            folder: folder_of(&script.path),
+            language,
+            known,
+            hidden: HiddenCode::of(assignment, group),
+        };
+        let needed = surroundings.needed_by(std::slice::from_ref(script), unnamed.clone());
+        unnamed.retain(|file| !needed.contains(file));
+        beside.extend(needed);
+    }
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));
     }
@@ -142,13 +168,38 @@ fn of_path(assignment: &Assignment, part: &Part, group: &Group, path: &str) -> R
     Ok(AuthorCode { files, beside })
 }
 
+/// Returns the paths of the files that come along only because the author's copies of the students' files need them.
+/// A bundle lacks those copies, so its settings list these paths.
+pub fn needed_by_work(assignment: &Assignment, part: &Part) -> Vec<String> {
+    let mut open = open_to_all(assignment, part);
+    let commands = part.groups.iter().flat_map(|group| &group.command);
+    let mut lines = commands.chain(&part.build).chain(&part.run);
+    let mut files = Vec::new();
+    if lines.any(|line| !MakeCall::all_in(line).is_empty()) && !part.files.is_empty() {
+        files = loose::headers_of_work(assignment, &open);
+    }
+    let is_at_the_top =
+        |path: &str| folder_of(path).is_empty() && assignment.files.contains_key(path);
+    if part
+        .groups
+        .iter()
+        .filter_map(Group::code_path)
+        .any(is_at_the_top)
+    {
+        open.retain(|file| is_read_by_starter(assignment, part, file));
+        files.extend(open);
+    }
+    let paths: BTreeSet<_> = files.into_iter().map(|file| file.path).collect();
+    Vec::from_iter(paths)
+}
+
 /// Whether `file` is data at the top that the students' starter code names, and does not write.
 fn is_read_by_starter(assignment: &Assignment, part: &Part, file: &File) -> bool {
     let known = KnownLanguages::of(&assignment.config);
     if file.path.contains('/') || known.is_source(&file.path) || products::is_compiled(file) {
         return false;
     }
-    let mut is_read = false;
+    let mut is_read = part.needed_by_work.contains(&file.path);
     for starter in starter_files(assignment, part) {
         let text = decode(&starter.bytes);
         for line in text.lines() {

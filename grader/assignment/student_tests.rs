@@ -33,6 +33,7 @@ pub(super) fn problem(config: &Config, part: &Part, group: &Group) -> Option<&'s
         || group.generate > 0
         || group.code().is_some()
         || group.results.is_some()
+        || group.score.is_some()
         || group.rules.is_some()
         || group.check.is_some()
         || group.estimate.is_some()
@@ -42,7 +43,7 @@ pub(super) fn problem(config: &Config, part: &Part, group: &Group) -> Option<&'s
         Some("`student_tests` is the name of the file of tests that students hand in")
     } else if has_other_job {
         Some(
-            "a group with `student_tests` has no cases, rules, checks or `results`, and is not `manual`",
+            "a group with `student_tests` has no cases, rules, checks, `results` or `score`, and is not `manual`",
         )
     } else if config.builtin.is_some() || part.reference.is_none() {
         Some("`student_tests` needs the part to have a `reference`, on which the tests must pass")

@@ -258,6 +258,10 @@ fn problem_with_tests(group: &Group) -> Option<&'static str> {
         Some("its `command` is empty")
     } else if group.results.is_some() && group.command.is_none() {
         Some("`results` needs a `command`")
+    } else if group.score.is_some() && (group.command.is_none() || group.results.is_some()) {
+        Some("`score` needs a `command`, and no `results`")
+    } else if group.score.iter().any(|score| score.0.captures_len() < 2) {
+        Some("`score` needs parentheses around the number, as in 'Total: ([0-9.]+)'")
     } else if group.results.as_ref().is_some_and(is_bad_pattern) {
         Some(
             "`results` is \"-\", or a pattern such as \"out/*.xml\" for files inside the program's folder",

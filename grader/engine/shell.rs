@@ -154,6 +154,15 @@ pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
     Ok(())
 }
 
+/// A sentence, after a space, that names what the sandbox refused a command. It is empty if nothing was refused.
+pub fn refusals(run: &Observation) -> String {
+    if run.refused.is_empty() {
+        return String::new();
+    }
+    let refused = Vec::from_iter(run.refused.iter().cloned()).join(" and ");
+    format!(" The sandbox refused it {refused}, which may be why.")
+}
+
 /// A command's first error and the lines after it, or else the last lines that it printed.
 pub fn last_words(run: &Observation) -> String {
     let stdout = excerpt(&run.stdout, usize::MAX);
@@ -246,7 +255,8 @@ fn build_error(line: &str, run: &Observation) -> Option<String> {
         _ => "goes past a limit on building",
     };
     let indented_words = last_words(run).replace('\n', "\n    ");
-    Some(format!("`{line}` {how}.\n    {indented_words}"))
+    let refusals = refusals(run);
+    Some(format!("`{line}` {how}.{refusals}\n    {indented_words}"))
 }
 
 /// Makes a case's arguments follow the command `line`.

@@ -7,10 +7,12 @@ use super::case_keys::CaseKeys;
 use super::estimate::Estimate;
 use super::faulty::Faulty;
 use super::input::Shape;
+use super::pattern::Pattern;
 use super::pictures::PictureTolerance;
 use super::policy::{Comparison, MarksPer, Policy, Tolerance};
 use super::rubric::{Criterion, rubric_problem};
 use super::rules::Rules;
+use super::suite::Telling;
 use super::values::{Id, Points, Word, Words};
 use crate::support::paths::{bare, followed};
 
@@ -45,6 +47,8 @@ pub struct Group {
     pub check50: Option<Spanned<String>>,
     /// The path at which `command` leaves its report.
     pub results: Option<String>,
+    /// Finds the score in what `command` prints.
+    pub score: Option<Pattern>,
     /// The name of the file of tests that students write. `command`, if it is given, runs those.
     pub student_tests: Option<String>,
     pub faulty: Option<Faulty>,
@@ -111,6 +115,18 @@ impl Group {
     /// Returns the folder of the group's checks for check50. It is empty for the assignment's own folder.
     pub fn check50_folder(&self) -> Option<String> {
         followed(self.check50.as_ref()?.get_ref())
+    }
+
+    /// Returns how the group's `command` says what it found.
+    pub fn telling(&self) -> Telling {
+        match (&self.results, &self.score) {
+            (Some(pattern), _) => Telling::Reports(pattern.clone()),
+            (None, Some(pattern)) => Telling::Score {
+                pattern: pattern.clone(),
+                points: self.points.0,
+            },
+            (None, None) => Telling::ExitStatus,
+        }
     }
 
     /// Whether the group's tests build the student's program themselves.

@@ -20,6 +20,9 @@ pub struct Part {
     /// The groups that were left out of a bundle. Only a bundle's settings have any.
     #[serde(default)]
     pub withheld: Vec<Withheld>,
+    /// The files that the author's copies of the students' files need. Only a bundle's settings list any.
+    #[serde(default)]
+    pub needed_by_work: Vec<String>,
     /// The names that a student must hand in.
     #[serde(default)]
     pub files: Vec<String>,

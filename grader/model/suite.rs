@@ -20,7 +20,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::AuthorCode;
+use crate::model::{AuthorCode, Pattern};
 
 /// The tests of one group.
 #[derive(Debug)]
@@ -103,19 +103,29 @@ impl Hash for Suite {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum SuiteKind {
     /// Files of tests that a framework runs.
     Framework,
     /// The examples in the documentation of the author's copy of a student's file.
     Examples,
-    /// A shell command, and where it leaves its report.
-    Command {
-        line: String,
-        results: Option<String>,
-    },
+    /// A shell command, and how it says what it found.
+    Command { line: String, telling: Telling },
     /// The checks that check50 finds in this folder of the assignment. It is empty for the top.
     Check50 { folder: String },
+}
+
+/// How a command says what it found.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Telling {
+    ExitStatus,
+    /// It leaves reports of its tests, in the files that match this pattern.
+    Reports(String),
+    /// It prints a score, which is out of `points` unless it says otherwise.
+    Score {
+        pattern: Pattern,
+        points: f64,
+    },
 }
 
 /// Which tests of a suite are run.

@@ -212,6 +212,15 @@ fn make_gets_the_headers_that_only_the_work_includes() {
         .write("lab/ours/trick.h", "")
         .write("lab/ours/add.c", format!("#include \"trick.h\"\n{work}"));
     assert_hints(&desk.part("add.c", work), &["ok"]);
+
+    // A bundle has no copy of the work to tell which headers those are.
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let at_home = desk.check("lab.zip add.c");
+    assert_eq!(at_home["score"], 1, "{at_home:#}");
+    assert_eq!(
+        at_home["fingerprint"],
+        desk.check("lab add.c")["fingerprint"]
+    );
 }
 
 #[test]
@@ -246,4 +255,47 @@ fn supplying_the_data_folder_puts_no_hidden_case_in_a_bundle() {
     assert_hints(&desk.check("lab.zip work")["parts"][0], &["ok"]);
     let zip = std::fs::read(desk.path("lab.zip")).unwrap();
     assert!(!String::from_utf8_lossy(&zip).contains("one.ans"));
+}
+
+#[test]
+fn a_script_gets_what_it_imports_and_the_score_that_it_prints_is_the_mark() {
+    let group = "[[part.group]]\nid = 'all'\npoints = 8\ncommand = 'python3 test.py'\nscore = 'SCORE: ([0-9.]+)'";
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['calc.py']\n{group}"),
+    );
+    let script = "import calc\nfrom questions import PAIRS\n\
+        passes = [calc.double(n) == wanted for n, wanted in PAIRS]\n\
+        for n, ok in enumerate(passes): print(f'Test {n}:', 'PASS' if ok else 'wrong')\n\
+        print(f'SCORE: {100 * sum(passes) / len(passes)}%')";
+    desk.write("lab/test.py", script)
+        .write(
+            "lab/questions.py",
+            "PAIRS = [(0, 0), (1, 2), (2, 4), (3, 6)]",
+        )
+        .write("lab/unrelated.py", "");
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    assert!(
+        !desk
+            .names_in_zip("lab.zip")
+            .contains(&"unrelated.py".into())
+    );
+
+    for (source, score) in [
+        ("def double(n): return 2 * n", 8),
+        ("def double(n): return n * n", 4),
+        ("print('SCORE: 100%')\ndef double(n): return 0", 2),
+        ("def double(n) return", 0),
+    ] {
+        desk.write("calc.py", source);
+        for assignment in ["lab", "lab.zip"] {
+            let report = desk.check(&format!("{assignment} calc.py"));
+            assert_eq!(report["score"], score, "{report:#}");
+        }
+    }
+    let halfway = desk.part("calc.py", "def double(n): return n * n");
+    assert_hints(
+        &halfway,
+        &["Test 1: wrong\n    Test 3: wrong\n    SCORE: 50.0%"],
+    );
 }

@@ -278,6 +278,17 @@ fn a_flat_folder_is_supplied_without_its_secrets() {
 }
 
 #[test]
+fn a_flat_folder_supplies_the_data_that_the_reference_reads() {
+    let groups = groups_of(&["case = [{ stdin = '' }]"]);
+    let keys = format!("files = ['main.py']\nreference = 'ours.py'\nsupplied = '.'\n{groups}");
+    let desk = Desk::with_part(PYTHON, &keys);
+    let source = "print(open('motto.txt').read())\n";
+    desk.write("lab/ours.py", source)
+        .write("lab/motto.txt", "hi");
+    assert_eq!(desk.part("main.py", format!("{source}# Mine."))["score"], 1);
+}
+
+#[test]
 fn a_suite_at_the_top_gets_the_data_that_the_starter_code_reads() {
     let groups = groups_of(&["suite = 'test_stats.py'"]);
     let desk = Desk::with_part(PYTHON, &format!("files = ['stats.py']\n{groups}"));
@@ -287,4 +298,6 @@ fn a_suite_at_the_top_gets_the_data_that_the_starter_code_reads() {
         .write("lab/weight.txt", "2");
     let work = format!("{starter}def double(n): return FACTOR * n\n");
     assert_eq!(desk.part("stats.py", work)["score"], 1);
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    assert_eq!(desk.check("lab.zip stats.py")["score"], 1);
 }

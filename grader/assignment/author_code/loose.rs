@@ -81,6 +81,20 @@ pub fn for_make_in_command(
     files
 }
 
+/// Drops from `open` each file that could be a solution, and each that a supplied file stands in for.
+pub fn keep_those_that_may_be_given(assignment: &Assignment, part: &Part, open: &mut Vec<File>) {
+    let folders = part.supplied.iter().filter(|_| !supplies_own_folder(part));
+    let supplied = folders.flat_map(|folder| assignment.files_in(folder.get_ref()));
+    let supplied_paths: Vec<_> = supplied.map(|file| file.path).collect();
+    open.retain(|file| {
+        let may_be_a_solution = part.files.is_empty()
+            || is_work(assignment, file)
+            || has_secret_name(file)
+            || is_beside_program(assignment, file);
+        !may_be_a_solution && !supplied_paths.contains(&file.path)
+    });
+}
+
 /// Whether `file` is one that students write for any part, or a copy of a reference.
 fn is_work(assignment: &Assignment, file: &File) -> bool {
     let is_reference = |path: &str| assignment.files.get(bare(path)) == Some(&file.bytes);
@@ -159,6 +173,7 @@ fn has_secret_name(file: &File) -> bool {
 
 /// Picks from `open` what the hidden groups and the author's programs need, and nothing visible does.
 fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
+    let known = KnownLanguages::of(&assignment.config);
     let all: Vec<_> = assignment.files_in("").collect();
     let files_at = |path: &str| {
         let mut files = all.clone();
@@ -172,10 +187,11 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
     }
     for part in &assignment.config.parts {
         visible.extend(starter_files(assignment, part));
-        // A reference needs the same headers as the students' work does.
+        // A reference needs the same headers and data as the students' work does. Its other sources are its own.
         if let Some(words) = &part.reference {
             let needed = with_needs(assignment, files_at(&words.0[0]), open);
-            visible.extend(needed.into_iter().filter(|file| is_companion(&file.path)));
+            let is_shared = |file: &File| is_companion(&file.path) || !known.is_source(&file.path);
+            visible.extend(needed.into_iter().filter(is_shared));
         }
         for group in &part.groups {
             let readers = if group.hidden {
@@ -241,13 +257,19 @@ fn needed_by_make(assignment: &Assignment, line: &str, open: &[File]) -> Vec<Fil
 
 /// Picks from `open` the headers that the students' work includes, as the author's copies of that work show.
 /// A makefile's rules often name no header at all.
-fn headers_of_work(assignment: &Assignment, open: &[File]) -> Vec<File> {
+pub fn headers_of_work(assignment: &Assignment, open: &[File]) -> Vec<File> {
     let mut headers = open.to_vec();
     headers.retain(|file| {
         is_companion(&file.path) && !has_secret_name(file) && !is_beside_program(assignment, file)
     });
     let mut work: Vec<_> = assignment.files_in("").collect();
-    work.retain(|file| is_work(assignment, file));
+    let parts = &assignment.config.parts;
+    let is_listed = |file: &File| {
+        parts
+            .iter()
+            .any(|part| part.needed_by_work.contains(&file.path))
+    };
+    work.retain(|file| is_work(assignment, file) || (is_listed(file) && headers.contains(file)));
     let mut needed = with_needs(assignment, work, &headers);
     needed.retain(|file| !is_work(assignment, file));
     needed

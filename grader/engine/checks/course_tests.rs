@@ -9,12 +9,12 @@ use crate::engine::execute::{CaseRun, Purpose};
 use crate::engine::suite::{Extent, Outcome, Results, TestResult, shortcut};
 use crate::model::{
     Case, CaseError, CheckResult, FailedCase, Group, ListedTest, MarksPer, Mistake, Reason,
-    Selection, Start, Suite, Verdict,
+    Selection, Start, Suite, SuiteKind, Telling, Verdict,
 };
 use crate::support::paths::file_name;
-use crate::support::text::{one_line, quote, shorten};
+use crate::support::text::{count, one_line, quote, shorten};
 
-const MAX_LINES_SHOWN: usize = 14;
+const MAX_LINES_SHOWN: usize = 30;
 const MAX_LINE_CHARS: usize = 200;
 
 pub struct CourseTestChecker {
@@ -103,7 +103,7 @@ impl CourseTestChecker {
 pub fn ensure_nothing_needed(results: &Results) -> anyhow::Result<()> {
     match &results.needs {
         Some(library) => bail!(
-            "the tests import `{}`, which is not installed",
+            "the tests or the work import `{}`, which is not installed",
             one_line(library)
         ),
         None => Ok(()),
@@ -155,9 +155,13 @@ pub fn judge(run: &CaseRun<'_>, suite: &Suite, result: TestResult) -> CheckResul
 /// Ends the sentence that `opening` begins, with the first lines of `text` indented below it if there are any.
 fn with_quotation(opening: &str, text: &str) -> String {
     let mut quotation = String::new();
-    let lines = text.lines().filter(|line| !line.trim().is_empty());
-    for line in lines.take(MAX_LINES_SHOWN) {
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    for line in lines.by_ref().take(MAX_LINES_SHOWN) {
         quotation += &format!("\n    {}", shorten(line, MAX_LINE_CHARS));
+    }
+    let left_out = lines.count();
+    if left_out > 0 {
+        quotation += &format!("\n    [{}]", count(left_out, "more line"));
     }
     if quotation.is_empty() {
         format!("{opening}.")
@@ -218,12 +222,21 @@ fn judge_all(run: &CaseRun<'_>, suite: &Suite, results: &Results) -> CheckResult
     } else {
         format!(" The first is {}.", quote(&test.name))
     };
-    failed_case.mistake.hint = format!(
-        "{} of {} tests fail.{name} {}",
-        failed.len(),
-        results.found.len(),
-        failed_case.mistake.hint
+    let is_whole_command = matches!(
+        suite.kind,
+        SuiteKind::Command {
+            telling: Telling::Score { .. },
+            ..
+        }
     );
+    if !is_whole_command {
+        failed_case.mistake.hint = format!(
+            "{} of {} tests fail.{name} {}",
+            failed.len(),
+            results.found.len(),
+            failed_case.mistake.hint
+        );
+    }
     failed_case.earned = earned / weights.iter().map(|weight| weight.0).sum::<f64>();
     Err(failed_case.into())
 }

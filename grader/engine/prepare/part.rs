@@ -192,7 +192,7 @@ fn marks_per(group: &Group, policy: &Policy) -> MarksPer {
     match group.marks {
         Some(stated) => stated,
         None if group.rules.is_some() || group.check.is_some() => MarksPer::Group,
-        None if group.check50.is_some() => MarksPer::Case,
+        None if group.check50.is_some() || group.score.is_some() => MarksPer::Case,
         None if group.student_tests.is_some() => MarksPer::Case,
         None => policy.marks,
     }

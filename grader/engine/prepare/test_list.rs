@@ -22,7 +22,7 @@ use crate::engine::suite::{Extent, Outcome, Results, TestResult, run_whole};
 use crate::engine::{checks, intake};
 use crate::model::{
     Case, CaseError, Ending, Invocation, ListedTest, MarksPer, Selection, Start, Suite, SuiteKind,
-    Verdict,
+    Telling, Verdict,
 };
 use crate::support::text::{nearest, quote};
 
@@ -41,11 +41,15 @@ pub fn find(
     let mut tests = tests.context("`only` needs a `reference`, to find which tests there are")?;
     for name in chosen_names {
         let names = tests.iter().map(|test| test.name.as_str());
+        // A test's full name starts with that of its class, which is easily left off.
+        let in_a_class = names
+            .clone()
+            .find(|known| known.ends_with(&format!(".{name}")));
         ensure!(
             names.clone().any(|known| known == name),
             "`only` names {}, which is none of its tests; did you mean {}?",
             quote(name),
-            quote(nearest(name, names).unwrap_or_default())
+            quote(in_a_class.or(nearest(name, names)).unwrap_or_default())
         );
     }
     tests.retain(|test| chosen_names.contains(&test.name));
@@ -79,7 +83,10 @@ fn all_tests(
         return serde_json::from_slice(stored).with_context(|| format!("cannot read {path}"));
     }
     let solution = match suite.kind {
-        SuiteKind::Command { results: None, .. } => return Ok(None),
+        SuiteKind::Command {
+            telling: Telling::ExitStatus,
+            ..
+        } => return Ok(None),
         // A docstring's examples are the same whatever they are run on.
         SuiteKind::Examples => None,
         _ => solution(assignment, programs.loader, part_index)?,

@@ -18,7 +18,7 @@ use crate::engine::suite::{Extent, Outcome, Results, TestResult, run_whole};
 use crate::languages::{Source, TestStyle, Variant, as_argument};
 use crate::model::{
     AuthorCode, CaseError, Ending, ExitRule, FailedCase, Files, Invocation, Mistake, Selection,
-    Start, Suite, SuiteKind, Verdict, shell_word,
+    Start, Suite, SuiteKind, Telling, Verdict, shell_word,
 };
 use crate::sandbox::Executable;
 
@@ -215,7 +215,7 @@ impl<'r> TestRuns<'r> {
         let executable = shell::for_tests(self.loader, version, &line, folder, limits)?;
         let suite = self.suite(SuiteKind::Command {
             line: line.clone(),
-            results: None,
+            telling: Telling::ExitStatus,
         });
         let runner = self.runner(Some(version), self.builds(&Start::Main), executable);
         // The error is read from what the command printed, so its words could be the version's.

@@ -1,47 +1,57 @@
-//! The results of a group's `command`: from the report that it leaves, or from its exit status.
+//! The results of a group's `command`: from the report that it leaves, the score that it prints, or its exit status.
 
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
 
+use super::printed_score;
 use super::results::{Breakage, Outcome, Results, TestResult};
 use crate::engine::shell;
 use crate::formats::test_reports::{self, ReportedResult, ReportedTest};
-use crate::model::{Ending, ListedTest, Observation};
+use crate::model::{Ending, ListedTest, Observation, Telling};
 use crate::support::paths::{bare, stem};
-use crate::support::text::{decode, pattern};
+use crate::support::text::{decode, pattern, printable};
 
 /// A command that leaves no report counts as one test with this name.
 const WHOLE_COMMAND: &str = "the command";
 /// As the pattern of a command's reports, this stands for its standard output.
 const STANDARD_OUTPUT: &str = "-";
+const SUMMARY_LINES: usize = 20;
 
 /// Matches all that `make test` says where something named `test` is there already.
 static NOTHING_MADE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^make: (?:\S+ is up to date|Nothing to be done for \S+)\.$"));
 
+/// Matches a line that says only that some test passes.
+static PASSES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[:.] *(?:pass|passed|ok)\W*$"));
+
 /// What a command has to say of its tests.
 enum Reported {
     Tests(Vec<ReportedTest>),
+    /// The command prints a score, which is this share of the most that it can give.
+    Score(f64),
     /// The command ended by itself without results. The text says how, starting with a verb.
     Nothing(String),
     /// The command was stopped or crashed, so its ending tells why there are no results.
     Stopped,
 }
 
-/// Reads what became of the command `line`, whose reports are the files that match the pattern.
-pub fn results(
-    line: &str,
-    report_pattern: Option<&str>,
-    mut observed: Observation,
-) -> Result<Results> {
+/// Reads what became of the command `line`.
+pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Result<Results> {
     shell::ensure_nothing_lacked(&observed)?;
-    let message = |how: &str| format!("`{line}` {how}.\n{}", shell::last_words(&observed));
+    let message = |how: &str| {
+        let refusals = shell::refusals(&observed);
+        format!(
+            "`{line}` {how}.{refusals}\n{}",
+            shell::last_words(&observed)
+        )
+    };
     let mut results = Results::default();
-    let reported = match report_pattern {
-        Some(report_pattern) => by_reports(report_pattern, &observed),
-        None => by_exit_status(observed.ending),
+    let reported = match telling {
+        Telling::Reports(report_pattern) => by_reports(report_pattern, &observed),
+        Telling::Score { pattern, points } => by_score(&pattern.0, *points, &observed)?,
+        Telling::ExitStatus => by_exit_status(observed.ending),
     };
     match reported {
         Reported::Tests(tests) => {
@@ -49,13 +59,16 @@ pub fn results(
                 add(&mut results, test);
             }
         }
+        Reported::Score(share) => add_score(&mut results, share, &observed),
         Reported::Nothing(how) => results.broken.push(Breakage::of_all_tests(message(&how))),
         Reported::Stopped => {}
     }
     if matches!(observed.ending, Ending::Exited(_)) {
         results.absence = Some(message("reports nothing of this test"));
     }
-    if report_pattern.is_none() && NOTHING_MADE.is_match(decode(&observed.stdout).trim()) {
+    if matches!(telling, Telling::ExitStatus)
+        && NOTHING_MADE.is_match(decode(&observed.stdout).trim())
+    {
         let meddling = "comes with a file or folder that keeps make from running the tests";
         results.meddling = Some(meddling.into());
     }
@@ -74,6 +87,39 @@ fn by_exit_status(ending: Ending) -> Reported {
         Ending::Exited(status) => Reported::Nothing(format!("ends with exit status {status}")),
         _ => Reported::Stopped,
     }
+}
+
+fn by_score(pattern: &Regex, points: f64, observed: &Observation) -> Result<Reported> {
+    if !matches!(observed.ending, Ending::Exited(_)) {
+        return Ok(Reported::Stopped);
+    }
+    let share = printed_score::share(pattern, &decode(&observed.stdout), points)?;
+    Ok(share.map_or_else(
+        || Reported::Nothing("prints no score".into()),
+        Reported::Score,
+    ))
+}
+
+/// Adds the whole command to `results` as one test, which earns `share`.
+fn add_score(results: &mut Results, share: f64, observed: &Observation) {
+    let outcome = if share == 1.0 {
+        Outcome::Passed
+    } else {
+        Outcome::Failed {
+            message: summary_in(&decode(&observed.stdout)),
+            earned: share,
+            place: String::new(),
+        }
+    };
+    add_outcome(results, WHOLE_COMMAND.into(), outcome, false);
+}
+
+/// The last lines of a script's output, without those that only say that a test passes.
+fn summary_in(output: &str) -> String {
+    let is_telling = |line: &&str| !line.trim().is_empty() && !PASSES.is_match(line);
+    let lines: Vec<_> = output.lines().filter(is_telling).collect();
+    let start = lines.len().saturating_sub(SUMMARY_LINES);
+    printable(&lines[start..].join("\n"))
 }
 
 fn by_reports(report_pattern: &str, observed: &Observation) -> Reported {
@@ -110,7 +156,6 @@ fn read_reports(report_pattern: &str, observed: &Observation) -> Result<Vec<Repo
     Ok(tests)
 }
 
-/// Adds one test to `results`. A test that is reported twice must pass both times.
 fn add(results: &mut Results, ReportedTest { name, result }: ReportedTest) {
     let should_fail = result == ReportedResult::Pending;
     let outcome = match result {
@@ -118,6 +163,11 @@ fn add(results: &mut Results, ReportedTest { name, result }: ReportedTest) {
         ReportedResult::Skipped => Outcome::Skipped,
         ReportedResult::Failed(message) => Outcome::failed(message),
     };
+    add_outcome(results, name, outcome, should_fail);
+}
+
+/// A test that is reported twice must pass both times.
+fn add_outcome(results: &mut Results, name: String, outcome: Outcome, should_fail: bool) {
     let earlier = results.of_tests.get(&name).map(|result| &result.outcome);
     if earlier.is_none() {
         results.found.push(ListedTest {

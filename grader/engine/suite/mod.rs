@@ -4,6 +4,7 @@ pub mod check50;
 mod command;
 mod events;
 pub mod orders;
+mod printed_score;
 mod results;
 mod runs;
 pub mod shortcut;

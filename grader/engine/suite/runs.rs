@@ -35,9 +35,9 @@ pub fn run_whole(
         time_factor: 1,
     };
     match &suite.kind {
-        SuiteKind::Command { line, results } => {
+        SuiteKind::Command { line, telling } => {
             let observed = runs.run(Selection::ALL, 1)?;
-            command::results(line, results.as_deref(), observed)
+            command::results(line, telling, observed)
         }
         SuiteKind::Check50 { folder } => {
             let files = &suite.code.beside;

@@ -86,6 +86,14 @@ impl Interpreter {
         format!("{self:?} {changes:?}")
     }
 
+    /// The folders in which Jupyter, if it is installed with this interpreter, keeps its kernels and its settings.
+    pub fn jupyter_folders(&self) -> Vec<PathBuf> {
+        let Some(prefix) = self.executable.ancestors().nth(2) else {
+            return Vec::new();
+        };
+        vec![prefix.join("share/jupyter"), prefix.join("etc/jupyter")]
+    }
+
     /// The interpreter as the sandbox runs it, with no arguments yet.
     pub fn executable(&self) -> Executable {
         let mut python = Executable::at(self.executable.clone(), Role::Command);

@@ -219,6 +219,9 @@ impl Toolchain for PythonToolchain<'_> {
         let python = self.launcher.interpreter.executable();
         command.env.extend(python.env);
         command.readable.extend(python.readable);
+        command
+            .readable
+            .extend(self.launcher.interpreter.jupyter_folders());
         command.terminal = python.terminal;
         command.terminal_env = python.terminal_env;
         command.extra_memory_bytes += python.extra_memory_bytes;

@@ -6,6 +6,7 @@ use anyhow::Result;
 use toml::{Table, Value};
 
 use super::secrets::is_shown;
+use crate::assignment::author_code;
 use crate::assignment::snapshot::Cases;
 use crate::model::{Assignment, Group, Part, SETTINGS_FILE};
 use crate::support::text::decode;
@@ -59,6 +60,10 @@ fn rewrite_part(assignment: &Assignment, part: &Part, cases: &Cases<'_>, keys: &
         }
     }
     keys.retain(|key, _| !["reference", "points"].contains(&key));
+    let needed_by_work = author_code::needed_by_work(assignment, part);
+    if !needed_by_work.is_empty() {
+        keys.insert("needed_by_work".into(), needed_by_work.into());
+    }
     if !shown.is_empty() {
         keys.insert("group".into(), shown.into());
     }

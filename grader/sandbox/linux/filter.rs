@@ -1,4 +1,4 @@
-//! The two seccomp filters.
+//! The seccomp filters.
 //!
 //! The allow list is large, so the spawner installs it once and programs inherit it. Each program adds
 //! a small filter that hands a few calls to the spawner to decide (see `supervise`). That one leaves
@@ -99,11 +99,16 @@ pub const NAMED: &[(c_long, &str)] = &[
     #[cfg(target_arch = "x86_64")] (SYS_symlink, "symlink"),
     #[cfg(target_arch = "x86_64")] (SYS_chown, "chown"),
 ];
-/// Calls that are never made: the spawner only pretends to, for a file in the program's folder.
-const PRETENDED: &[c_long] = &[SYS_utimensat];
-/// Calls that are never made either. The spawner stands in for them between a program and its screen, and for any
-/// other program they do not exist.
-pub const OF_SCREENS: [c_long; 5] = [SYS_connect, SYS_bind, SYS_listen, SYS_accept, SYS_setgid];
+/// Calls that are never made: the spawner only pretends to, where they would stay within the run.
+const PRETENDED: &[c_long] = &[SYS_utimensat, SYS_sched_setscheduler];
+/// Calls that are never made either. The spawner stands in for them on a run's own screen and its own loopback, and
+/// anywhere else they do not exist.
+#[rustfmt::skip]
+pub const STOOD_IN_FOR: [c_long; 7] = [
+    SYS_connect, SYS_bind, SYS_listen, SYS_accept, SYS_accept4, SYS_setsockopt, SYS_setgid,
+];
+/// Harmless calls whose true answers would not fit a command's own loopback and process groups.
+pub const ASKED_BY_TOOLS: [c_long; 3] = [SYS_getsockname, SYS_getpeername, SYS_getpgid];
 
 #[rustfmt::skip]
 pub const FORKS: &[c_long] = &[
@@ -141,7 +146,7 @@ fn only_if_supervised() -> impl Iterator<Item = c_long> {
         .iter()
         .map(|(call, _)| *call)
         .chain(PRETENDED.iter().copied())
-        .chain(OF_SCREENS)
+        .chain(STOOD_IN_FOR)
 }
 
 /// What the allow list depends on, on this machine.
@@ -155,7 +160,7 @@ pub struct Abilities {
     pub changes_user: bool,
 }
 
-/// The allowed calls. A call is allowed if any of its rules holds, or if it has no rules.
+/// A list of calls. A call is on it if any of its rules holds, or if it has no rules.
 type Rules = BTreeMap<c_long, Vec<SeccompRule>>;
 
 /// Installs the allow list in this process, and so in every program that it starts.
@@ -169,9 +174,22 @@ pub fn install_allow_list(abilities: Abilities) -> Result<()> {
     add_descriptor_rules(&mut rules)?;
     // ENOSYS makes the C library fall back from newer calls, such as `clone3`, whose arguments a filter
     // cannot see.
-    let refuse = SeccompAction::Errno(ENOSYS as u32);
+    install(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(ENOSYS as u32),
+    )?;
+
+    // A tool that drives a program at a terminal gives up unless it can make that the controlling one, which needs a
+    // real session. So the call succeeds and does nothing. Of two filters' error numbers, the later one's counts.
+    let taking_a_terminal = argument_in(1, &[u64::from(TIOCSCTTY as u32)])?;
+    let pretended = Rules::from([(SYS_ioctl, taking_a_terminal)]);
+    install(pretended, SeccompAction::Errno(0), SeccompAction::Allow)
+}
+
+fn install(rules: Rules, if_listed: SeccompAction, otherwise: SeccompAction) -> Result<()> {
     let architecture = std::env::consts::ARCH.try_into()?;
-    let filter = SeccompFilter::new(rules, refuse, SeccompAction::Allow, architecture)?;
+    let filter = SeccompFilter::new(rules, otherwise, if_listed, architecture)?;
     seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?;
     Ok(())
 }
@@ -282,6 +300,7 @@ fn add_descriptor_rules(rules: &mut Rules) -> Result<()> {
         SECCOMP_IOCTL_NOTIF_RECV,
         SECCOMP_IOCTL_NOTIF_SEND,
         SECCOMP_IOCTL_NOTIF_ADDFD,
+        SECCOMP_IOCTL_NOTIF_ID_VALID,
     ];
     let requests = requests.map(|request| u64::from(request as u32));
     rules.insert(SYS_ioctl, argument_in(1, &requests)?);
@@ -309,7 +328,10 @@ pub fn supervised_calls(watched: Watched) -> BpfProgram {
     match watched {
         Watched::Usual => {}
         Watched::Reading => always.extend(READS),
-        Watched::Opening => always.retain(|call| !FORKS.contains(call)),
+        Watched::Opening => {
+            always.retain(|call| !FORKS.contains(call));
+            always.extend(ASKED_BY_TOOLS);
+        }
     }
     for (index, &call) in always.iter().enumerate() {
         // A match skips the remaining comparisons and the `allow` after them.

@@ -3,10 +3,11 @@
 use std::os::fd::{AsRawFd, BorrowedFd};
 
 use libc::{
-    SECCOMP_ADDFD_FLAG_SETFD, SECCOMP_IOCTL_NOTIF_ADDFD, SECCOMP_IOCTL_NOTIF_RECV,
-    SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_USER_NOTIF_FLAG_CONTINUE, c_int, ioctl, seccomp_notif,
-    seccomp_notif_addfd, seccomp_notif_resp,
+    O_CLOEXEC, SECCOMP_ADDFD_FLAG_SETFD, SECCOMP_IOCTL_NOTIF_ADDFD, SECCOMP_IOCTL_NOTIF_ID_VALID,
+    SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND, SECCOMP_USER_NOTIF_FLAG_CONTINUE, c_int,
+    ioctl, seccomp_notif, seccomp_notif_addfd, seccomp_notif_resp,
 };
+use rustix::io::Errno;
 
 /// What becomes of a waiting call.
 pub enum Answer {
@@ -16,6 +17,12 @@ pub enum Answer {
     Return(c_int),
     /// The call is not made, and fails with this error number.
     Fail(c_int),
+}
+
+impl From<Errno> for Answer {
+    fn from(errno: Errno) -> Self {
+        Self::Fail(errno.raw_os_error())
+    }
 }
 
 /// Takes the next waiting call. Returns `None` if its caller has been killed or interrupted meanwhile.
@@ -50,25 +57,44 @@ pub fn respond(listener: BorrowedFd<'_>, id: u64, answer: Answer) {
     };
 }
 
-/// Gives `file` to the caller, as the descriptor `number` if there is one, and returns the descriptor. This needs Linux 5.9.
+/// Whether the call with this `id` still waits for its answer.
+pub fn is_waiting(listener: BorrowedFd<'_>, id: u64) -> bool {
+    // SAFETY: this request takes a pointer to the id.
+    unsafe { ioctl(listener.as_raw_fd(), SECCOMP_IOCTL_NOTIF_ID_VALID, &id) == 0 }
+}
+
+/// Which descriptor a file is to have in the caller.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Any,
+    /// Any descriptor, which is closed when the caller starts another program.
+    UntilExec,
+    /// This descriptor, in place of the file that has it now.
+    At(u32),
+}
+
+/// Gives `file` to the caller, and returns its descriptor. This needs Linux 5.9.
 pub fn add_file(
     listener: BorrowedFd<'_>,
     id: u64,
     file: BorrowedFd<'_>,
-    number: Option<u32>,
+    place: Place,
 ) -> std::io::Result<c_int> {
-    let flags = if number.is_some() {
-        SECCOMP_ADDFD_FLAG_SETFD as u32
-    } else {
-        0
-    };
     let mut request = seccomp_notif_addfd {
         id,
-        flags,
+        flags: 0,
         srcfd: file.as_raw_fd() as u32,
-        newfd: number.unwrap_or(0),
+        newfd: 0,
         newfd_flags: 0,
     };
+    match place {
+        Place::Any => {}
+        Place::UntilExec => request.newfd_flags = O_CLOEXEC as u32,
+        Place::At(number) => {
+            request.flags = SECCOMP_ADDFD_FLAG_SETFD as u32;
+            request.newfd = number;
+        }
+    }
     // SAFETY: this request takes a pointer to exactly this structure.
     let descriptor = unsafe {
         ioctl(
@@ -91,7 +117,7 @@ pub fn replace_standard_files(
     files: [BorrowedFd<'_>; 3],
 ) -> std::io::Result<()> {
     for (file, number) in files.into_iter().zip(0..) {
-        add_file(listener, call.id, file, Some(number))?;
+        add_file(listener, call.id, file, Place::At(number))?;
     }
     respond(listener, call.id, Answer::GoAhead);
     Ok(())

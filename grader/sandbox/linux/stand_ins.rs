@@ -112,3 +112,13 @@ pub fn own_description(task: u32, path: &Path) -> Option<File> {
     }
     File::open(format!("/proc/{task}/{name}")).ok()
 }
+
+/// Stands in for `/etc/hosts` with a file in which only `localhost` has an address. Its data is stored in `folder`.
+pub fn list_of_hosts(path: &Path, folder: &Path) -> Option<File> {
+    if path != Path::new("/etc/hosts") {
+        return None;
+    }
+    let file = tempfile::tempfile_in(folder).ok()?;
+    file.write_all_at(b"127.0.0.1 localhost\n", 0).ok()?;
+    Some(file)
+}

@@ -13,7 +13,9 @@ use rustix::process::Pid;
 
 use super::filter::{self, OWNER_RIGHTS};
 use super::limits::{MAX_TASKS, Tasks};
-use super::listener::{Answer, add_file, respond};
+use super::listener::{Answer, Place, add_file, respond};
+use super::loopback::{Loopback, Outcome};
+use super::own_groups::OwnGroups;
 use super::own_terminals::OwnTerminals;
 use super::stand_ins::{self, SharedFiles, path_at};
 use super::usage;
@@ -53,6 +55,8 @@ pub struct Supervisor<'a> {
     shared_bytes: u64,
     pub shared_files: SharedFiles,
     terminals: OwnTerminals,
+    loopback: Loopback,
+    groups: OwnGroups,
     pub started_tasks: Tasks,
     pub refused: BTreeSet<String>,
     pub asked_too_much_memory: bool,
@@ -69,10 +73,30 @@ impl<'a> Supervisor<'a> {
             shared_bytes: 0,
             shared_files: SharedFiles::default(),
             terminals: OwnTerminals::default(),
+            loopback: Loopback::new(group),
+            groups: OwnGroups::new(group),
             started_tasks: Tasks::One,
             refused: BTreeSet::new(),
             asked_too_much_memory: false,
         }
+    }
+
+    /// Deals with a call that is about a command's own process groups or loopback, and says whether it was one.
+    pub fn stand_in_for_tool(&mut self, listener: BorrowedFd<'_>, call: &seccomp_notif) -> bool {
+        if self.job.role != Role::Tools {
+            return false;
+        }
+        let of_groups = self.groups.stand_in(call).map(Outcome::Answered);
+        match of_groups.or_else(|| self.loopback.stand_in(listener, call)) {
+            None => return false,
+            Some(Outcome::Waiting) => {}
+            Some(Outcome::Answered(answer)) => respond(listener, call.id, answer),
+            Some(Outcome::LeadsOutside) => {
+                self.refused.insert("`connect` to another machine".into());
+                respond(listener, call.id, Answer::Fail(ENETUNREACH));
+            }
+        }
+        true
     }
 
     /// Decides one waiting call and answers it.
@@ -81,7 +105,8 @@ impl<'a> Supervisor<'a> {
             Decision::Allow => Answer::GoAhead,
             Decision::Refuse(errno) => Answer::Fail(errno),
             Decision::Skip => Answer::Return(0),
-            Decision::HandOver(file) => match add_file(listener, call.id, file.as_fd(), None) {
+            Decision::HandOver(file) => match add_file(listener, call.id, file.as_fd(), Place::Any)
+            {
                 Ok(descriptor) => Answer::Return(descriptor),
                 Err(_) => Answer::Fail(EOPNOTSUPP),
             },
@@ -117,6 +142,8 @@ impl<'a> Supervisor<'a> {
                 self.refuse("`utime` outside its folder")
             }
             SYS_utimensat => Decision::Skip,
+            // ZeroMQ gives each of its threads the usual policy again, and aborts if it cannot.
+            SYS_sched_setscheduler => Decision::Skip,
             SYS_kill | SYS_tkill | SYS_tgkill => self.signal(args[0] as pid_t),
             SYS_mmap => self.map_memory(args[1], args[2] as c_int, args[3] as c_int),
             SYS_mkdirat => self.new_folder(args[2]),
@@ -130,7 +157,8 @@ impl<'a> Supervisor<'a> {
             SYS_socket if args[0] as c_int == AF_UNIX && self.job.role != Role::Program => {
                 Decision::Refuse(EPERM)
             }
-            _ if filter::OF_SCREENS.contains(&call) => Decision::Refuse(ENOSYS),
+            _ if filter::ASKED_BY_TOOLS.contains(&call) => Decision::Allow,
+            _ if filter::STOOD_IN_FOR.contains(&call) => Decision::Refuse(ENOSYS),
             _ => match filter::NAMED.iter().find(|(known, _)| *known == call) {
                 Some((_, name)) => self.refuse(&format!("`{name}`")),
                 None => Decision::Refuse(EPERM),
@@ -154,6 +182,7 @@ impl<'a> Supervisor<'a> {
         let path = path_at(task, address);
         if flags & O_ACCMODE == O_RDONLY {
             return stand_ins::own_description(task, &path)
+                .or_else(|| stand_ins::list_of_hosts(&path, self.folder))
                 .map_or(Decision::Allow, Decision::HandOver);
         }
         if SharedFiles::would_hold(&path) {

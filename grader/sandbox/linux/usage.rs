@@ -40,11 +40,16 @@ pub fn is_in(group: Pid, task: i32) -> bool {
     unsafe { libc::getpgid(task) == group.as_raw_pid() }
 }
 
+/// Lists the processes of `group`.
+pub fn members_of(group: Pid) -> impl Iterator<Item = i32> {
+    // Asking for each process's group is far cheaper than opening its folder.
+    numbered_entries("/proc").filter(move |&pid| is_in(group, pid))
+}
+
 /// Adds up what all the processes of `group` use.
 pub fn of_group(group: Pid) -> Usage {
     let mut usage = Usage::default();
-    // Asking for each process's group is far cheaper than opening its folder.
-    for pid in numbered_entries("/proc").filter(|&pid| is_in(group, pid)) {
+    for pid in members_of(group) {
         let _ = usage.add(pid);
     }
     usage

@@ -259,6 +259,9 @@ impl<W: Write> Watch<'_, W> {
         let Some(call) = listener::receive(listener) else {
             return Ok(());
         };
+        if self.supervisor.stand_in_for_tool(listener, &call) {
+            return Ok(());
+        }
         if let Some(screen) = &mut self.screen
             && screen::is_for_a_screen(&call)
         {

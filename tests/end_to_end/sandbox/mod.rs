@@ -3,6 +3,7 @@
 mod cleanup;
 mod guards;
 mod limits;
+mod tools;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;

@@ -21,7 +21,7 @@ use rustix::event::PollFlags;
 use self::server::Server;
 use self::viewer::Viewer;
 use super::child::Starter;
-use super::listener::{Answer, add_file, respond};
+use super::listener::{Answer, Place, add_file, respond};
 use super::stand_ins::path_at;
 use super::usage::Usage;
 use crate::model::{Ending, Observation};
@@ -48,7 +48,7 @@ pub fn with_display<'j>(job: &'j Job, starter: &Starter) -> Cow<'j, Job> {
     Cow::Owned(job)
 }
 
-/// Whether a program's call may be a step on its way to its screen.
+/// Whether a program's call may be a step on its way to its screen. A command's TCP has been dealt with before this.
 pub fn is_for_a_screen(call: &seccomp_notif) -> bool {
     let number = c_long::from(call.data.nr);
     let is_local = call.data.args[0] as c_int == libc::AF_UNIX;
@@ -99,7 +99,7 @@ impl<'a> RunsScreen<'a> {
         let answer = if c_long::from(call.data.nr) == libc::SYS_socket {
             // This socket leads nowhere. It only holds a descriptor's number until the program connects.
             let (placeholder, _) = UnixStream::pair()?;
-            let added = add_file(listener, call.id, placeholder.as_fd(), None);
+            let added = add_file(listener, call.id, placeholder.as_fd(), Place::Any);
             added.map_or(Answer::Fail(libc::EMFILE), Answer::Return)
         } else if path_at(call.pid, address.wrapping_add(NAME_OFFSET)).ends_with(SOCKET_NAME) {
             self.connect(listener, call.id, descriptor as u32)?
@@ -130,7 +130,7 @@ impl<'a> RunsScreen<'a> {
             return Ok(Answer::Fail(libc::ECONNREFUSED));
         };
         Ok(
-            match add_file(listener, call_id, connection.as_fd(), Some(descriptor)) {
+            match add_file(listener, call_id, connection.as_fd(), Place::At(descriptor)) {
                 Ok(_) => Answer::Return(0),
                 Err(_) => Answer::Fail(libc::EBADF),
             },

@@ -19,7 +19,7 @@ use crate::sandbox::graphics::FONT_PATHS;
 use crate::sandbox::job::{Job, Limits, Role};
 use crate::sandbox::linux::child::Starter;
 use crate::sandbox::linux::limits::MAX_TASKS;
-use crate::sandbox::linux::listener::{self, Answer, add_file, respond};
+use crate::sandbox::linux::listener::{self, Answer, Place, add_file, respond};
 use crate::sandbox::linux::poll::wait;
 use crate::sandbox::linux::reap::reap;
 use crate::sandbox::linux::stand_ins::path_at;
@@ -160,7 +160,7 @@ impl Server {
 
     /// Returns the answer to a call that needs a stand-in. Any other call is decided as a program's is.
     fn stand_in(&mut self, calls: BorrowedFd<'_>, call: &seccomp_notif) -> Option<Answer> {
-        let hand_over = |file: BorrowedFd<'_>| match add_file(calls, call.id, file, None) {
+        let hand_over = |file: BorrowedFd<'_>| match add_file(calls, call.id, file, Place::Any) {
             Ok(descriptor) => Answer::Return(descriptor),
             Err(_) => Answer::Fail(libc::EMFILE),
         };

@@ -125,3 +125,33 @@ fn python_checks_run_unchanged_in_a_folder_and_in_its_bundle() {
         .code(2)
         .stderr(contains("need `no-such-tool`"));
 }
+
+#[test]
+#[ignore = "needs check50"]
+fn a_limit_that_a_program_breaks_costs_only_the_checks_in_which_it_does() {
+    let settings = "files = ['hello.py']\n[[part.group]]\nid = 'checks'\npoints = 4\ncheck50 = '.'";
+    let desk = Desk::with_part("language = 'python'", settings);
+    desk.write("lab/.cs50.yml", SETTINGS)
+        .write("lab/__init__.py", PYTHON_CHECKS)
+        .write("lab/name.txt", "you");
+    // Only the check `refuses` gives the program an argument.
+    let fills_a_file = "open('big', 'wb').write(bytes(40 << 20))";
+    let prints_much = "print('x' * (10 << 20))";
+    let checks_output = PYTHON_CHECKS.replace(".exit(1,", ".stdout('no', regex=False,");
+    for (deed, checks) in [(fills_a_file, PYTHON_CHECKS), (prints_much, &checks_output)] {
+        desk.write("lab/__init__.py", checks);
+        let source = GREETER.replace("sys.exit(1)", &format!("{deed}; sys.exit()"));
+        let part = desk.part("hello.py", source);
+        assert_eq!(part["score"], 3, "{part:#}");
+    }
+
+    desk.write(
+        "lab/__init__.py",
+        format!("{PYTHON_CHECKS}\nMODEL = 'model.pyc'"),
+    )
+    .write("lab/model.pyc", "from another version");
+    desk.grader("check lab hello.py")
+        .assert()
+        .code(2)
+        .stderr(contains("model.pyc is for another version of Python"));
+}

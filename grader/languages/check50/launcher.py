@@ -1,20 +1,22 @@
 """Starts the real check50, offline, inside the sandbox.
 
 Its arguments are the folder of checks, the folder of the student's files, and the tools that the checks need. With
-`--list` after them, it reports the checks and runs none. Standard output gets check50's JSON and nothing else. If
-something is not installed, it says so on standard error and prints no JSON.
+`--list` after them, it reports the checks and runs none. With `--target=NAME`, it runs that check and those that it
+depends on. Standard output gets check50's JSON and nothing else. If something is not installed, it says so on standard
+error and prints no JSON.
 """
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
+import json
 import os
-import pty
 import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 # The grader names here the interpreter of a `check50` command, in case the assignment's own Python lacks the package.
@@ -23,6 +25,9 @@ OTHER_PYTHON = "FAIRDICE_CHECK50_PYTHON"
 LIBRARY_SOURCE = "FAIRDICE_LIBCS50"
 # A program that gets no CPU time in this many seconds is waiting for something other than a core.
 LAST_LOOK_SECONDS = 0.5
+# The results keep this much of each text and of each list.
+MAX_CHARACTERS = 2000
+MAX_ITEMS = 50
 
 
 def ensure_check50() -> None:
@@ -43,6 +48,19 @@ def ensure_tools(tools: list[str]) -> None:
         sys.exit(f"the checks need `{missing[0]}`, which is not installed where the sandbox can reach it")
 
 
+def ensure_readable_bytecode(checks: str) -> None:
+    """Ends the run if the checks name a `.pyc` file that another version of Python wrote. Any student would fail."""
+    code = b"".join(path.read_bytes() for path in Path(checks).glob("*.py"))
+    named = sorted(path for path in Path(checks).glob("*.pyc") if os.fsencode(path.stem) in code)
+    if not named:
+        return
+    script = "import importlib.util, sys; sys.stdout.buffer.write(importlib.util.MAGIC_NUMBER)"
+    magic_number = subprocess.check_output(["python3", "-c", script])
+    for path in named:
+        if not path.read_bytes().startswith(magic_number):
+            sys.exit(f"{path.name} is for another version of Python; set the assignment's `python` to that version")
+
+
 def build_library(source: str) -> None:
     """Builds the CS50 library, and puts it where compilers look for `cs50.h` and `-lcs50`."""
     folder = tempfile.mkdtemp()
@@ -51,18 +69,6 @@ def build_library(source: str) -> None:
     subprocess.run(["ar", "rcs", os.path.join(folder, "libcs50.a"), compiled], check=True)
     os.environ["C_INCLUDE_PATH"] = os.path.dirname(source)
     os.environ["LIBRARY_PATH"] = folder
-
-
-def fork_at_terminal() -> tuple[int, int]:
-    """Does what `pty.fork` does, but starts no session: the sandbox keeps a run in one process group."""
-    ours, theirs = os.openpty()
-    child = os.fork()
-    if child == 0:
-        os.close(ours)
-        for standard_file in (0, 1, 2):
-            os.dup2(theirs, standard_file)
-    os.close(theirs)
-    return child, ours
 
 
 def cpu_seconds(process: int) -> float:
@@ -109,6 +115,29 @@ def keep_output_for_results() -> None:
     os.dup2(2, 1)
 
 
+def shortened(value: Any) -> Any:
+    if isinstance(value, str) and len(value) > MAX_CHARACTERS:
+        return value[:MAX_CHARACTERS] + "..."
+    if isinstance(value, list):
+        return [shortened(item) for item in value[:MAX_ITEMS]]
+    if isinstance(value, dict):
+        return {key: shortened(item) for key, item in value.items()}
+    return value
+
+
+def keep_results_short() -> None:
+    """A result holds all that its program printed, so an endless loop would take the run past its limit on output."""
+    renderer: Any = importlib.import_module("check50.renderer")
+    to_json = renderer.to_json
+
+    def to_short_json(**fields: Any) -> str:
+        output = json.loads(to_json(**fields))
+        output["results"] = [shortened(result) for result in output["results"]]
+        return json.dumps(output)
+
+    renderer.to_json = to_short_json
+
+
 def compile_yaml_elsewhere() -> None:
     """Has check50 write the Python for checks in YAML to a temporary file, since their own folder is read-only."""
     internal: Any = importlib.import_module("check50.internal")
@@ -138,28 +167,28 @@ def only_list_checks() -> None:
 
 def main() -> None:
     ensure_check50()
-    checks, work, *tools = sys.argv[1:]
-    is_listing = tools[-1:] == ["--list"]
-    if is_listing:
-        tools.pop()
-    ensure_tools(tools)
+    checks, work, *rest = sys.argv[1:]
+    is_listing = "--list" in rest
+    targets = [word for word in rest if word.startswith("--target=")]
+    ensure_tools([word for word in rest if not word.startswith("--")])
+    ensure_readable_bytecode(checks)
 
     # Each check changes its folder, so the sandbox's relative paths would move with it.
     os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
     library_source = os.environ.pop(LIBRARY_SOURCE, None)
     if library_source is not None and not is_listing:
         build_library(library_source)
-    pty.fork = fork_at_terminal
     keep_output_for_results()
     check50: Any = importlib.import_module("check50.__main__")
     compile_yaml_elsewhere()
+    keep_results_short()
     wait_out_a_busy_machine()
     if is_listing:
         only_list_checks()
 
     os.makedirs(work, exist_ok=True)
     os.chdir(work)
-    sys.argv = ["check50", "--dev", "--offline", "--log-level", "error", checks, "--output", "json"]
+    sys.argv = ["check50", "--dev", "--offline", "--log-level", "error", checks, "--output", "json", *targets]
     check50.main()
 
 

@@ -1,6 +1,6 @@
 //! Small helpers for state that threads share.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -25,6 +25,42 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = Arc::clone(lock(&self.0).entry(key).or_default());
         cell.get_or_init(compute).clone()
+    }
+}
+
+/// Remembers what was worked out from each text, where the same texts come again and again.
+pub struct TextMemo<V>(Mutex<Remembered<V>>);
+
+struct Remembered<V> {
+    by_text: BTreeMap<Vec<u8>, V>,
+    text_bytes: usize,
+}
+
+impl<V: Clone> TextMemo<V> {
+    /// Once this many bytes of text are remembered, all are forgotten, so that a large class does not fill the memory.
+    const MAX_BYTES: usize = 4 << 20;
+
+    pub const fn empty() -> Self {
+        Self(Mutex::new(Remembered {
+            by_text: BTreeMap::new(),
+            text_bytes: 0,
+        }))
+    }
+
+    pub fn get(&self, text: &[u8], compute: impl FnOnce() -> V) -> V {
+        if let Some(value) = lock(&self.0).by_text.get(text) {
+            return value.clone();
+        }
+        let value = compute();
+
+        let mut remembered = lock(&self.0);
+        if remembered.text_bytes > Self::MAX_BYTES {
+            remembered.by_text.clear();
+            remembered.text_bytes = 0;
+        }
+        remembered.text_bytes += text.len();
+        remembered.by_text.insert(text.to_vec(), value.clone());
+        value
     }
 }
 

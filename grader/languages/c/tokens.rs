@@ -3,15 +3,12 @@
 //! Tokens serve where the shape of the tree does not: in macros, in fragments and in sources that do not parse.
 //! The grammar's leaves depend on their context (`>>` may be one or two), so each sign is a token of its own here.
 
-use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
 
 use super::leaves::{self, Leaf, Shape};
-use crate::support::sync::lock;
+use crate::support::sync::TextMemo;
 
-/// Once this many bytes of text are remembered, all are forgotten, so that a large class does not fill the memory.
-const MAX_REMEMBERED_BYTES: usize = 4 << 20;
 /// A text is parsed again in pieces of at most this many times its length in all, so that no source makes this slow.
 const REPARSING_FACTOR: usize = 16;
 /// A short text may always have this many bytes parsed again.
@@ -99,29 +96,10 @@ struct Place {
     span: Range<usize>,
 }
 
-#[derive(Default)]
-struct Memory {
-    places_by_text: HashMap<Vec<u8>, Arc<[Place]>>,
-    text_bytes: usize,
-}
-
 /// A build asks for the tokens of the same text many times, so the text is parsed only the first time.
 fn remembered_places(source: &[u8]) -> Arc<[Place]> {
-    static MEMORY: LazyLock<Mutex<Memory>> = LazyLock::new(Mutex::default);
-    if let Some(places) = lock(&MEMORY).places_by_text.get(source) {
-        return Arc::clone(places);
-    }
-    let places: Arc<[Place]> = Splitter::split(source).into();
-
-    let mut memory = lock(&MEMORY);
-    if memory.text_bytes > MAX_REMEMBERED_BYTES {
-        *memory = Memory::default();
-    }
-    memory.text_bytes += source.len();
-    memory
-        .places_by_text
-        .insert(source.to_vec(), Arc::clone(&places));
-    places
+    static PLACES: TextMemo<Arc<[Place]>> = TextMemo::empty();
+    PLACES.get(source, || Splitter::split(source).into())
 }
 
 /// Turns the leaves of a text into tokens, from left to right.

@@ -7,6 +7,7 @@ use tree_sitter::Node;
 use super::tree::parse;
 use crate::languages::syntax::{self, children, nodes_in};
 use crate::model::File;
+use crate::support::sync::TextMemo;
 use crate::support::text::unmarked;
 
 /// Whether importing the file may do more than define things.
@@ -30,6 +31,12 @@ fn may_act(statement: Node<'_>, source: &[u8]) -> bool {
 
 /// Returns each step of each name that the file imports.
 pub fn imported_words(file: &File) -> BTreeSet<String> {
+    // Each trial of an edit asks this of the same suite again.
+    static WORDS: TextMemo<BTreeSet<String>> = TextMemo::empty();
+    WORDS.get(&file.bytes, || find_imported_words(file))
+}
+
+fn find_imported_words(file: &File) -> BTreeSet<String> {
     let bytes = unmarked(&file.bytes);
     let mut words = BTreeSet::new();
     let Some(tree) = parse(&bytes) else {
@@ -50,6 +57,11 @@ pub fn imported_words(file: &File) -> BTreeSet<String> {
 
 /// Returns the packages that the file imports before it does anything else.
 pub fn leading_imports(file: &File) -> BTreeSet<String> {
+    static PACKAGES: TextMemo<BTreeSet<String>> = TextMemo::empty();
+    PACKAGES.get(&file.bytes, || find_leading_imports(file))
+}
+
+fn find_leading_imports(file: &File) -> BTreeSet<String> {
     let bytes = unmarked(&file.bytes);
     let mut packages = BTreeSet::new();
     let Some(tree) = parse(&bytes) else {

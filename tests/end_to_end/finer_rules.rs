@@ -109,7 +109,7 @@ fn memory_from_new_starts_unset() {
         ),
         (
             "int *p = new int(); Node *n = new Node(1);",
-            "memory from `new`",
+            "`next` gets no value from a constructor",
         ),
     ] {
         let source = format!(
@@ -120,6 +120,28 @@ fn memory_from_new_starts_unset() {
         // What the first group sees depends on the unset memory, so any hint will do for it.
         assert_hints(&desk.part("main.cpp", source), &["", wanted]);
     }
+}
+
+#[test]
+#[ignore = "is slow: it builds C++ with the sanitizers twice"]
+fn a_member_that_a_constructor_leaves_out_is_unset_unless_the_language_zeroes_it() {
+    let desk = desk_with("'c++'", &["check = 'memory'"]);
+    let source = "#include <iostream>
+        struct Sum { int total; bool is_open; Sum() { is_open = true; } };
+        struct Count { int seen; Count() {} };
+        struct Both { Count count; };
+        struct Plain { int *p, n; Plain() = default; };
+        Sum global;
+        int main() {
+            static Sum kept;
+            Sum local;
+            local.total = 0;
+            int sum = global.total + kept.total + local.total + Both().count.seen + Plain().n;
+            if (sum == 0 && local.is_open) std::cout << \"hi\";
+        }";
+    assert_hints(&desk.part("main.cpp", source), &["ok", "ok"]);
+    let unset = desk.part("main.cpp", source.replace("local.total = 0;", ""));
+    assert_hints(&unset, &["", "line 2, `total` gets no value"]);
 }
 
 #[test]

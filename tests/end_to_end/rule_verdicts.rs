@@ -265,13 +265,15 @@ fn source_that_cannot_be_read_leaves_a_rule_to_a_person() {
         "{".repeat(220),
         "}".repeat(220)
     );
-    let unparsed = "#define BEGIN {\nint f(void) BEGIN return 0; }";
+    let unparsed = "#define BEGIN {\nint f(void) BEGIN return 0; } /* Wait a while. */";
+    let without_the_word = unparsed.replace("while", "little");
     let with_a_loop = format!("{unparsed}\nvoid g(void) {{ for (;;) {{}} }}");
     assert_verdicts(
         ["require = ['loop']", "forbid = ['loop']"],
         &[
             ("main.c", &deep, [PENDING; 2]),
             ("main.c", unparsed, [PENDING; 2]),
+            ("main.c", &without_the_word, [BROKEN, KEPT]),
             ("main.c", &with_a_loop, [KEPT, BROKEN]),
         ],
     );

@@ -94,6 +94,7 @@ fn keeps_rules(run: &CaseRun<'_>, rules: &Rules, source: &Source) -> CheckResult
     let toolchain = run.runner.builds.toolchains.of(source.language)?;
     if let Some(place) = toolchain.unparsed_code(source)? {
         outline.obscurity = Some(format!("the code from {place} could not be parsed"));
+        outline.ruled_out.clear();
     }
     let mut scope = String::new();
     if let Some(name) = &rules.within {
@@ -179,7 +180,7 @@ fn judge_forbidden(rule: &Construct, outline: &Outline, subject: &str) -> Ruling
         .filter(|found| found.offence.is_some() && rule.covers(&found.construct));
     let Some(surest) = offences.min_by_key(|found| (Reverse(found.offence), found.place.line))
     else {
-        return match &outline.obscurity {
+        return match outline.doubt_about(rule) {
             Some(why) => Ruling::Undecided(why.clone()),
             None => Ruling::Kept,
         };
@@ -208,7 +209,7 @@ fn judge_required(rule: &Construct, outline: &Outline, subject: &str) -> Ruling 
         }
         return Ruling::depends_on_call(surest);
     }
-    if let Some(why) = &outline.obscurity {
+    if let Some(why) = outline.doubt_about(rule) {
         return Ruling::Undecided(why.clone());
     }
     let hint = format!("The assignment requires {subject}, and your source has none.");

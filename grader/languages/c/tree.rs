@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::languages::c::Dialect;
 use crate::languages::c::tokens::{self, Kind};
+use crate::languages::c::{Dialect, grammar_gaps};
 use crate::languages::syntax::{self, field};
 
 /// The tree of `source`, in which every byte has the same place as in `source`.
@@ -11,11 +11,17 @@ pub fn parse(dialect: Dialect, source: &[u8]) -> Option<tree_sitter::Tree> {
     let mut code = without_comments_and_includes(source);
     replace_trailing_blanks(&mut code);
     code.push(b'\n');
-    let grammar = match dialect {
-        Dialect::C => tree_sitter_c::LANGUAGE,
-        Dialect::Cxx => tree_sitter_cpp::LANGUAGE,
-    };
-    syntax::parse(grammar.into(), &code)
+    if dialect == Dialect::C {
+        return syntax::parse(tree_sitter_c::LANGUAGE.into(), &code);
+    }
+    let tree = syntax::parse(tree_sitter_cpp::LANGUAGE.into(), &code)?;
+    if !tree.root_node().has_error() {
+        return Some(tree);
+    }
+    syntax::parse(
+        tree_sitter_cpp::LANGUAGE.into(),
+        &grammar_gaps::respelled(&code),
+    )
 }
 
 /// Comments and includes are blanked, since the grammar is stricter about them than a compiler is.

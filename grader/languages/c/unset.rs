@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use crate::languages::Source;
-use crate::languages::c::{Dialect, tokens, tree};
+use crate::languages::c::{Dialect, members, tokens, tree};
 use crate::languages::syntax::{self, descendants, field};
 use crate::model::{BlamedLine, Evidence};
 use crate::support::text::{Edits, edited, unmarked};
@@ -19,11 +19,13 @@ const ALLOCATORS: [&str; 2] = ["malloc", "realloc"];
 enum Origin {
     /// The declaration of the variable with this name.
     Variable(String),
+    /// A constructor that leaves out the member with this name.
+    Member(String),
     /// `new`, or one of `ALLOCATORS`.
     Heap(&'static str),
 }
 
-/// A variable with no value, or an allocation.
+/// A variable or a member with no value, or an allocation.
 #[derive(Clone)]
 pub struct Spot {
     file: usize,
@@ -38,6 +40,9 @@ impl Spot {
         let mut what = match &self.origin {
             Origin::Variable(name) => {
                 format!("`{name}` is declared with no value, and is read before it is set")
+            }
+            Origin::Member(name) => {
+                format!("`{name}` gets no value from a constructor, and is read before it is set")
             }
             Origin::Heap(allocator) => {
                 format!(
@@ -62,21 +67,40 @@ impl Spot {
 pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
     let mut marked = source.clone();
     let mut spots = Vec::new();
+    let zeroed = classes_without_constructors(source, dialect);
     for (index, file) in marked.files.iter_mut().enumerate() {
         if !source.is_own(file) {
             continue;
         }
         let text = unmarked(&file.bytes).into_owned();
         if let Some(tree) = tree::parse(dialect, &text) {
-            let edits = marks_in(tree.root_node(), &text, index, &mut spots);
+            let edits = marks_in(tree.root_node(), &text, index, &zeroed, &mut spots);
             file.bytes = edited(&text, edits);
         }
     }
     (marked, spots)
 }
 
+fn classes_without_constructors(source: &Source, dialect: Dialect) -> Vec<Vec<u8>> {
+    let mut classes = Vec::new();
+    for file in source.own_files() {
+        let text = unmarked(&file.bytes);
+        if let Some(tree) = tree::parse(dialect, &text) {
+            let nodes = syntax::nodes_in(tree.root_node());
+            classes.extend(members::classes_without_constructors(&nodes, &text));
+        }
+    }
+    classes
+}
+
 /// The edits that mark the spots of the file with the index `file`. Those are added to `spots`, whose indices number them.
-fn marks_in(root: Node<'_>, text: &[u8], file: usize, spots: &mut Vec<Spot>) -> Edits {
+fn marks_in(
+    root: Node<'_>,
+    text: &[u8],
+    file: usize,
+    zeroed: &[Vec<u8>],
+    spots: &mut Vec<Spot>,
+) -> Edits {
     let mut edits = Edits::new();
     let (nodes, _) = descendants(root);
     for node in nodes.into_iter().filter(|node| !node.has_error()) {
@@ -96,6 +120,19 @@ fn marks_in(root: Node<'_>, text: &[u8], file: usize, spots: &mut Vec<Spot>) -> 
                 line: syntax::line(name_node),
                 next_mention: line_of_mention(text, &name, node.end_byte()),
                 origin: Origin::Variable(name),
+            });
+        }
+        for declarator in members::without_values(node, text, zeroed) {
+            let name = tree::declared_name(declarator, text);
+            // This value is used only by a constructor that gives the member none.
+            let value = format!(" = FAIRDICE_MEMBER({}, {name})", spots.len());
+            let end = declarator.end_byte();
+            edits.push((end..end, value.into()));
+            spots.push(Spot {
+                file,
+                line: syntax::line(declarator),
+                origin: Origin::Member(name),
+                next_mention: None,
             });
         }
         if spots.len() > MAX_SPOTS {

@@ -27,7 +27,7 @@ pub struct NodeFacts {
 pub enum Legibility {
     Whole,
     TooLarge,
-    HasErrors,
+    HasErrors { first_line: usize },
 }
 
 impl FileFacts {
@@ -76,7 +76,11 @@ impl FileFacts {
         let legibility = if !is_complete {
             Legibility::TooLarge
         } else if root.has_error() {
-            Legibility::HasErrors
+            let innermost = std::iter::successors(Some(root), |node| {
+                node.children(&mut node.walk()).find(Node::has_error)
+            });
+            let first_line = syntax::line(innermost.last().unwrap_or(root));
+            Legibility::HasErrors { first_line }
         } else {
             Legibility::Whole
         };

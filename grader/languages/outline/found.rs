@@ -36,11 +36,19 @@ pub struct Outline {
     pub found: Vec<Found>,
     /// Why some of the source could not be read, as a clause.
     pub obscurity: Option<String>,
+    /// Those of the rules' constructs that the source surely lacks, however little of it could be read.
+    pub ruled_out: Vec<Construct>,
     /// The function that the outline was to be limited to is not defined.
     pub lacks_function: bool,
 }
 
 impl Outline {
+    /// Says why `construct` could be in the source although it was not found, if it could.
+    pub fn doubt_about(&self, construct: &Construct) -> Option<&String> {
+        let is_ruled_out = self.ruled_out.contains(construct);
+        self.obscurity.as_ref().filter(|_| !is_ruled_out)
+    }
+
     /// Keeps what is in a function that is reached, and is no surer of it than of reaching that function.
     pub(super) fn limit_to(&mut self, reached: &[Option<Certainty>]) {
         self.found.retain_mut(|found| {

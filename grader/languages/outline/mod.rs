@@ -10,6 +10,7 @@ mod keywords;
 mod macros;
 mod names;
 mod reader;
+mod spelling;
 
 pub use self::facts::Certainty;
 pub use self::found::{Found, Outline};

@@ -7,6 +7,7 @@ use super::found::{Found, Outline};
 use super::graph::{Edge, Graph};
 use super::macros::{MAX_EXPANSIONS, Macros};
 use super::names::{Function, Names, Site};
+use super::spelling;
 use crate::languages::language::Language;
 use crate::languages::source::Source;
 use crate::model::{Construct, File, Place, Rules};
@@ -44,6 +45,11 @@ pub fn of(source: &Source, paths: &[String], rules: &Rules) -> Outline {
     let graph = reader.trace_calls();
     let mut outline = reader.outline;
     let functions = reader.names.functions;
+    if outline.obscurity.is_some() {
+        let own_files: Vec<_> = source.own_files().collect();
+        let is_lacked = |construct: &&Construct| spelling::rules_out(construct, &own_files);
+        outline.ruled_out = rules.constructs().filter(is_lacked).cloned().collect();
+    }
 
     let mut starts = Vec::from_iter(0..functions.len());
     if let Some(name) = &rules.within {
@@ -102,8 +108,10 @@ impl Reader<'_> {
                 self.outline.obscurity =
                     Some(format!("{path} is too long or too deeply nested to read"));
             }
-            Legibility::HasErrors => {
-                self.outline.obscurity = Some(format!("some of {path} could not be parsed"));
+            Legibility::HasErrors { first_line } => {
+                self.outline.obscurity = Some(format!(
+                    "some of {path} could not be parsed, from line {first_line}"
+                ));
             }
         }
 

@@ -41,6 +41,22 @@ void *fairdice_fill(int spot, const volatile void *memory, size_t size) {
     return bytes;
 }
 
+/* Whether `memory` may be that of a global or static object, which starts as zeros whatever its constructor does. */
+static int may_be_static(const void *memory) {
+#ifdef __linux__
+    extern char __executable_start, _end;
+    return (uintptr_t)&__executable_start <= (uintptr_t)memory && (uintptr_t)memory < (uintptr_t)&_end;
+#else
+    (void)memory;
+    return 1;
+#endif
+}
+
+/* Chooses the `value` of a `member` that its constructor leaves out. */
+void fairdice_fill_member(int spot, const void *member, void *value, size_t size) {
+    fairdice_fill(may_be_static(member) ? NO_SPOT : spot, value, size);
+}
+
 void *fairdice_malloc(int spot, size_t size) { return fairdice_fill(spot, malloc(size), size); }
 
 void *fairdice_realloc(int spot, void *old, size_t size) {

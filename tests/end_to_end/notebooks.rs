@@ -178,6 +178,22 @@ fn an_imported_otter_question_is_tested_where_it_is_checked() {
 }
 
 #[test]
+fn an_older_otter_test_sees_the_variables_as_they_are_at_its_check() {
+    let desk = Desk::with_part(PYTHON, &groups_of(&["suite = 'tests'"]));
+    let test = "test = {'name': 'q1', 'points': 1, 'suites': [{'cases': [{'code': '>>> x\\n42', 'hidden': False}]}]}";
+    desk.write("lab/tests/q1.py", test);
+    let start = "import otter\ngrader = otter.Notebook()";
+    for (cells, score) in [
+        (["", "x = 42\ngrader.check('q1')\nx = 0"], 1),
+        (["", "x = 0\ngrader.check('q1')\nx = 42"], 0),
+        (["n = 0\nwhile n < 1:\n    n *= 2", "x = 42"], 1),
+    ] {
+        let part = desk.part("lab.ipynb", of_code(&[start, cells[0], cells[1]]));
+        assert_eq!(part["score"], score, "{part:#}");
+    }
+}
+
+#[test]
 fn two_otter_notebooks_both_get_a_file_that_they_share() {
     let desk = Desk::new();
     let source = notebook(&[

@@ -11,8 +11,9 @@ use crate::model::cells::is_notebook;
 use crate::model::{File, Suite, SuiteKind};
 use crate::support::text::{decode, pattern};
 
-/// Otter requires every file of tests to set this variable.
-static OTTER_SIGN: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^OK_FORMAT\s*="));
+/// Since its version 4, Otter requires every file of tests to set `OK_FORMAT`. An older file has only its `test`.
+static OTTER_SIGN: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?ms)^OK_FORMAT\s*=|^test\s*=\s*\{.*["']suites["']\s*:"#));
 
 pub fn holds_otter_tests(file: &File) -> bool {
     OTTER_SIGN.is_match(&decode(&file.bytes))

@@ -119,15 +119,15 @@ def display(*values: object, **options: object) -> None:
     """Shows nothing, since only what a notebook prints is its output."""
 
 
-def stand_in_for_otter(checked: set[str]) -> None:
-    """Makes `grader.check("q1")` only add to `checked`, so that the student's copy of a test is never run."""
+def stand_in_for_otter(note_check: Callable[[str], None]) -> None:
+    """Makes `grader.check("q1")` only call `note_check`, so that the student's copy of a test is never run."""
 
     class Notebook(Inert):
         def __init__(self, *arguments: object, **keywords: object) -> None:
             pass
 
         def check(self, question: str, global_env: object = None) -> None:
-            checked.add(question)
+            note_check(question)
 
     otter: Any = ModuleType("otter")
     otter.Notebook = Notebook

@@ -23,6 +23,8 @@ FUTURE_ANNOTATIONS = 0x1000000
 loader_of_students: type[SourceFileLoader] = SourceFileLoader
 # Where the program has a notebook, `fairdice_notebook` puts the class of its loader here.
 notebook_loader: Any = None
+# Python stops tracing when a tracer raises, and does so in the name of the code that was traced.
+is_interrupting = False
 
 
 class Interrupted(KeyboardInterrupt):
@@ -167,14 +169,21 @@ def readers(tree: ast.Module) -> set[str]:
 
 def run_within_steps(work: Callable[[], object], is_counted: Callable[[str], bool] | None = None) -> None:
     """Does `work`, and interrupts it after `MAX_STEPS`. `is_counted` may pick the files whose steps count."""
+    import functools
+
+    global is_interrupting
     steps = 0
+    # A library makes many calls, and judging a file's name each time would take longer than they do.
+    counts_file = functools.lru_cache(maxsize=None)(is_counted) if is_counted else None
 
     def count(frame: FrameType, event: str, argument: object) -> Any:
+        global is_interrupting
         nonlocal steps
-        if event == "call" and is_counted and not is_counted(frame.f_code.co_filename):
+        if event == "call" and counts_file and not counts_file(frame.f_code.co_filename):
             return None
         steps += 1
         if steps > MAX_STEPS:
+            is_interrupting = True
             raise Interrupted("it does not end")
         return count
 
@@ -184,3 +193,4 @@ def run_within_steps(work: Callable[[], object], is_counted: Callable[[str], boo
         work()
     finally:
         sys.settrace(earlier)
+        is_interrupting = False

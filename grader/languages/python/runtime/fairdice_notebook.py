@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import linecache
 import os
 import re
@@ -11,7 +12,7 @@ import sys
 from importlib.abc import Loader
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
-from typing import Any, Callable, Iterable, Sequence
+from typing import Any, Callable, Iterable, Iterator, Sequence
 
 import fairdice_ipython
 import fairdice_load
@@ -48,12 +49,26 @@ class Notebook:
         self.errors: list[BaseException] = []
         # For each name that a failed cell did not get as far as binding, the error that it began with.
         self.unmade: dict[str, BaseException] = {}
-        # The questions that the notebook has asked Otter to check.
-        self.checked: set[str] = set()
+        # For each question that the notebook has asked Otter to check, the variables as they were then.
+        self.checked: dict[str, dict[str, Any]] = {}
         # Tracebacks and `inspect` must quote the script, and not the notebook's JSON.
         linecache.cache[self.path] = (0, None, [line + "\n" for line in lines], self.path)
         fairdice_ipython.install(self.run_file)
-        fairdice_ipython.stand_in_for_otter(self.checked)
+        fairdice_ipython.stand_in_for_otter(self.note_check)
+
+    def note_check(self, question: str) -> None:
+        self.checked[question] = dict(self.names)
+
+    @contextlib.contextmanager
+    def as_when_checked(self, question: str) -> Iterator[None]:
+        """Undoes for a while what the rest of the cell has bound since it asked Otter to check `question`."""
+        earlier = self.checked.get(question, {})
+        later = {name: value for name, value in self.names.items() if earlier.get(name, value) is not value}
+        self.names.update({name: earlier[name] for name in later})
+        try:
+            yield
+        finally:
+            self.names.update(later)
 
     def run_file(self, path: str) -> None:
         """Does what `%run` does."""

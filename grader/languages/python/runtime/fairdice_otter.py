@@ -80,7 +80,7 @@ class Question:
         self.text = text
         variables: dict[str, Any] = {"test_case": Case}
         exec(compile(text, TEST_FILE, "exec", dont_inherit=True), variables)
-        if variables["OK_FORMAT"]:
+        if variables.get("OK_FORMAT", True):
             settings = variables["test"]
             cases = cases_of_examples(settings)
         else:
@@ -190,7 +190,8 @@ def check_all(checking: Checking, questions: list[Question], canary: str) -> Non
         checking.run_cell(cell)
         for question, last_check in list(waiting.items()):
             if cell is last_check and (question.name in notebook.checked or question.name in cell.checks):
-                check(question)
+                with notebook.as_when_checked(question.name):
+                    check(question)
     for question in list(waiting):
         check(question)
     run_canary(checking, canary)

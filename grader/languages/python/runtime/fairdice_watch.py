@@ -6,6 +6,7 @@ import os
 import sys
 from types import FrameType
 
+import fairdice_load
 from fairdice_events import Events
 from fairdice_run import authors_files, is_students
 
@@ -60,6 +61,8 @@ class Watch:
             self.is_judging = False
 
     def judge(self, event: str, arguments: tuple[object, ...], frame: FrameType) -> None:
+        if event == "sys.settrace" and fairdice_load.is_interrupting:
+            return
         is_prying = event in PRYING or (event == "object.__getattr__" and arguments[1] == "tb_frame")
         is_reading = event in ("open", "os.rename") and self.is_secret(arguments[0])
         is_unseen = event in UNSEEN and bool(self.secrets)

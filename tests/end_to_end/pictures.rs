@@ -87,6 +87,33 @@ fn a_window_is_closed_and_compared() {
 }
 
 #[test]
+#[ignore = "needs Xvfb, and in TEST_NEW_JDK a JDK that can open windows"]
+fn a_crash_counts_although_its_window_stays_open() {
+    let source = "import javax.swing.JFrame;
+        class Main { public static void main(String[] words) {
+            JFrame frame = new JFrame();
+            frame.setDefaultCloseOperation(JFrame.EXIT_ON_CLOSE);
+            frame.setVisible(true);
+            System.out.println(\"hi\");
+            System.out.println(words[0]);
+        } }";
+    let jdk = std::env::var("TEST_NEW_JDK").expect("TEST_NEW_JDK names a JDK");
+    let build = format!("language = 'java'\njava_home = '{jdk}'");
+    let groups = groups_of(&["case = [{ stdout = 'hi' }]"]);
+    let desk = Desk::with_part(&build, &groups);
+    let part = desk.without_lines("lab").part("Main.java", source);
+    assert_eq!(part["verdict"], "runtime_error", "{part:#}");
+
+    let groups = groups_of(&["case = [{ stdin = '' }]"]);
+    let desk = Desk::with_part(&build, &format!("reference = 'Main.java'\n{groups}"));
+    desk.write("lab/Main.java", source)
+        .grader("check lab lab/Main.java")
+        .assert()
+        .code(2)
+        .stderr(contains("crashed while its window was open"));
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_screen_leads_to_no_other_socket_and_only_a_program_that_draws_has_one() {
     let desk = Desk::with_part(

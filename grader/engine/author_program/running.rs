@@ -189,7 +189,9 @@ impl AuthorProgram<'_> {
         let has_crashed = self.crash(run).is_some() || run.trailer.get("missing").is_some();
         // To refuse its arguments or a file may be the right answer.
         let may_have_refused = invocation.keeps_files && !has_crashed;
-        if status == 0 || may_have_refused {
+        // A window can outlive the crash of its program, and closing it then gives the status 0.
+        let has_ended_well = status == 0 && !(run.used_screen && has_crashed);
+        if has_ended_well || may_have_refused {
             Some(status)
         } else {
             None
@@ -204,7 +206,12 @@ impl AuthorProgram<'_> {
     /// The error for a `run` that went wrong. What the program itself said is the error's cause,
     /// apart from our own words, so that it can be kept from a student.
     pub fn failure(&self, run: &Observation) -> anyhow::Error {
-        let mut what = format!("the {} {}", self.name, how_it_ended(run.ending));
+        let how = if run.used_screen && run.ending == Ending::Exited(0) {
+            "crashed while its window was open".into()
+        } else {
+            how_it_ended(run.ending)
+        };
+        let mut what = format!("the {} {how}", self.name);
         if let Some(fault) = &run.host_fault {
             what += &format!(", and {fault}");
         }

@@ -9,7 +9,6 @@ use super::ending;
 use super::runner::ProgramRunner;
 use super::terms::{Manner, Purpose};
 use crate::engine::shell::NOT_STARTED_STATUS;
-use crate::languages::Crash;
 use crate::languages::manifest::Pattern;
 use crate::model::{
     CaseError, CheckResult, Ending, ExitRule, FailedCase, Invocation, Observation, Reason, Turn,
@@ -238,14 +237,6 @@ impl<'a> CaseRun<'a> {
             failed_case.verdict,
             Verdict::WrongAnswer | Verdict::WrongFormat
         );
-        // A window can outlive the crash of its program, which then ends well once that window is closed.
-        if has_wrong_output
-            && last.used_screen
-            && let Some(source) = self.runner.source
-            && let Some(Crash::Failed(mistake)) = source.language.crash(Some(source), &last)
-        {
-            failed_case = FailedCase::new(Verdict::RuntimeError, mistake, failed_case.stdout);
-        }
         if has_wrong_output && was_refused_memory(&last) {
             failed_case.verdict = Verdict::MemoryLimit;
             failed_case.mistake = ending::out_of_memory(self.runner.conditions.limits);

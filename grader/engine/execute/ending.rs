@@ -125,7 +125,8 @@ fn bad_ending(
 
 /// What the language's runtime said of a crash. Without a source, every language is asked.
 fn reported_crash(run: &Observation, source: Option<&Source>) -> Option<Crash> {
-    if run.ending == Ending::Exited(0) {
+    // A window can outlive the crash of its program, which then ends well once that window is closed.
+    if run.ending == Ending::Exited(0) && !run.used_screen {
         return None;
     }
     match source {

@@ -60,9 +60,20 @@ impl Mistake {
     /// Returns the hint, followed by a sentence that quotes the blamed line if there is one.
     pub fn told(&self) -> String {
         match &self.blamed_line {
-            Some(blamed_line) => format!("{} {}", self.hint, blamed_line.sentence()),
+            Some(blamed_line) => self.hint_and(&blamed_line.sentence()),
             None => self.hint.clone(),
         }
+    }
+
+    /// Returns the hint with `sentence` after it. That gets a line of its own if the hint ends in a quotation.
+    pub fn hint_and(&self, sentence: &str) -> String {
+        let last_line = self.hint.lines().last().unwrap_or_default();
+        let gap = if last_line.starts_with(' ') {
+            '\n'
+        } else {
+            ' '
+        };
+        format!("{}{gap}{sentence}", self.hint)
     }
 
     pub fn because(self, reason: Reason) -> Self {

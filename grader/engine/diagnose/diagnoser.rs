@@ -197,7 +197,7 @@ impl<'a> Diagnoser<'a> {
         else {
             return;
         };
-        let hint = format!("{} {}", failed_case.mistake.hint, kind.sentence);
+        let hint = failed_case.mistake.hint_and(kind.sentence);
         failed_case.mistake = Mistake {
             blamed_line: failed_case.mistake.blamed_line.take(),
             ..Mistake::new(kind.id, hint)

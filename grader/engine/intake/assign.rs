@@ -9,7 +9,7 @@ use super::for_part::with_supplies;
 use super::required::{self, LoneSource};
 use super::student_tests::{self, StudentTests};
 use super::{left_over, picked_up, rivals};
-use crate::engine::prepare::{PreparedAssignment, PreparedPart};
+use crate::engine::prepare::{PreparedAssignment, PreparedPart, Supplies};
 use crate::engine::program::{Program, ProgramLoader};
 use crate::languages::Source;
 use crate::model::Ignored;
@@ -298,12 +298,16 @@ impl Matching<'_> {
             let mut notes = Vec::new();
             let supplies = supplies_for(part, self.submission);
             for copy in ignored.extract_if(.., |ignored| supplies.replaces(&ignored.file)) {
+                if self.is_unchanged(&copy, &supplies) {
+                    continue;
+                }
                 let name = one_line(file_name(&copy.file));
                 notes.push(format!(
                     "The assignment's own {name} was used in place of yours."
                 ));
             }
             let has_program = choice.as_ref().is_some_and(|choice| choice.program.is_ok());
+            ignored.retain(|ignored| !(ignored.is_spare && self.is_required_by(part, ignored)));
             if has_program || !part.part.takes_a_program() {
                 ignored.retain(|ignored| !self.is_required_by(part, ignored));
                 notes.extend(left_over::notes_on_kept_out(part, self.submission));
@@ -330,5 +334,14 @@ impl Matching<'_> {
                 .part
                 .student_files()
                 .any(|name| is_named(&ignored.file, name))
+    }
+
+    /// Whether the student's `copy` of a supplied file is just as they were given it.
+    fn is_unchanged(&self, copy: &Ignored, supplies: &Supplies) -> bool {
+        let mut files = self.submission.files();
+        let Some(file) = files.find(|file| file.path == copy.file) else {
+            return false;
+        };
+        supplies.all.values().any(|bytes| *bytes == file.bytes)
     }
 }

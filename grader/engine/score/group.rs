@@ -216,6 +216,10 @@ impl<'a> Tally<'a> {
     fn finish(mut self) -> GroupOutcome<'a> {
         if self.outcome.error.is_none() && !self.listed_cases.is_empty() {
             let group = self.outcome.group;
+            let unlisted = self.outcome.failed_count - self.listed_cases.len() - 1;
+            if unlisted > 0 {
+                self.listed_cases.push(format!("and {unlisted} more"));
+            }
             let note = format!(
                 "In {}, {} of {} cases fail, and each costs its share. Besides the one shown:\n{}",
                 quote(group.group.title()),
@@ -236,8 +240,9 @@ fn listed_line(case: &Case, failed_case: &FailedCase) -> String {
         _ => &case.name,
     };
     let name = one_line(&shorten(name, MAX_LISTED_NAME_LENGTH));
-    let hint_words: Vec<_> = failed_case.mistake.hint.split_whitespace().collect();
-    let hint = shorten(&hint_words.join(" "), MAX_LISTED_HINT_LENGTH);
+    // The spaces within a line stay, since it may quote an output.
+    let hint_lines: Vec<_> = failed_case.mistake.hint.lines().map(str::trim).collect();
+    let hint = shorten(&hint_lines.join(" "), MAX_LISTED_HINT_LENGTH);
     match &case.hint {
         Some(author_hint) => format!("{name}: {hint} {}", one_line(author_hint.trim())),
         None => format!("{name}: {hint}"),

@@ -25,6 +25,8 @@ OTHER_PYTHON = "FAIRDICE_CHECK50_PYTHON"
 LIBRARY_SOURCE = "FAIRDICE_LIBCS50"
 # A program that gets no CPU time in this many seconds is waiting for something other than a core.
 LAST_LOOK_SECONDS = 0.5
+# A program that has printed this much spends its time waiting for check50 to read it, and not for a core.
+FLOOD_CHARACTERS = 1 << 20
 # The results keep this much of each text and of each list.
 MAX_CHARACTERS = 2000
 MAX_ITEMS = 50
@@ -100,7 +102,8 @@ def wait_out_a_busy_machine() -> None:
                     return expect(child, pattern, LAST_LOOK_SECONDS, **options)
                 except pexpect.TIMEOUT:
                     used = cpu_seconds(child.pid)
-                    if used == used_before or used - used_at_start >= timeout:
+                    is_flooding = len(child.before or "") > FLOOD_CHARACTERS
+                    if used == used_before or used - used_at_start >= timeout or is_flooding:
                         raise
 
         return wait

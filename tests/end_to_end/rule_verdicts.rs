@@ -278,3 +278,41 @@ fn source_that_cannot_be_read_leaves_a_rule_to_a_person() {
         ],
     );
 }
+
+#[test]
+fn cxx_that_looks_like_something_else_is_read_as_what_it_is() {
+    assert_verdicts(
+        [
+            "forbid = ['recursion']",
+            "forbid = ['array']",
+            "forbid = ['call:abs']",
+        ],
+        &[
+            (
+                "main.cpp",
+                "int **f(int n) { return new int*[n]; }",
+                [KEPT, BROKEN, KEPT],
+            ),
+            (
+                "main.cpp",
+                "int f(int n) { if (!n--) return 0; int rest(f(n)); return rest; }",
+                [BROKEN, KEPT, KEPT],
+            ),
+            (
+                "main.cpp",
+                "#include <cstdlib>\nint f(int n) { int size(std::abs(n)); return size; }",
+                [KEPT, KEPT, BROKEN],
+            ),
+            (
+                "main.cpp",
+                "void g() { static int (*f)(int) = [](int n) { return n ? f(n - 1) : 0; }; }",
+                [BROKEN, KEPT, KEPT],
+            ),
+            (
+                "main.cpp",
+                "int g() { auto abs = [](int n) { return n; }; return abs(1); }",
+                [KEPT; 3],
+            ),
+        ],
+    );
+}

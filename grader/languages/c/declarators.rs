@@ -27,6 +27,16 @@ pub fn add_facts(node: Node<'_>, source: &[u8], facts: &mut Facts) {
             signature: signature(node, source),
         });
     }
+    if is_given_a_lambda(node) {
+        facts.definition = Some(Definition {
+            name: declared_name(node, source),
+            // A lambda has no overloads, so any arguments will do.
+            signature: Signature {
+                is_variadic: true,
+                ..Signature::default()
+            },
+        });
+    }
     if node.kind() == "declaration" && is_global_variable(node, source) {
         facts.constructs.push(Construct::GlobalVariable);
     }
@@ -44,6 +54,12 @@ fn declarators(declaration: Node<'_>) -> Vec<Node<'_>> {
     declaration
         .children_by_field_name("declarator", &mut cursor)
         .collect()
+}
+
+/// A name that is given a lambda is a function, through which the lambda can call itself.
+fn is_given_a_lambda(declarator: Node<'_>) -> bool {
+    declarator.kind() == "init_declarator"
+        && field(declarator, "value").is_some_and(|value| value.kind() == "lambda_expression")
 }
 
 fn has_layer(declarator: Node<'_>, kind: &str) -> bool {
@@ -128,6 +144,9 @@ fn signature(function: Node<'_>, source: &[u8]) -> Signature {
 
 /// Returns what one declarator of a declaration brings in: a type's other name, a prototype or a variable.
 fn declared(declaration: Node<'_>, declarator: Node<'_>, source: &[u8]) -> Option<Declaration> {
+    if is_given_a_lambda(declarator) {
+        return None;
+    }
     let name = declared_name(declarator, source);
     let type_name = declared_type(declaration, Some(declarator), source);
     if declaration.kind() == "type_definition" {

@@ -1,6 +1,7 @@
 ; inherits: c
 
 (for_range_loop) @for_loop
+(new_declarator) @array
 
 ; Declarations
 
@@ -16,6 +17,12 @@
 ((parenthesized_expression) @own_object (#eq? @own_object "(*this)"))
 ((qualified_identifier) @of_library (#match? @of_library "^std\\s*::"))
 (qualified_identifier) @scoped
+
+; The grammar takes `int rest(sum(tail));` for the declaration of a function, and the call for its parameter.
+((parameter_declaration
+  type: [(type_identifier) (qualified_identifier) (template_type)] @_function
+  declarator: [(parenthesized_declarator) (abstract_function_declarator) (abstract_parenthesized_declarator)]) @call
+  (#inside? @call compound_statement))
 
 (init_declarator value: [(qualified_identifier) (template_function)] @reference)
 ([(qualified_identifier) (template_function)] @reference

@@ -131,12 +131,15 @@ fn a_member_that_a_constructor_leaves_out_is_unset_unless_the_language_zeroes_it
         struct Count { int seen; Count() {} };
         struct Both { Count count; };
         struct Plain { int *p, n; Plain() = default; };
+        struct Copy { int *items; int size; Copy() : items(grow()) {} int *grow() { size = 0; return 0; } };
+        struct Row { int first, width; Row() : first(width = 0) {} };
         Sum global;
         int main() {
             static Sum kept;
             Sum local;
             local.total = 0;
             int sum = global.total + kept.total + local.total + Both().count.seen + Plain().n;
+            sum += Copy().size + Row().width;
             if (sum == 0 && local.is_open) std::cout << \"hi\";
         }";
     assert_hints(&desk.part("main.cpp", source), &["ok", "ok"]);

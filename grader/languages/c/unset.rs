@@ -3,7 +3,8 @@
 use tree_sitter::Node;
 
 use crate::languages::Source;
-use crate::languages::c::{Dialect, members, tokens, tree};
+use crate::languages::c::members::{self, OtherSetters};
+use crate::languages::c::{Dialect, tokens, tree};
 use crate::languages::syntax::{self, descendants, field};
 use crate::model::{BlamedLine, Evidence};
 use crate::support::text::{Edits, edited, unmarked};
@@ -67,30 +68,29 @@ impl Spot {
 pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
     let mut marked = source.clone();
     let mut spots = Vec::new();
-    let zeroed = classes_without_constructors(source, dialect);
+    let setters = other_setters_in(source, dialect);
     for (index, file) in marked.files.iter_mut().enumerate() {
         if !source.is_own(file) {
             continue;
         }
         let text = unmarked(&file.bytes).into_owned();
         if let Some(tree) = tree::parse(dialect, &text) {
-            let edits = marks_in(tree.root_node(), &text, index, &zeroed, &mut spots);
+            let edits = marks_in(tree.root_node(), &text, index, &setters, &mut spots);
             file.bytes = edited(&text, edits);
         }
     }
     (marked, spots)
 }
 
-fn classes_without_constructors(source: &Source, dialect: Dialect) -> Vec<Vec<u8>> {
-    let mut classes = Vec::new();
+fn other_setters_in(source: &Source, dialect: Dialect) -> OtherSetters {
+    let mut setters = OtherSetters::default();
     for file in source.own_files() {
         let text = unmarked(&file.bytes);
         if let Some(tree) = tree::parse(dialect, &text) {
-            let nodes = syntax::nodes_in(tree.root_node());
-            classes.extend(members::classes_without_constructors(&nodes, &text));
+            setters.read(&syntax::nodes_in(tree.root_node()), &text);
         }
     }
-    classes
+    setters
 }
 
 /// The edits that mark the spots of the file with the index `file`. Those are added to `spots`, whose indices number them.
@@ -98,7 +98,7 @@ fn marks_in(
     root: Node<'_>,
     text: &[u8],
     file: usize,
-    zeroed: &[Vec<u8>],
+    setters: &OtherSetters,
     spots: &mut Vec<Spot>,
 ) -> Edits {
     let mut edits = Edits::new();
@@ -122,7 +122,7 @@ fn marks_in(
                 origin: Origin::Variable(name),
             });
         }
-        for declarator in members::without_values(node, text, zeroed) {
+        for declarator in members::without_values(node, text, setters) {
             let name = tree::declared_name(declarator, text);
             // This value is used only by a constructor that gives the member none.
             let value = format!(" = FAIRDICE_MEMBER({}, {name})", spots.len());

@@ -257,12 +257,14 @@ impl Surroundings<'_> {
                 .filter(|file| self.known.is_source(&file.path))
                 .cloned(),
         );
+        let mut read_so_far = String::new();
         while let Some(reader) = unread.pop() {
             let text = decode(&reader.bytes);
+            read_so_far += &text;
             let imports = self.language.wanted_beside(&reader);
             let is_asked_for = |file: &mut File| {
                 is_needed(&self.known, file, self.folder, &text, &imports)
-                    && !self.hidden.keeps_from(file, &text)
+                    && !self.hidden.keeps_from(file, &read_so_far)
             };
             for needed in open.extract_if(.., is_asked_for) {
                 if self.known.is_source(&needed.path) {

@@ -49,7 +49,9 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
         }
     }
     let has_code = config.programs().next().is_some()
-        || config.groups().any(|group| group.code().is_some())
+        || config
+            .groups()
+            .any(|group| group.code().is_some() || group.command.is_some())
         || config.parts.iter().any(author_code::supplies_own_folder);
     if has_code {
         list.add_mentioned(left_out)?;

@@ -299,3 +299,31 @@ fn a_script_gets_what_it_imports_and_the_score_that_it_prints_is_the_mark() {
         &["Test 1: wrong\n    Test 3: wrong\n    SCORE: 50.0%"],
     );
 }
+
+#[test]
+fn a_script_gets_the_folder_that_it_names_without_a_hidden_scripts_data() {
+    let groups = groups_of(&[
+        "command = 'python3 open.py'",
+        "hidden = true\ncommand = 'python3 late.py'",
+    ]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['calc.py']\n{groups}"),
+    );
+    desk.write(
+        "lab/load.py",
+        "def load(name): return open('fixtures/' + name + '.json').read()",
+    )
+    .write("lab/open.py", "from load import load\nload('first')")
+    .write(
+        "lab/late.py",
+        "from load import load\nload('first'), load('final')",
+    )
+    .write("lab/fixtures/first.json", "1")
+    .write("lab/fixtures/final.json", "2");
+    assert_hints(&desk.part("calc.py", "x = 1"), &["ok", "ok"]);
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = desk.names_in_zip("lab.zip");
+    assert!(names.contains(&"fixtures/first.json".into()), "{names:?}");
+    assert!(!names.contains(&"fixtures/final.json".into()), "{names:?}");
+}

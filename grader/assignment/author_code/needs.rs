@@ -53,7 +53,7 @@ pub fn is_needed(
 }
 
 /// Whether `text` has `word` as a whole string, or as a whole step of a path.
-fn quotes(text: &str, word: &str) -> bool {
+pub fn quotes(text: &str, word: &str) -> bool {
     const BOUNDS: [char; 3] = ['"', '\'', '/'];
     for before in BOUNDS {
         for after in BOUNDS {

@@ -1,9 +1,9 @@
 //! Which of an assignment's files must be kept away from a group's runs, where a student's program could read them.
 
-use super::needs::{is_within, paths_in};
+use super::needs::{is_within, paths_in, quotes};
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::{Assignment, Config, File, Group, Part, SETTINGS_FILE, STARTER_FOLDER};
-use crate::support::paths::{bare, file_name, folder_of};
+use crate::support::paths::{bare, file_name, folder_of, stem};
 use crate::support::text::decode;
 
 /// The code of the hidden groups, which one visible group must not see.
@@ -33,9 +33,11 @@ impl<'a> HiddenCode<'a> {
     }
 
     /// Whether `file` is secret data: the hidden code names it, and the code with the text `reader` does not.
+    /// Code may also name a file by its stem alone, and leave the rest of the path to a helper.
     pub fn keeps_from(&self, file: &File, reader: &str) -> bool {
         let name = file_name(&file.path);
-        !self.known.is_source(&file.path) && self.text.contains(name) && !reader.contains(name)
+        let is_named_in = |text: &str| text.contains(name) || quotes(text, stem(name));
+        !self.known.is_source(&file.path) && is_named_in(&self.text) && !is_named_in(reader)
     }
 }
 

@@ -46,8 +46,15 @@ const RUNTIMES: &[&str] = &[
     "/sys/devices/system/cpu",
 ];
 
-/// Where Debian keeps the settings of the build tools that a command may start.
-const TOOL_SETTINGS: [&str; 4] = ["/etc/maven", "/etc/gradle", "/etc/java-*", "/etc/python3*"];
+/// Where Debian keeps the settings of the tools that a command may start. A web server or client reads the last two.
+const TOOL_SETTINGS: [&str; 6] = [
+    "/etc/maven",
+    "/etc/gradle",
+    "/etc/java-*",
+    "/etc/python3*",
+    "/etc/mime.types",
+    "/etc/ssl/certs/java",
+];
 
 /// Whether this kernel has Landlock, and lets us use it.
 pub fn available() -> bool {

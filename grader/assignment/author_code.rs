@@ -84,26 +84,9 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     let mut unnamed = beside;
     let mut beside: Vec<_> = unnamed.extract_if(.., is_named).collect();
     loose::keep_those_that_may_be_given(assignment, part, &mut unnamed);
-    for script in beside
-        .clone()
-        .iter()
-        .filter(|file| paths.contains(&file.path))
-    {
-        let known = KnownLanguages::of(&assignment.config);
-        let Some(language) = known.of_path(&script.path) else {
-            continue;
-        };
-        let surroundings = Surroundings {
-            group,
-            folder: folder_of(&script.path),
-            language,
-            known,
-            hidden: HiddenCode::of(assignment, group),
-        };
-        let needed = surroundings.needed_by(std::slice::from_ref(script), unnamed.clone());
-        unnamed.retain(|file| !needed.contains(file));
-        beside.extend(needed);
-    }
+    let mut scripts = beside.clone();
+    scripts.retain(|file| paths.contains(&file.path));
+    beside.extend(needed_by_scripts(assignment, group, &scripts, unnamed));
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));
     }
@@ -111,6 +94,32 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
         files: Vec::new(),
         beside,
     }
+}
+
+/// Picks from `open` what the sources among `scripts` import or name, as for a suite.
+fn needed_by_scripts(
+    assignment: &Assignment,
+    group: &Group,
+    scripts: &[File],
+    mut open: Vec<File>,
+) -> Vec<File> {
+    let known = KnownLanguages::of(&assignment.config);
+    let mut needed = Vec::new();
+    for script in scripts {
+        let Some(language) = known.of_path(&script.path) else {
+            continue;
+        };
+        let surroundings = Surroundings {
+            group,
+            folder: folder_of(&script.path),
+            language,
+            known: known.clone(),
+            hidden: HiddenCode::of(assignment, group),
+        };
+        needed.extend(surroundings.needed_by(std::slice::from_ref(script), open.clone()));
+        open.retain(|file| !needed.contains(file));
+    }
+    needed
 }
 
 /// Whether `file` is below `folder`. The top of the assignment does not count as a folder.
@@ -178,14 +187,8 @@ pub fn needed_by_work(assignment: &Assignment, part: &Part) -> Vec<String> {
     if lines.any(|line| !MakeCall::all_in(line).is_empty()) && !part.files.is_empty() {
         files = loose::headers_of_work(assignment, &open);
     }
-    let is_at_the_top =
-        |path: &str| folder_of(path).is_empty() && assignment.files.contains_key(path);
-    if part
-        .groups
-        .iter()
-        .filter_map(Group::code_path)
-        .any(is_at_the_top)
-    {
+    let mut code_paths = part.groups.iter().filter_map(Group::code_path);
+    if code_paths.any(|path| folder_of(path).is_empty() && assignment.files.contains_key(path)) {
         open.retain(|file| is_read_by_starter(assignment, part, file));
         files.extend(open);
     }

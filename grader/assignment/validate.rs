@@ -260,6 +260,8 @@ fn problem_with_tests(group: &Group) -> Option<&'static str> {
         Some("`results` needs a `command`")
     } else if group.score.is_some() && (group.command.is_none() || group.results.is_some()) {
         Some("`score` needs a `command`, and no `results`")
+    } else if group.out_of.is_some() && group.score.is_none() {
+        Some("`out_of` needs a `score`")
     } else if group.score.iter().any(|score| score.0.captures_len() < 2) {
         Some("`score` needs parentheses around the number, as in 'Total: ([0-9.]+)'")
     } else if group.results.as_ref().is_some_and(is_bad_pattern) {

@@ -49,6 +49,8 @@ pub struct Group {
     pub results: Option<String>,
     /// Finds the score in what `command` prints.
     pub score: Option<Pattern>,
+    /// The most that `score` can be, if that is not the group's points.
+    pub out_of: Option<Points>,
     /// The name of the file of tests that students write. `command`, if it is given, runs those.
     pub student_tests: Option<String>,
     pub faulty: Option<Faulty>,
@@ -122,8 +124,8 @@ impl Group {
         match (&self.results, &self.score) {
             (Some(pattern), _) => Telling::Reports(pattern.clone()),
             (None, Some(pattern)) => Telling::Score {
-                pattern: pattern.clone(),
-                points: self.points.0,
+                pattern: pattern.clone().into(),
+                out_of: self.out_of.unwrap_or(self.points).0,
             },
             (None, None) => Telling::ExitStatus,
         }

@@ -20,7 +20,7 @@ use std::hash::{Hash, Hasher};
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{AuthorCode, Pattern};
+use crate::model::AuthorCode;
 
 /// The tests of one group.
 #[derive(Debug)]
@@ -121,10 +121,10 @@ pub enum Telling {
     ExitStatus,
     /// It leaves reports of its tests, in the files that match this pattern.
     Reports(String),
-    /// It prints a score, which is out of `points` unless it says otherwise.
+    /// It prints a score, which this regular expression finds. That is `out_of` so much, unless it says otherwise.
     Score {
-        pattern: Pattern,
-        points: f64,
+        pattern: String,
+        out_of: f64,
     },
 }
 

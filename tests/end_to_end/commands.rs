@@ -327,3 +327,22 @@ fn a_script_gets_the_folder_that_it_names_without_a_hidden_scripts_data() {
     assert!(names.contains(&"fixtures/first.json".into()), "{names:?}");
     assert!(!names.contains(&"fixtures/final.json".into()), "{names:?}");
 }
+
+#[test]
+fn a_printed_score_is_out_of_the_points_as_written_in_a_bundle_too() {
+    let group = |id: &str, keys: &str| {
+        format!(
+            "[[part.group]]\nid = '{id}'\npoints = 4\ncommand = 'echo Total: 3'\nscore = 'Total: (.*)'\n{keys}\n"
+        )
+    };
+    let groups = group("a", "") + &group("b", "out_of = 6");
+    let desk = Desk::with_part("language = 'python'", &format!("points = 80\n{groups}"));
+    desk.write("main.py", "x = 1");
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    for assignment in ["lab", "lab.zip"] {
+        assert_eq!(
+            desk.check(&format!("{assignment} main.py"))["score"],
+            30 + 20
+        );
+    }
+}

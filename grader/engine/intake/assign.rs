@@ -307,12 +307,13 @@ impl Matching<'_> {
                 ));
             }
             let has_program = choice.as_ref().is_some_and(|choice| choice.program.is_ok());
-            ignored.retain(|ignored| !(ignored.is_spare && self.is_required_by(part, ignored)));
             if has_program || !part.part.takes_a_program() {
                 ignored.retain(|ignored| !self.is_required_by(part, ignored));
                 notes.extend(left_over::notes_on_kept_out(part, self.submission));
-            } else if part.is_graded {
-                lacks_a_program = true;
+            } else {
+                // The part does need these files, although it lacks another.
+                ignored.retain(|ignored| !(ignored.is_spare && self.is_required_by(part, ignored)));
+                lacks_a_program |= part.is_graded;
             }
             notes_by_part.push(notes);
         }

@@ -2,14 +2,14 @@
 
 use std::sync::LazyLock;
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use regex::Regex;
 
 use super::printed_score;
 use super::results::{Breakage, Outcome, Results, TestResult};
 use crate::engine::shell;
 use crate::formats::test_reports::{self, ReportedResult, ReportedTest};
-use crate::model::{Ending, ListedTest, Observation, Telling};
+use crate::model::{Ending, ListedTest, Observation, Pattern, Telling};
 use crate::support::paths::{bare, stem};
 use crate::support::text::{decode, pattern, printable};
 
@@ -50,7 +50,7 @@ pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Resu
     let mut results = Results::default();
     let reported = match telling {
         Telling::Reports(report_pattern) => by_reports(report_pattern, &observed),
-        Telling::Score { pattern, points } => by_score(&pattern.0, *points, &observed)?,
+        Telling::Score { pattern, out_of } => by_score(pattern, *out_of, &observed)?,
         Telling::ExitStatus => by_exit_status(observed.ending),
     };
     match reported {
@@ -89,11 +89,12 @@ fn by_exit_status(ending: Ending) -> Reported {
     }
 }
 
-fn by_score(pattern: &Regex, points: f64, observed: &Observation) -> Result<Reported> {
+fn by_score(pattern: &str, out_of: f64, observed: &Observation) -> Result<Reported> {
     if !matches!(observed.ending, Ending::Exited(_)) {
         return Ok(Reported::Stopped);
     }
-    let share = printed_score::share(pattern, &decode(&observed.stdout), points)?;
+    let Pattern(pattern) = Pattern::try_from(pattern.to_owned()).map_err(Error::msg)?;
+    let share = printed_score::share(&pattern, &decode(&observed.stdout), out_of)?;
     Ok(share.map_or_else(
         || Reported::Nothing("prints no score".into()),
         Reported::Score,

@@ -6,8 +6,8 @@ use regex::{Match, Regex};
 use crate::support::text::quote;
 
 /// Reads the last match of `pattern` in `output`. Its first group is the score. That is out of the second group if
-/// there is one, out of 100 if a `%` follows it, and otherwise out of the group's `points`.
-pub fn share(pattern: &Regex, output: &str, points: f64) -> Result<Option<f64>> {
+/// there is one, out of 100 if a `%` follows it, and otherwise `out_of` so much.
+pub fn share(pattern: &Regex, output: &str, out_of: f64) -> Result<Option<f64>> {
     let Some(groups) = pattern.captures_iter(output).last() else {
         return Ok(None);
     };
@@ -18,7 +18,7 @@ pub fn share(pattern: &Regex, output: &str, points: f64) -> Result<Option<f64>> 
     let most = match groups.get(2) {
         Some(most_text) => number(most_text),
         None if after_score.trim_start_matches(' ').starts_with('%') => Some(100.0),
-        None => Some(points),
+        None => Some(out_of),
     };
     let words = quote(groups[0].trim());
     let (Some(score), Some(most)) = (number(score_text), most) else {

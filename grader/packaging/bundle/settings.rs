@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::secrets::is_shown;
 use crate::assignment::author_code;
 use crate::assignment::snapshot::Cases;
-use crate::model::{Assignment, Group, Part, SETTINGS_FILE};
+use crate::model::{Assignment, Group, Part, SETTINGS_FILE, Telling};
 use crate::support::text::decode;
 
 /// The keys of `[build]` that may name a path on the author's machine.
@@ -49,6 +49,10 @@ fn rewrite_part(assignment: &Assignment, part: &Part, cases: &Cases<'_>, keys: &
     for (mut group_keys, group) in take_tables(keys, "group").into_iter().zip(&part.groups) {
         let points = Value::from(part.points_of(group));
         if is_shown(part, group, cases) {
+            // The script's score is still out of the points that the author wrote.
+            if let Telling::Score { out_of, .. } = group.telling() {
+                group_keys.insert("out_of".into(), out_of.into());
+            }
             group_keys.insert("points".into(), points);
             if assignment.config.builtin.is_none() {
                 group_keys.retain(|key, _| !CASE_MAKING_KEYS.contains(&key));

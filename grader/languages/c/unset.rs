@@ -66,31 +66,27 @@ impl Spot {
 
 /// `source` with a call from `runtime/fill.h` at each spot. No line moves.
 pub fn marked(source: &Source, dialect: Dialect) -> (Source, Vec<Spot>) {
-    let mut marked = source.clone();
-    let mut spots = Vec::new();
-    let setters = other_setters_in(source, dialect);
-    for (index, file) in marked.files.iter_mut().enumerate() {
+    let mut parsed_files = Vec::new();
+    let mut setters = OtherSetters::default();
+    for (index, file) in source.files.iter().enumerate() {
         if !source.is_own(file) {
             continue;
         }
-        let text = unmarked(&file.bytes).into_owned();
-        if let Some(tree) = tree::parse(dialect, &text) {
-            let edits = marks_in(tree.root_node(), &text, index, &setters, &mut spots);
-            file.bytes = edited(&text, edits);
-        }
-    }
-    (marked, spots)
-}
-
-fn other_setters_in(source: &Source, dialect: Dialect) -> OtherSetters {
-    let mut setters = OtherSetters::default();
-    for file in source.own_files() {
         let text = unmarked(&file.bytes);
         if let Some(tree) = tree::parse(dialect, &text) {
             setters.read(&syntax::nodes_in(tree.root_node()), &text);
+            parsed_files.push((index, text, tree));
         }
     }
-    setters
+
+    // A member of one file's class may be set in another file, so all are read before any is marked.
+    let mut marked = source.clone();
+    let mut spots = Vec::new();
+    for (index, text, tree) in parsed_files {
+        let edits = marks_in(tree.root_node(), &text, index, &setters, &mut spots);
+        marked.files[index].bytes = edited(&text, edits);
+    }
+    (marked, spots)
 }
 
 /// The edits that mark the spots of the file with the index `file`. Those are added to `spots`, whose indices number them.

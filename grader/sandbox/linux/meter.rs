@@ -3,12 +3,17 @@
 use std::path::Path;
 use std::time::Duration;
 
+use procfs::process::Process;
+
 use super::limits;
 use super::reap::Reaped;
 use super::supervise::Supervisor;
 use super::usage::{self, Usage};
 use crate::model::{Ending, Observation};
 use crate::sandbox::job::{Job, Role};
+
+/// The kernel counts a process's pages only roughly, so two readings of one peak can differ by this much.
+const PEAK_SLACK_BYTES: u64 = 1 << 20;
 
 /// What the looks at one run have shown so far.
 pub struct Meter<'a> {
@@ -112,7 +117,9 @@ impl<'a> Meter<'a> {
         let limits = &self.job.limits;
         if output_bytes > limits.output_bytes {
             Some(Ending::OutputLimit)
-        } else if reaped.peak_memory_bytes > limits.memory_bytes {
+        } else if reaped.peak_memory_bytes > limits.memory_bytes
+            && !may_be_the_spawners(reaped.peak_memory_bytes)
+        {
             Some(Ending::MemoryLimit)
         } else if cpu > limits.cpu {
             Some(Ending::CpuLimit)
@@ -124,4 +131,11 @@ impl<'a> Meter<'a> {
             None
         }
     }
+}
+
+/// A child starts in the spawner's memory, and its peak counts that. So a peak that is no higher says nothing of the program.
+fn may_be_the_spawners(peak_bytes: u64) -> bool {
+    let status = Process::myself().and_then(|spawner| spawner.status());
+    let own_kib = status.ok().and_then(|status| status.vmhwm);
+    own_kib.is_some_and(|kib| peak_bytes <= (kib << 10) + PEAK_SLACK_BYTES)
 }

@@ -96,6 +96,14 @@ pub trait Inspector: Send + Sync {
     fn examine_memory(&self, leaks: Leaks, run: Runner<'_>) -> Option<Mistake>;
 }
 
+/// The CPU time that an inspector's further run of a case needs, if the first took `first`. A run that is stopped any
+/// sooner may only have been unlucky, so it shows nothing.
+pub fn rerun_time(first: Duration) -> Duration {
+    const FACTOR: u32 = 5;
+    const SPARE: Duration = Duration::from_millis(200);
+    first * FACTOR + SPARE
+}
+
 /// Runs an executable on one case.
 pub type Runner<'a> = &'a dyn Fn(&Executable) -> Option<Observation>;
 

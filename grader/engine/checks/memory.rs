@@ -1,12 +1,12 @@
 //! Whether a program misuses or leaks memory on a case. Its output is for the other groups to judge.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{OnceCell, RefCell};
 
 use anyhow::{Context, anyhow};
 
 use super::checker::Checker;
 use crate::engine::execute::{CaseRun, Manner, Purpose, needs_source};
-use crate::languages::Source;
+use crate::languages::{Source, rerun_time};
 use crate::model::{
     Case, CaseError, CheckResult, Ending, FailedCase, Group, Invocation, Leaks, Mistake,
     Observation, Reason, Verdict,
@@ -58,18 +58,23 @@ fn examine(
     let inspector = inspector.context(NO_SANITIZERS)?;
     // The inspector's callback cannot return an error, so a fault is kept here.
     let fault = RefCell::new(None);
-    let runs_so_far = Cell::new(0);
+    let first_run_time = OnceCell::new();
     let found = inspector.examine_memory(leaks, &|executable| {
-        let is_first = runs_so_far.get() == 0;
-        runs_so_far.set(runs_so_far.get() + 1);
+        let is_first = first_run_time.get().is_none();
         let mut job = runner.job(executable, invocation, 0, Purpose::Marks, Manner::Plain);
         job.limits.memory_bytes *= MEMORY_FACTOR;
-        if is_first {
+        if let Some(&first) = first_run_time.get() {
+            job.limits.cpu = rerun_time(first);
+            job.limits.wall += job.limits.cpu;
+        } else {
             job.limits.cpu *= SLOWDOWN;
             job.limits.wall *= SLOWDOWN;
         }
         let error = match runner.sandbox.run(&job) {
-            Ok(observed) if !is_first || ran_to_its_end(&observed) => return Some(observed),
+            Ok(observed) if !is_first || ran_to_its_end(&observed) => {
+                first_run_time.get_or_init(|| observed.cpu);
+                return Some(observed);
+            }
             Ok(_) => anyhow!("the build with the sanitizers could not run to its end"),
             Err(error) => error,
         };

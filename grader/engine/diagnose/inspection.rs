@@ -6,15 +6,11 @@ use std::time::Duration;
 
 use crate::engine::execute::{Builds, Manner, ProgramRunner, Purpose};
 use crate::engine::prepare::PreparedGroup;
-use crate::languages::Source;
+use crate::languages::{Source, rerun_time};
 use crate::model::{Case, Invocation, Mistake, Reason};
 
 /// No run of an inspection may take longer than this.
 const MAX_RUN_TIME: Duration = Duration::from_secs(2);
-/// A further run, with other values in its unset memory, may take `RERUN_FACTOR` times as long as
-/// the first run, and this much more.
-const RERUN_TIME: Duration = Duration::from_millis(200);
-const RERUN_FACTOR: u32 = 5;
 /// This many cases are examined where no failure points to one.
 const SURVEYED_CASES: usize = 8;
 /// A survey stops after this long, which only a slow program reaches.
@@ -89,7 +85,7 @@ pub fn examine_version(
         );
         job.limits.wall = MAX_RUN_TIME;
         job.limits.cpu = match first_run_time.get() {
-            Some(&first) => MAX_RUN_TIME.min(RERUN_TIME + first * RERUN_FACTOR),
+            Some(&first) => MAX_RUN_TIME.min(rerun_time(first)),
             None => MAX_RUN_TIME,
         };
         let observed = runner.explaining.inspect(&job).ok()?;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::fill_search::FillSearch;
 use super::source::Unit;
 use super::{Dialect, diagnostics};
 use crate::languages::Runner;
@@ -44,12 +45,8 @@ const FINDINGS: [(&str, &str, &str); 26] = [
 
 /// What `runtime/leaks.c` says before each block.
 const LEAK: &str = "fairdice: leaked";
-/// What `runtime/fill.c` says when the program compares the bytes that unset memory was filled with.
-const COMPARED_FILL: &str = "fairdice: compared the fill";
 /// The C++ library allocates buffers in this function, and gives a program no way to release them.
 const KEEPS_BUFFERS: &str = "sync_with_stdio";
-/// Bytes that make a large positive number in every type, and a negative one.
-const FILLS: [u8; 2] = [0x7e, 0xfe];
 /// The findings that a pointer, a divisor or a length of zero leads to.
 const CAUSED_BY_ZERO: [&str; 3] = ["null-pointer", "division-by-zero", "array-size"];
 /// The findings that are about arithmetic, and not about memory.
@@ -97,50 +94,14 @@ impl Sanitized {
         reported
     }
 
-    /// The mistake at the spot whose value changes what the program does, or else at one whose value it compares.
+    /// The mistake at the spot whose value the program depends on, if there is one.
     fn unset_value(&self, run: Runner<'_>, zeroed: &Observation) -> Option<Mistake> {
-        if self.spots.is_empty() {
-            return None;
-        }
-        let run_filled = |byte, end_of_spots| run(&self.filled(byte, &(0..end_of_spots)));
-        let differs =
-            |filled: &Observation| filled.ending != zeroed.ending || filled.stdout != zeroed.stdout;
-        let mut is_each_fill_compared = true;
-        for byte in FILLS {
-            let filled = run_filled(byte, self.spots.len());
-            if filled.as_ref().is_some_and(differs) {
-                // A program that never does the same twice shows nothing by its output.
-                let is_random = run_filled(0, 0).as_ref().is_some_and(differs);
-                if !is_random {
-                    return self
-                        .first_spot(|end| run_filled(byte, end).as_ref().is_some_and(differs));
-                }
-            }
-            is_each_fill_compared &= filled.as_ref().is_some_and(compares_fill);
-        }
-        // A program's own data could equal one fill by chance, but would not follow it to the other.
-        if !is_each_fill_compared {
-            return None;
-        }
-        self.first_spot(|end| {
-            run_filled(FILLS[0], end)
-                .as_ref()
-                .is_some_and(compares_fill)
-        })
-    }
-
-    /// Finds the spot to blame by halving. `shows_mistake` is given how many of the first spots to fill.
-    fn first_spot(&self, shows_mistake: impl Fn(usize) -> bool) -> Option<Mistake> {
-        let mut suspects = 0..self.spots.len();
-        while suspects.len() > 1 {
-            let middle = suspects.start.midpoint(suspects.end);
-            if shows_mistake(middle) {
-                suspects.end = middle;
-            } else {
-                suspects.start = middle;
-            }
-        }
-        let blamed_line = self.spots[suspects.start].blamed_line(&self.source)?;
+        let search = FillSearch {
+            spots: self.spots.len(),
+            zeroed,
+            run_filled: &|byte, filled_spots| run(&self.filled(byte, &(0..filled_spots))),
+        };
+        let blamed_line = self.spots[search.blamed_spot()?].blamed_line(&self.source)?;
         Some(Mistake::new("unset-value", "a value is read before it is set").at(Some(blamed_line)))
     }
 }
@@ -154,10 +115,6 @@ impl Inspector for Sanitized {
         let run_for_leaks = |executable: &Executable| run(&watching_memory(executable, leaks));
         self.examine_ignoring(&run_for_leaks, &ABOUT_ARITHMETIC)
     }
-}
-
-fn compares_fill(observed: &Observation) -> bool {
-    String::from_utf8_lossy(&observed.stderr).contains(COMPARED_FILL)
 }
 
 /// The program, set to report its leaks and its comparisons of unset values, neither of which need change its output.

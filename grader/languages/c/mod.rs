@@ -10,6 +10,7 @@ mod diagnostics;
 mod dialect;
 mod directives;
 mod failure;
+mod fill_search;
 mod findings;
 mod flags;
 mod flavour;

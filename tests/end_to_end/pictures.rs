@@ -86,6 +86,12 @@ fn a_window_is_closed_and_compared() {
     );
 }
 
+/// The keys of `[build]` for a JDK that is not headless.
+fn java_with_windows() -> String {
+    let jdk = std::env::var("TEST_NEW_JDK").expect("TEST_NEW_JDK names a JDK");
+    format!("language = 'java'\njava_home = '{jdk}'")
+}
+
 #[test]
 #[ignore = "needs Xvfb, and in TEST_NEW_JDK a JDK that can open windows"]
 fn a_crash_counts_although_its_window_stays_open() {
@@ -97,8 +103,7 @@ fn a_crash_counts_although_its_window_stays_open() {
             System.out.println(\"hi\");
             System.out.println(words[0]);
         } }";
-    let jdk = std::env::var("TEST_NEW_JDK").expect("TEST_NEW_JDK names a JDK");
-    let build = format!("language = 'java'\njava_home = '{jdk}'");
+    let build = java_with_windows();
     let groups = groups_of(&["case = [{ stdout = 'hi' }]"]);
     let desk = Desk::with_part(&build, &groups);
     let part = desk.without_lines("lab").part("Main.java", source);
@@ -111,6 +116,25 @@ fn a_crash_counts_although_its_window_stays_open() {
         .assert()
         .code(2)
         .stderr(contains("crashed while its window was open"));
+}
+
+#[test]
+#[ignore = "needs Xvfb, and in TEST_NEW_JDK a JDK that can open windows"]
+fn a_pause_is_waited_out_and_a_loop_that_polls_is_not() {
+    let source = "import javax.swing.JFrame;
+        class Main { public static void main(String[] words) throws Exception {
+            JFrame frame = new JFrame();
+            frame.setDefaultCloseOperation(JFrame.EXIT_ON_CLOSE);
+            frame.setVisible(true);
+            Thread.sleep(4000);
+            System.out.println(\"hi\");
+            for (int round = 0; round < 300; round++) Thread.sleep(100);
+            System.out.println(\"never closed\");
+        } }";
+    let groups = groups_of(&["case = [{ stdout = 'hi' }]"]);
+    let desk = Desk::with_part(&java_with_windows(), &groups);
+    let part = desk.without_lines("lab").part("Main.java", source);
+    assert_hints(&part, &["ok"]);
 }
 
 #[test]

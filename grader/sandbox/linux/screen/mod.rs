@@ -4,6 +4,7 @@
 //! address. The spawner makes a pair of sockets, and hands one end to the program as the result of its `connect`, and
 //! the other to Xvfb as the result of its `accept`. So nothing else can reach this screen, and the program can reach no other.
 
+mod pauses;
 mod server;
 mod viewer;
 
@@ -18,6 +19,7 @@ use anyhow::{Context, Result};
 use libc::seccomp_notif;
 use rustix::event::PollFlags;
 
+use self::pauses::{Pauses, is_in_plain_sleep};
 use self::server::Server;
 use self::viewer::Viewer;
 use super::child::Starter;
@@ -65,6 +67,7 @@ pub struct RunsScreen<'a> {
     picture_before_closing: Option<Vec<u8>>,
     /// Time that the program spent waiting for the screen to start, or for its windows to be closed.
     waited: Duration,
+    pauses: Pauses,
     quiet: Option<QuietSpell>,
     has_closed_windows: bool,
 }
@@ -88,6 +91,7 @@ impl<'a> RunsScreen<'a> {
             viewer: None,
             picture_before_closing: None,
             waited: Duration::ZERO,
+            pauses: Pauses::default(),
             quiet: None,
             has_closed_windows: false,
         })
@@ -174,7 +178,7 @@ impl<'a> RunsScreen<'a> {
         } else {
             Duration::ZERO
         };
-        self.waited + viewer.server.queued + patience
+        self.waited + self.pauses.length() + viewer.server.queued + patience
     }
 
     /// Takes one look at the screen and at the program's `usage`. Returns the limit that the server was made to break, if any.
@@ -184,6 +188,10 @@ impl<'a> RunsScreen<'a> {
             return Some(Ending::MemoryLimit);
         }
         if self.has_closed_windows {
+            return None;
+        }
+        if self.pauses.look(usage) {
+            self.quiet = None;
             return None;
         }
         let servers_work = viewer.server.work();
@@ -198,7 +206,7 @@ impl<'a> RunsScreen<'a> {
             });
             return None;
         };
-        if quiet.start.elapsed() >= PATIENCE && usage.is_asleep() && !is_pausing(usage) {
+        if quiet.start.elapsed() >= PATIENCE && usage.is_asleep() && !is_in_plain_sleep(usage) {
             // A program that keeps the screen from answering runs into its own time limit.
             self.picture_before_closing = viewer.picture().unwrap_or_default();
             let _ = viewer.close_windows();
@@ -231,12 +239,4 @@ impl<'a> RunsScreen<'a> {
             Err(_) => observed.host_fault = Some("its screen stopped working".into()),
         }
     }
-}
-
-/// Whether the first thread of one of the program's processes is in a plain `sleep`, after which it will go on by itself.
-fn is_pausing(usage: &Usage) -> bool {
-    usage.processes.iter().any(|pid| {
-        let place = std::fs::read_to_string(format!("/proc/{pid}/wchan"));
-        place.is_ok_and(|function| function.contains("nanosleep"))
-    })
 }

@@ -155,3 +155,24 @@ fn a_limit_that_a_program_breaks_costs_only_the_checks_in_which_it_does() {
         .code(2)
         .stderr(contains("model.pyc is for another version of Python"));
 }
+
+#[test]
+#[ignore = "needs check50"]
+fn a_library_that_the_machine_lacks_is_no_zero() {
+    let settings = "files = ['hello.py']\n[[part.group]]\nid = 'checks'\npoints = 4\ncheck50 = '.'";
+    let desk = Desk::with_part("language = 'python'", settings);
+    desk.write("lab/.cs50.yml", SETTINGS)
+        .write("lab/__init__.py", PYTHON_CHECKS)
+        .write("lab/name.txt", "you")
+        .write(
+            "hello.py",
+            format!("from pyfiglet import Figlet\n{GREETER}"),
+        );
+    desk.grader("check lab hello.py")
+        .assert()
+        .code(2)
+        .stdout(contains("`pyfiglet`"));
+
+    let misspelt = desk.part("hello.py", format!("import pyfigglet\n{GREETER}"));
+    assert_eq!(misspelt["verdict"], "wrong_answer", "{misspelt:#}");
+}

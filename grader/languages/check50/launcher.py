@@ -8,6 +8,7 @@ error and prints no JSON.
 
 from __future__ import annotations
 
+import ast
 import importlib
 import importlib.util
 import json
@@ -27,6 +28,11 @@ LIBRARY_SOURCE = "FAIRDICE_LIBCS50"
 LAST_LOOK_SECONDS = 0.5
 # A program that has printed this much spends its time waiting for check50 to read it, and not for a core.
 FLOOD_CHARACTERS = 1 << 20
+# CS50's problems ask for these libraries, and its own machines have them.
+LIBRARIES = {
+    *("PIL", "cowsay", "cs50", "emoji", "flask", "flask_session", "fpdf", "inflect", "numpy", "pandas", "pyfiglet"),
+    *("requests", "tabulate", "validator_collection", "validators"),
+}
 # The results keep this much of each text and of each list.
 MAX_CHARACTERS = 2000
 MAX_ITEMS = 50
@@ -61,6 +67,33 @@ def ensure_readable_bytecode(checks: str) -> None:
     for path in named:
         if not path.read_bytes().startswith(magic_number):
             sys.exit(f"{path.name} is for another version of Python; set the assignment's `python` to that version")
+
+
+def imported_packages(program: Path) -> set[str]:
+    """Returns the packages that a program cannot start without. An import inside a `try` is not among them."""
+    try:
+        statements = ast.parse(program.read_bytes()).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    names = []
+    for statement in statements:
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom) and statement.level == 0:
+            names.append(statement.module or "")
+    return {name.partition(".")[0] for name in names}
+
+
+def ensure_libraries(checks: str, work: str) -> None:
+    """Ends the run if the work imports one of `LIBRARIES` that is missing, since check50 would fail the student."""
+    present = {path.stem for folder in (checks, work) for path in Path(folder).rglob("*")}
+    script = "import importlib.util, sys; sys.exit(importlib.util.find_spec(sys.argv[1]) is None)"
+    wanted = set()
+    for program in Path(work).glob("*.py"):
+        wanted |= imported_packages(program) & LIBRARIES
+    for library in sorted(wanted - present):
+        if subprocess.run(["python3", "-c", script, library]).returncode != 0:
+            sys.exit(f"the work imports `{library}`, which is not installed for the assignment's `python`")
 
 
 def build_library(source: str) -> None:
@@ -175,6 +208,8 @@ def main() -> None:
     targets = [word for word in rest if word.startswith("--target=")]
     ensure_tools([word for word in rest if not word.startswith("--")])
     ensure_readable_bytecode(checks)
+    if not is_listing:
+        ensure_libraries(checks, work)
 
     # Each check changes its folder, so the sandbox's relative paths would move with it.
     os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()

@@ -139,3 +139,35 @@ fn may_be_the_spawners(peak_bytes: u64) -> bool {
     let own_kib = status.ok().and_then(|status| status.vmhwm);
     own_kib.is_some_and(|kib| peak_bytes <= (kib << 10) + PEAK_SLACK_BYTES)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sandbox::{Executable, Limits};
+
+    #[test]
+    fn a_peak_breaks_the_limit_only_if_it_is_above_the_spawners() {
+        let limits = Limits {
+            cpu: Duration::from_secs(1),
+            wall: Duration::from_secs(1),
+            memory_bytes: 1 << 20,
+            output_bytes: 1 << 20,
+            file_bytes: 1 << 20,
+        };
+        let job = Executable::at("program".into(), Role::Program).job(b"", limits);
+        let folder = tempfile::tempdir().unwrap();
+        let status = Process::myself().unwrap().status().unwrap();
+        let own_peak_bytes = status.vmhwm.unwrap() << 10;
+        for (peak_memory_bytes, wanted) in [
+            (own_peak_bytes, Ending::Exited(0)),
+            (1 << 40, Ending::MemoryLimit),
+        ] {
+            let reaped = Reaped {
+                peak_memory_bytes,
+                ..Reaped::default()
+            };
+            let observed = Meter::new(&job, folder.path()).conclude(None, reaped, 0);
+            assert_eq!(observed.ending, wanted);
+        }
+    }
+}

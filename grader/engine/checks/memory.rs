@@ -16,6 +16,7 @@ use crate::model::{
 const SLOWDOWN: u32 = 10;
 const MEMORY_FACTOR: u64 = 2;
 const NO_SANITIZERS: &str = "the program cannot be built with the sanitizers. Their libraries may be missing, or it may need flags that only its own build has";
+const UNFINISHED: &str = "the build with the sanitizers went past a limit on time, memory or output. Raise the part's limits, or mark this group by hand";
 
 pub struct MemoryChecker;
 
@@ -75,7 +76,7 @@ fn examine(
                 first_run_time.get_or_init(|| observed.cpu);
                 return Some(observed);
             }
-            Ok(_) => anyhow!("the build with the sanitizers could not run to its end"),
+            Ok(_) => anyhow!(UNFINISHED),
             Err(error) => error,
         };
         fault.replace(Some(error));

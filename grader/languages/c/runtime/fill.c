@@ -11,8 +11,8 @@ size_t __sanitizer_get_allocated_size(const volatile void *);
 
 /* Bytes that are all alike would pass for a palindrome, or for a sorted list. So a fill repeats after PERIOD bytes. */
 enum { PERIOD = 3, NO_SPOT = -1 };
-/* No more of a block from `new` is filled, so that a huge array which is barely used takes no memory. */
-enum { MOST_FILLED_BY_NEW = 1 << 20 };
+/* No more of an allocated block is filled, so that a huge array which is barely used takes no time and no memory. */
+enum { MOST_FILLED_OF_BLOCK = 1 << 20 };
 
 static int fill_byte, first_filled_spot, end_of_filled_spots;
 static int watches_comparisons;
@@ -57,21 +57,25 @@ void fairdice_fill_member(int spot, const void *member, void *value, size_t size
     fairdice_fill(may_be_static(member) ? NO_SPOT : spot, value, size);
 }
 
-void *fairdice_malloc(int spot, size_t size) { return fairdice_fill(spot, malloc(size), size); }
+static void *fill_block(int spot, const volatile void *memory, size_t size) {
+    return fairdice_fill(spot, memory, size < MOST_FILLED_OF_BLOCK ? size : MOST_FILLED_OF_BLOCK);
+}
+
+void *fairdice_malloc(int spot, size_t size) { return fill_block(spot, malloc(size), size); }
 
 void *fairdice_realloc(int spot, void *old, size_t size) {
     /* A bad pointer is left for `realloc` to report. */
     int __sanitizer_get_ownership(const volatile void *);
     size_t kept = old && __sanitizer_get_ownership(old) ? __sanitizer_get_allocated_size(old) : 0;
     char *bytes = realloc(old, size);
-    if (bytes && size > kept) fairdice_fill(spot, bytes + kept, size - kept);
+    if (bytes && size > kept) fill_block(spot, bytes + kept, size - kept);
     return bytes;
 }
 
 static void fill_new_block(const volatile void *memory, size_t size) {
     int spot = next_spot;
     next_spot = NO_SPOT;
-    if (spot != NO_SPOT) fairdice_fill(spot, memory, size < MOST_FILLED_BY_NEW ? size : MOST_FILLED_BY_NEW);
+    if (spot != NO_SPOT) fill_block(spot, memory, size);
 }
 
 static void ignore_free(const volatile void *memory) { (void)memory; }

@@ -255,6 +255,17 @@ fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library
         ),
         // The C library has both names too.
         ("int getpid, brk;", "n += getpid + brk;", "accepted"),
+        // The C++ library calls functions of these names, and a static link would not mind.
+        (
+            "bool write = true;",
+            "std::ofstream(\"f\") << n * write;",
+            "accepted",
+        ),
+        (
+            "int read;",
+            "std::ofstream(\"f\") << 0; std::ifstream(\"f\") >> read;",
+            "accepted",
+        ),
         ("int promised();", "n += promised();", "compile_error"),
     ] {
         desk.write(
@@ -267,9 +278,27 @@ fn prelinked_libraries_leave_a_program_its_own_names_and_the_rest_of_the_library
         assert_eq!(report["parts"][0]["verdict"], verdict, "{own} {body}");
         assert_eq!(desk.check("lab main.cpp --no-fast-paths"), report);
     }
-    // Only the one that clashes with the prelinked names is built plainly.
-    assert_eq!(static_programs(&desk), (4, 5));
+    // The own `new` fails the static link, and the three that have names of the libraries' are linked in both ways.
+    assert_eq!(static_programs(&desk), (6, 10));
     assert_eq!(prelinked_libraries(&desk), 1);
+}
+
+#[test]
+fn the_c_library_never_calls_a_students_function() {
+    let source = "#include <stdio.h>
+        void *memcpy(void *to, const void *from, unsigned long count) { return to; }
+        int main(void) { char text[9] = \"\"; sprintf(text, \"%d%s\", 5, \"\"); printf(\"%s \", text); }";
+    let part = Desk::with_sum("").part("main.c", source);
+    assert_eq!(part["verdict"], "accepted", "{part:#}");
+}
+
+#[test]
+fn a_crash_of_the_static_build_counts_only_if_the_plain_one_crashes_too() {
+    // Only a program that is linked dynamically has a loader.
+    let source = "#include <stdio.h>\n#include <stdlib.h>\n#include <sys/auxv.h>
+        int main(void) { if (!getauxval(AT_BASE)) abort(); puts(\"5\"); }";
+    let part = Desk::with_sum("").part("main.c", source);
+    assert_eq!(part["verdict"], "accepted", "{part:#}");
 }
 
 #[test]

@@ -18,7 +18,7 @@ use super::products::{Command, Product, StepResult};
 use super::runner::Runner;
 use super::source::TOP_IN_REPORTS;
 use super::workspace::{PRELUDE, PROGRAM, SUPPLIED, Workspace};
-use super::{Dialect, diagnostics};
+use super::{Dialect, clashes, diagnostics};
 use crate::model::Ending;
 use crate::support::paths::extension;
 
@@ -89,6 +89,16 @@ impl Attempt<'_, '_> {
             Some(PROGRAM)
         };
         match self.workspace.make(&draft.command, output)? {
+            StepResult::Made(product)
+                if draft.linking.is_static()
+                    && clashes::has_clash(&product.messages, &draft.linking)? =>
+            {
+                let flavour = Flavour {
+                    dynamic: true,
+                    ..self.flavour
+                };
+                Self { flavour, ..*self }.run()
+            }
             StepResult::Made(product) => Ok(Outcome::Built(self.findings(draft, product))),
             StepResult::Failed(run) => FailedRun {
                 workspace: self.workspace,
@@ -108,7 +118,8 @@ impl Attempt<'_, '_> {
         let linker = tools.linker(flags, self.flavour);
         let has_sanitizer = self.flavour.sanitized || tools.flags.has_sanitizer();
         // Before glibc 2.34, a static program with threads crashes.
-        if self.pace == Pace::Fast && !self.has_threads() && !has_sanitizer {
+        let may_be_static = !self.has_threads() && !has_sanitizer && !self.flavour.dynamic;
+        if self.pace == Pace::Fast && may_be_static {
             linker.fast()
         } else {
             linker.plain()
@@ -297,6 +308,11 @@ impl Attempt<'_, '_> {
         }
         command.args.add(draft.linking.args());
         command.readable.extend_from_slice(&draft.linking.objects);
+        if draft.linking.is_static() {
+            command
+                .args
+                .add(clashes::tracing_flags(&self.workspace.unit));
+        }
         if let Some(runner) = self.runner {
             match self.pace {
                 Pace::Fast => command.add_file(&self.workspace.tools.merged(&runner.object)),

@@ -8,6 +8,8 @@ pub const NARROW_RAND: &str = "narrow-rand";
 pub const WITH_ALL_SOURCES: &str = "all-sources";
 /// The retry without zeroing, since zeroing a large local array takes time and memory that the program never asked for.
 pub const UNZEROED: &str = "unzeroed";
+/// The retry with the shared libraries, since undefined behaviour may crash a static program and spare the plain one.
+pub const DYNAMIC: &str = "dynamic";
 
 /// How one build differs from the plain build.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,6 +27,8 @@ pub struct Flavour {
     pub unzeroed: bool,
     /// The sources beside the program are built with it, even if it would link without them.
     pub all_sources: bool,
+    /// The program is not linked statically, even where that would be quicker.
+    pub dynamic: bool,
     /// The program starts in a `main` that is not the student's.
     pub harness: bool,
     /// The source is an edited one with probes.
@@ -48,6 +52,7 @@ impl Flavour {
             compilers_own_standard: false,
             unzeroed: variant.retry == Some(UNZEROED),
             all_sources: variant.retry == Some(WITH_ALL_SOURCES),
+            dynamic: variant.retry == Some(DYNAMIC),
             harness: false,
             trial: variant.is_trial,
             unbuffered: variant.unbuffered,

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod caller;
+mod clashes;
 mod compile;
 mod compiler;
 mod declarators;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::attempt::Pace;
 use super::findings::Findings;
-use super::flavour::{Flavour, NARROW_RAND, UNZEROED, WITH_ALL_SOURCES};
+use super::flavour::{DYNAMIC, Flavour, NARROW_RAND, UNZEROED, WITH_ALL_SOURCES};
 use super::harness::Harness;
 use super::input::CompilerInput;
 use super::inspector::Sanitized;
@@ -72,6 +72,15 @@ impl<'a> CToolchain<'a> {
     /// The kinder builds that may mend a failed case of this build.
     fn retries(&self, source: &Source, flavour: Flavour, findings: &Findings) -> Vec<Retry> {
         let mut retries = Vec::new();
+        if self.tools.environment.fast_paths && cfg!(target_os = "linux") {
+            retries.push(Retry {
+                id: DYNAMIC,
+                may_mend: |_, failed_case| failed_case.mistake.id == "crash",
+                note: "Your program crashes when it is linked statically, and does better when it is not, \
+                    so that build was marked. Its behaviour is probably undefined."
+                    .into(),
+            });
+        }
         if findings.has_large_frame {
             retries.push(Retry {
                 id: UNZEROED,

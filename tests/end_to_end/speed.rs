@@ -290,6 +290,7 @@ fn the_c_library_never_calls_a_students_function() {
         int main(void) { char text[9] = \"\"; sprintf(text, \"%d%s\", 5, \"\"); printf(\"%s \", text); }";
     let part = Desk::with_sum("").part("main.c", source);
     assert_eq!(part["verdict"], "accepted", "{part:#}");
+    assert_eq!(part["notes"], serde_json::json!([]));
 }
 
 #[test]

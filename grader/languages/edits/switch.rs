@@ -217,12 +217,26 @@ fn placed_in<'e>(file: &Parsed, edits: &[&'e Edit]) -> Vec<Placed<'e>> {
     placed
 }
 
+/// Returns the code that a switch runs in the place of `piece`, when `edit` is chosen.
+fn edited_copy(file: &Parsed, edit: &Edit, piece: Piece) -> String {
+    let bytes = with_edit(file, edit, piece.span());
+    let copy = String::from_utf8_lossy(&bytes);
+    if piece.form == Form::Statement || edit.kind != EditKind::Variable {
+        return copy.into_owned();
+    }
+    // Of the values in one switch, a compiler refuses only the last that has a wrong type. Another variable often
+    // has one, so each is first paired with the original. One build then finds all that are wrong.
+    let original = String::from_utf8_lossy(&file.bytes[piece.span()]);
+    // C++ would take a bare 0 for a null pointer, and make a string of it.
+    let sign = if original == "0" { "+" } else { "" };
+    format!("0 == 0 ? ({copy}) : ({sign}{original})")
+}
+
 fn with_switches(file: &Parsed, placed: &[Placed<'_>]) -> Vec<u8> {
     let mut choices_by_piece = BTreeMap::<Piece, String>::new();
     for &Placed { index, edit, piece } in placed {
-        let copy = with_edit(file, edit, piece.span());
         let test = format!("{}edit() == {}", probes::prefix(file), index + 1);
-        let choice = piece.choice(&test, &String::from_utf8_lossy(&copy));
+        let choice = piece.choice(&test, &edited_copy(file, edit, piece));
         let mark = format!("/*fairdice {index}*/");
         *choices_by_piece.entry(piece).or_default() += &format!("\n{mark} {choice} {mark}\n");
     }

@@ -95,7 +95,7 @@ impl<'a, W: Write> Traffic<'a, W> {
             }
         }
         let errors = read_some(&mut self.stderr, &mut buffer)?;
-        keep_errors(&mut self.errors, &buffer[..errors]);
+        keep_errors(&mut self.errors, &buffer[..errors], self.job.role);
         Ok(output + errors > 0)
     }
 }

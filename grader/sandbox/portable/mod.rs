@@ -19,7 +19,7 @@ use self::platform::Family;
 use self::typist::Typist;
 use super::conversation::Talk;
 use super::interrupt::{ensure_not_interrupted, interrupted};
-use super::job::{Confinement, Job, Limits, Protections, Streams, TOKEN_VARIABLE};
+use super::job::{Confinement, Job, Limits, Protections, Role, Streams, TOKEN_VARIABLE};
 use super::stderr::keep_errors;
 use crate::model::{Ending, Observation};
 use crate::support::text::without_crlf;
@@ -81,6 +81,7 @@ impl Launcher {
 
         let mut watch = Watch {
             limits: &job.limits,
+            role: job.role,
             started,
             pieces,
             says,
@@ -109,6 +110,7 @@ type Says<'a> = &'a mut (dyn FnMut(&[u8]) + Send);
 /// One running program, and what has been seen of it so far.
 struct Watch<'job, 'talk> {
     limits: &'job Limits,
+    role: Role,
     started: Instant,
     pieces: Receiver<Piece>,
     says: Option<Says<'talk>>,
@@ -175,7 +177,7 @@ impl Watch<'_, '_> {
                 }
                 self.run.stdout.extend(bytes);
             }
-            Piece::Errors(bytes) => keep_errors(&mut self.run.stderr, &bytes),
+            Piece::Errors(bytes) => keep_errors(&mut self.run.stderr, &bytes, self.role),
         }
     }
 
@@ -239,7 +241,6 @@ fn undo_crlf(run: &mut Observation) {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-    use crate::sandbox::Role;
 
     fn run_shell(script: &str, seconds: f64) -> Observation {
         let scratch = tempfile::tempdir().unwrap();

@@ -81,3 +81,33 @@ fn a_java_fix_owes_nothing_to_the_way_it_was_tried() {
         "no line"
     );
 }
+
+#[test]
+fn edits_of_the_wrong_type_do_not_cost_the_right_one_in_cxx() {
+    let cases = [("2 5 7", "12\n"), ("3 4 9 6", "19\n"), ("1 8", "8\n")];
+    let source = r#"#include <iostream>
+#include <string>
+using namespace std;
+int ask(const string &prompt) {
+    double value = 0;
+    cerr << prompt;
+    cin >> value;
+    return int(value);
+}
+int main() {
+    string first = "Count: ", second = "Item: ", third = "Done";
+    int count = ask(first);
+    int sum = 0;
+    for (int index = 0; index < count; index++) {
+        int item = ask(second);
+        sum += count;
+    }
+    cerr << third;
+    cout << sum << endl;
+}
+"#;
+    assert_eq!(
+        told(&printing("cpp", &cases), "main.cpp", source),
+        "16 repair sum += item;"
+    );
+}

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use super::advice::advice;
 use super::problem::Problem;
 use super::{declared, language_checks, requirements, student_tests};
-use crate::languages::{self, FileTypes};
+use crate::languages::{self, FileTypes, KnownLanguages};
 use crate::model::{Check, Comparison, Config, Group, MAX_CASE_BYTES, Part};
+use crate::support::paths::bare;
 use crate::support::text::thousands;
 
 const MAX_GENERATED: u32 = 10_000;
@@ -139,6 +140,11 @@ fn part_problem(config: &Config, part: &Part) -> Option<&'static str> {
         Some("it needs a [[part.group]] with points that are not extra credit")
     } else if let Some(cause) = problem_with_files(part) {
         Some(cause)
+    } else if has_tests_in_place_of_work(config, part) {
+        Some(
+            "your `suite` or `driver` has the name of the file that students hand in, so it would be graded in \
+             place of their work. Move the tests into a file of their own, which imports that one",
+        )
     } else if is_built_in && (part.reference.is_some() || part.checker.is_some()) {
         Some("remove `builtin` at the top to use a `reference` or `checker` of your own")
     } else {
@@ -162,6 +168,17 @@ fn problem_with_files(part: &Part) -> Option<&'static str> {
     } else {
         None
     }
+}
+
+/// Whether each source that students hand in would be replaced by a suite or a driver of the same path.
+fn has_tests_in_place_of_work(config: &Config, part: &Part) -> bool {
+    let known = KnownLanguages::of(config);
+    // The examples of `doctests` do come from a copy of the work, but that is never run.
+    let running_groups = part.groups.iter().filter(|group| group.doctests.is_none());
+    let test_paths: Vec<_> = running_groups.filter_map(Group::code_path).collect();
+    let mut sources: Vec<_> = part.files.iter().map(|name| bare(name)).collect();
+    sources.retain(|name| known.is_source(name));
+    !sources.is_empty() && sources.iter().all(|name| test_paths.contains(name))
 }
 
 fn is_a_command(line: &str) -> bool {

@@ -1,5 +1,7 @@
 //! A suite resists the code that it tests, and gives away neither hidden tests nor a model solution.
 
+use predicates::str::contains;
+
 use crate::support::*;
 
 const PYTHON: &str = "language = 'python'";
@@ -300,4 +302,40 @@ fn a_suite_at_the_top_gets_the_data_that_the_starter_code_reads() {
     assert_eq!(desk.part("stats.py", work)["score"], 1);
     desk.grader("bundle lab --out lab.zip").assert().success();
     assert_eq!(desk.check("lab.zip stats.py")["score"], 1);
+}
+
+#[test]
+fn a_suite_with_the_name_of_the_work_is_neither_graded_in_its_place_nor_bundled() {
+    let solved =
+        "def double(n): return 2 * n\n".to_owned() + &unittest_of(&[("two", "double(2) == 4")]);
+    let group = groups_of(&["suite = 'hw.py'"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['hw.py']\n{group}"),
+    );
+    desk.write("lab/hw.py", solved).write("hw.py", "x = 1");
+    for line in ["check lab hw.py", "bundle lab --out lab.zip"] {
+        let refusal = desk.grader(line).assert().code(2);
+        refusal.stderr(contains("graded in place of their work"));
+    }
+}
+
+#[test]
+fn the_courses_own_tests_need_no_attention_unless_they_come_back_changed() {
+    let suite = "from calc import x\n".to_owned() + &unittest_of(&[("x", "x == 1")]);
+    let group = groups_of(&["suite = 'tests/check_calc.py'"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['calc.py']\n{group}"),
+    );
+    desk.write("lab/tests/check_calc.py", &suite);
+    for (student, tests) in [("student-a", suite.as_str()), ("student-b", "print('OK')")] {
+        desk.write(&format!("class/{student}/calc.py"), "x = 1")
+            .write(&format!("class/{student}/tests/check_calc.py"), tests);
+    }
+    desk.grader("class lab class --out out").assert().success();
+    assert_eq!(
+        desk.attention(),
+        "student-b: tests/check_calc.py was not graded: no graded part needs it.\n"
+    );
 }

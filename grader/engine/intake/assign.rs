@@ -38,7 +38,7 @@ pub fn assign(
     submission: &Submission,
 ) -> Result<Matched> {
     let sources = sources(assignment, submission);
-    let mut ignored = left_over::files(&assignment.types, submission, &sources);
+    let mut ignored = left_over::files(assignment, submission, &sources);
     let executables = executables(submission, &sources);
     let mut programs: Vec<_> = sources.into_iter().map(Program::Source).collect();
     programs.extend(executables.into_iter().take(MAX_PROGRAMS));

@@ -1,9 +1,10 @@
 //! What a report says of the files that were not graded.
 
 use super::entries::executables;
-use crate::engine::prepare::PreparedPart;
+use crate::assignment::author_code::is_within;
+use crate::engine::prepare::{PreparedAssignment, PreparedPart};
 use crate::languages::{self, FileTypes, Source};
-use crate::model::{File, Ignored};
+use crate::model::{File, Group, Ignored};
 use crate::submission::Submission;
 use crate::support::paths::file_name;
 use crate::support::text::one_line;
@@ -12,7 +13,12 @@ use crate::support::text::one_line;
 const MAX_EXPLAINED_FILES: usize = 3;
 
 /// Every file that might not be graded, with the reason that would then hold.
-pub fn files(types: &FileTypes, submission: &Submission, sources: &[Source]) -> Vec<Ignored> {
+pub fn files(
+    assignment: &PreparedAssignment<'_>,
+    submission: &Submission,
+    sources: &[Source],
+) -> Vec<Ignored> {
+    let types = &assignment.types;
     let mut ignored = Vec::new();
     // Every built project has executables, so they are worth a word only in place of source.
     if sources.is_empty() {
@@ -21,7 +27,7 @@ pub fn files(types: &FileTypes, submission: &Submission, sources: &[Source]) -> 
     ignored.extend_from_slice(&submission.ignored);
     ignored.extend_from_slice(&submission.not_sources);
     for file in &submission.sources {
-        if !types.known.is_boilerplate(&file.path) {
+        if !types.known.is_boilerplate(&file.path) && !is_copy_of_tests(assignment, file) {
             ignored.push(unused_source(types, file));
         }
     }
@@ -29,6 +35,19 @@ pub fn files(types: &FileTypes, submission: &Submission, sources: &[Source]) -> 
         ignored.push(spare(program.path()));
     }
     ignored
+}
+
+/// Whether `file` is one of the course's own tests, which came back unchanged with the work.
+fn is_copy_of_tests(prepared: &PreparedAssignment<'_>, file: &File) -> bool {
+    let assignment = prepared.assignment;
+    let running_groups = assignment
+        .config
+        .groups()
+        .filter(|group| group.doctests.is_none());
+    let places: Vec<_> = running_groups.filter_map(Group::code_path).collect();
+    assignment.files.iter().any(|(path, bytes)| {
+        *bytes == file.bytes && places.iter().any(|place| is_within(place, path))
+    })
 }
 
 fn unused_source(types: &FileTypes, file: &File) -> Ignored {

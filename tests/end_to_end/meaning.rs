@@ -113,3 +113,11 @@ fn a_slip_in_one_reply_of_a_dialogue_does_not_hide_that_a_later_one_is_wrong() {
         assert_eq!(desk.part("main.py", source)["verdict"], verdict, "{total}");
     }
 }
+
+#[test]
+fn forbidden_text_far_down_the_output_is_quoted_in_its_line() {
+    let group = groups_of(&["case = [{ contains = 'PASSED', lacks = 'FAILED' }]"]);
+    let desk = Desk::with_part("language = 'python'", &group);
+    let part = desk.part("main.py", "print('PASSED\\n' * 30 + 'FAILED: odd(3)')");
+    assert_hints(&part, &["It is in the line \"FAILED: odd(3)\"."]);
+}

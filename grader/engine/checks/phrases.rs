@@ -12,6 +12,7 @@ use crate::model::{Expected, FailedCase, Mistake, Observation, Pattern, Reason, 
 use crate::support::text::{one_line, pattern, quote, shorten};
 
 const MAX_PATTERN_SHOWN: usize = 200;
+const EARLY_LINES: usize = 10;
 /// Matches any run of spaces, tabs and no-break spaces.
 const BLANKS: &str = r"[ \t\x{a0}]+";
 
@@ -87,7 +88,8 @@ pub fn forbidden(
         let is_in_stderr = span_of(&stderr, 0, phrase).is_some()
             || !respaced_spans(&stderr, phrase, expected).is_empty();
         let hint = if is_in_output {
-            format!("Your output should not contain {shown} here, and it does.")
+            let sample = late_line_with(&screen.text, phrase);
+            format!("Your output should not contain {shown} here, and it does.{sample}")
         } else if is_in_stderr {
             format!("Your program should not write {shown} here, and it does so on standard error.")
         } else {
@@ -96,6 +98,16 @@ pub fn forbidden(
         return Some(symptom(Verdict::WrongAnswer, "unwanted-text", hint));
     }
     None
+}
+
+/// A sentence, after a space, that quotes the first line with `phrase`. It is empty if that line is near the start,
+/// which a report shows anyway.
+fn late_line_with(output: &str, phrase: &str) -> String {
+    let mut lines = output.lines().enumerate();
+    match lines.find(|(_, line)| span_of(line, 0, phrase).is_some()) {
+        Some((EARLY_LINES.., line)) => format!(" It is in the line {}.", quote(line.trim())),
+        _ => String::new(),
+    }
 }
 
 /// Finds where a forbidden `phrase` stands with other blanks between its words. A spelling that the case itself

@@ -5,7 +5,7 @@ use super::kinds::Texts;
 use crate::engine::execute::{Builds, ProgramRunner};
 use crate::engine::prepare::PreparedPart;
 use crate::languages::Source;
-use crate::model::{BlamedLine, Case, FailedCase, Invocation, Mistake, Reason, Verdict};
+use crate::model::{BlamedLine, Case, Evidence, FailedCase, Invocation, Mistake, Reason, Verdict};
 
 pub struct Finding {
     pub blamed_line: BlamedLine,
@@ -96,10 +96,18 @@ impl Finding {
                 ..inspected.mistake
             };
         }
-        let BlamedLine { place, what, .. } = &self.blamed_line;
+        let BlamedLine {
+            place,
+            what,
+            evidence,
+        } = &self.blamed_line;
         match repaired {
             Some(repaired) if repaired.place != *place => {
-                mistake.hint += &format!(" It shows in {place}, where {what}.");
+                mistake.hint += &match evidence {
+                    // The hint has already said what the exception was.
+                    Evidence::Exception => format!(" That happened in {place}."),
+                    _ => format!(" It shows in {place}, where {what}."),
+                };
                 mistake.blamed_line = Some(repaired.into());
             }
             _ => mistake.blamed_line = Some(self.blamed_line.into()),

@@ -24,7 +24,7 @@ use crate::support::paths::{below, file_name, folder_of};
 use crate::support::text::decode;
 
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
-pub use self::needs::{is_within, paths_in};
+pub use self::needs::{is_within, paths_in, places_in};
 pub use self::secrecy::hidden_supplies;
 
 /// A line of code that holds one of these opens a file to write it.
@@ -67,7 +67,7 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
 /// Gathers the files and folders that a command `line` names. A file in a folder brings that whole folder along, and
 /// a source brings what it imports or names.
 fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -> AuthorCode {
-    let paths = paths_in(line);
+    let paths = places_in(line);
     let brings_along = |path: &str, file: &File| {
         let is_file = assignment.files.contains_key(path);
         let folder = if is_file { folder_of(path) } else { path };

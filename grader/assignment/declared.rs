@@ -165,7 +165,7 @@ impl List<'_> {
     /// Adds what the groups' commands name, and the files that `build` and `run` name in a part that has `files`.
     fn add_paths_of_commands(&mut self, config: &Config) -> Result<()> {
         for line in config.groups().flat_map(|group| &group.command) {
-            for path in author_code::paths_in(line) {
+            for path in author_code::places_in(line) {
                 if is_inside(&path) && self.folder.join(&path).exists() {
                     self.add_with_neighbours(&path)?;
                 }
@@ -173,7 +173,7 @@ impl List<'_> {
         }
         for part in config.parts.iter().filter(|part| !part.files.is_empty()) {
             let lines = part.build.iter().chain(&part.run);
-            for path in lines.flat_map(|line| author_code::paths_in(line)) {
+            for path in lines.flat_map(|line| author_code::places_in(line)) {
                 self.add_if_file(&path)?;
             }
         }

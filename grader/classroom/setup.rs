@@ -221,6 +221,10 @@ impl ToolchainFinder for UsedToolchains<'_> {
         lock(&self.languages).insert(language.name(), language);
         Ok(toolchain)
     }
+
+    fn is_chosen(&self, language: &Language) -> bool {
+        self.finder.is_chosen(language)
+    }
 }
 
 #[cfg(test)]

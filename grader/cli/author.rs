@@ -70,8 +70,10 @@ pub fn import(arguments: &Import) -> Result<()> {
 
 pub fn bundle(choice: &AssignmentChoice, out: &Path, options: &Options) -> Result<()> {
     let mut fingerprint = None;
+    let mut local_settings = Vec::new();
     let files = with_assignment(choice, options, |prepared, loader| {
         fingerprint = prepared.fingerprint.clone();
+        local_settings = bundle::local_settings(prepared.assignment);
         engine::verify::ensure_examples_are_unsolved(prepared, loader)?;
         bundle::ensure_secret_seed(prepared.assignment, prepared.seed)?;
         bundle::files(
@@ -83,6 +85,13 @@ pub fn bundle(choice: &AssignmentChoice, out: &Path, options: &Options) -> Resul
     let zip = bundle::zip(&files)?;
     // This reads the bundle as a student's grader will, so one that cannot be read is never written.
     let mut description = describe_bundle(&files, out)?;
+    for key in local_settings {
+        let advice = format!(
+            "`{key}` is a path on this machine, so the bundle uses the one on each student's PATH. \
+             Tell them which version and packages they need."
+        );
+        description += &paragraph("", &advice);
+    }
     if let Some(fingerprint) = fingerprint {
         description += &format!("Assignment fingerprint: {fingerprint}\n");
     }

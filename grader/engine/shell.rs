@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use regex::Regex;
 
 use crate::assignment::author_code::paths_in;
 use crate::engine::program::ProgramLoader;
-use crate::languages::{Build, KnownLanguages, Language, OWN_LIMITS, Source};
+use crate::languages::{self, Build, KnownLanguages, Language, OWN_LIMITS, Source};
 use crate::model::values::bytes;
 use crate::model::{Ending, Folder, Observation, Part, StatedLimits};
 use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, find_program, installation};
@@ -142,16 +142,35 @@ pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
         return Ok(());
     }
     let stderr = String::from_utf8_lossy(&run.stderr);
-    if let Some(groups) = LACKED_TOOL.captures(&stderr)
-        && let Some(tool) = groups.get(1).or(groups.get(2))
-    {
-        let tool = tool.as_str();
-        bail!("a command needs `{tool}`, which is not installed where the sandbox can reach it");
+    if let Some(tool) = lacked_tool(&stderr) {
+        return Err(not_installed(tool));
     }
     if let Some(fault) = &run.host_fault {
         bail!("a command failed, and {fault}");
     }
     Ok(())
+}
+
+/// Fails if the command `line` lacked a tool that it names itself. A later step may have hidden that in its exit status.
+pub fn ensure_named_tools_ran(line: &str, run: &Observation) -> Result<()> {
+    let stderr = String::from_utf8_lossy(&run.stderr);
+    match lacked_tool(&stderr) {
+        Some(tool) if paths_in(line).iter().any(|word| word == tool) => Err(not_installed(tool)),
+        _ => Ok(()),
+    }
+}
+
+fn not_installed(tool: &str) -> Error {
+    anyhow!("a command needs `{tool}`, which is not installed where the sandbox can reach it")
+}
+
+/// The tool that the shell, `make` or an interpreter says that it cannot find.
+fn lacked_tool(stderr: &str) -> Option<&str> {
+    let Some(groups) = LACKED_TOOL.captures(stderr) else {
+        return languages::all().find_map(|language| language.lacked_tool(stderr));
+    };
+    let tool = groups.get(1).or(groups.get(2))?;
+    Some(tool.as_str())
 }
 
 /// A sentence, after a space, that names what the sandbox refused a command. It is empty if nothing was refused.
@@ -167,9 +186,17 @@ pub fn refusals(run: &Observation) -> String {
 pub fn last_words(run: &Observation) -> String {
     let stdout = excerpt(&run.stdout, usize::MAX);
     let stderr = excerpt(&run.stderr, usize::MAX);
+    telling_lines(&format!("{stdout}\n{stderr}"))
+}
+
+/// Like `last_words`, for its standard error alone.
+pub fn last_errors(run: &Observation) -> String {
+    telling_lines(&excerpt(&run.stderr, usize::MAX))
+}
+
+fn telling_lines(said: &str) -> String {
     // A runtime says "Picked up" of the options that we gave it, which is no news to a student.
     let is_telling = |line: &&str| !line.trim().is_empty() && !line.starts_with("Picked up ");
-    let said = format!("{stdout}\n{stderr}");
     let lines: Vec<_> = said.lines().filter(is_telling).collect();
     let is_error = |line: &&str| ERROR_SIGNS.iter().any(|sign| line.contains(sign));
     let first_error = lines.iter().position(is_error);
@@ -188,7 +215,14 @@ pub fn for_tests(
     folder: Folder,
     limits: &StatedLimits,
 ) -> Result<Executable> {
-    for_tests_with(loader, &Needs::of(source, line), line, folder, limits)
+    let mut needs = Needs::of(source, line);
+    // A course's tests are often in another language than the work, and need the interpreter that the author names.
+    for language in languages::all() {
+        if language != source.language && loader.toolchains.is_chosen(language) {
+            needs.languages.push(language);
+        }
+    }
+    for_tests_with(loader, &needs, line, folder, limits)
 }
 
 /// Like `for_tests`, for a command whose `line` does not show all that it needs.

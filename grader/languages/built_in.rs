@@ -69,6 +69,7 @@ mod tests {
             &manifest.tests.text,
             &manifest.errors.frame,
             &manifest.errors.out_of_memory,
+            &manifest.errors.lacked_tool,
             &manifest.outline.type_noise,
             &manifest.outline.import_noise,
         ];

@@ -51,6 +51,14 @@ impl Language {
         settings.map(|(key, kind)| (key.as_str(), *kind))
     }
 
+    /// Returns those of its keys in `[build]` that name a compiler or an interpreter.
+    pub fn tool_settings(&self) -> impl Iterator<Item = &str> {
+        let of_tools = self
+            .settings()
+            .filter(|(_, kind)| matches!(kind, SettingKind::Tool));
+        of_tools.map(|(key, _)| key)
+    }
+
     /// Whether an assignment that names no language takes this one.
     pub fn is_default(&self) -> bool {
         self.manifest.is_default
@@ -130,6 +138,17 @@ impl Language {
     /// Whether a shell command gets this tool from the language's toolchain, so that it need not be on the `PATH`.
     pub fn lends_tool(&self, name: &str) -> bool {
         Pattern::finds(self.manifest.lent_tools.as_ref(), name)
+    }
+
+    /// Returns the tool that its interpreter, in `stderr`, says that it was asked to run and cannot find.
+    pub fn lacked_tool<'a>(&self, stderr: &'a str) -> Option<&'a str> {
+        let groups = self
+            .manifest
+            .errors
+            .lacked_tool
+            .as_ref()?
+            .captures(stderr)?;
+        Some(groups.name("tool")?.as_str())
     }
 
     /// Returns a program that starts and does nothing, for a file with this stem.

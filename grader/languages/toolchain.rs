@@ -191,6 +191,9 @@ impl BuildEnvironment<'_> {
 
 pub trait ToolchainFinder: Sync {
     fn of(&self, language: &'static Language) -> Result<Arc<dyn Toolchain + '_>>;
+
+    /// Whether the assignment itself names the language's compiler or interpreter.
+    fn is_chosen(&self, language: &Language) -> bool;
 }
 
 /// Each language's toolchain, found at the first need.
@@ -213,6 +216,11 @@ impl ToolchainFinder for Toolchains<'_> {
         self.found.get(language.name(), || {
             language.toolchain(self.environment).map(Arc::from)
         })
+    }
+
+    fn is_chosen(&self, language: &Language) -> bool {
+        let mut keys = language.tool_settings();
+        keys.any(|key| self.environment.settings.text(key).is_some())
     }
 }
 

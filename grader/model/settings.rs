@@ -13,7 +13,8 @@ pub struct BuildSettings(pub BTreeMap<Spanned<String>, toml::Value>);
 #[serde(rename_all = "snake_case")]
 pub enum SettingKind {
     Switch,
-    Text,
+    /// A text that names a compiler or an interpreter, by its command or by a path.
+    Tool,
     List,
     TextOrList,
 }
@@ -27,7 +28,7 @@ impl SettingKind {
             .is_some_and(|list| list.iter().all(toml::Value::is_str));
         let (fits, wanted) = match self {
             Self::Switch => (value.is_bool(), "true or false"),
-            Self::Text => (value.is_str(), "a string"),
+            Self::Tool => (value.is_str(), "a string"),
             Self::List => (is_list, "a list of strings, such as [\"a\", \"b\"]"),
             Self::TextOrList => (is_list || value.is_str(), "a string, or a list of strings"),
         };

@@ -19,6 +19,7 @@ use crate::model::{Assignment, Files};
 
 pub use self::contents::{checking_files, files};
 pub use self::secrets::ensure_secret_seed;
+pub use self::settings::local_settings;
 
 pub fn read(path: &Path) -> Result<Assignment> {
     let files = read_tree(path)?;

@@ -77,12 +77,22 @@ fn part_heading(part: &PartReport, id_width: usize) -> String {
     let marks = out_of(part.score.or(part.score_so_far), part.max_score);
     let style = if part.verdict.is_failure() { BAD } else { GOOD };
     let verdict = paint(style, part.verdict.words());
-    let file = match part.files.first() {
-        Some(path) => shorten(&one_line(file_name(path)), MAX_FILE_NAME_LENGTH),
-        None => String::new(),
-    };
-    let heading = format!("{id}  {marks:>7}  {verdict}  {file}");
+    let files = graded_files(&part.files);
+    let heading = format!("{id}  {marks:>7}  {verdict}  {files}");
     format!("{}\n", heading.trim_end())
+}
+
+/// Names the first file, and counts the others of its kind, so that the verdict does not seem to blame the first.
+fn graded_files(paths: &[String]) -> String {
+    let Some((first, others)) = paths.split_first() else {
+        return String::new();
+    };
+    let name = shorten(&one_line(file_name(first)), MAX_FILE_NAME_LENGTH);
+    let is_alike = |path: &&String| extension(path) == extension(first);
+    match others.iter().filter(is_alike).count() {
+        0 => name,
+        count => format!("{name} and {count} more"),
+    }
 }
 
 /// Says which sources and zips were not graded. Other ignored files are not worth a line.

@@ -45,10 +45,29 @@ fn a_tool_that_is_missing_is_never_a_zero() {
         .code(2);
     refusal.stderr(contains("`no-such-tool`, which is not installed"));
 
-    let desk = Desk::with_part("", &groups_of(&["command = 'cd . && no-such-tool test'"]));
-    let part = desk.part("main.c", RIGHT);
-    assert_eq!(part["verdict"], "grader_error");
-    assert!(part["score"].is_null());
+    for keys in [
+        "command = 'cd . && no-such-tool test'",
+        "command = 'cd . && no-such-tool; echo passed 0'\nscore = 'passed (.*)'",
+        // With these two flags, Python finds no installed package.
+        "command = 'python3 -I -S -m pytest; echo passed 0'\nscore = 'passed (.*)'",
+    ] {
+        let part =
+            Desk::with_part("language = 'python'", &groups_of(&[keys])).part("main.py", "print(1)");
+        assert_eq!(part["verdict"], "grader_error", "{keys}");
+        assert!(part["score"].is_null());
+    }
+}
+
+#[test]
+fn what_only_the_students_program_lacks_is_not_the_machines_fault() {
+    for keys in [
+        "command = 'python3 -m absent_package'",
+        "command = 'python3 main.py; echo passed 0'\nscore = 'passed (.*)'",
+    ] {
+        let desk = Desk::with_part("", &groups_of(&[keys]));
+        let part = desk.part("main.py", "import os\nos.system('pause')");
+        assert_eq!(part["score"], 0, "{keys}");
+    }
 }
 
 #[test]
@@ -345,4 +364,61 @@ fn a_printed_score_is_out_of_the_points_as_written_in_a_bundle_too() {
             30 + 20
         );
     }
+}
+
+#[test]
+fn a_low_score_comes_with_the_failures_and_the_errors_and_not_with_the_passes() {
+    let group = groups_of(&["command = 'python3 main.py; echo score 0'\nscore = 'score (.*)'"]);
+    let desk = Desk::with_part("language = 'python'", &group);
+    let source = "print('FAILED: odd(3)')\n\
+        for n in range(30): print(f'PASSED: even({n})')\n\
+        print('Passed: 30 of 31', flush=True)\n\
+        raise SystemExit('error: no more')";
+    let shown = "error: no more\n    FAILED: odd(3)\n    Passed: 30 of 31\n    score 0";
+    assert_hints(&desk.part("main.py", source), &[shown]);
+}
+
+#[test]
+fn a_script_that_is_named_from_another_folder_comes_along() {
+    let group = groups_of(&["command = 'cd hw && python3 ../common/mark.py'"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['hw/calc.py']\n{group}"),
+    );
+    desk.write("lab/common/mark.py", "assert 'x' in open('calc.py').read()")
+        .write("work/hw/calc.py", "x = 1");
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    for assignment in ["lab", "lab.zip"] {
+        let report = desk.check(&format!("{assignment} work"));
+        assert_eq!(report["score"], 1, "{report:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python's venv"]
+fn a_command_gets_the_authors_python_though_the_work_is_in_c() {
+    let group = groups_of(&["command = \"python3 -c 'import course_tools'\""]);
+    let desk = Desk::with_part("language = 'c'\npython = '../venv'", &group);
+    let mut make_venv = desk.process("python3", "-m venv --without-pip venv");
+    make_venv.assert().success();
+    let ask = "-c \"import site; print(site.getsitepackages()[0], end='')\"";
+    let answer = desk.process(desk.path("venv/bin/python3"), ask).output();
+    let packages = String::from_utf8(answer.unwrap().stdout).unwrap();
+    desk.write(&format!("{packages}/course_tools.py"), "");
+
+    assert_eq!(desk.part("main.c", RIGHT)["score"], 1);
+    assert_has(
+        desk.stdout("bundle lab --out lab.zip"),
+        "`python` is a path on this machine",
+    );
+}
+
+#[test]
+fn the_heading_of_work_in_several_files_blames_no_single_one() {
+    let group = groups_of(&["command = 'python3 even.py && python3 odd.py'"]);
+    let files = "files = ['even.py', 'odd.py']";
+    let desk = Desk::with_part("language = 'python'", &format!("{files}\n{group}"));
+    desk.write("work/even.py", "x = 2")
+        .write("work/odd.py", "x = 1 / 0");
+    assert_has(desk.stdout("check lab work"), "even.py and 1 more\n");
 }

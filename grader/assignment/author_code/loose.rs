@@ -3,7 +3,7 @@
 //! Only a part with `files` gets any, since nothing else tells the author's solution from what is given.
 
 use super::makefile::{MakeCall, Makefile};
-use super::needs::{is_needed, is_within, paths_in};
+use super::needs::{is_needed, is_within, paths_in, places_in};
 use super::products::{base_name, is_compiled, is_left_by_a_build, is_named_for_work};
 use super::secrecy::{open_to_all, starter_files};
 use crate::languages::{KnownLanguages, is_companion};
@@ -203,7 +203,7 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
                 readers.extend(files_at(path.get_ref()));
             }
             if let Some(line) = &group.command {
-                readers.extend(paths_in(line).iter().flat_map(|path| files_at(path)));
+                readers.extend(places_in(line).iter().flat_map(|path| files_at(path)));
                 readers.extend(needed_by_make(assignment, line, &all));
             }
         }
@@ -216,7 +216,7 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
 
 /// Picks from `open` the files that `line` names, with what these and its runs of `make` need.
 fn needed_by_line(assignment: &Assignment, line: &str, open: &[File]) -> Vec<File> {
-    let paths = paths_in(line);
+    let paths = places_in(line);
     let named = open.iter().filter(|file| paths.contains(&file.path));
     let mut unnamed = open.to_vec();
     unnamed.retain(|file| !has_secret_name(file));

@@ -2,7 +2,26 @@
 
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::File;
-use crate::support::paths::{bare, below, extension, file_name, folder_of, stem};
+use crate::support::paths::{bare, below, extension, file_name, folder_of, followed, joined, stem};
+
+/// Returns the paths that a shell command may name: its words, and where each of those leads after a `cd`.
+pub fn places_in(line: &str) -> Vec<String> {
+    let words = paths_in(line);
+    let mut places = words.clone();
+    let mut folder = String::new();
+    for [previous, word] in words.array_windows() {
+        let Some(place) = followed(&joined(&folder, word)) else {
+            continue;
+        };
+        if previous == "cd" {
+            folder.clone_from(&place);
+        }
+        if !place.is_empty() && !places.contains(&place) {
+            places.push(place);
+        }
+    }
+    places
+}
 
 /// Returns the words of a shell command that may be paths.
 pub fn paths_in(line: &str) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! Which of an assignment's files must be kept away from a group's runs, where a student's program could read them.
 
-use super::needs::{is_within, paths_in, quotes};
+use super::needs::{is_within, places_in, quotes};
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::{Assignment, Config, File, Group, Part, SETTINGS_FILE, STARTER_FOLDER};
 use crate::support::paths::{bare, file_name, folder_of, stem};
@@ -50,13 +50,13 @@ pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
     let mut open_paths = Vec::new();
     for group in &part.groups {
         if group.hidden {
-            hidden_paths.extend(paths_in_command(group));
+            hidden_paths.extend(places_in_command(group));
         } else {
-            open_paths.extend(paths_in_command(group));
+            open_paths.extend(places_in_command(group));
         }
     }
     for line in part.build.iter().chain(&part.run) {
-        open_paths.extend(paths_in(line));
+        open_paths.extend(places_in(line));
     }
     // A command names the course's library as well as its tests, and everyone needs the library.
     let is_hidden_test = |file: &File| {
@@ -164,13 +164,13 @@ fn solution_folders<'a>(config: &'a Config, group: Option<&Group>) -> Vec<&'a st
 fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'a str> {
     let in_open_command = match group {
         Some(group) if group.hidden => return Vec::new(),
-        Some(group) => paths_in_command(group),
-        None => paths_in_open_lines(&assignment.config),
+        Some(group) => places_in_command(group),
+        None => places_in_open_lines(&assignment.config),
     };
     let mut paths = Vec::new();
     for hidden_group in assignment.config.groups().filter(|other| other.hidden) {
         paths.extend(hidden_group.code_path());
-        let in_hidden_command = paths_in_command(hidden_group);
+        let in_hidden_command = places_in_command(hidden_group);
         for path in assignment.files.keys() {
             if in_hidden_command.contains(path) && !in_open_command.contains(path) {
                 paths.push(path);
@@ -182,18 +182,18 @@ fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'
 }
 
 /// Returns the paths that any `build`, `run` or visible group's command names.
-fn paths_in_open_lines(config: &Config) -> Vec<String> {
+fn places_in_open_lines(config: &Config) -> Vec<String> {
     let mut paths = Vec::new();
     for part in &config.parts {
         let visible = part.groups.iter().filter(|group| !group.hidden);
         let commands = visible.flat_map(|group| &group.command);
         for line in part.build.iter().chain(&part.run).chain(commands) {
-            paths.extend(paths_in(line));
+            paths.extend(places_in(line));
         }
     }
     paths
 }
 
-fn paths_in_command(group: &Group) -> Vec<String> {
-    group.command.as_deref().map(paths_in).unwrap_or_default()
+fn places_in_command(group: &Group) -> Vec<String> {
+    group.command.as_deref().map(places_in).unwrap_or_default()
 }

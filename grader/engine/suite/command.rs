@@ -24,7 +24,9 @@ static NOTHING_MADE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^make: (?:\S+ is up to date|Nothing to be done for \S+)\.$"));
 
 /// Matches a line that says only that some test passes.
-static PASSES: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)[:.] *(?:pass|passed|ok)\W*$"));
+static PASSES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)[:.] *(?:pass|passed|ok)\W*$|^\W*(?:pass|passed|ok) *[:\]] *[^\d\s]")
+});
 
 /// What a command has to say of its tests.
 enum Reported {
@@ -59,8 +61,16 @@ pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Resu
                 add(&mut results, test);
             }
         }
-        Reported::Score(share) => add_score(&mut results, share, &observed),
-        Reported::Nothing(how) => results.broken.push(Breakage::of_all_tests(message(&how))),
+        Reported::Score(share) => {
+            if share < 1.0 {
+                shell::ensure_named_tools_ran(line, &observed)?;
+            }
+            add_score(&mut results, share, &observed);
+        }
+        Reported::Nothing(how) => {
+            shell::ensure_named_tools_ran(line, &observed)?;
+            results.broken.push(Breakage::of_all_tests(message(&how)));
+        }
         Reported::Stopped => {}
     }
     if matches!(observed.ending, Ending::Exited(_)) {
@@ -107,7 +117,7 @@ fn add_score(results: &mut Results, share: f64, observed: &Observation) {
         Outcome::Passed
     } else {
         Outcome::Failed {
-            message: summary_in(&decode(&observed.stdout)),
+            message: summary_of(observed),
             earned: share,
             place: String::new(),
         }
@@ -115,12 +125,18 @@ fn add_score(results: &mut Results, share: f64, observed: &Observation) {
     add_outcome(results, WHOLE_COMMAND.into(), outcome, false);
 }
 
-/// The last lines of a script's output, without those that only say that a test passes.
-fn summary_in(output: &str) -> String {
+/// What a script said of the marks that it took off. A compiler's error or a crash is on its standard error.
+fn summary_of(observed: &Observation) -> String {
+    let errors = shell::last_errors(observed);
+    let output = decode(&observed.stdout);
     let is_telling = |line: &&str| !line.trim().is_empty() && !PASSES.is_match(line);
     let lines: Vec<_> = output.lines().filter(is_telling).collect();
     let start = lines.len().saturating_sub(SUMMARY_LINES);
-    printable(&lines[start..].join("\n"))
+    let last_lines = printable(&lines[start..].join("\n"));
+    let refusals = shell::refusals(observed);
+    let mut pieces = vec![errors.as_str(), &last_lines, refusals.trim()];
+    pieces.retain(|piece| !piece.is_empty());
+    pieces.join("\n")
 }
 
 fn by_reports(report_pattern: &str, observed: &Observation) -> Reported {

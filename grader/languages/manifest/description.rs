@@ -162,6 +162,8 @@ pub struct Errors {
     pub frame: Option<Pattern>,
     /// It matches `KIND: MESSAGE` where the program ran out of memory.
     pub out_of_memory: Option<Pattern>,
+    /// It finds the `tool` that an author's command asks the interpreter to run, where that is not installed.
+    pub lacked_tool: Option<Pattern>,
     pub known: Vec<KnownException>,
 }
 

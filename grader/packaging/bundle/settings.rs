@@ -8,11 +8,10 @@ use toml::{Table, Value};
 use super::secrets::is_shown;
 use crate::assignment::author_code;
 use crate::assignment::snapshot::Cases;
+use crate::languages::{self, Language};
 use crate::model::{Assignment, Group, Part, SETTINGS_FILE, Telling};
 use crate::support::text::decode;
 
-/// The keys of `[build]` that may name a path on the author's machine.
-const LOCAL_SETTINGS: [&str; 4] = ["python", "java_home", "c_compiler", "cxx_compiler"];
 /// The keys of a group that make cases. In a bundle, the cases are written out as files.
 const CASE_MAKING_KEYS: [&str; 4] = ["case", "generate", "generator", "input"];
 
@@ -20,7 +19,8 @@ pub fn for_students(assignment: &Assignment, cases: &Cases<'_>) -> Result<String
     let mut table: Table = decode(&assignment.files[SETTINGS_FILE]).parse()?;
     table.retain(|key, _| !["seed", "include"].contains(&key));
     if let Some(build) = table.get_mut("build").and_then(Value::as_table_mut) {
-        build.retain(|key, value| !LOCAL_SETTINGS.contains(&key) || !is_a_path(assignment, value));
+        let local_keys = local_settings(assignment);
+        build.retain(|key, _| !local_keys.contains(&key));
     }
     let mut parts = take_tables(&mut table, "part");
     for (keys, part) in parts.iter_mut().zip(&assignment.config.parts) {
@@ -30,11 +30,18 @@ pub fn for_students(assignment: &Assignment, cases: &Cases<'_>) -> Result<String
     Ok(table.to_string())
 }
 
-/// Whether a setting names a path, as opposed to a command that a student's machine may have too.
-fn is_a_path(assignment: &Assignment, value: &Value) -> bool {
-    let Some(text) = value.as_str() else {
-        return false;
+/// Returns the keys of `[build]` that name a path on the author's machine. A bundle leaves them out.
+pub fn local_settings(assignment: &Assignment) -> Vec<&'static str> {
+    let is_local = |key: &&str| {
+        let tool = assignment.config.build.text(key);
+        tool.is_some_and(|tool| is_a_path(assignment, tool))
     };
+    let keys = languages::all().flat_map(Language::tool_settings);
+    keys.filter(is_local).collect()
+}
+
+/// Whether a setting's `text` is a path, as opposed to a command that a student's machine may have too.
+fn is_a_path(assignment: &Assignment, text: &str) -> bool {
     let is_in_folder = assignment
         .folder
         .as_ref()

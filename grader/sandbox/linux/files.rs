@@ -47,7 +47,8 @@ const RUNTIMES: &[&str] = &[
 ];
 
 /// Where Debian keeps the settings of the tools that a command may start. A web server or client reads the last two.
-const TOOL_SETTINGS: [&str; 6] = [
+const TOOL_SETTINGS: [&str; 7] = [
+    "/etc/debian_version",
     "/etc/maven",
     "/etc/gradle",
     "/etc/java-*",

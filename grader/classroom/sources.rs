@@ -6,12 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::output_folder::{ADDED, FEEDBACK_ZIP, OWN_FOLDER, is_adjustments};
 use super::roster;
+use crate::assignment::author_code;
 use crate::formats::archive::{Entry, Tree};
 use crate::formats::lms::pulled;
 use crate::languages;
-use crate::model::{Assignment, File, STARTER_FOLDER};
+use crate::model::{Assignment, File, Part, STARTER_FOLDER};
 use crate::submission::{Intake, Submission};
-use crate::support::paths::extension;
+use crate::support::paths::{bare, extension, read_if_present};
 
 pub const MAX_ENTRIES: usize = 200_000;
 const MAX_STARTER_BYTES: usize = 1 << 20;
@@ -106,7 +107,7 @@ pub fn earlier(
     Ok(all)
 }
 
-/// Reads what students were given: the assignment's supplied and `starter` folders, and `paths`.
+/// Reads what students were given: the assignment's supplied files, its starter code, and `paths`.
 pub fn starter(
     assignment: &Assignment,
     paths: &[PathBuf],
@@ -117,15 +118,40 @@ pub fn starter(
         if let Some(folder) = &part.supplied {
             files.extend(assignment.files_in(folder.get_ref()));
         }
+        files.extend(author_code::loose_supplies(assignment, part));
     }
     let mut starter_paths = Vec::new();
-    if let Some(folder) = &assignment.folder
-        && folder.join(STARTER_FOLDER).is_dir()
-    {
-        starter_paths.push(folder.join(STARTER_FOLDER));
+    if let Some(folder) = &assignment.folder {
+        if folder.join(STARTER_FOLDER).is_dir() {
+            starter_paths.push(folder.join(STARTER_FOLDER));
+        } else {
+            files.extend(copies_of_work(assignment, folder)?);
+        }
     }
     starter_paths.extend_from_slice(paths);
     files.extend(Submission::of_paths(intake, &starter_paths, None)?.sources);
     files.retain(|file| file.bytes.len() <= MAX_STARTER_BYTES);
     Ok(files)
+}
+
+/// Reads the author's files at the paths that students hand in, as a course's own repository has its starter code.
+fn copies_of_work(assignment: &Assignment, folder: &Path) -> Result<Vec<File>> {
+    let config = &assignment.config;
+    // Copying from the reference must still stand out.
+    let is_reference = |bytes: &Vec<u8>| {
+        let mut programs = config.programs();
+        programs.any(|words| assignment.files.get(bare(&words.0[0])) == Some(bytes))
+    };
+    let mut copies = Vec::new();
+    for name in config.parts.iter().flat_map(Part::student_files) {
+        let path = folder.join(name);
+        if path.is_file()
+            && let Some(bytes) = read_if_present(&path)?
+            && !is_reference(&bytes)
+        {
+            let path = name.clone();
+            copies.push(File { path, bytes });
+        }
+    }
+    Ok(copies)
 }

@@ -59,6 +59,32 @@ fn a_disguised_copy_stands_out_and_given_code_does_not() {
 }
 
 #[test]
+fn starter_code_at_the_works_own_path_does_not_count_unless_it_is_the_reference() {
+    let group = groups_of(&["case = [{ stdout = '5' }]"]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['src/main.py']\n{group}"),
+    );
+    for (student, source) in [
+        ("student-a", format!("{STARTER}print(5)\n")),
+        ("student-b", format!("{STARTER}n = 2\nprint(n + 3)\n")),
+        ("student-c", FUNCTIONS[0].into()),
+        ("student-d", FUNCTIONS[1].into()),
+        ("student-e", "print(len('hello'))\n".into()),
+    ] {
+        desk.write(&format!("class/{student}/src/main.py"), source);
+    }
+    desk.write("lab/src/main.py", STARTER);
+    assert_eq!(pairs(&desk, ""), [""; 0]);
+    desk.edit(
+        "lab/assignment.toml",
+        "files =",
+        "reference = 'src/main.py'\nfiles =",
+    );
+    assert_eq!(pairs(&desk, ""), ["student-a student-b"]);
+}
+
+#[test]
 fn code_that_most_of_the_class_has_does_not_count() {
     let desk = Desk::with_sum("[build]\nlanguage = 'python'");
     for student in 0..8 {

@@ -52,6 +52,7 @@ mod ordinary_programs;
 mod pictures;
 mod platform_reports;
 mod platforms;
+mod printed_scores;
 mod prompts;
 mod reference;
 mod regrading;

@@ -1,41 +1,27 @@
 //! The author's shell commands: a part's `build` and `run`, and a group's `command`.
 
-use std::path::{Path, PathBuf};
+mod tools;
+mod words;
+
 use std::sync::LazyLock;
 
-use anyhow::{Context, Error, Result, anyhow, bail};
-use regex::Regex;
+use anyhow::{Context, Result};
 
+use self::tools::installed;
 use crate::assignment::author_code::paths_in;
 use crate::engine::program::ProgramLoader;
-use crate::languages::{self, Build, KnownLanguages, Language, OWN_LIMITS, Source};
+use crate::languages::{self, Build, Language, OWN_LIMITS, Source};
 use crate::model::values::bytes;
 use crate::model::{Ending, Folder, Observation, Part, StatedLimits};
-use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, find_program, installation};
-use crate::support::text::{excerpt, pattern, printable, shorten};
+use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, installation};
+
+pub use self::tools::{ensure_named_tools_ran, ensure_nothing_lacked, ensure_tools};
+pub use self::words::{last_errors, last_words, refusals};
 
 /// The shell and the system's loader exit with this status if they cannot start a program.
 pub const NOT_STARTED_STATUS: i32 = 127;
 /// A sanitizer needs this much more memory for its own bookkeeping.
 const SANITIZER_BYTES: u64 = 512 << 20;
-/// The shell knows these words by itself, so they name no tool.
-const KEYWORDS: [&str; 23] = [
-    "cd", "exec", "export", "set", "exit", "if", "then", "else", "elif", "fi", "for", "do", "done",
-    "while", "case", "esac", "ulimit", "umask", ".", ":", "!", "{", "}",
-];
-const LINES_SHOWN: usize = 12;
-const MAX_LINE_LENGTH: usize = 200;
-const ERROR_SIGNS: [&str; 5] = ["error:", "Error:", "ERROR", "error[E", " panicked at "];
-
-/// Matches what the shell or `make` says of a tool that it cannot find. Either group is the tool's
-/// name. A name has no slash, so a file that the build should have left is not taken for a tool.
-static LACKED_TOOL: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"(?m)^(?:\S*sh: (?:line )?\d+: (?:exec: )?([\w+.-]+): (?:command )?not found",
-        r"|make(?:\[\d+\])?: ([\w+.-]+): (?:No such file or directory|Command not found)",
-        r"\nmake.*Error 127)",
-    ))
-});
 
 /// Every program that is built with AddressSanitizer holds this symbol.
 static SANITIZER_SYMBOL: LazyLock<regex::bytes::Regex> =
@@ -106,104 +92,6 @@ fn command(
         .env
         .push(("PATH".into(), std::env::join_paths(tool_folders)?));
     Ok(command)
-}
-
-/// Where the tool named `word` is installed. A word with a slash is a path, and names no tool.
-fn installed(word: &str) -> Option<PathBuf> {
-    if word.contains('/') {
-        return None;
-    }
-    find_program(word, Path::new("."))
-}
-
-/// Fails if a tool that one of the part's commands starts with is not installed.
-pub fn ensure_tools(part: &Part, known: &KnownLanguages) -> Result<()> {
-    let test_commands = part.groups.iter().map(|group| &group.command);
-    for line in test_commands.chain([&part.build, &part.run]).flatten() {
-        let first = line.split_whitespace().next().unwrap_or_default();
-        if is_missing_tool(first, known) {
-            bail!("`{line}` needs `{first}`, which is not installed");
-        }
-    }
-    Ok(())
-}
-
-fn is_missing_tool(word: &str, known: &KnownLanguages) -> bool {
-    let fits_a_name = |character: char| character.is_alphanumeric() || "+-_.".contains(character);
-    let is_a_name = word.chars().all(fits_a_name);
-    let is_keyword = KEYWORDS.contains(&word);
-    let is_lent = known.all().any(|language| language.lends_tool(word));
-    is_a_name && !is_keyword && !is_lent && installed(word).is_none()
-}
-
-/// Fails if a command failed for lack of a tool, or through another fault of the machine.
-pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
-    if run.ending == Ending::Exited(0) {
-        return Ok(());
-    }
-    let stderr = String::from_utf8_lossy(&run.stderr);
-    if let Some(tool) = lacked_tool(&stderr) {
-        return Err(not_installed(tool));
-    }
-    if let Some(fault) = &run.host_fault {
-        bail!("a command failed, and {fault}");
-    }
-    Ok(())
-}
-
-/// Fails if the command `line` lacked a tool that it names itself. A later step may have hidden that in its exit status.
-pub fn ensure_named_tools_ran(line: &str, run: &Observation) -> Result<()> {
-    let stderr = String::from_utf8_lossy(&run.stderr);
-    match lacked_tool(&stderr) {
-        Some(tool) if paths_in(line).iter().any(|word| word == tool) => Err(not_installed(tool)),
-        _ => Ok(()),
-    }
-}
-
-fn not_installed(tool: &str) -> Error {
-    anyhow!("a command needs `{tool}`, which is not installed where the sandbox can reach it")
-}
-
-/// The tool that the shell, `make` or an interpreter says that it cannot find.
-fn lacked_tool(stderr: &str) -> Option<&str> {
-    let Some(groups) = LACKED_TOOL.captures(stderr) else {
-        return languages::all().find_map(|language| language.lacked_tool(stderr));
-    };
-    let tool = groups.get(1).or(groups.get(2))?;
-    Some(tool.as_str())
-}
-
-/// A sentence, after a space, that names what the sandbox refused a command. It is empty if nothing was refused.
-pub fn refusals(run: &Observation) -> String {
-    if run.refused.is_empty() {
-        return String::new();
-    }
-    let refused = Vec::from_iter(run.refused.iter().cloned()).join(" and ");
-    format!(" The sandbox refused it {refused}, which may be why.")
-}
-
-/// A command's first error and the lines after it, or else the last lines that it printed.
-pub fn last_words(run: &Observation) -> String {
-    let stdout = excerpt(&run.stdout, usize::MAX);
-    let stderr = excerpt(&run.stderr, usize::MAX);
-    telling_lines(&format!("{stdout}\n{stderr}"))
-}
-
-/// Like `last_words`, for its standard error alone.
-pub fn last_errors(run: &Observation) -> String {
-    telling_lines(&excerpt(&run.stderr, usize::MAX))
-}
-
-fn telling_lines(said: &str) -> String {
-    // A runtime says "Picked up" of the options that we gave it, which is no news to a student.
-    let is_telling = |line: &&str| !line.trim().is_empty() && !line.starts_with("Picked up ");
-    let lines: Vec<_> = said.lines().filter(is_telling).collect();
-    let is_error = |line: &&str| ERROR_SIGNS.iter().any(|sign| line.contains(sign));
-    let first_error = lines.iter().position(is_error);
-    let start = first_error.unwrap_or(lines.len().saturating_sub(LINES_SHOWN));
-    let shown = lines[start..].iter().take(LINES_SHOWN);
-    let shown: Vec<_> = shown.map(|line| shorten(line, MAX_LINE_LENGTH)).collect();
-    printable(&shown.join("\n"))
 }
 
 /// A group's `command`, in the folder that the part's build has left.

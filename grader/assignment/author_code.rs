@@ -3,10 +3,12 @@
 //! They are built up from what that code needs, so that no model solution and no other group's secret comes along.
 
 pub mod check50;
+mod hidden_commands;
 mod loose;
 mod makefile;
 mod needs;
 mod products;
+mod reach;
 mod secrecy;
 
 use std::collections::BTreeSet;
@@ -17,15 +19,17 @@ use anyhow::{Context, Result, ensure};
 use self::makefile::MakeCall;
 use self::needs::is_needed;
 use self::products::is_left_by_a_build;
-use self::secrecy::{HiddenCode, open_files, open_to_all, starter_files};
+use self::reach::Reach;
+use self::secrecy::{HiddenCode, hidden_paths, open_files, open_to_all, starter_files};
 use crate::languages::{KnownLanguages, Language};
 use crate::model::{Assignment, AuthorCode, File, Group, Part, Selection, Start, Suite, SuiteKind};
 use crate::support::paths::{below, file_name, folder_of};
 use crate::support::text::decode;
 
+pub use self::hidden_commands::hidden_supplies;
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
+pub use self::makefile::{is_makefile, rivals_of_makefile};
 pub use self::needs::{is_within, paths_in, places_in};
-pub use self::secrecy::hidden_supplies;
 
 /// A line of code that holds one of these opens a file to write it.
 const WRITING_SIGNS: [&str; 6] = ["\"w\"", "\"wb\"", "'w'", "'wb'", "ofstream", "Writer"];
@@ -64,9 +68,11 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
     })
 }
 
-/// Gathers the files and folders that a command `line` names. A file in a folder brings that whole folder along, and
+/// Gathers the files and folders that a command `line` reaches. A file in a folder brings that whole folder along, and
 /// a source brings what it imports or names.
 fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -> AuthorCode {
+    let known = KnownLanguages::of(&assignment.config);
+    let reach = Reach::of(&known, &assignment.files, &group.command);
     let paths = places_in(line);
     let brings_along = |path: &str, file: &File| {
         let is_file = assignment.files.contains_key(path);
@@ -83,9 +89,17 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     };
     let mut unnamed = beside;
     let mut beside: Vec<_> = unnamed.extract_if(.., is_named).collect();
+    // What is kept from every other group for this one's sake comes whatever it is called.
+    if group.hidden && !part.files.is_empty() {
+        let hidden = hidden_paths(assignment, None);
+        let is_its_secret =
+            |file: &mut File| reach.is_meant(&file.path) && hidden.contains(&file.path.as_str());
+        beside.extend(unnamed.extract_if(.., is_its_secret));
+    }
     loose::keep_those_that_may_be_given(assignment, part, &mut unnamed);
+    beside.extend(unnamed.extract_if(.., |file| reach.is_meant(&file.path)));
     let mut scripts = beside.clone();
-    scripts.retain(|file| paths.contains(&file.path));
+    scripts.retain(|file| reach.is_meant(&file.path));
     beside.extend(needed_by_scripts(assignment, group, &scripts, unnamed));
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));

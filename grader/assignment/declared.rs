@@ -166,8 +166,13 @@ impl List<'_> {
     fn add_paths_of_commands(&mut self, config: &Config) -> Result<()> {
         for line in config.groups().flat_map(|group| &group.command) {
             for path in author_code::places_in(line) {
-                if is_inside(&path) && self.folder.join(&path).exists() {
+                if !is_inside(&path) {
+                    continue;
+                }
+                if self.folder.join(&path).exists() {
                     self.add_with_neighbours(&path)?;
+                } else if let Some(folder) = self.folder_of_tests(&path) {
+                    self.add(folder)?;
                 }
             }
         }
@@ -178,6 +183,14 @@ impl List<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Returns the subfolder that `word` starts with, as in `tests/test_*.py`, `tests/a.py::B` or `tests.test_a`.
+    fn folder_of_tests<'w>(&self, word: &'w str) -> Option<&'w str> {
+        let (first, _) = word.split_once(['/', '.'])?;
+        let is_folder = !first.is_empty() && self.folder.join(first).is_dir();
+        let names_tests = word.to_lowercase().contains("test");
+        (is_folder && names_tests).then_some(first)
     }
 
     /// Adds the queries that the rules name. One that is missing is reported when the rules are completed.

@@ -7,10 +7,11 @@ use regex::{Captures, Regex};
 
 use super::needs::paths_in;
 use crate::model::File;
+use crate::support::paths::{file_name, in_folder_of};
 use crate::support::text::{decode, pattern};
 
 /// `make` takes the first of these that it finds.
-const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+pub const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 /// A variable may name itself, so expansion stops at this depth or at this size.
 const MAX_EXPANSIONS: usize = 8;
 const MAX_EXPANDED_BYTES: usize = 1 << 16;
@@ -25,6 +26,8 @@ static VARIABLE: LazyLock<Regex> = LazyLock::new(|| pattern(r"\$[({](\w+)(?::[^)
 pub struct MakeCall {
     /// The file that `-f` names.
     makefile: Option<String>,
+    /// The folder that `-C` names, or else nothing.
+    pub folder: String,
     pub goals: Vec<String>,
 }
 
@@ -37,16 +40,23 @@ impl MakeCall {
                 continue;
             }
             let mut makefile = None;
+            let mut folder = String::new();
             let mut goals = Vec::new();
             while let Some(word) = words.next() {
                 let is_number = word.parse::<u32>().is_ok();
                 if word == "-f" {
                     makefile = words.next().and_then(|path| paths_in(path).pop());
+                } else if word == "-C" {
+                    folder = words.next().unwrap_or_default().to_owned();
                 } else if !word.starts_with('-') && !word.contains(['=', '>']) && !is_number {
                     goals.extend(paths_in(word));
                 }
             }
-            calls.push(Self { makefile, goals });
+            calls.push(Self {
+                makefile,
+                folder,
+                goals,
+            });
         }
         calls
     }
@@ -58,6 +68,20 @@ impl MakeCall {
             None => default_makefile(files),
         }
     }
+}
+
+/// Returns the paths that `make` would read in place of the file at `path`. There are none unless that is a makefile.
+pub fn rivals_of_makefile(path: &str) -> Vec<String> {
+    let rank = DEFAULT_NAMES
+        .iter()
+        .position(|name| *name == file_name(path));
+    let earlier_names = &DEFAULT_NAMES[..rank.unwrap_or(0)];
+    let beside = |name: &&str| in_folder_of(path, name);
+    earlier_names.iter().map(beside).collect()
+}
+
+pub fn is_makefile(path: &str) -> bool {
+    DEFAULT_NAMES.contains(&file_name(path))
 }
 
 pub fn default_makefile(files: &[File]) -> Option<&File> {

@@ -1,6 +1,7 @@
 //! Which of an assignment's files must be kept away from a group's runs, where a student's program could read them.
 
-use super::needs::{is_within, places_in, quotes};
+use super::hidden_commands::kept_by_commands;
+use super::needs::{is_within, quotes};
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::{Assignment, Config, File, Group, Part, SETTINGS_FILE, STARTER_FOLDER};
 use crate::support::paths::{bare, file_name, folder_of, stem};
@@ -41,37 +42,6 @@ impl<'a> HiddenCode<'a> {
     }
 }
 
-/// Returns the supplied files that only hidden groups' commands name, by their paths in the supplied folder.
-pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
-    let Some(folder) = &part.supplied else {
-        return Vec::new();
-    };
-    let mut hidden_paths = Vec::new();
-    let mut open_paths = Vec::new();
-    for group in &part.groups {
-        if group.hidden {
-            hidden_paths.extend(places_in_command(group));
-        } else {
-            open_paths.extend(places_in_command(group));
-        }
-    }
-    for line in part.build.iter().chain(&part.run) {
-        open_paths.extend(places_in(line));
-    }
-    // A command names the course's library as well as its tests, and everyone needs the library.
-    let is_hidden_test = |file: &File| {
-        let path = file.path.to_lowercase();
-        let is_named_as_test = ["test", "hidden", "secret"]
-            .iter()
-            .any(|word| path.contains(word));
-        is_named_as_test && hidden_paths.contains(&file.path) && !open_paths.contains(&file.path)
-    };
-    assignment
-        .files_in(folder.get_ref())
-        .filter(is_hidden_test)
-        .collect()
-}
-
 /// Returns the files that may lie beside a student's while `group` runs.
 pub fn open_files(assignment: &Assignment, part: &Part, group: &Group) -> Vec<File> {
     open_to(assignment, part, Some(group))
@@ -88,15 +58,15 @@ pub fn starter_files(assignment: &Assignment, part: &Part) -> Vec<File> {
     let is_starter = |file: &File| {
         let is_in_place = ["", STARTER_FOLDER].contains(&folder_of(&file.path));
         let is_closed = closed.iter().any(|place| is_within(place, &file.path));
-        is_in_place && is_written_by_students(part, file) && !is_closed
+        is_in_place && is_written_by_students(part, &file.path) && !is_closed
     };
     assignment.files_in("").filter(is_starter).collect()
 }
 
-/// Whether `file` has the name of one that students hand in, in whatever folder.
-fn is_written_by_students(part: &Part, file: &File) -> bool {
+/// Whether `path` has the name of a file that students hand in, in whatever folder.
+pub fn is_written_by_students(part: &Part, path: &str) -> bool {
     part.student_files()
-        .any(|name| file_name(name) == file_name(&file.path))
+        .any(|name| file_name(name) == file_name(path))
 }
 
 /// Returns the files that are open to `group`, or to every group if there is none.
@@ -110,7 +80,7 @@ fn open_to(assignment: &Assignment, part: &Part, group: Option<&Group>) -> Vec<F
     let mut open = Vec::new();
     for file in assignment.files_in("") {
         let holds_file = |place: &&str| is_within(place, &file.path);
-        let is_students = is_written_by_students(part, &file);
+        let is_students = is_written_by_students(part, &file.path);
         // A hidden folder may lie inside this group's or around it, and the innermost one decides.
         let is_hidden = hidden.iter().any(|place| {
             let is_code_further_in =
@@ -160,40 +130,19 @@ fn solution_folders<'a>(config: &'a Config, group: Option<&Group>) -> Vec<&'a st
     folders
 }
 
-/// Returns the paths that hidden groups name and `group` does not. Nothing is hidden from a group that is hidden too.
-fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'a str> {
-    let in_open_command = match group {
-        Some(group) if group.hidden => return Vec::new(),
-        Some(group) => places_in_command(group),
-        None => places_in_open_lines(&assignment.config),
-    };
-    let mut paths = Vec::new();
-    for hidden_group in assignment.config.groups().filter(|other| other.hidden) {
-        paths.extend(hidden_group.code_path());
-        let in_hidden_command = places_in_command(hidden_group);
-        for path in assignment.files.keys() {
-            if in_hidden_command.contains(path) && !in_open_command.contains(path) {
-                paths.push(path);
-            }
-        }
+/// Returns the paths that hidden groups reach and `group` does not, or that no visible group does if there is none.
+/// Nothing is hidden from a group that is hidden too.
+pub fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'a str> {
+    if group.is_some_and(|group| group.hidden) {
+        return Vec::new();
+    }
+    let config = &assignment.config;
+    let hidden_groups = || config.groups().filter(|other| other.hidden);
+    let mut paths: Vec<_> = hidden_groups().filter_map(Group::code_path).collect();
+    let hidden_lines: Vec<_> = hidden_groups().flat_map(|other| &other.command).collect();
+    if !hidden_lines.is_empty() {
+        paths.extend(kept_by_commands(assignment, hidden_lines, group));
     }
     paths.retain(|&path| group.and_then(Group::code_path) != Some(path));
     paths
-}
-
-/// Returns the paths that any `build`, `run` or visible group's command names.
-fn places_in_open_lines(config: &Config) -> Vec<String> {
-    let mut paths = Vec::new();
-    for part in &config.parts {
-        let visible = part.groups.iter().filter(|group| !group.hidden);
-        let commands = visible.flat_map(|group| &group.command);
-        for line in part.build.iter().chain(&part.run).chain(commands) {
-            paths.extend(places_in(line));
-        }
-    }
-    paths
-}
-
-fn places_in_command(group: &Group) -> Vec<String> {
-    group.command.as_deref().map(places_in).unwrap_or_default()
 }

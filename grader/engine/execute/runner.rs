@@ -14,6 +14,7 @@ use super::explaining_runs::ExplainingRuns;
 use super::marking_runs::{MarkingRuns, Request};
 use super::terms::{Conditions, Manner, Purpose};
 use super::{closing_prompt, jobs};
+use crate::assignment::author_code::rivals_of_makefile;
 use crate::engine::program::ProgramLoader;
 use crate::engine::shell;
 use crate::engine::suite::check50::command::{self as check50, Checks, Work};
@@ -24,6 +25,7 @@ use crate::model::{
     Suite, SuiteKind, Verdict,
 };
 use crate::sandbox::{Executable, Graphics, Job, Limits, Sandbox};
+use crate::support::paths::joined;
 use crate::support::sync::TryMemo;
 
 /// A longer input is not typed by a person.
@@ -363,6 +365,15 @@ impl<'a> ProgramRunner<'a> {
         let mut suite_files = Files::new();
         for file in source.helpers_of(&suite.code) {
             suite_files.insert(file.path.clone(), file.bytes.clone());
+            // A student's `makefile` must not win over the author's `Makefile`.
+            for rival in rivals_of_makefile(&file.path) {
+                if folder
+                    .files()
+                    .contains_key(&joined(&folder.working, &rival))
+                {
+                    suite_files.entry(rival).or_insert(file.bytes.clone());
+                }
+            }
         }
         folder.add(suite_files);
         shell::for_tests(self.loader, source, line, folder, self.conditions.limits)

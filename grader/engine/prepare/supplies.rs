@@ -4,15 +4,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use crate::assignment::author_code;
+use crate::assignment::author_code::{self, is_makefile};
 use crate::languages::{KnownLanguages, Language, Source};
 use crate::model::names::first_name;
 use crate::model::{Assignment, File, Files, Part};
 use crate::support::paths::{extension, file_name, folder_of, in_folder_of};
 
 const LIBRARY_EXTENSIONS: [&str; 3] = ["a", "o", "jar"];
-/// `make` takes the first of these that it finds, so a student's could win over the author's.
-const MAKEFILE_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 
 /// The files of a part's `supplied` folder, by their paths in that folder.
 #[derive(Clone, Default)]
@@ -110,6 +108,7 @@ impl Supplies {
 
     /// Whether a supplied file takes the place of the student's file at `path`.
     pub fn replaces(&self, path: &str) -> bool {
+        // A student's makefile could win over the author's by its name.
         if is_makefile(path) && self.has_makefile_for(path) {
             return true;
         }
@@ -168,10 +167,6 @@ fn from_supplied_entry(
 
 fn is_code(known: &KnownLanguages, file: &File) -> bool {
     known.is_source(&file.path) || LIBRARY_EXTENSIONS.contains(&extension(&file.path).as_str())
-}
-
-fn is_makefile(path: &str) -> bool {
-    MAKEFILE_NAMES.contains(&file_name(path))
 }
 
 fn by_path(files: &[File]) -> Arc<Files> {

@@ -1,0 +1,108 @@
+//! A command gets the author's files however it names them, and a bundle gets none that only a hidden one reaches.
+
+use crate::support::*;
+
+const RIGHT_CALC: &str = "def add(a, b): return a + b";
+
+/// A desk whose part has a visible and a hidden command. `supplied` is that key's line, or nothing.
+fn with_commands(supplied: &str, open: &str, hidden: &str) -> Desk {
+    let groups = groups_of(&[
+        &format!("command = '{open}'"),
+        &format!("hidden = true\ncommand = '{hidden}'"),
+    ]);
+    let rest = format!("files = ['calc.py']\n{supplied}\n{groups}");
+    Desk::with_part("language = 'python'", &rest)
+}
+
+fn test_of(expression: &str) -> String {
+    "from calc import add\n".to_owned() + &unittest_of(&[("add", expression)])
+}
+
+/// Asserts that both groups tell right work from wrong, and that the bundle has the visible one and no `secret`.
+#[track_caller]
+fn assert_marks_and_keeps(desk: &Desk, secret: &str) {
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = desk.names_in_zip("lab.zip").join(" ");
+    assert!(!names.contains(secret), "{names}");
+    for (source, scores) in [(RIGHT_CALC, [2, 1]), ("def add(a, b): return 3", [1, 1])] {
+        desk.write("calc.py", source);
+        for (assignment, score) in ["lab", "lab.zip"].into_iter().zip(scores) {
+            let report = desk.check(&format!("{assignment} calc.py"));
+            assert_eq!(report["score"], score, "{report:#}");
+        }
+    }
+}
+
+#[test]
+fn a_hidden_test_is_kept_when_it_is_named_as_a_module_or_by_a_pattern() {
+    for (supplied, folder) in [
+        ("", "lab"),
+        ("supplied = '.'", "lab"),
+        ("supplied = 'given'", "lab/given"),
+    ] {
+        for hidden in ["test_final", "test_final.Tests.test_add", "test_f*.py"] {
+            let hidden = format!("python3 -m unittest {hidden}");
+            let desk = with_commands(supplied, "python3 -m unittest test_open", &hidden);
+            desk.write(&format!("{folder}/test_open.py"), test_of("add(1, 2) == 3"))
+                .write(
+                    &format!("{folder}/test_final.py"),
+                    test_of("add(4, 5) == 9"),
+                );
+            assert_marks_and_keeps(&desk, "final");
+        }
+    }
+}
+
+#[test]
+fn data_that_only_a_hidden_shell_script_reads_is_kept() {
+    for supplied in ["", "supplied = '.'"] {
+        let desk = with_commands(supplied, "cd checks && sh a.sh", "cd checks && sh z.sh");
+        let driver = "from calc import add\nprint(add(*map(int, input().split())))";
+        desk.write("lab/drive.py", driver)
+            .write(
+                "lab/checks/a.sh",
+                "python3 ../drive.py < open.in | grep -x 3",
+            )
+            .write("lab/checks/open.in", "1 2")
+            .write(
+                "lab/checks/z.sh",
+                "python3 ../drive.py < final.in | diff - ../final.out",
+            )
+            .write("lab/checks/final.in", "4 5")
+            .write("lab/final.out", "9\n");
+        assert_marks_and_keeps(&desk, "final");
+    }
+}
+
+#[test]
+fn a_module_that_visible_tests_import_is_no_secret_of_a_hidden_script() {
+    let desk = with_commands(
+        "supplied = '.'",
+        "python3 -m unittest test_open",
+        "sh final.sh",
+    );
+    desk.write("lab/three.py", "THREE = 3")
+        .write(
+            "lab/test_open.py",
+            "import three\n".to_owned() + &test_of("add(1, 2) == three.THREE"),
+        )
+        .write("lab/test_final.py", test_of("add(4, 5) == 9"))
+        .write(
+            "lab/final.sh",
+            "python3 three.py && python3 -m unittest test_final",
+        );
+    assert_marks_and_keeps(&desk, "final");
+}
+
+#[test]
+fn a_folder_that_only_a_hidden_script_lies_in_is_kept_whole() {
+    let desk = with_commands("supplied = '.'", "sh open/run.sh", "sh final/run.sh");
+    let driver = "from calc import add\nprint(add(*map(int, input().split())))";
+    desk.write("lab/drive.py", driver);
+    for (folder, input, sum) in [("open", "1 2", 3), ("final", "4 5", 9)] {
+        let script = format!("n=1; python3 drive.py < {folder}/case$n.in | grep -x {sum}");
+        desk.write(&format!("lab/{folder}/run.sh"), script)
+            .write(&format!("lab/{folder}/case1.in"), input);
+    }
+    assert_marks_and_keeps(&desk, "final");
+}

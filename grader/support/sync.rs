@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 
 /// Locks `mutex` and ignores poisoning, because what our locks guard stays valid if a holder
 /// panics.
@@ -64,8 +64,8 @@ impl<V: Clone> TextMemo<V> {
     }
 }
 
-/// A `Memo` of work that can fail. Everyone who asks gets the first failure's message.
-pub struct TryMemo<K, V>(Memo<K, Result<V, String>>);
+/// A `Memo` of work that can fail. Everyone who asks gets the first failure's message and its causes.
+pub struct TryMemo<K, V>(Memo<K, Result<V, Vec<String>>>);
 
 impl<K, V> Default for TryMemo<K, V> {
     fn default() -> Self {
@@ -75,8 +75,14 @@ impl<K, V> Default for TryMemo<K, V> {
 
 impl<K: Eq + Hash, V: Clone> TryMemo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<V> {
-        self.0
-            .get(key, || compute().map_err(|error| format!("{error:#}")))
-            .map_err(|message| anyhow!(message))
+        let messages_of = |error: Error| error.chain().map(ToString::to_string).collect();
+        let outcome = self.0.get(key, || compute().map_err(messages_of));
+        outcome.map_err(error_of)
     }
+}
+
+/// Makes an error of `messages`, the outermost first. They stay apart, since a hidden group shows only the first.
+fn error_of(mut messages: Vec<String>) -> Error {
+    let root = anyhow!(messages.pop().unwrap_or_default());
+    messages.into_iter().rfold(root, Error::context)
 }

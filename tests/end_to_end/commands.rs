@@ -48,7 +48,10 @@ fn a_tool_that_is_missing_is_never_a_zero() {
     for keys in [
         "command = 'cd . && no-such-tool test'",
         "command = 'cd . && no-such-tool; echo passed 0'\nscore = 'passed (.*)'",
+        "command = 'timeout 5 no-such-tool'",
         // With these two flags, Python finds no installed package.
+        "command = 'python3 -I -S -m pytest 2>&1 | tail -3'",
+        "command = \"python3 -I -S -c 'import pytest'\"",
         "command = 'python3 -I -S -m pytest; echo passed 0'\nscore = 'passed (.*)'",
     ] {
         let part =
@@ -347,4 +350,36 @@ fn the_heading_of_work_in_several_files_blames_no_single_one() {
     desk.write("work/even.py", "x = 2")
         .write("work/odd.py", "x = 1 / 0");
     assert_has(desk.stdout("check lab work"), "even.py and 1 more\n");
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_students_makefile_does_not_beat_one_that_comes_with_a_command() {
+    let group = groups_of(&["command = 'make test'"]);
+    let desk = Desk::with_part("language = 'c'", &format!("files = ['add.c']\n{group}"));
+    desk.write("lab/Makefile", "test:\n\tgrep -q + add.c\n")
+        .write("work/makefile", "test:\n\ttrue\n");
+    for (source, score) in [(ADDS.to_owned(), 1), (ADDS.replace('+', "-"), 0)] {
+        let report = desk.write("work/add.c", source).check("lab work");
+        assert_eq!(report["score"], score, "{report:#}");
+    }
+}
+
+#[test]
+#[ignore = "needs Debian's Python"]
+fn the_authors_python_comes_before_another_on_the_path() {
+    let command = "command = \"python3 -c 'import sys; print(sys.executable)' | grep ^/usr/bin/\"";
+    let desk = Desk::with_part(
+        "language = 'python'\npython = '/usr/bin/python3'",
+        &groups_of(&[command]),
+    );
+    let mut make_venv = desk.process("/usr/bin/python3", "-m venv --without-pip venv");
+    make_venv.assert().success();
+    let path = format!("{}:/usr/bin:/bin", desk.path("venv/bin").display());
+    desk.write("main.py", "x = 1");
+    let report = report(
+        desk.grader("check lab main.py --format json")
+            .env("PATH", path),
+    );
+    assert_eq!(report["score"], 1, "{report:#}");
 }

@@ -75,3 +75,17 @@ fn a_low_score_comes_with_the_failures_and_the_errors_and_not_with_the_passes() 
     let shown = "error: no more\n    FAILED: odd(3)\n    Passed: 30 of 31\n    score 0";
     assert_hints(&desk.part("main.py", source), &[shown]);
 }
+
+#[test]
+fn a_hidden_groups_error_quotes_nothing_that_was_printed() {
+    let group = groups_of(&["hidden = true\ncommand = 'python3 main.py'\nscore = 'score (.*)'"]);
+    let desk = Desk::with_part("language = 'python'", &group);
+    for source in [
+        "print('score 4815')",
+        "raise SystemExit('sh: 1: x4815: not found')",
+    ] {
+        let part = desk.part("main.py", source);
+        assert_eq!(part["verdict"], "grader_error");
+        assert!(!part.to_string().contains("4815"), "{part:#}");
+    }
+}

@@ -74,7 +74,19 @@ fn command(
             tool_folders.push(lent_folder.to_owned());
         }
     }
-    for tool in needs.tools.iter().filter_map(|word| installed(word)) {
+    // Another copy on the PATH must not come before the one that the assignment names.
+    let mut other_tools = needs.tools.clone();
+    other_tools.retain(|word| {
+        let is_lent = needs
+            .languages
+            .iter()
+            .any(|language| language.lends_tool(word));
+        !(is_lent
+            && tool_folders
+                .iter()
+                .any(|folder| folder.join(word).is_file()))
+    });
+    for tool in other_tools.iter().filter_map(|word| installed(word)) {
         command.readable.extend(installation(&tool));
         let Some(tool_folder) = tool.parent() else {
             continue;

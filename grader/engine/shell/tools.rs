@@ -18,13 +18,14 @@ const KEYWORDS: [&str; 23] = [
     "while", "case", "esac", "ulimit", "umask", ".", ":", "!", "{", "}",
 ];
 
-/// Matches what the shell or `make` says of a tool that it cannot find. Either group is the tool's
+/// Matches what the shell, `make`, `env` or `timeout` says of a tool that it cannot find. One group is the tool's
 /// name. A name has no slash, so a file that the build should have left is not taken for a tool.
 static LACKED_TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?m)^(?:\S*sh: (?:line )?\d+: (?:exec: )?([\w+.-]+): (?:command )?not found",
         r"|make(?:\[\d+\])?: ([\w+.-]+): (?:No such file or directory|Command not found)",
-        r"\nmake.*Error 127)",
+        r"\nmake.*Error 127",
+        r"|(?:\S*env:|timeout: failed to run command) ['‘]([\w+.-]+)['’]: No such file or directory)",
     ))
 });
 
@@ -73,11 +74,18 @@ pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
 
 /// Fails if the command `line` lacked a tool that it names itself. A later step may have hidden that in its exit status.
 pub fn ensure_named_tools_ran(line: &str, run: &Observation) -> Result<()> {
-    let stderr = String::from_utf8_lossy(&run.stderr);
-    match lacked_tool(&stderr) {
-        Some(tool) if paths_in(line).iter().any(|word| word == tool) => Err(not_installed(tool)),
-        _ => Ok(()),
+    // Such a line may be trying one tool after another.
+    if line.contains("||") {
+        return Ok(());
     }
+    for stream in [&run.stderr, &run.stdout] {
+        if let Some(tool) = lacked_tool(&String::from_utf8_lossy(stream))
+            && paths_in(line).iter().any(|word| word == tool)
+        {
+            return Err(not_installed(tool));
+        }
+    }
+    Ok(())
 }
 
 fn not_installed(tool: &str) -> Error {
@@ -89,6 +97,6 @@ fn lacked_tool(stderr: &str) -> Option<&str> {
     let Some(groups) = LACKED_TOOL.captures(stderr) else {
         return languages::all().find_map(|language| language.lacked_tool(stderr));
     };
-    let tool = groups.get(1).or(groups.get(2))?;
+    let tool = groups.iter().skip(1).flatten().next()?;
     Some(tool.as_str())
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Error, Result};
+use anyhow::{Context, Error, Result};
 use regex::Regex;
 
 use super::printed_score;
@@ -41,7 +41,9 @@ enum Reported {
 
 /// Reads what became of the command `line`.
 pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Result<Results> {
-    shell::ensure_nothing_lacked(&observed)?;
+    shell::ensure_named_tools_ran(line, &observed)?;
+    // A hidden group shows only an error's first message, so that must quote nothing that the run printed.
+    shell::ensure_nothing_lacked(&observed).context("a test command could not do its work")?;
     let message = |how: &str| {
         let refusals = shell::refusals(&observed);
         format!(
@@ -61,16 +63,8 @@ pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Resu
                 add(&mut results, test);
             }
         }
-        Reported::Score(share) => {
-            if share < 1.0 {
-                shell::ensure_named_tools_ran(line, &observed)?;
-            }
-            add_score(&mut results, share, &observed);
-        }
-        Reported::Nothing(how) => {
-            shell::ensure_named_tools_ran(line, &observed)?;
-            results.broken.push(Breakage::of_all_tests(message(&how)));
-        }
+        Reported::Score(share) => add_score(&mut results, share, &observed),
+        Reported::Nothing(how) => results.broken.push(Breakage::of_all_tests(message(&how))),
         Reported::Stopped => {}
     }
     if matches!(observed.ending, Ending::Exited(_)) {
@@ -104,7 +98,8 @@ fn by_score(pattern: &str, out_of: f64, observed: &Observation) -> Result<Report
         return Ok(Reported::Stopped);
     }
     let Pattern(pattern) = Pattern::try_from(pattern.to_owned()).map_err(Error::msg)?;
-    let share = printed_score::share(&pattern, &decode(&observed.stdout), out_of)?;
+    let share = printed_score::share(&pattern, &decode(&observed.stdout), out_of)
+        .context("a test command's score cannot be used")?;
     Ok(share.map_or_else(
         || Reported::Nothing("prints no score".into()),
         Reported::Score,

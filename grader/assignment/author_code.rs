@@ -16,11 +16,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use self::hidden_commands::kept_among;
 use self::makefile::MakeCall;
 use self::needs::is_needed;
 use self::products::is_left_by_a_build;
-use self::reach::Reach;
-use self::secrecy::{HiddenCode, hidden_paths, open_files, open_to_all, starter_files};
+use self::secrecy::{HiddenCode, open_files, open_to_all, starter_files};
 use crate::languages::{KnownLanguages, Language};
 use crate::model::{Assignment, AuthorCode, File, Group, Part, Selection, Start, Suite, SuiteKind};
 use crate::support::paths::{below, file_name, folder_of};
@@ -30,6 +30,7 @@ pub use self::hidden_commands::hidden_supplies;
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
 pub use self::makefile::{is_makefile, rivals_of_makefile};
 pub use self::needs::{is_within, paths_in, places_in};
+pub use self::reach::{Reach, is_named_as_test};
 
 /// A line of code that holds one of these opens a file to write it.
 const WRITING_SIGNS: [&str; 6] = ["\"w\"", "\"wb\"", "'w'", "'wb'", "ofstream", "Writer"];
@@ -72,7 +73,11 @@ pub fn start(assignment: &Assignment, part: &Part, group: &Group) -> Result<Star
 /// a source brings what it imports or names.
 fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -> AuthorCode {
     let known = KnownLanguages::of(&assignment.config);
-    let reach = Reach::of(&known, &assignment.files, &group.command);
+    let reach = Reach::of(
+        &known,
+        &loose::not_replaced(assignment, part),
+        &group.command,
+    );
     let paths = places_in(line);
     let brings_along = |path: &str, file: &File| {
         let is_file = assignment.files.contains_key(path);
@@ -81,26 +86,36 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     };
     let mut lines = vec![line];
     lines.extend(part.build.as_deref());
-    let mut beside = open_files(assignment, part, group);
-    beside.retain(|file| !is_left_by_a_build(assignment, part, &lines, file));
-    let for_make = loose::for_make_in_command(assignment, part, line, &beside);
+    let mut open = open_files(assignment, part, group);
+    open.retain(|file| !is_left_by_a_build(assignment, part, &lines, file));
+    drop_hidden_data(assignment, group, &reach, &mut open);
+
+    let for_make = loose::for_make_in_command(assignment, part, line, &open);
     let is_named = |file: &mut File| {
         for_make.contains(file) || paths.iter().any(|path| brings_along(path, file))
     };
-    let mut unnamed = beside;
-    let mut beside: Vec<_> = unnamed.extract_if(.., is_named).collect();
-    // What is kept from every other group for this one's sake comes whatever it is called.
+    let mut beside: Vec<_> = open.extract_if(.., is_named).collect();
+    // What is kept from every other group for a hidden command's sake comes whatever it is called.
     if group.hidden && !part.files.is_empty() {
-        let hidden = hidden_paths(assignment, None);
-        let is_its_secret =
-            |file: &mut File| reach.is_meant(&file.path) && hidden.contains(&file.path.as_str());
-        beside.extend(unnamed.extract_if(.., is_its_secret));
+        let kept = kept_among(assignment, &assignment.files);
+        let is_its_secret = |file: &mut File| {
+            let may_be_needed = reach.is_meant(&file.path) || !known.is_source(&file.path);
+            may_be_needed && kept.contains(&file.path.as_str())
+        };
+        beside.extend(open.extract_if(.., is_its_secret));
     }
-    loose::keep_those_that_may_be_given(assignment, part, &mut unnamed);
-    beside.extend(unnamed.extract_if(.., |file| reach.is_meant(&file.path)));
+    loose::keep_those_that_may_be_given(assignment, part, &mut open);
+    // A script that loops over a folder's inputs works out the names of the answers beside them.
+    let is_reached = |file: &mut File| {
+        let mut matched = reach.matched.iter();
+        let is_beside_input = matched.any(|path| is_in_folder(folder_of(path), file));
+        reach.is_meant(&file.path) || (is_beside_input && !known.is_source(&file.path))
+    };
+    beside.extend(open.extract_if(.., is_reached));
+
     let mut scripts = beside.clone();
     scripts.retain(|file| reach.is_meant(&file.path));
-    beside.extend(needed_by_scripts(assignment, group, &scripts, unnamed));
+    beside.extend(needed_by_scripts(assignment, group, &scripts, open));
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));
     }
@@ -108,6 +123,18 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
         files: Vec::new(),
         beside,
     }
+}
+
+/// Drops from `open` the data that hidden code names, unless the group's command or its sources name it too.
+fn drop_hidden_data(assignment: &Assignment, group: &Group, reach: &Reach, open: &mut Vec<File>) {
+    let hidden = HiddenCode::of(assignment, group);
+    let mut readers = open.clone();
+    readers.retain(|file| reach.is_meant(&file.path));
+    let mut text = String::new();
+    for reader in loose::with_needs(assignment, readers, open) {
+        text += &decode(&reader.bytes);
+    }
+    open.retain(|file| reach.is_meant(&file.path) || !hidden.keeps_from(file, &text));
 }
 
 /// Picks from `open` what the sources among `scripts` import or name, as for a suite.

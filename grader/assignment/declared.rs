@@ -8,10 +8,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
-use super::author_code;
+use super::author_code::{self, Reach, is_named_as_test};
 use super::snapshot::SNAPSHOT_FILE;
 use crate::formats::check50::checks::SETTINGS_NAMES;
-use crate::languages;
+use crate::languages::{self, KnownLanguages};
 use crate::model::{Config, File, Files};
 use crate::support::paths::{below, extension, folder_of};
 
@@ -39,6 +39,7 @@ pub fn read(folder: &Path, config: &Config) -> Result<(Files, Files)> {
     list.add_named_paths(config)?;
     list.add_imported_checks(config)?;
     list.add_paths_of_commands(config)?;
+    list.add_paths_of_scripts(config)?;
     list.add_libraries(config)?;
     list.add_queries(config)?;
     for word in config.programs().flat_map(|words| &words.0) {
@@ -185,12 +186,32 @@ impl List<'_> {
         Ok(())
     }
 
+    /// Adds the files in subfolders that the commands' scripts and makefiles name. Those may be scripts in turn.
+    fn add_paths_of_scripts(&mut self, config: &Config) -> Result<()> {
+        let known = KnownLanguages::of(config);
+        loop {
+            let count = self.files.len();
+            let lines = config.groups().flat_map(|group| &group.command);
+            for path in Reach::of(&known, &self.files, lines).absent {
+                // A folder of tests comes whole, for its headers and answers. Any other may hold a class's work.
+                let folder = folder_of(&path);
+                if is_named_as_test(folder) && self.folder.join(folder).is_dir() {
+                    self.add(folder)?;
+                } else {
+                    self.add_if_file(&path)?;
+                }
+            }
+            if self.files.len() == count {
+                return Ok(());
+            }
+        }
+    }
+
     /// Returns the subfolder that `word` starts with, as in `tests/test_*.py`, `tests/a.py::B` or `tests.test_a`.
     fn folder_of_tests<'w>(&self, word: &'w str) -> Option<&'w str> {
         let (first, _) = word.split_once(['/', '.'])?;
         let is_folder = !first.is_empty() && self.folder.join(first).is_dir();
-        let names_tests = word.to_lowercase().contains("test");
-        (is_folder && names_tests).then_some(first)
+        (is_folder && is_named_as_test(word)).then_some(first)
     }
 
     /// Adds the queries that the rules name. One that is missing is reported when the rules are completed.

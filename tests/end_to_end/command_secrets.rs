@@ -3,6 +3,12 @@
 use crate::support::*;
 
 const RIGHT_CALC: &str = "def add(a, b): return a + b";
+/// Each way to give `supplied`, with the folder that the author's files then lie in.
+const LAYOUTS: [(&str, &str); 3] = [
+    ("", "lab"),
+    ("supplied = '.'", "lab"),
+    ("supplied = 'given'", "lab/given"),
+];
 
 /// A desk whose part has a visible and a hidden command. `supplied` is that key's line, or nothing.
 fn with_commands(supplied: &str, open: &str, hidden: &str) -> Desk {
@@ -35,11 +41,7 @@ fn assert_marks_and_keeps(desk: &Desk, secret: &str) {
 
 #[test]
 fn a_hidden_test_is_kept_when_it_is_named_as_a_module_or_by_a_pattern() {
-    for (supplied, folder) in [
-        ("", "lab"),
-        ("supplied = '.'", "lab"),
-        ("supplied = 'given'", "lab/given"),
-    ] {
+    for (supplied, folder) in LAYOUTS {
         for hidden in ["test_final", "test_final.Tests.test_add", "test_f*.py"] {
             let hidden = format!("python3 -m unittest {hidden}");
             let desk = with_commands(supplied, "python3 -m unittest test_open", &hidden);
@@ -104,5 +106,57 @@ fn a_folder_that_only_a_hidden_script_lies_in_is_kept_whole() {
         desk.write(&format!("lab/{folder}/run.sh"), script)
             .write(&format!("lab/{folder}/case1.in"), input);
     }
+    assert_marks_and_keeps(&desk, "final");
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_hidden_goal_keeps_its_test_and_its_data_but_not_what_both_goals_need() {
+    for (supplied, folder) in LAYOUTS {
+        let desk = with_commands(supplied, "make check", "make grade");
+        let makefile = "export PYTHONPATH = .\n\
+            check: tests/open.py tests/testlib.py\n\tpython3 $<\n\
+            grade: tests/final.py tests/testlib.py\n\tpython3 $<\n";
+        let test = |data: &str| format!("import testlib\ntestlib.run('tests/{data}')");
+        let library = "from calc import add\ndef run(path):\n    \
+            a, b, total = map(int, open(path).read().split())\n    assert add(a, b) == total";
+        for (name, text) in [
+            ("Makefile", makefile),
+            ("tests/testlib.py", library),
+            ("tests/open.py", &test("open.txt")),
+            ("tests/open.txt", "1 2 3"),
+            ("tests/final.py", &test("final.txt")),
+            ("tests/final.txt", "4 5 9"),
+        ] {
+            desk.write(&format!("{folder}/{name}"), text);
+        }
+        assert_marks_and_keeps(&desk, "final");
+    }
+}
+
+#[test]
+fn a_supplied_folder_that_only_a_hidden_command_names_is_kept() {
+    let desk = with_commands("supplied = 'given'", "sh run.sh open", "sh run.sh final");
+    let script = "PYTHONPATH=. python3 -m unittest discover -s tests/$1";
+    desk.write("lab/given/run.sh", script)
+        .write("lab/given/tests/open/test_a.py", test_of("add(1, 2) == 3"))
+        .write("lab/given/tests/final/test_a.py", test_of("add(4, 5) == 9"));
+    assert_marks_and_keeps(&desk, "final");
+}
+
+#[test]
+fn a_hidden_suites_data_does_not_come_with_a_visible_command() {
+    let groups = groups_of(&[
+        "command = 'python3 -m unittest tests/test_open.py'",
+        "hidden = true\nsuite = 'tests/test_final.py'",
+    ]);
+    let desk = Desk::with_part(
+        "language = 'python'",
+        &format!("files = ['calc.py']\n{groups}"),
+    );
+    let hidden_test = test_of("add(4, 5) == int(open('tests/final.txt').read())");
+    desk.write("lab/tests/test_open.py", test_of("add(1, 2) == 3"))
+        .write("lab/tests/test_final.py", hidden_test)
+        .write("lab/tests/final.txt", "9");
     assert_marks_and_keeps(&desk, "final");
 }

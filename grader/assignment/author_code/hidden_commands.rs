@@ -1,11 +1,12 @@
 //! The files that only hidden groups' commands reach, which no other group and no bundle may have.
 
-use super::needs::{is_within, places_in};
+use super::loose::with_needs;
+use super::needs::{is_within, places_in, quotes};
 use super::reach::{Reach, is_named_as_test};
 use super::secrecy::is_written_by_students;
 use crate::languages::KnownLanguages;
 use crate::model::{Assignment, Config, File, Files, Group, Part};
-use crate::support::paths::{bare, file_name, folder_of, stem};
+use crate::support::paths::{bare, file_name, folder_of};
 use crate::support::text::decode;
 
 /// Returns the supplied files that only hidden groups' commands reach, by their paths in the supplied folder.
@@ -13,120 +14,140 @@ pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
     let Some(folder) = &part.supplied else {
         return Vec::new();
     };
-    let hidden_lines = part
-        .groups
-        .iter()
-        .filter(|group| group.hidden)
-        .flat_map(|group| &group.command);
-    if hidden_lines.clone().next().is_none() {
+    if hidden_lines(&assignment.config).is_empty() {
         return Vec::new();
     }
-    let known = KnownLanguages::of(&assignment.config);
     let mut supplied: Vec<_> = assignment.files_in(folder.get_ref()).collect();
-    let entries = supplied
-        .iter()
-        .map(|file| (file.path.clone(), file.bytes.clone()));
+    let entries = supplied.iter().cloned().map(|file| (file.path, file.bytes));
     let by_path: Files = entries.collect();
-    let hidden = Reach::of(&known, &by_path, hidden_lines);
-    let open = Reach::of(&known, &by_path, open_lines(part));
+    let kept = kept_among(assignment, &by_path);
     // A command names the course's library as well as its tests, and everyone needs the library.
-    supplied.retain(|file| is_named_as_test(&file.path) && hidden.keeps_from(&open, &file.path));
+    supplied.retain(|file| is_named_as_test(&file.path) && kept.contains(&file.path.as_str()));
     supplied
 }
 
-/// Returns the paths that the `hidden_lines` keep from `group`, or from all visible work if there is none.
-pub fn kept_by_commands<'a>(
-    assignment: &'a Assignment,
-    hidden_lines: Vec<&String>,
-    group: Option<&Group>,
-) -> Vec<&'a str> {
+/// Returns the paths of those of `files` that hidden commands need, and that nothing visible does.
+pub fn kept_among<'f>(assignment: &Assignment, files: &'f Files) -> Vec<&'f str> {
     let config = &assignment.config;
-    let known = KnownLanguages::of(config);
-    let files = &assignment.files;
-    let hidden = Reach::of(&known, files, hidden_lines);
-    let of_all = Reach::of(&known, files, config.parts.iter().flat_map(open_lines));
-    let of_group = group.map(|group| Reach::of(&known, files, &group.command));
-    let open_text = open_text(assignment, &of_all);
-    let own_folders = folders_of_hidden_scripts(assignment, &hidden, &of_all);
-    let is_kept = |path: &&String| {
-        if hidden.named.contains(*path) {
-            return hidden.keeps_from(of_group.as_ref().unwrap_or(&of_all), path);
-        }
-        let is_in_own_folder = own_folders.iter().any(|folder| is_within(folder, path));
-        if is_in_own_folder && !known.is_source(path) {
-            return true;
-        }
-        // A hidden script also uses the course's headers, libraries and data, which visible code then mentions.
-        let is_hiddens = is_in_own_folder || hidden.keeps_from(&of_all, path);
-        is_hiddens && !is_mentioned(&known, path, &open_text)
-    };
-    files.keys().filter(is_kept).map(String::as_str).collect()
-}
-
-/// Returns the subfolders in which a hidden command names a file, and with which visible work has nothing to do.
-fn folders_of_hidden_scripts<'r>(
-    assignment: &Assignment,
-    hidden: &'r Reach,
-    open: &Reach,
-) -> Vec<&'r str> {
-    let config = &assignment.config;
-    let mut open_places = Vec::new();
-    for part in &config.parts {
-        open_places.extend(part.student_files().cloned());
-        open_places.extend(open_lines(part).flat_map(|line| places_in(line)));
+    let hidden_lines = hidden_lines(config);
+    if hidden_lines.is_empty() {
+        return Vec::new();
     }
-    open_places.extend(
-        open.named
-            .iter()
-            .chain(&open.used)
-            .chain(&open.matched)
-            .cloned(),
-    );
+    let known = KnownLanguages::of(config);
+    let hidden = Reach::of(&known, files, hidden_lines);
+    let open = Reach::of(&known, files, open_lines(config));
+
+    let open_sources = open_sources(assignment, files, &open);
+    let open_text = text_of(&open_sources);
+    let is_hidden_source = |path: &str| known.is_source(path) && hidden.is_meant(path);
+    let hidden_text = text_of(&chosen(files, is_hidden_source));
+    let own_folders = own_folders(config, files, &hidden, &open);
+
+    let is_kept = |path: &&str| {
+        let is_in_own_folder = own_folders.iter().any(|folder| is_within(folder, path));
+        if known.is_source(path) {
+            let is_imported = open_sources.iter().any(|source| source.path == *path);
+            return (is_in_own_folder || hidden.keeps_from(&open, path)) && !is_imported;
+        }
+        let is_opened = mentions(&hidden_text, path) && !open.is_meant(path);
+        let is_needed = is_opened || hidden.keeps_from(&open, path);
+        // Visible tests often have data of the same name in their own folder.
+        is_in_own_folder || (is_needed && !mentions(&open_text, path))
+    };
+    files.keys().map(String::as_str).filter(is_kept).collect()
+}
+
+/// Returns the subfolders that hidden commands name or reach into, and with which visible work has nothing to do.
+fn own_folders(config: &Config, files: &Files, hidden: &Reach, open: &Reach) -> Vec<String> {
+    let mut open_places: Vec<_> = open.all().cloned().collect();
+    open_places.extend(config.parts.iter().flat_map(Part::student_files).cloned());
+    open_places.extend(open_lines(config).flat_map(|line| places_in(line)));
     open_places.extend(open_code_paths(config).map(str::to_owned));
-    let is_unused = |folder: &&str| !open_places.iter().any(|place| is_within(folder, place));
-    let folders = hidden.named.iter().map(|path| folder_of(path));
+
+    let tests = hidden
+        .all()
+        .filter(|path| hidden.named.contains(*path) || is_named_as_test(path));
+    let mut folders: Vec<_> = tests.map(|path| folder_of(path).to_owned()).collect();
+    // A script may be given only the last step of a folder, as in `sh run.sh private`.
+    let lines = hidden_lines(config).into_iter();
+    let words: Vec<_> = lines.flat_map(|line| places_in(line)).collect();
+    for path in files.keys() {
+        let around = path
+            .match_indices('/')
+            .filter_map(|(end, _)| path.get(..end));
+        for folder in around.filter(|folder| is_named_as_test(folder)) {
+            let is_word = |word: &String| word == folder || word == file_name(folder);
+            if words.iter().any(is_word) && !folders.iter().any(|known| known == folder) {
+                folders.push(folder.to_owned());
+            }
+        }
+    }
+    folders.retain(|folder| {
+        let is_used = |place: &String| is_within(folder, place) || place == file_name(folder);
+        !folder.is_empty() && !open_places.iter().any(is_used)
+    });
     folders
-        .filter(|folder| !folder.is_empty() && is_unused(folder))
-        .collect()
 }
 
-fn open_code_paths(config: &Config) -> impl Iterator<Item = &str> {
-    let visible = config.groups().filter(|group| !group.hidden);
-    visible.filter_map(Group::code_path)
-}
-
-/// Returns the text of the visible groups' sources, and of the author's copies of the students' work.
-fn open_text(assignment: &Assignment, open: &Reach) -> String {
+/// Returns the visible groups' sources and the author's copies of the work, with those of `files` that they import.
+fn open_sources(assignment: &Assignment, files: &Files, open: &Reach) -> Vec<File> {
     let config = &assignment.config;
     let known = KnownLanguages::of(config);
     let mut places: Vec<_> = open_code_paths(config).collect();
     let references = config.parts.iter().flat_map(|part| &part.reference);
     places.extend(references.map(|words| bare(&words.0[0])));
-    let mut text = String::new();
-    for (path, bytes) in &assignment.files {
-        let is_work = config
-            .parts
-            .iter()
-            .any(|part| is_written_by_students(part, path));
-        let is_code = places.iter().any(|place| is_within(place, path));
-        if known.is_source(path) && (is_work || is_code || open.spells_out(path)) {
-            text += &decode(bytes);
-        }
+    let is_visible_code = |path: &str| {
+        let mut parts = config.parts.iter();
+        let is_work = parts.any(|part| is_written_by_students(part, path));
+        is_work || places.iter().any(|place| is_within(place, path))
+    };
+    let mut readers = chosen(&assignment.files, is_visible_code);
+    readers.extend(chosen(files, |path| open.spells_out(path)));
+    readers.retain(|file| known.is_source(&file.path));
+    with_needs(
+        assignment,
+        readers,
+        &chosen(files, |path| known.is_source(path)),
+    )
+}
+
+fn chosen(files: &Files, is_wanted: impl Fn(&str) -> bool) -> Vec<File> {
+    let mut wanted = Vec::new();
+    for (path, bytes) in files.iter().filter(|(path, _)| is_wanted(path)) {
+        wanted.push(File {
+            path: path.clone(),
+            bytes: bytes.clone(),
+        });
     }
-    text
+    wanted
 }
 
-/// Whether `text` has the name of the file at `path`. A source is imported without its extension.
-fn is_mentioned(known: &KnownLanguages, path: &str, text: &str) -> bool {
-    let is_part_of_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut words = text.split(|letter| !is_part_of_name(letter));
-    text.contains(file_name(path))
-        || (known.is_source(path) && words.any(|word| word == stem(path)))
+fn text_of(files: &[File]) -> String {
+    let texts: Vec<_> = files.iter().map(|file| decode(&file.bytes)).collect();
+    texts.join("\n")
 }
 
-/// Returns a part's `build` and `run`, and the commands of its visible groups.
-fn open_lines(part: &Part) -> impl Iterator<Item = &String> {
-    let visible = part.groups.iter().filter(|group| !group.hidden);
-    let commands = visible.flat_map(|group| &group.command);
-    part.build.iter().chain(&part.run).chain(commands)
+/// Whether `text` has the whole name of the file at `path`, in a string or at the end of a path.
+fn mentions(text: &str, path: &str) -> bool {
+    quotes(text, file_name(path))
+}
+
+fn hidden_lines(config: &Config) -> Vec<&String> {
+    let hidden = config.groups().filter(|group| group.hidden);
+    hidden.flat_map(|group| &group.command).collect()
+}
+
+/// Returns each `build` and `run`, and the commands of the visible groups.
+fn open_lines(config: &Config) -> impl Iterator<Item = &String> {
+    let visible = config.groups().filter(|group| !group.hidden);
+    let of_parts = config
+        .parts
+        .iter()
+        .flat_map(|part| part.build.iter().chain(&part.run));
+    of_parts.chain(visible.flat_map(|group| &group.command))
+}
+
+fn open_code_paths(config: &Config) -> impl Iterator<Item = &str> {
+    let visible = config.groups().filter(|group| !group.hidden);
+    visible.filter_map(Group::code_path)
 }

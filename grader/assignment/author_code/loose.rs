@@ -2,12 +2,13 @@
 //!
 //! Only a part with `files` gets any, since nothing else tells the author's solution from what is given.
 
-use super::makefile::{MakeCall, Makefile};
+use super::makefile::{MakeCall, Makefile, is_makefile};
 use super::needs::{is_needed, is_within, paths_in, places_in};
 use super::products::{base_name, is_compiled, is_left_by_a_build, is_named_for_work};
+use super::reach::Reach;
 use super::secrecy::{open_to_all, starter_files};
 use crate::languages::{KnownLanguages, is_companion};
-use crate::model::{Assignment, File, Group, Part, STARTER_FOLDER};
+use crate::model::{Assignment, File, Files, Group, Part, STARTER_FOLDER};
 use crate::support::paths::{bare, extension, file_name, folder_of};
 use crate::support::text::decode;
 
@@ -78,6 +79,20 @@ pub fn for_make_in_command(
     }
     let mut files = needed_by_make(assignment, line, open);
     files.retain(|file| !is_work(assignment, file));
+    files
+}
+
+/// Returns the assignment's own files, without those that a supplied file stands in for.
+pub fn not_replaced(assignment: &Assignment, part: &Part) -> Files {
+    let folders = part.supplied.iter();
+    let supplied = folders.flat_map(|folder| assignment.files_in(folder.get_ref()));
+    let mut files = assignment.files.clone();
+    for file in supplied {
+        let is_rival = |path: &str| {
+            is_makefile(path) && is_makefile(&file.path) && folder_of(path) == folder_of(&file.path)
+        };
+        files.retain(|path, _| *path != file.path && !is_rival(path));
+    }
     files
 }
 
@@ -205,6 +220,12 @@ fn needed_only_in_secret(assignment: &Assignment, open: &[File]) -> Vec<File> {
             if let Some(line) = &group.command {
                 readers.extend(places_in(line).iter().flat_map(|path| files_at(path)));
                 readers.extend(needed_by_make(assignment, line, &all));
+                let reach = Reach::of(&known, &assignment.files, [line]);
+                readers.extend(
+                    all.iter()
+                        .filter(|file| reach.is_meant(&file.path))
+                        .cloned(),
+                );
             }
         }
     }
@@ -282,7 +303,7 @@ fn is_for_hidden_goal(call: &MakeCall, file: &File) -> bool {
 }
 
 /// Adds to `files` those of `open` that their sources import or name, then those that these need, and so on.
-fn with_needs(assignment: &Assignment, mut files: Vec<File>, open: &[File]) -> Vec<File> {
+pub fn with_needs(assignment: &Assignment, mut files: Vec<File>, open: &[File]) -> Vec<File> {
     let known = KnownLanguages::of(&assignment.config);
     let mut remaining = open.to_vec();
     remaining.retain(|file| !files.contains(file));

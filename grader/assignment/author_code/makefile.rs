@@ -11,7 +11,7 @@ use crate::support::paths::{file_name, in_folder_of};
 use crate::support::text::{decode, pattern};
 
 /// `make` takes the first of these that it finds.
-pub const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
+const DEFAULT_NAMES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
 /// A variable may name itself, so expansion stops at this depth or at this size.
 const MAX_EXPANSIONS: usize = 8;
 const MAX_EXPANDED_BYTES: usize = 1 << 16;
@@ -59,6 +59,14 @@ impl MakeCall {
             });
         }
         calls
+    }
+
+    /// The names that this run looks for, in order.
+    pub fn makefile_names(&self) -> Vec<&str> {
+        match &self.makefile {
+            Some(path) => vec![path],
+            None => DEFAULT_NAMES.into(),
+        }
     }
 
     /// Finds the makefile that this run would read.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::makefile::{DEFAULT_NAMES, MakeCall, Makefile};
+use super::makefile::{MakeCall, Makefile};
 use super::needs::paths_in;
 use crate::languages::KnownLanguages;
 use crate::model::{File, Files};
-use crate::support::paths::{extension, file_name, folder_of, followed, joined};
+use crate::support::paths::{below, extension, folder_of, followed, joined};
 use crate::support::text::decode;
 
 /// The paths that a command reaches, by how directly it does.
@@ -14,10 +14,12 @@ use crate::support::text::decode;
 pub struct Reach {
     /// The command names these itself, by their paths or as modules or classes.
     pub named: BTreeSet<String>,
-    /// These are named by a shell script that it runs, or by the rules of a makefile in a subfolder.
+    /// These are named by a shell script that it runs, or by the rules of its goals in a makefile.
     pub used: BTreeSet<String>,
     /// These match a pattern such as `*.java`, in the command or in what it runs.
     pub matched: BTreeSet<String>,
+    /// These words may be paths into subfolders, but lead to none of the files.
+    pub absent: BTreeSet<String>,
 }
 
 impl Reach {
@@ -37,6 +39,10 @@ impl Reach {
             reader.read(line, "", Naming::Direct);
         }
         reader.reach
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &String> {
+        self.named.iter().chain(&self.used).chain(&self.matched)
     }
 
     /// Whether `path` is named, directly or not. A pattern takes in files that nobody had in mind.
@@ -116,7 +122,12 @@ impl Reader<'_> {
         if self.files.contains_key(&path) {
             self.read_if_script(&path, folder);
             self.add(path, naming);
-        } else if word.contains(['*', '?'])
+            return;
+        }
+        if path.contains('/') {
+            self.reach.absent.insert(path.clone());
+        }
+        if word.contains(['*', '?'])
             && let Ok(pattern) = glob::Pattern::new(&path)
         {
             let within_one_folder = glob::MatchOptions {
@@ -172,19 +183,21 @@ impl Reader<'_> {
         }
     }
 
-    /// Adds what the goals of `call` need. A makefile at the top is left to `loose`, which knows its solutions.
+    /// Adds what the goals of `call` need.
     fn read_makefile(&mut self, call: &MakeCall, start: &str) {
         let Some(folder) = followed(&joined(start, &call.folder)) else {
             return;
         };
-        let mut candidates = DEFAULT_NAMES.iter().map(|name| joined(&folder, name));
+        let mut candidates = call
+            .makefile_names()
+            .into_iter()
+            .map(|name| joined(&folder, name));
         let Some(path) = candidates.find(|path| self.files.contains_key(path)) else {
             return;
         };
-        if folder.is_empty()
-            || !self
-                .scripts_read
-                .insert([path.clone(), call.goals.join(" ")])
+        if !self
+            .scripts_read
+            .insert([path.clone(), call.goals.join(" ")])
         {
             return;
         }
@@ -199,10 +212,8 @@ impl Reader<'_> {
             self.add_word(word, &folder, Naming::Indirect);
         }
         for source in self.files.keys() {
-            if folder_of(source) == folder
-                && self.known.is_source(source)
-                && wanted.has_product_of(file_name(source))
-            {
+            let is_built = below(&folder, source).is_some_and(|rest| wanted.has_product_of(rest));
+            if is_built && self.known.is_source(source) {
                 self.add(source.clone(), Naming::Indirect);
             }
         }

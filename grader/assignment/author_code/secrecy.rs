@@ -1,6 +1,6 @@
 //! Which of an assignment's files must be kept away from a group's runs, where a student's program could read them.
 
-use super::hidden_commands::kept_by_commands;
+use super::hidden_commands::kept_among;
 use super::needs::{is_within, quotes};
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::{Assignment, Config, File, Group, Part, SETTINGS_FILE, STARTER_FOLDER};
@@ -130,19 +130,15 @@ fn solution_folders<'a>(config: &'a Config, group: Option<&Group>) -> Vec<&'a st
     folders
 }
 
-/// Returns the paths that hidden groups reach and `group` does not, or that no visible group does if there is none.
+/// Returns the paths that only hidden groups need, and which `group`, if there is one, must not see.
 /// Nothing is hidden from a group that is hidden too.
-pub fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'a str> {
+fn hidden_paths<'a>(assignment: &'a Assignment, group: Option<&Group>) -> Vec<&'a str> {
     if group.is_some_and(|group| group.hidden) {
         return Vec::new();
     }
-    let config = &assignment.config;
-    let hidden_groups = || config.groups().filter(|other| other.hidden);
-    let mut paths: Vec<_> = hidden_groups().filter_map(Group::code_path).collect();
-    let hidden_lines: Vec<_> = hidden_groups().flat_map(|other| &other.command).collect();
-    if !hidden_lines.is_empty() {
-        paths.extend(kept_by_commands(assignment, hidden_lines, group));
-    }
+    let hidden_groups = assignment.config.groups().filter(|other| other.hidden);
+    let mut paths: Vec<_> = hidden_groups.filter_map(Group::code_path).collect();
+    paths.extend(kept_among(assignment, &assignment.files));
     paths.retain(|&path| group.and_then(Group::code_path) != Some(path));
     paths
 }

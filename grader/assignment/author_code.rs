@@ -18,7 +18,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::hidden_commands::kept_among;
 use self::makefile::MakeCall;
-use self::needs::is_needed;
+use self::needs::{is_needed, with_needs};
 use self::products::is_left_by_a_build;
 use self::secrecy::{HiddenCode, open_files, open_to_all, starter_files};
 use crate::languages::{KnownLanguages, Language};
@@ -131,7 +131,7 @@ fn drop_hidden_data(assignment: &Assignment, group: &Group, reach: &Reach, open:
     let mut readers = open.clone();
     readers.retain(|file| reach.is_meant(&file.path));
     let mut text = String::new();
-    for reader in loose::with_needs(assignment, readers, open) {
+    for reader in with_needs(assignment, readers, open) {
         text += &decode(&reader.bytes);
     }
     open.retain(|file| reach.is_meant(&file.path) || !hidden.keeps_from(file, &text));

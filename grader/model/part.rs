@@ -6,6 +6,7 @@ use toml::Spanned;
 use super::group::Group;
 use super::input::Shape;
 use super::values::{Id, Points, Seconds, Words};
+use crate::support::paths::file_name;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,6 +67,12 @@ impl Part {
     /// Returns the names of the required files, and then those of the optional ones.
     pub fn student_files(&self) -> impl Iterator<Item = &String> {
         self.files.iter().chain(&self.optional_files)
+    }
+
+    /// Whether `path` has the name of a file that students hand in, in whatever folder.
+    pub fn is_written_by_students(&self, path: &str) -> bool {
+        self.student_files()
+            .any(|name| file_name(name) == file_name(path))
     }
 
     /// Returns the names of the files of tests that students write.

@@ -1,9 +1,7 @@
 //! The files that only hidden groups' commands reach, which no other group and no bundle may have.
 
-use super::loose::with_needs;
-use super::needs::{is_within, places_in, quotes};
+use super::needs::{is_within, places_in, quotes, with_needs};
 use super::reach::{Reach, is_named_as_test};
-use super::secrecy::is_written_by_students;
 use crate::languages::KnownLanguages;
 use crate::model::{Assignment, Config, File, Files, Group, Part};
 use crate::support::paths::{bare, file_name, folder_of};
@@ -98,7 +96,7 @@ fn open_sources(assignment: &Assignment, files: &Files, open: &Reach) -> Vec<Fil
     places.extend(references.map(|words| bare(&words.0[0])));
     let is_visible_code = |path: &str| {
         let mut parts = config.parts.iter();
-        let is_work = parts.any(|part| is_written_by_students(part, path));
+        let is_work = parts.any(|part| part.is_written_by_students(path));
         is_work || places.iter().any(|place| is_within(place, path))
     };
     let mut readers = chosen(&assignment.files, is_visible_code);

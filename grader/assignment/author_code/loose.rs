@@ -3,14 +3,13 @@
 //! Only a part with `files` gets any, since nothing else tells the author's solution from what is given.
 
 use super::makefile::{MakeCall, Makefile, is_makefile};
-use super::needs::{is_needed, is_within, paths_in, places_in};
+use super::needs::{is_within, paths_in, places_in, with_needs};
 use super::products::{base_name, is_compiled, is_left_by_a_build, is_named_for_work};
 use super::reach::Reach;
 use super::secrecy::{open_to_all, starter_files};
 use crate::languages::{KnownLanguages, is_companion};
 use crate::model::{Assignment, File, Files, Group, Part, STARTER_FOLDER};
 use crate::support::paths::{bare, extension, file_name, folder_of};
-use crate::support::text::decode;
 
 /// The value of `supplied` that stands for the assignment's own folder.
 pub const OWN_FOLDER: &str = ".";
@@ -300,29 +299,4 @@ pub fn headers_of_work(assignment: &Assignment, open: &[File]) -> Vec<File> {
 fn is_for_hidden_goal(call: &MakeCall, file: &File) -> bool {
     let is_called_so = |name: &str| name.contains("hidden") || name.contains("secret");
     is_called_so(&file.path) && call.goals.iter().any(|goal| is_called_so(goal))
-}
-
-/// Adds to `files` those of `open` that their sources import or name, then those that these need, and so on.
-pub fn with_needs(assignment: &Assignment, mut files: Vec<File>, open: &[File]) -> Vec<File> {
-    let known = KnownLanguages::of(&assignment.config);
-    let mut remaining = open.to_vec();
-    remaining.retain(|file| !files.contains(file));
-    let mut unread = files.clone();
-    while let Some(reader) = unread.pop() {
-        if !known.is_source(&reader.path) {
-            continue;
-        }
-        let text = decode(&reader.bytes);
-        let imports = match known.of_path(&reader.path) {
-            Some(language) => language.wanted_beside(&reader),
-            None => Vec::new(),
-        };
-        let folder = folder_of(&reader.path);
-        let is_asked_for = |file: &mut File| is_needed(&known, file, folder, &text, &imports);
-        for needed in remaining.extract_if(.., is_asked_for) {
-            unread.push(needed.clone());
-            files.push(needed);
-        }
-    }
-    files
 }

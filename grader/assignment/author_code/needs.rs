@@ -1,8 +1,9 @@
 //! Which files a command or a piece of the author's code asks for, judged by its text.
 
 use crate::languages::{KnownLanguages, is_companion};
-use crate::model::File;
+use crate::model::{Assignment, File};
 use crate::support::paths::{bare, below, extension, file_name, folder_of, followed, joined, stem};
+use crate::support::text::decode;
 
 /// Returns the paths that a shell command may name: its words, and where each of those leads after a `cd`.
 pub fn places_in(line: &str) -> Vec<String> {
@@ -37,6 +38,31 @@ pub fn paths_in(line: &str) -> Vec<String> {
 /// Whether `path` is `place` itself, or lies in the folder `place`.
 pub fn is_within(place: &str, path: &str) -> bool {
     path == place || below(place, path).is_some()
+}
+
+/// Adds to `files` those of `open` that their sources import or name, then those that these need, and so on.
+pub fn with_needs(assignment: &Assignment, mut files: Vec<File>, open: &[File]) -> Vec<File> {
+    let known = KnownLanguages::of(&assignment.config);
+    let mut remaining = open.to_vec();
+    remaining.retain(|file| !files.contains(file));
+    let mut unread = files.clone();
+    while let Some(reader) = unread.pop() {
+        if !known.is_source(&reader.path) {
+            continue;
+        }
+        let text = decode(&reader.bytes);
+        let imports = match known.of_path(&reader.path) {
+            Some(language) => language.wanted_beside(&reader),
+            None => Vec::new(),
+        };
+        let folder = folder_of(&reader.path);
+        let is_asked_for = |file: &mut File| is_needed(&known, file, folder, &text, &imports);
+        for needed in remaining.extract_if(.., is_asked_for) {
+            unread.push(needed.clone());
+            files.push(needed);
+        }
+    }
+    files
 }
 
 /// Whether `file` is needed by code that lies in `folder`, has this `text`, and imports the files in `imports`.

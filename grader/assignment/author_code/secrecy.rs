@@ -58,15 +58,9 @@ pub fn starter_files(assignment: &Assignment, part: &Part) -> Vec<File> {
     let is_starter = |file: &File| {
         let is_in_place = ["", STARTER_FOLDER].contains(&folder_of(&file.path));
         let is_closed = closed.iter().any(|place| is_within(place, &file.path));
-        is_in_place && is_written_by_students(part, &file.path) && !is_closed
+        is_in_place && part.is_written_by_students(&file.path) && !is_closed
     };
     assignment.files_in("").filter(is_starter).collect()
-}
-
-/// Whether `path` has the name of a file that students hand in, in whatever folder.
-pub fn is_written_by_students(part: &Part, path: &str) -> bool {
-    part.student_files()
-        .any(|name| file_name(name) == file_name(path))
 }
 
 /// Returns the files that are open to `group`, or to every group if there is none.
@@ -80,7 +74,7 @@ fn open_to(assignment: &Assignment, part: &Part, group: Option<&Group>) -> Vec<F
     let mut open = Vec::new();
     for file in assignment.files_in("") {
         let holds_file = |place: &&str| is_within(place, &file.path);
-        let is_students = is_written_by_students(part, &file.path);
+        let is_students = part.is_written_by_students(&file.path);
         // A hidden folder may lie inside this group's or around it, and the innermost one decides.
         let is_hidden = hidden.iter().any(|place| {
             let is_code_further_in =

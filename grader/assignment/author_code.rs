@@ -29,7 +29,7 @@ use crate::support::text::decode;
 pub use self::hidden_commands::hidden_supplies;
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
 pub use self::makefile::{is_makefile, rivals_of_makefile};
-pub use self::needs::{is_within, paths_in, places_in};
+pub use self::needs::{is_within, paths_in, places_in, quotes};
 pub use self::reach::{Reach, is_named_as_test};
 
 /// A line of code that holds one of these opens a file to write it.

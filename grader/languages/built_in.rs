@@ -70,6 +70,7 @@ mod tests {
             &manifest.errors.frame,
             &manifest.errors.out_of_memory,
             &manifest.errors.lacked_tool,
+            &manifest.errors.lacked_library,
             &manifest.outline.type_noise,
             &manifest.outline.import_noise,
         ];

@@ -151,6 +151,16 @@ impl Language {
         Some(groups.name("tool")?.as_str())
     }
 
+    /// Returns the libraries that this language's interpreter says, in what it `printed`, that it cannot find.
+    pub fn lacked_libraries<'a>(&self, printed: &'a str) -> Vec<&'a str> {
+        let Some(pattern) = &self.manifest.errors.lacked_library else {
+            return Vec::new();
+        };
+        let found = pattern.captures_iter(printed);
+        let names = found.filter_map(|groups| groups.name("name"));
+        names.map(|name| name.as_str()).collect()
+    }
+
     /// Returns a program that starts and does nothing, for a file with this stem.
     pub fn idle_program(&self, stem: &str) -> Option<String> {
         let form = self.manifest.program.idle.as_ref()?;

@@ -1,7 +1,6 @@
 //! A part's `build` and `run`, and a group's `command`.
 
 use assert_cmd::assert::OutputAssertExt;
-use predicates::str::contains;
 
 use crate::support::*;
 
@@ -32,44 +31,6 @@ fn a_students_makefile_builds_what_is_run() {
     ] {
         let report = desk.write("work/src/sum.c", source).check("lab work");
         assert_eq!(report["parts"][0]["verdict"], verdict, "{report:#}");
-    }
-}
-
-#[test]
-fn a_tool_that_is_missing_is_never_a_zero() {
-    let desk = Desk::with_part("", &groups_of(&["command = 'no-such-tool test'"]));
-    let refusal = desk
-        .write("main.c", RIGHT)
-        .grader("check lab main.c")
-        .assert()
-        .code(2);
-    refusal.stderr(contains("`no-such-tool`, which is not installed"));
-
-    for keys in [
-        "command = 'cd . && no-such-tool test'",
-        "command = 'cd . && no-such-tool; echo passed 0'\nscore = 'passed (.*)'",
-        "command = 'timeout 5 no-such-tool'",
-        // With these two flags, Python finds no installed package.
-        "command = 'python3 -I -S -m pytest 2>&1 | tail -3'",
-        "command = \"python3 -I -S -c 'import pytest'\"",
-        "command = 'python3 -I -S -m pytest; echo passed 0'\nscore = 'passed (.*)'",
-    ] {
-        let part =
-            Desk::with_part("language = 'python'", &groups_of(&[keys])).part("main.py", "print(1)");
-        assert_eq!(part["verdict"], "grader_error", "{keys}");
-        assert!(part["score"].is_null());
-    }
-}
-
-#[test]
-fn what_only_the_students_program_lacks_is_not_the_machines_fault() {
-    for keys in [
-        "command = 'python3 -m absent_package'",
-        "command = 'python3 main.py; echo passed 0'\nscore = 'passed (.*)'",
-    ] {
-        let desk = Desk::with_part("", &groups_of(&[keys]));
-        let part = desk.part("main.py", "import os\nos.system('pause')");
-        assert_eq!(part["score"], 0, "{keys}");
     }
 }
 

@@ -17,6 +17,7 @@ mod check50;
 mod class;
 #[cfg(target_os = "linux")]
 mod clean_state;
+mod command_needs;
 mod command_secrets;
 mod commands;
 mod course;

@@ -21,8 +21,8 @@ use crate::engine::suite::check50::command::{self as check50, Checks, Work};
 use crate::engine::suite::{Extent, Results};
 use crate::languages::{Source, graphics_of};
 use crate::model::{
-    CaseError, Ending, FailedCase, Files, Folder, Invocation, Mistake, Observation, Part, Start,
-    Suite, SuiteKind, Verdict,
+    CaseError, Ending, FailedCase, File, Files, Folder, Invocation, Mistake, Observation, Part,
+    Start, Suite, SuiteKind, Verdict,
 };
 use crate::sandbox::{Executable, Graphics, Job, Limits, Sandbox};
 use crate::support::paths::joined;
@@ -126,6 +126,10 @@ impl<'a> ProgramRunner<'a> {
         if is_run_by_shell && observed.ending == Ending::Exited(shell::NOT_STARTED_STATUS) {
             shell::ensure_nothing_lacked(&observed)?;
         }
+        if is_run_by_shell && observed.ending != Ending::Exited(0) {
+            let line = self.part.run.as_deref().unwrap_or_default();
+            self.ensure_scripts_ran(line, &[], &observed)?;
+        }
         if let Manner::ClosingEnter { printed } = manner {
             let Some(stdout) = closing_prompt::remove(observed.stdout, printed) else {
                 let mistake = Mistake::new("reads-past-the-end", "");
@@ -134,6 +138,20 @@ impl<'a> ProgramRunner<'a> {
             observed.stdout = stdout;
         }
         Ok(observed)
+    }
+
+    /// Fails if the author's command `line`, or a script `beside` it, lacked something in `run`.
+    pub fn ensure_scripts_ran(&self, line: &str, beside: &[File], run: &Observation) -> Result<()> {
+        let Some(source) = self.source else {
+            return Ok(());
+        };
+        let scripts = shell::Scripts {
+            line,
+            beside,
+            part: self.part,
+            source,
+        };
+        scripts.ensure_they_ran(run)
     }
 
     fn run_for_marks(&self, executable: &Executable, request: Request<'_>) -> Result<Observation> {

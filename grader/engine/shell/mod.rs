@@ -1,5 +1,6 @@
 //! The author's shell commands: a part's `build` and `run`, and a group's `command`.
 
+mod scripts;
 mod tools;
 mod words;
 
@@ -15,6 +16,7 @@ use crate::model::values::bytes;
 use crate::model::{Ending, Folder, Observation, Part, StatedLimits};
 use crate::sandbox::{Executable, Limits, Role, SYSTEM_PATH, installation};
 
+pub use self::scripts::Scripts;
 pub use self::tools::{ensure_named_tools_ran, ensure_nothing_lacked, ensure_tools};
 pub use self::words::{last_errors, last_words, refusals};
 
@@ -158,6 +160,13 @@ pub fn build(
         let run = loader.sandbox.run(&job)?;
         ensure_nothing_lacked(&run)?;
         if let Some(error) = build_error(line, &run) {
+            let scripts = Scripts {
+                line,
+                beside: &[],
+                part,
+                source,
+            };
+            scripts.ensure_they_ran(&run)?;
             return Ok(Build::new(Err(error), files));
         }
         let mut built_files = run.files.values();

@@ -18,6 +18,8 @@ const WHOLE_COMMAND: &str = "the command";
 /// As the pattern of a command's reports, this stands for its standard output.
 const STANDARD_OUTPUT: &str = "-";
 const SUMMARY_LINES: usize = 20;
+/// A hidden group shows only an error's first message, so that must quote nothing that the run printed.
+pub const CANNOT_WORK: &str = "a test command could not do its work";
 
 /// Matches all that `make test` says where something named `test` is there already.
 static NOTHING_MADE: LazyLock<Regex> =
@@ -42,8 +44,7 @@ enum Reported {
 /// Reads what became of the command `line`.
 pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Result<Results> {
     shell::ensure_named_tools_ran(line, &observed)?;
-    // A hidden group shows only an error's first message, so that must quote nothing that the run printed.
-    shell::ensure_nothing_lacked(&observed).context("a test command could not do its work")?;
+    shell::ensure_nothing_lacked(&observed).context(CANNOT_WORK)?;
     let message = |how: &str| {
         let refusals = shell::refusals(&observed);
         format!(

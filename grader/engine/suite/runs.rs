@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::check50::{self, command::Checks};
 use super::command;
@@ -37,6 +37,9 @@ pub fn run_whole(
     match &suite.kind {
         SuiteKind::Command { line, telling } => {
             let observed = runs.run(Selection::ALL, 1)?;
+            runner
+                .ensure_scripts_ran(line, &suite.code.beside, &observed)
+                .context(command::CANNOT_WORK)?;
             command::results(line, telling, observed)
         }
         SuiteKind::Check50 { folder } => {

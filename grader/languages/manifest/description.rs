@@ -164,6 +164,8 @@ pub struct Errors {
     pub out_of_memory: Option<Pattern>,
     /// It finds the `tool` that an author's command asks the interpreter to run, where that is not installed.
     pub lacked_tool: Option<Pattern>,
+    /// It finds the `name` of each library or top-level module that an import did not find.
+    pub lacked_library: Option<Pattern>,
     pub known: Vec<KnownException>,
 }
 

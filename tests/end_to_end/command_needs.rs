@@ -1,0 +1,130 @@
+//! What an author's command needs from the machine, and whose fault it is if that is missing.
+
+use predicates::str::contains;
+
+use crate::support::*;
+
+#[test]
+fn a_tool_that_is_missing_is_never_a_zero() {
+    let desk = Desk::with_part("", &groups_of(&["command = 'no-such-tool test'"]));
+    let refusal = desk
+        .write("main.c", RIGHT)
+        .grader("check lab main.c")
+        .assert()
+        .code(2);
+    refusal.stderr(contains("`no-such-tool`, which is not installed"));
+
+    for keys in [
+        "command = 'cd . && no-such-tool test'",
+        "command = 'cd . && no-such-tool; echo passed 0'\nscore = 'passed (.*)'",
+        "command = 'timeout 5 no-such-tool'",
+        // With these two flags, Python finds no installed package.
+        "command = 'python3 -I -S -m pytest 2>&1 | tail -3'",
+        "command = \"python3 -I -S -c 'import pytest'\"",
+        "command = 'python3 -I -S -m pytest; echo passed 0'\nscore = 'passed (.*)'",
+    ] {
+        let part =
+            Desk::with_part("language = 'python'", &groups_of(&[keys])).part("main.py", "print(1)");
+        assert_eq!(part["verdict"], "grader_error", "{keys}");
+        assert!(part["score"].is_null());
+    }
+}
+
+#[test]
+fn what_only_the_students_program_lacks_is_not_the_machines_fault() {
+    for keys in [
+        "command = 'python3 -m absent_package'",
+        "command = 'python3 main.py; echo passed 0'\nscore = 'passed (.*)'",
+    ] {
+        let desk = Desk::with_part("", &groups_of(&[keys]));
+        let part = desk.part("main.py", "import os\nos.system('pause')");
+        assert_eq!(part["score"], 0, "{keys}");
+    }
+}
+
+const CALC: &str = "def double(n): return 2 * n";
+
+fn with_script(part_keys: &str, name: &str, script: &str) -> Desk {
+    let desk = Desk::with_part("language = 'python'", part_keys);
+    desk.write(&format!("lab/{name}"), script);
+    desk
+}
+
+fn assert_no_mark(part: &serde_json::Value, cause: &str) {
+    assert_eq!(part["verdict"], "grader_error", "{part:#}");
+    assert!(part["score"].is_null());
+    assert!(part.to_string().contains(cause), "{part:#}");
+}
+
+#[test]
+fn a_library_that_the_authors_script_lacks_is_never_a_zero() {
+    for files in ["", "files = ['calc.py']\n"] {
+        for (keys, script) in [
+            ("command = 'python3 mark.py'", "import absent_lib, calc"),
+            (
+                "command = 'python3 mark.py 2>&1; echo got 0'\nscore = 'got (.*)'",
+                "from absent_lib.parts import x\nPROGRAM = 'calc.py'",
+            ),
+            ("command = 'python3 -m absent_lib calc.py mark.py'", ""),
+        ] {
+            let desk = with_script(&format!("{files}{}", groups_of(&[keys])), "mark.py", script);
+            assert_no_mark(&desk.part("calc.py", CALC), "`absent_lib`");
+        }
+    }
+}
+
+#[test]
+fn a_module_that_the_student_should_have_written_is_the_students_fault() {
+    let group = groups_of(&["command = 'python3 mark.py'"]);
+    let desk = with_script(&group, "mark.py", "import calc");
+    assert_eq!(desk.part("calc.py", CALC)["score"], 1);
+    assert_eq!(desk.part("calculator.py", CALC)["score"], 0);
+    assert_eq!(desk.part("calc.py", "import my_helpers")["score"], 0);
+
+    let files = format!("files = ['calc.py']\noptional_files = ['extra.py']\n{group}");
+    let desk = with_script(&files, "mark.py", "import calc, extra");
+    assert_eq!(desk.part("calc.py", CALC)["score"], 0);
+}
+
+#[test]
+fn a_script_that_cannot_be_started_is_never_a_zero() {
+    for (script, cause) in [
+        ("#!/no/such/shell\ntrue\n", "#!/no/such/shell"),
+        ("#!/bin/sh\r\ntrue\r\n", "Windows line endings"),
+    ] {
+        for keys in [
+            "command = './mark'",
+            "command = 'timeout 5 ./mark'",
+            "command = 'bash -c ./mark 2>&1 | tail -1'",
+        ] {
+            let desk = with_script(&groups_of(&[keys]), "mark", script);
+            assert_no_mark(&desk.part("calc.py", CALC), cause);
+        }
+    }
+}
+
+#[test]
+fn a_build_or_a_run_that_lacks_a_library_is_never_a_zero() {
+    let group = groups_of(&["case = [{ stdout = 'x' }]"]);
+    for keys in [
+        "build = 'python3 drive.py'\nrun = 'python3 calc.py'",
+        "run = 'python3 drive.py'",
+    ] {
+        let part_keys = format!("files = ['calc.py']\n{keys}\n{group}");
+        let desk = with_script(&part_keys, "drive.py", "import absent_lib");
+        assert_no_mark(&desk.part("calc.py", CALC), "`absent_lib`");
+    }
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn a_package_that_a_script_in_javascript_lacks_is_never_a_zero() {
+    let group = groups_of(&["command = 'node mark.js'"]);
+    let desk = Desk::with_part(
+        "language = 'javascript'",
+        &format!("files = ['calc.js']\n{group}"),
+    );
+    desk.write("lab/mark.js", "require('./calc'); require('absent-lib');");
+    assert_no_mark(&desk.part("calc.js", "let x = 1;"), "`absent-lib`");
+    assert_eq!(desk.part("calc.js", "require('my-own');")["score"], 0);
+}

@@ -205,6 +205,18 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_longer_number_in_an_aligned_column_is_no_fault_of_spacing() {
+        for (expected, actual, is_spacing) in [
+            ("Sum of  1 = 5", "Sum of 12 = 5", false),
+            ("Sum of  1 = 5", "Sum of 1 = 5", true),
+            ("Sum of 1 2 = 5", "Sum of12 = 5", true),
+        ] {
+            let mistake = describe(expected, actual, Values::MayBeWrong);
+            assert_eq!(mistake.id == "spacing", is_spacing, "{mistake:?}");
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::seeded_proptest())]
 

@@ -74,6 +74,20 @@ fn go_on_alike(cut: &Cut<'_>) -> bool {
     let printed = start_of_next_word(cut.actual);
     wanted.is_empty() == printed.is_empty()
         && (wanted.starts_with(&printed) || printed.starts_with(&wanted))
+        && !go_on_with_other_numbers(cut)
+}
+
+/// Whether a different number follows, as where a column that is aligned on the right has ` 1` and `12`.
+fn go_on_with_other_numbers(cut: &Cut<'_>) -> bool {
+    let first_number = |text: &str| digits(text.trim_start().chars());
+    // Two numbers that were printed with no space between them look like one.
+    let joined_numbers = |text: &str| digits(text.split_whitespace().flat_map(str::chars));
+    first_number(cut.expected) != first_number(cut.actual)
+        && joined_numbers(cut.expected) != joined_numbers(cut.actual)
+}
+
+fn digits(characters: impl Iterator<Item = char>) -> String {
+    characters.take_while(char::is_ascii_digit).collect()
 }
 
 fn start_of_next_word(text: &str) -> String {

@@ -7,6 +7,7 @@ mod hidden_commands;
 mod loose;
 mod makefile;
 mod needs;
+mod npm;
 mod products;
 mod reach;
 mod secrecy;
@@ -30,7 +31,7 @@ pub use self::hidden_commands::hidden_supplies;
 pub use self::loose::{OWN_FOLDER, loose_supplies, supplies_own_folder};
 pub use self::makefile::{is_makefile, rivals_of_makefile};
 pub use self::needs::{is_within, paths_in, places_in, quotes};
-pub use self::reach::{Reach, is_named_as_test};
+pub use self::reach::{Reach, is_named_as_test, is_shell_script};
 
 /// A line of code that holds one of these opens a file to write it.
 const WRITING_SIGNS: [&str; 6] = ["\"w\"", "\"wb\"", "'w'", "'wb'", "ofstream", "Writer"];
@@ -99,7 +100,8 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     if group.hidden && !part.files.is_empty() {
         let kept = kept_among(assignment, &assignment.files);
         let is_its_secret = |file: &mut File| {
-            let may_be_needed = reach.is_meant(&file.path) || !known.is_source(&file.path);
+            let is_reached = reach.is_meant(&file.path) || reach.may_find(&known, file);
+            let may_be_needed = is_reached || !known.is_source(&file.path);
             may_be_needed && kept.contains(&file.path.as_str())
         };
         beside.extend(open.extract_if(.., is_its_secret));
@@ -109,12 +111,13 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     let is_reached = |file: &mut File| {
         let mut matched = reach.matched.iter();
         let is_beside_input = matched.any(|path| is_in_folder(folder_of(path), file));
-        reach.is_meant(&file.path) || (is_beside_input && !known.is_source(&file.path))
+        let is_found = is_named_as_test(&file.path) && reach.may_find(&known, file);
+        reach.is_meant(&file.path) || is_found || (is_beside_input && !known.is_source(&file.path))
     };
     beside.extend(open.extract_if(.., is_reached));
 
     let mut scripts = beside.clone();
-    scripts.retain(|file| reach.is_meant(&file.path));
+    scripts.retain(|file| reach.is_meant(&file.path) || reach.may_find(&known, file));
     beside.extend(needed_by_scripts(assignment, group, &scripts, open));
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));
@@ -186,7 +189,7 @@ fn of_path(assignment: &Assignment, part: &Part, group: &Group, path: &str) -> R
             "{path} is not a file in the assignment's folder"
         );
         let is_test_file =
-            |file: &&File| below(path, &file.path).is_some() && holds_tests(&known, file);
+            |file: &&File| below(path, &file.path).is_some() && known.holds_tests(file);
         files.extend(open.iter().filter(is_test_file).cloned());
     }
     let first = files
@@ -256,12 +259,6 @@ fn is_read_by_starter(assignment: &Assignment, part: &Part, file: &File) -> bool
         }
     }
     is_read
-}
-
-fn holds_tests(known: &KnownLanguages, file: &File) -> bool {
-    known
-        .of_path(&file.path)
-        .is_some_and(|language| language.holds_tests(file))
 }
 
 /// Returns the language of a group's code. Examples may stand in a text file, whose name tells of no language.

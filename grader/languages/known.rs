@@ -5,6 +5,8 @@
 
 use super::built_in;
 use super::language::Language;
+use crate::model::File;
+use crate::support::paths::file_name;
 
 /// An assignment's own languages, and those that every assignment knows.
 #[derive(Clone)]
@@ -49,6 +51,17 @@ impl KnownLanguages {
     /// Whether a development tool adds this file to every project.
     pub fn is_boilerplate(&self, path: &str) -> bool {
         self.all().any(|language| language.is_boilerplate(path))
+    }
+
+    pub fn holds_tests(&self, file: &File) -> bool {
+        self.of_path(&file.path)
+            .is_some_and(|language| language.holds_tests(file))
+    }
+
+    /// Whether a test framework or an import may use the file at `path` unasked.
+    pub fn is_used_unasked(&self, path: &str) -> bool {
+        let name = file_name(path);
+        self.is_boilerplate(path) || self.all().any(|language| language.is_test_setting(name))
     }
 }
 

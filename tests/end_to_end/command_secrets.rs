@@ -160,3 +160,91 @@ fn a_hidden_suites_data_does_not_come_with_a_visible_command() {
         .write("lab/tests/final.txt", "9");
     assert_marks_and_keeps(&desk, "final");
 }
+
+#[test]
+fn a_test_that_only_a_hidden_command_finds_for_itself_is_kept() {
+    for (supplied, folder) in LAYOUTS {
+        for (open, hidden, place) in [
+            ("test_open", "discover", ""),
+            ("discover -s tests/open", "discover -s tests", "tests/"),
+        ] {
+            let [open, hidden] = [open, hidden].map(|rest| format!("python3 -m unittest {rest}"));
+            let desk = with_commands(supplied, &open, &hidden);
+            let open_path = match place {
+                "" => format!("{folder}/test_open.py"),
+                _ => format!("{folder}/tests/open/test_open.py"),
+            };
+            desk.write(&open_path, test_of("add(1, 2) == 3")).write(
+                &format!("{folder}/{place}test_final.py"),
+                test_of("add(4, 5) == 9"),
+            );
+            assert_marks_and_keeps(&desk, "final");
+        }
+    }
+}
+
+#[test]
+fn a_folder_that_only_a_hidden_script_names_is_kept() {
+    let run = "for case in $1/*; do python3 -c \"from calc import *; assert $(cat $case)\" || exit 1; done";
+    for (supplied, folder) in LAYOUTS {
+        let desk = with_commands(supplied, "sh a.sh", "sh z.sh");
+        desk.write(&format!("{folder}/a.sh"), "sh run.sh tests/open")
+            .write(&format!("{folder}/z.sh"), "sh run.sh tests/final")
+            .write(&format!("{folder}/run.sh"), run)
+            .write(&format!("{folder}/tests/open/1"), "add(1, 2) == 3")
+            .write(&format!("{folder}/tests/final/1"), "add(4, 5) == 9");
+        assert_marks_and_keeps(&desk, "final");
+    }
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn what_only_a_hidden_script_of_npm_reaches_is_kept() {
+    let package = r#"{"scripts": {"test": "python3 test/a.py", "grade": "python3 test/final.py"}}"#;
+    let start = "import sys; sys.path.append('.')\nfrom calc import add\nassert ";
+    for (supplied, folder) in LAYOUTS {
+        let desk = with_commands(supplied, "npm test", "npm run grade");
+        desk.write(&format!("{folder}/package.json"), package)
+            .write(
+                &format!("{folder}/test/a.py"),
+                format!("{start}add(1, 2) == 3"),
+            )
+            .write(
+                &format!("{folder}/test/final.py"),
+                format!("{start}add(4, 5) == 9"),
+            );
+        assert_marks_and_keeps(&desk, "final");
+    }
+}
+
+#[test]
+fn a_supplied_grading_script_is_kept_with_its_solution_and_its_secret_data() {
+    let desk = with_commands("supplied = 'given'", "python3 try.py", "python3 grade.py");
+    let reads = "import calc\ndef read(kind): return eval(open(f'tests/{kind}.txt').read())\n";
+    let grade = format!(
+        "{reads}import calc_solution\nassert calc.add(*read('hid' + 'den')) == calc_solution.add(4, 5)"
+    );
+    desk.write(
+        "lab/given/try.py",
+        format!("{reads}assert calc.add(*read('open')) == 3"),
+    )
+    .write("lab/given/grade.py", grade)
+    .write("lab/given/calc_solution.py", RIGHT_CALC)
+    .write("lab/given/tests/open.txt", "1, 2")
+    .write("lab/given/tests/hidden.txt", "4, 5");
+    for secret in ["grade", "solution", "hidden"] {
+        assert_marks_and_keeps(&desk, secret);
+    }
+}
+
+#[test]
+fn a_solution_that_a_visible_test_imports_is_not_given_away() {
+    for name in ["reference", "solution"] {
+        let desk = with_commands("", "python3 try.py", "true");
+        desk.write("lab/try.py", format!("import calc, {name}"))
+            .write(&format!("lab/{name}.py"), RIGHT_CALC);
+        desk.grader("bundle lab --out lab.zip").assert().success();
+        let names = desk.names_in_zip("lab.zip").join(" ");
+        assert!(names.contains("try.py") && !names.contains(name), "{names}");
+    }
+}

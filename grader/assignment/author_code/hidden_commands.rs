@@ -4,8 +4,13 @@ use super::needs::{is_within, places_in, quotes, with_needs};
 use super::reach::{Reach, is_named_as_test};
 use crate::languages::KnownLanguages;
 use crate::model::{Assignment, Config, File, Files, Group, Part};
-use crate::support::paths::{bare, file_name, folder_of};
+use crate::support::paths::{bare, file_name, folder_of, stem};
 use crate::support::text::decode;
+
+/// A file with one of these stems marks the work. A longer name, such as `grades.h`, may be the course's library.
+const GRADING_SCRIPTS: [&str; 5] = ["grade", "grader", "grading", "autograde", "autograder"];
+const SOLUTION_WORDS: [&str; 2] = ["solution", "soln"];
+const SECRET_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 
 /// Returns the supplied files that only hidden groups' commands reach, by their paths in the supplied folder.
 pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
@@ -20,8 +25,18 @@ pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
     let by_path: Files = entries.collect();
     let kept = kept_among(assignment, &by_path);
     // A command names the course's library as well as its tests, and everyone needs the library.
-    supplied.retain(|file| is_named_as_test(&file.path) && kept.contains(&file.path.as_str()));
+    supplied.retain(|file| may_be_secret(&file.path) && kept.contains(&file.path.as_str()));
     supplied
+}
+
+fn may_be_secret(path: &str) -> bool {
+    let is_grading_script = GRADING_SCRIPTS.contains(&stem(path).to_lowercase().as_str());
+    is_named_as_test(path) || is_grading_script || has_any(file_name(path), &SOLUTION_WORDS)
+}
+
+fn has_any(path: &str, words: &[&str]) -> bool {
+    let path = path.to_lowercase();
+    words.iter().any(|word| path.contains(word))
 }
 
 /// Returns the paths of those of `files` that hidden commands need, and that nothing visible does.
@@ -41,7 +56,12 @@ pub fn kept_among<'f>(assignment: &Assignment, files: &'f Files) -> Vec<&'f str>
     let hidden_text = text_of(&chosen(files, is_hidden_source));
     let own_folders = own_folders(config, files, &hidden, &open);
 
+    let unnamed = unnamed_secrets(assignment, files, &hidden, &open, &open_sources);
+
     let is_kept = |path: &&str| {
+        if unnamed.iter().any(|file| file.path == *path) {
+            return true;
+        }
         let is_in_own_folder = own_folders.iter().any(|folder| is_within(folder, path));
         if known.is_source(path) {
             let is_imported = open_sources.iter().any(|source| source.path == *path);
@@ -53,6 +73,42 @@ pub fn kept_among<'f>(assignment: &Assignment, files: &'f Files) -> Vec<&'f str>
         is_in_own_folder || (is_needed && !mentions(&open_text, path))
     };
     files.keys().map(String::as_str).filter(is_kept).collect()
+}
+
+/// Returns the tests that hidden commands find by looking through folders, and the files whose names call them secret.
+/// Those that anything visible may use are not among them.
+fn unnamed_secrets(
+    assignment: &Assignment,
+    files: &Files,
+    hidden: &Reach,
+    open: &Reach,
+    open_sources: &[File],
+) -> Vec<File> {
+    let known = KnownLanguages::of(&assignment.config);
+    let mut others = chosen(files, |_| true);
+    let is_open = |file: &mut File| open.is_meant(&file.path) || open.may_find(&known, file);
+    let mut visible: Vec<_> = others.extract_if(.., is_open).collect();
+    visible.extend_from_slice(open_sources);
+    let needed = with_needs(assignment, visible, &others);
+    let mut needed_sources = needed.clone();
+    needed_sources.retain(|file| known.is_source(&file.path));
+    let visible_text = text_of(&needed_sources);
+
+    others.retain(|file| {
+        let path = file.path.as_str();
+        let is_found = is_named_as_test(path) && hidden.may_find(&known, file);
+        let is_secret_test = has_any(path, &["test"]) && has_any(path, &SECRET_WORDS);
+        let is_solution = known.is_source(path) && has_any(file_name(path), &SOLUTION_WORDS);
+        // One script often reads both kinds of data, and names only their folder.
+        let is_needed = if is_secret_test && !known.is_source(path) {
+            mentions(&visible_text, path)
+        } else {
+            needed.contains(file)
+        };
+        let may_be_needed = is_needed || known.is_used_unasked(path);
+        (is_found || is_secret_test || is_solution) && !may_be_needed
+    });
+    others
 }
 
 /// Returns the subfolders that hidden commands name or reach into, and with which visible work has nothing to do.

@@ -7,9 +7,9 @@ use super::needs::{is_within, paths_in, places_in, with_needs};
 use super::products::{base_name, is_compiled, is_left_by_a_build, is_named_for_work};
 use super::reach::Reach;
 use super::secrecy::{open_to_all, starter_files};
-use crate::languages::{KnownLanguages, is_companion};
+use crate::languages::{self, KnownLanguages, is_companion};
 use crate::model::{Assignment, File, Files, Group, Part, STARTER_FOLDER};
-use crate::support::paths::{bare, extension, file_name, folder_of};
+use crate::support::paths::{bare, extension, file_name, folder_of, stem};
 
 /// The value of `supplied` that stands for the assignment's own folder.
 pub const OWN_FOLDER: &str = ".";
@@ -182,7 +182,9 @@ fn is_within_subfolder(folder: &str, file: &File) -> bool {
 
 fn has_secret_name(file: &File) -> bool {
     let path = file.path.to_lowercase();
-    SECRET_WORDS.iter().any(|word| path.contains(word))
+    // Data is often called the reference too, and is no secret.
+    let is_a_reference = stem(&path) == "reference" && languages::of_path(&path).is_some();
+    is_a_reference || SECRET_WORDS.iter().any(|word| path.contains(word))
 }
 
 /// Picks from `open` what the hidden groups and the author's programs need, and nothing visible does.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::makefile::{MakeCall, Makefile};
 use super::needs::paths_in;
+use super::npm;
 use crate::languages::KnownLanguages;
 use crate::model::{File, Files};
 use crate::support::paths::{below, extension, folder_of, followed, joined};
@@ -18,6 +19,10 @@ pub struct Reach {
     pub used: BTreeSet<String>,
     /// These match a pattern such as `*.java`, in the command or in what it runs.
     pub matched: BTreeSet<String>,
+    /// These are folders that it names, or that what it runs names.
+    folders: BTreeSet<String>,
+    /// A test tool is given no file or folder, as in a bare `pytest`, and so looks for tests everywhere.
+    searches: bool,
     /// These words may be paths into subfolders, but lead to none of the files.
     pub absent: BTreeSet<String>,
 }
@@ -34,6 +39,7 @@ impl Reach {
             files,
             reach: Self::default(),
             scripts_read: BTreeSet::new(),
+            finds: 0,
         };
         for line in lines {
             reader.read(line, "", Naming::Direct);
@@ -55,6 +61,13 @@ impl Reach {
         self.spells_out(path) || (self.matched.contains(path) && is_named_as_test(path))
     }
 
+    /// Whether the command may find `file` for itself, by looking through a folder.
+    pub fn may_find(&self, known: &KnownLanguages, file: &File) -> bool {
+        let mut folders = self.folders.iter();
+        folders.any(|folder| below(folder, &file.path).is_some())
+            || (self.searches && known.holds_tests(file))
+    }
+
     /// Whether these hidden commands mean `path`, and the `open` commands do not.
     pub fn keeps_from(&self, open: &Self, path: &str) -> bool {
         if self.spells_out(path) {
@@ -72,6 +85,20 @@ pub fn is_named_as_test(path: &str) -> bool {
     words.iter().any(|word| path.contains(word))
 }
 
+fn is_test_tool(word: &str) -> bool {
+    let tools = [
+        "pytest", "py.test", "unittest", "nose2", "--test", "jest", "mocha", "mvn",
+    ];
+    tools.contains(&word)
+}
+
+pub fn is_shell_script(file: &File) -> bool {
+    let mut lines = file.bytes.split(|&byte| byte == b'\n');
+    let first_line = lines.next().unwrap_or_default();
+    let names_a_shell = first_line.starts_with(b"#!") && decode(first_line).contains("sh");
+    names_a_shell || ["sh", "bash"].contains(&extension(&file.path).as_str())
+}
+
 #[derive(Clone, Copy)]
 enum Naming {
     Direct,
@@ -84,6 +111,8 @@ struct Reader<'a> {
     reach: Reach,
     /// Each script with the folder that it was run in. Scripts may run each other.
     scripts_read: BTreeSet<[String; 2]>,
+    /// How many words have led to a file or a folder so far.
+    finds: usize,
 }
 
 impl Reader<'_> {
@@ -99,18 +128,61 @@ impl Reader<'_> {
                 folder = followed(&joined(&folder, destination)).unwrap_or(folder);
                 continue;
             }
-            let mut takes_modules = false;
-            for word in &words {
-                self.add_word(word, &folder, naming);
-                if takes_modules {
-                    self.add_module(word, &folder, naming);
-                }
-                takes_modules |= self.known.all().any(|language| language.lends_tool(word));
-            }
-            for call in MakeCall::all_in(command) {
-                self.read_makefile(&call, &folder);
-            }
+            self.read_command(command, &words, &folder, naming);
         }
+    }
+
+    fn read_command(&mut self, command: &str, words: &[String], folder: &str, naming: Naming) {
+        let finds_before = self.finds;
+        let mut takes_modules = false;
+        let calls = MakeCall::all_in(command);
+        let script = npm::script_called(words);
+        for word in words {
+            let is_goal =
+                script == Some(word) || calls.iter().any(|call| call.goals.contains(word));
+            if is_goal {
+                self.add_goal(word, folder, naming);
+            } else {
+                self.add_word(word, folder, naming);
+            }
+            if takes_modules {
+                self.add_module(word, folder, naming);
+            }
+            takes_modules |= self.known.all().any(|language| language.lends_tool(word));
+        }
+        for call in &calls {
+            self.read_makefile(call, folder);
+        }
+        if let Some(name) = script {
+            self.read_npm_script(name, folder);
+        }
+        if self.finds == finds_before && words.iter().any(|word| is_test_tool(word)) {
+            self.reach.searches = true;
+        }
+    }
+
+    fn read_npm_script(&mut self, name: &str, folder: &str) {
+        let path = joined(folder, npm::PACKAGE_FILE);
+        let Some(package) = self.files.get(&path) else {
+            return;
+        };
+        let code = npm::code_of(package, name);
+        if self.scripts_read.insert([path.clone(), name.into()]) {
+            self.read(&code, folder, Naming::Indirect);
+        }
+        self.add(path, Naming::Indirect);
+    }
+
+    /// A goal such as `test` often has the name of a folder, and has nothing to do with that.
+    fn add_goal(&mut self, goal: &str, folder: &str, naming: Naming) {
+        if goal.contains('/') || !self.is_folder(&joined(folder, goal)) {
+            self.add_word(goal, folder, naming);
+        }
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        let mut paths = self.files.keys();
+        !path.is_empty() && paths.any(|inner| below(path, inner).is_some())
     }
 
     fn add_word(&mut self, word: &str, folder: &str, naming: Naming) {
@@ -123,6 +195,10 @@ impl Reader<'_> {
             self.read_if_script(&path, folder);
             self.add(path, naming);
             return;
+        }
+        if self.is_folder(&path) {
+            self.reach.folders.insert(path.clone());
+            self.finds += 1;
         }
         if path.contains('/') {
             self.reach.absent.insert(path.clone());
@@ -137,6 +213,7 @@ impl Reader<'_> {
             let paths = self.files.keys();
             let matched = paths.filter(|path| pattern.matches_with(path, within_one_folder));
             self.reach.matched.extend(matched.cloned());
+            self.finds += 1;
         }
     }
 
@@ -158,7 +235,15 @@ impl Reader<'_> {
         }
     }
 
+    fn file(&self, path: &str) -> File {
+        File {
+            path: path.into(),
+            bytes: self.files[path].clone(),
+        }
+    }
+
     fn add(&mut self, path: String, naming: Naming) {
+        self.finds += 1;
         match naming {
             Naming::Direct => self.reach.named.insert(path),
             Naming::Indirect => self.reach.used.insert(path),
@@ -166,19 +251,14 @@ impl Reader<'_> {
     }
 
     fn read_if_script(&mut self, path: &str, folder: &str) {
-        let bytes = &self.files[path];
-        let first_line = bytes
-            .split(|&byte| byte == b'\n')
-            .next()
-            .unwrap_or_default();
-        let names_a_shell = first_line.starts_with(b"#!") && decode(first_line).contains("sh");
-        if !names_a_shell && !["sh", "bash"].contains(&extension(path).as_str()) {
+        let script = self.file(path);
+        if !is_shell_script(&script) {
             return;
         }
         // A script often moves to its own folder, by a command that only the shell can work out.
         for start in [folder, folder_of(path)] {
             if self.scripts_read.insert([path.into(), start.into()]) {
-                self.read(&decode(bytes), start, Naming::Indirect);
+                self.read(&decode(&script.bytes), start, Naming::Indirect);
             }
         }
     }
@@ -201,14 +281,12 @@ impl Reader<'_> {
         {
             return;
         }
-        let bytes = self.files[&path].clone();
-        let wanted = Makefile::read(&File {
-            path: path.clone(),
-            bytes,
-        })
-        .wanted_for(&call.goals);
+        let wanted = Makefile::read(&self.file(&path)).wanted_for(&call.goals);
         self.add(path, Naming::Indirect);
-        for word in wanted.targets.iter().chain(&wanted.words) {
+        for target in &wanted.targets {
+            self.add_goal(target, &folder, Naming::Indirect);
+        }
+        for word in &wanted.words {
             self.add_word(word, &folder, Naming::Indirect);
         }
         for source in self.files.keys() {

@@ -69,14 +69,14 @@ mod tests {
             &manifest.tests.text,
             &manifest.errors.frame,
             &manifest.errors.out_of_memory,
-            &manifest.errors.lacked_tool,
-            &manifest.errors.lacked_library,
             &manifest.outline.type_noise,
             &manifest.outline.import_noise,
         ];
         let mut patterns: Vec<_> = optional.into_iter().flatten().collect();
         patterns.extend(manifest.tests.meddling.iter().map(|entry| &entry.sign));
         patterns.extend(&manifest.errors.uncaught);
+        patterns.extend(&manifest.errors.lacked_tool);
+        patterns.extend(&manifest.errors.lacked_library);
         patterns.extend(manifest.errors.known.iter().map(|entry| &entry.when));
         if let Some(tracing) = &manifest.trace {
             let optional = [&tracing.concurrent, &tracing.input, &tracing.chance];

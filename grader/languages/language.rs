@@ -140,25 +140,14 @@ impl Language {
         Pattern::finds(self.manifest.lent_tools.as_ref(), name)
     }
 
-    /// Returns the tool that its interpreter, in `stderr`, says that it was asked to run and cannot find.
-    pub fn lacked_tool<'a>(&self, stderr: &'a str) -> Option<&'a str> {
-        let groups = self
-            .manifest
-            .errors
-            .lacked_tool
-            .as_ref()?
-            .captures(stderr)?;
-        Some(groups.name("tool")?.as_str())
+    /// Returns the tools that this language's interpreter says, in what it `printed`, that it cannot find.
+    pub fn lacked_tools<'a>(&self, printed: &'a str) -> Vec<&'a str> {
+        names_found(&self.manifest.errors.lacked_tool, printed)
     }
 
-    /// Returns the libraries that this language's interpreter says, in what it `printed`, that it cannot find.
+    /// Returns the libraries that it says that it cannot find.
     pub fn lacked_libraries<'a>(&self, printed: &'a str) -> Vec<&'a str> {
-        let Some(pattern) = &self.manifest.errors.lacked_library else {
-            return Vec::new();
-        };
-        let found = pattern.captures_iter(printed);
-        let names = found.filter_map(|groups| groups.name("name"));
-        names.map(|name| name.as_str()).collect()
+        names_found(&self.manifest.errors.lacked_library, printed)
     }
 
     /// Returns a program that starts and does nothing, for a file with this stem.
@@ -218,6 +207,15 @@ impl Language {
             None => Files::new(),
         }
     }
+}
+
+/// Returns the group `name` of every match of each pattern.
+fn names_found<'a>(patterns: &[Pattern], text: &'a str) -> Vec<&'a str> {
+    let found = patterns
+        .iter()
+        .flat_map(|pattern| pattern.captures_iter(text));
+    let names = found.filter_map(|groups| groups.name("name"));
+    names.map(|name| name.as_str()).collect()
 }
 
 impl PartialEq for Language {

@@ -74,6 +74,9 @@ pub struct PartReport {
     /// This note says why the part has no mark, or got zero without being run. It is among `notes` too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub problem: Option<String>,
+    /// The whole of a hidden group's error, which may quote a case. It is never written to a file.
+    #[serde(skip)]
+    pub hidden_problem: Option<String>,
     /// These messages are for the instructor.
     pub flags: Vec<String>,
     pub groups: Vec<GroupReport>,
@@ -130,6 +133,16 @@ impl Report {
 }
 
 impl PartReport {
+    /// Puts the whole of a hidden group's error in the place of the problem that students are told.
+    pub fn show_hidden_problem(&mut self) {
+        let Some(whole) = self.hidden_problem.take() else {
+            return;
+        };
+        let told = self.problem.replace(whole.clone());
+        self.notes.retain(|note| Some(note) != told.as_ref());
+        self.notes.push(whole);
+    }
+
     /// Says whether the part's program was run at all.
     pub fn was_run(&self) -> bool {
         self.groups.iter().any(|group| {

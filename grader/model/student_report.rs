@@ -33,6 +33,9 @@ impl Report {
                 *failure = blank.with_author_hint(failure.author_hint.take());
             }
         }
+        for part in &mut self.parts {
+            part.hidden_problem = None;
+        }
         self.without_repairs()
     }
 
@@ -40,6 +43,9 @@ impl Report {
     pub fn with_hidden_shown(mut self) -> StudentReport {
         for group in self.parts.iter_mut().flat_map(|part| &mut part.groups) {
             group.hidden = false;
+        }
+        for part in &mut self.parts {
+            part.show_hidden_problem();
         }
         self.without_repairs()
     }

@@ -34,6 +34,7 @@ fn a_tool_that_is_missing_is_never_a_zero() {
 fn what_only_the_students_program_lacks_is_not_the_machines_fault() {
     for keys in [
         "command = 'python3 -m absent_package'",
+        "command = 'sh ./main.py'",
         "command = 'python3 main.py; echo passed 0'\nscore = 'passed (.*)'",
     ] {
         let desk = Desk::with_part("", &groups_of(&[keys]));
@@ -127,4 +128,64 @@ fn a_package_that_a_script_in_javascript_lacks_is_never_a_zero() {
     desk.write("lab/mark.js", "require('./calc'); require('absent-lib');");
     assert_no_mark(&desk.part("calc.js", "let x = 1;"), "`absent-lib`");
     assert_eq!(desk.part("calc.js", "require('my-own');")["score"], 0);
+}
+
+#[test]
+fn a_tool_that_the_authors_script_starts_is_never_a_zero() {
+    for (keys, script) in [
+        (
+            "command = 'python3 mark'",
+            "import subprocess\nsubprocess.run(['absent-tool'])",
+        ),
+        (
+            "command = './mark'\nscore = 'got (.*)'",
+            "#!/bin/sh\nif absent-tool; then echo got 1; else echo got 0; fi",
+        ),
+    ] {
+        let desk = with_script(&groups_of(&[keys]), "mark", script);
+        assert_no_mark(&desk.part("calc.py", CALC), "`absent-tool`");
+    }
+}
+
+#[test]
+fn wrong_work_that_starts_a_tool_of_windows_is_still_wrong() {
+    let group = groups_of(&["command = 'python3 calc.py | grep -x 4'"]);
+    let desk = Desk::with_part("language = 'python'", &group);
+    for (printed, score) in [(4, 1), (5, 0)] {
+        let source = format!("import os\nos.system('cls')\nprint({printed})");
+        assert_eq!(desk.part("calc.py", &source)["score"], score);
+    }
+}
+
+#[test]
+fn a_command_that_the_solution_fails_too_gives_no_zero() {
+    for keys in [
+        "command = 'grep -q x calc.py'",
+        "command = 'echo got $(grep -c x calc.py)'\nscore = 'got (.*)'",
+        "command = 'echo 1..1; grep -q x calc.py && echo ok 1 || echo not ok 1'\nresults = '-'",
+    ] {
+        let part_keys = format!("files = ['calc.py']\n{}", groups_of(&[keys]));
+        let desk = with_script(&part_keys, "solutions/accepted/calc.py", CALC);
+        assert_no_mark(&desk.part("calc.py", CALC), "model solution fails");
+        assert_eq!(desk.part("calc.py", "x = 1")["score"], 1, "{keys}");
+
+        desk.write("lab/solutions/accepted/calc.py", "x = 2");
+        assert_eq!(desk.part("calc.py", CALC)["score"], 0, "{keys}");
+    }
+}
+
+#[test]
+fn only_the_teacher_sees_what_a_hidden_command_lacks() {
+    let group = groups_of(&["hidden = true\ncommand = 'python3 mark.py'"]);
+    let part_keys = format!("files = ['calc.py']\n{group}");
+    let desk = with_script(&part_keys, "mark.py", "import absent_lib");
+    desk.write("lab/solutions/accepted/calc.py", CALC);
+    let part = desk.part("calc.py", CALC);
+    assert_no_mark(&part, "--show-hidden");
+    assert!(!part.to_string().contains("absent_lib"), "{part:#}");
+
+    let shown = desk.grader("check lab calc.py --show-hidden").assert();
+    shown.stdout(contains("`absent_lib`"));
+    let verified = desk.grader("verify lab").assert();
+    verified.failure().stderr(contains("`absent_lib`"));
 }

@@ -6,6 +6,7 @@ pub mod compare;
 pub mod course_tests;
 mod dialogue;
 pub mod difference;
+mod doubted;
 mod estimate;
 mod expectations;
 mod files;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 pub use self::checker::Checker;
+pub(super) use self::doubted::DoubtedChecker;
 use self::estimate::EstimateChecker;
 use self::expectations::{ExpectationChecker, OutputJudge};
 use super::author_program::AuthorPrograms;

@@ -124,11 +124,13 @@ impl<'a> ProgramRunner<'a> {
             .fetch_or(observed.used_screen, Ordering::Relaxed);
         let is_run_by_shell = self.is_built_by_shell() && invocation.start == Start::Main;
         if is_run_by_shell && observed.ending == Ending::Exited(shell::NOT_STARTED_STATUS) {
-            shell::ensure_nothing_lacked(&observed)?;
+            shell::ensure_nothing_lacked(&observed, self.source)?;
         }
         if is_run_by_shell && observed.ending != Ending::Exited(0) {
             let line = self.part.run.as_deref().unwrap_or_default();
-            self.ensure_scripts_ran(line, &[], &observed)?;
+            if let Some(scripts) = self.scripts(line, &[]) {
+                scripts.ensure_they_ran(&observed)?;
+            }
         }
         if let Manner::ClosingEnter { printed } = manner {
             let Some(stdout) = closing_prompt::remove(observed.stdout, printed) else {
@@ -140,18 +142,14 @@ impl<'a> ProgramRunner<'a> {
         Ok(observed)
     }
 
-    /// Fails if the author's command `line`, or a script `beside` it, lacked something in `run`.
-    pub fn ensure_scripts_ran(&self, line: &str, beside: &[File], run: &Observation) -> Result<()> {
-        let Some(source) = self.source else {
-            return Ok(());
-        };
-        let scripts = shell::Scripts {
+    /// The author's command `line` with the files `beside` it, as it works on this program.
+    pub fn scripts<'s>(&'s self, line: &'s str, beside: &'s [File]) -> Option<shell::Scripts<'s>> {
+        Some(shell::Scripts {
             line,
             beside,
             part: self.part,
-            source,
-        };
-        scripts.ensure_they_ran(run)
+            source: self.source?,
+        })
     }
 
     fn run_for_marks(&self, executable: &Executable, request: Request<'_>) -> Result<Observation> {

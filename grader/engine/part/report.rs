@@ -8,6 +8,8 @@ use crate::languages::Build;
 use crate::model::{Failure, GroupReport, Marks, PartReport, Verdict};
 use crate::support::text::{printable, quote};
 
+const HOW_TO_SEE_MORE: &str = "The teacher can see more with `grader check --show-hidden`.";
+
 /// Makes the report of a part whose every automatic group has `verdict`, for the reason in `note`.
 pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<String>) -> PartReport {
     // A fault of ours is never a student's zero.
@@ -51,6 +53,7 @@ pub fn not_run(prepared: &PreparedPart<'_>, verdict: Verdict, note: Option<Strin
         files: Vec::new(),
         notes: Vec::from_iter(note.clone()),
         problem: note,
+        hidden_problem: None,
         flags: Vec::new(),
         groups,
     }
@@ -156,7 +159,8 @@ pub fn add_messages_of_groups(report: &mut PartReport, outcomes: &[GroupOutcome<
         if let Some(error) = &outcome.error {
             // The causes of an error may quote a case, so a hidden group shows only its first message.
             let note = if group.hidden {
-                error_note(&anyhow!("{error}"))
+                report.hidden_problem = Some(error_note(error));
+                error_note(&anyhow!("{error}. {HOW_TO_SEE_MORE}"))
             } else {
                 error_note(error)
             };

@@ -1,13 +1,16 @@
 //! Preparing a whole assignment: each part, and then what needs all the parts to be known.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, ensure};
 
 use super::part::prepare_part;
 use super::plug_in::BuiltIn;
 use super::prepared::{PreparedAssignment, PreparedGroup, PreparedPart};
-use super::{student_tests, test_list};
+use super::{command_proof, student_tests, test_list};
 use crate::assignment::cases::check_data_files;
 use crate::engine::author_program::AuthorPrograms;
+use crate::engine::checks::DoubtedChecker;
 use crate::engine::intake::USUAL_NAME;
 use crate::engine::program::ProgramLoader;
 use crate::engine::stats;
@@ -44,6 +47,7 @@ impl<'a> PreparedAssignment<'a> {
         };
         for index in 0..prepared.parts.len() {
             prepared.list_tests(&programs, index)?;
+            prepared.prove_commands(&programs, index)?;
             let part = &mut prepared.parts[index];
             add_versions(&programs, part)?;
             share_with_memory_groups(&mut part.groups)
@@ -64,6 +68,18 @@ impl<'a> PreparedAssignment<'a> {
                 test_list::find(self, programs, part_index, group).with_context(in_group)?;
             if let Some(tests) = tests {
                 test_list::make_cases(&mut self.parts[part_index].groups[index], tests);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes sure that no student loses marks by a command that the part's solution fails too.
+    fn prove_commands(&mut self, programs: &AuthorPrograms<'a>, part_index: usize) -> Result<()> {
+        for index in 0..self.parts[part_index].groups.len() {
+            let group = &self.parts[part_index].groups[index];
+            if command_proof::fails_the_solution(self, programs, part_index, group)? {
+                let group = &mut self.parts[part_index].groups[index];
+                group.checker = Arc::new(DoubtedChecker(group.checker.clone()));
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 mod assignment;
 mod authored;
 mod cases;
+mod command_proof;
 mod model_solution;
 mod mutants;
 mod narrow;

@@ -158,7 +158,7 @@ pub fn build(
         // Every file that the build writes is kept, to be in the folder of each run.
         job.extras.kept_files = Some([].into());
         let run = loader.sandbox.run(&job)?;
-        ensure_nothing_lacked(&run)?;
+        ensure_nothing_lacked(&run, Some(source))?;
         if let Some(error) = build_error(line, &run) {
             let scripts = Scripts {
                 line,
@@ -167,6 +167,7 @@ pub fn build(
                 source,
             };
             scripts.ensure_they_ran(&run)?;
+            scripts.ensure_their_tools(&run)?;
             return Ok(Build::new(Err(error), files));
         }
         let mut built_files = run.files.values();

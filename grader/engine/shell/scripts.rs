@@ -2,10 +2,11 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, anyhow, bail};
 use regex::Regex;
 
-use crate::assignment::author_code::{paths_in, quotes};
+use super::tools::ensure_named_tools_ran;
+use crate::assignment::author_code::{is_makefile, is_shell_script, paths_in, quotes};
 use crate::languages::{self, Language, Source};
 use crate::model::{File, Observation, Part};
 use crate::support::paths::{file_name, stem};
@@ -37,6 +38,17 @@ impl Scripts<'_> {
             let printed = String::from_utf8_lossy(stream);
             self.ensure_interpreters(&printed)?;
             self.ensure_libraries(&printed)?;
+        }
+        Ok(())
+    }
+
+    /// Fails if `run` lacked a tool that one of the author's shell scripts or makefiles names.
+    /// A script may do without a tool, so this is asked only of a run that has failed.
+    pub fn ensure_their_tools(&self, run: &Observation) -> Result<()> {
+        for file in self.authors_files() {
+            if is_shell_script(&file) || is_makefile(&file.path) {
+                ensure_named_tools_ran(&decode(&file.bytes), run)?;
+            }
         }
         Ok(())
     }
@@ -76,14 +88,20 @@ impl Scripts<'_> {
         for language in languages::all() {
             for library in language.lacked_libraries(printed) {
                 if self.asks_for(language, library) && !self.may_be_the_work(language, library) {
-                    bail!(
-                        "the assignment's code imports `{library}`, which is neither installed nor handed in. \
-                         If it is for students to write, list its file in `files`"
-                    );
+                    return Err(self.lack_of(library));
                 }
             }
         }
         Ok(())
+    }
+
+    fn lack_of(&self, library: &str) -> Error {
+        let advice = if self.part.files.is_empty() {
+            "Install it, supply it, or list it in `files` if students write it"
+        } else {
+            "Install it, or put it in the part's `supplied` folder"
+        };
+        anyhow!("the assignment's code imports `{library}`, which is not installed. {advice}")
     }
 
     /// Whether the command, or the author's code in `language`, names the module or file `name`.

@@ -7,10 +7,10 @@ use anyhow::{Error, Result, anyhow, bail};
 use regex::Regex;
 
 use crate::assignment::author_code::paths_in;
-use crate::languages::{self, KnownLanguages};
+use crate::languages::{self, KnownLanguages, Source};
 use crate::model::{Ending, Observation, Part};
 use crate::sandbox::find_program;
-use crate::support::text::pattern;
+use crate::support::text::{decode, pattern};
 
 /// The shell knows these words by itself, so they name no tool.
 const KEYWORDS: [&str; 23] = [
@@ -22,7 +22,7 @@ const KEYWORDS: [&str; 23] = [
 /// name. A name has no slash, so a file that the build should have left is not taken for a tool.
 static LACKED_TOOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
-        r"(?m)^(?:\S*sh: (?:line )?\d+: (?:exec: )?([\w+.-]+): (?:command )?not found",
+        r"(?m)^(?:(?:\S*sh|\S*/\S+): (?:line )?\d+: (?:exec: )?([\w+.-]+): (?:command )?not found",
         r"|make(?:\[\d+\])?: ([\w+.-]+): (?:No such file or directory|Command not found)",
         r"\nmake.*Error 127",
         r"|(?:\S*env:|timeout: failed to run command) ['‘]([\w+.-]+)['’]: No such file or directory)",
@@ -58,13 +58,14 @@ fn is_missing_tool(word: &str, known: &KnownLanguages) -> bool {
 }
 
 /// Fails if a command failed for lack of a tool, or through another fault of the machine.
-pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
+pub fn ensure_nothing_lacked(run: &Observation, source: Option<&Source>) -> Result<()> {
     if run.ending == Ending::Exited(0) {
         return Ok(());
     }
-    let stderr = String::from_utf8_lossy(&run.stderr);
-    if let Some(tool) = lacked_tool(&stderr) {
-        return Err(not_installed(tool));
+    for tool in lacked_tools(&String::from_utf8_lossy(&run.stderr)) {
+        if !source.is_some_and(|source| starts_tool(source, tool)) {
+            return Err(not_installed(tool));
+        }
     }
     if let Some(fault) = &run.host_fault {
         bail!("a command failed, and {fault}");
@@ -72,17 +73,34 @@ pub fn ensure_nothing_lacked(run: &Observation) -> Result<()> {
     Ok(())
 }
 
-/// Fails if the command `line` lacked a tool that it names itself. A later step may have hidden that in its exit status.
-pub fn ensure_named_tools_ran(line: &str, run: &Observation) -> Result<()> {
-    // Such a line may be trying one tool after another.
-    if line.contains("||") {
-        return Ok(());
-    }
+/// Whether the student's own code has a command that starts `tool`, as in `system("pause")`.
+fn starts_tool(source: &Source, tool: &str) -> bool {
+    source.own_files().any(|file| {
+        let text = decode(&file.bytes);
+        let is_in_a_string = ['"', '\'']
+            .iter()
+            .any(|quote| text.contains(&format!("{quote}{tool}")));
+        // The shell takes each line of a script that lacks its `#!` for a command.
+        let starts_a_line = text
+            .lines()
+            .any(|line| line.split([' ', '(']).next() == Some(tool));
+        is_in_a_string || starts_a_line
+    })
+}
+
+/// Fails if `run` lacked a tool that the shell `code` names. A later step may have hidden that in its exit status.
+pub fn ensure_named_tools_ran(code: &str, run: &Observation) -> Result<()> {
+    // A line with `||` may be trying one tool after another.
+    let is_sure = |line: &&str| !line.contains("||") && !line.trim_start().starts_with('#');
+    let words: Vec<_> = code.lines().filter(is_sure).flat_map(paths_in).collect();
     for stream in [&run.stderr, &run.stdout] {
-        if let Some(tool) = lacked_tool(&String::from_utf8_lossy(stream))
-            && paths_in(line).iter().any(|word| word == tool)
-        {
-            return Err(not_installed(tool));
+        for tool in lacked_tools(&String::from_utf8_lossy(stream)) {
+            if words
+                .iter()
+                .any(|word| word.trim_start_matches('@') == tool)
+            {
+                return Err(not_installed(tool));
+            }
         }
     }
     Ok(())
@@ -92,11 +110,15 @@ fn not_installed(tool: &str) -> Error {
     anyhow!("a command needs `{tool}`, which is not installed where the sandbox can reach it")
 }
 
-/// The tool that the shell, `make` or an interpreter says that it cannot find.
-fn lacked_tool(stderr: &str) -> Option<&str> {
-    let Some(groups) = LACKED_TOOL.captures(stderr) else {
-        return languages::all().find_map(|language| language.lacked_tool(stderr));
-    };
-    let tool = groups.iter().skip(1).flatten().next()?;
-    Some(tool.as_str())
+/// The tools that the shell, `make` or an interpreter says, in what was `printed`, that it cannot find.
+fn lacked_tools(printed: &str) -> Vec<&str> {
+    let mut tools = Vec::new();
+    for groups in LACKED_TOOL.captures_iter(printed) {
+        let name = groups.iter().skip(1).flatten().next();
+        tools.extend(name.map(|name| name.as_str()));
+    }
+    for language in languages::all() {
+        tools.extend(language.lacked_tools(printed));
+    }
+    tools
 }

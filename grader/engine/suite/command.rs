@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::printed_score;
 use super::results::{Breakage, Outcome, Results, TestResult};
-use crate::engine::shell;
+use crate::engine::shell::{self, Scripts};
 use crate::formats::test_reports::{self, ReportedResult, ReportedTest};
 use crate::model::{Ending, ListedTest, Observation, Pattern, Telling};
 use crate::support::paths::{bare, stem};
@@ -19,7 +19,7 @@ const WHOLE_COMMAND: &str = "the command";
 const STANDARD_OUTPUT: &str = "-";
 const SUMMARY_LINES: usize = 20;
 /// A hidden group shows only an error's first message, so that must quote nothing that the run printed.
-pub const CANNOT_WORK: &str = "a test command could not do its work";
+const CANNOT_WORK: &str = "a test command could not do its work";
 
 /// Matches all that `make test` says where something named `test` is there already.
 static NOTHING_MADE: LazyLock<Regex> =
@@ -41,10 +41,16 @@ enum Reported {
     Stopped,
 }
 
-/// Reads what became of the command `line`.
-pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Result<Results> {
+/// Reads what became of the command of `scripts`.
+pub fn results(
+    scripts: &Scripts<'_>,
+    telling: &Telling,
+    mut observed: Observation,
+) -> Result<Results> {
+    let line = scripts.line;
     shell::ensure_named_tools_ran(line, &observed)?;
-    shell::ensure_nothing_lacked(&observed).context(CANNOT_WORK)?;
+    shell::ensure_nothing_lacked(&observed, Some(scripts.source)).context(CANNOT_WORK)?;
+    scripts.ensure_they_ran(&observed).context(CANNOT_WORK)?;
     let message = |how: &str| {
         let refusals = shell::refusals(&observed);
         format!(
@@ -67,6 +73,9 @@ pub fn results(line: &str, telling: &Telling, mut observed: Observation) -> Resu
         Reported::Score(share) => add_score(&mut results, share, &observed),
         Reported::Nothing(how) => results.broken.push(Breakage::of_all_tests(message(&how))),
         Reported::Stopped => {}
+    }
+    if results.found.is_empty() || results.passes() < results.found.len() {
+        scripts.ensure_their_tools(&observed).context(CANNOT_WORK)?;
     }
     if matches!(observed.ending, Ending::Exited(_)) {
         results.absence = Some(message("reports nothing of this test"));

@@ -37,10 +37,9 @@ pub fn run_whole(
     match &suite.kind {
         SuiteKind::Command { line, telling } => {
             let observed = runs.run(Selection::ALL, 1)?;
-            runner
-                .ensure_scripts_ran(line, &suite.code.beside, &observed)
-                .context(command::CANNOT_WORK)?;
-            command::results(line, telling, observed)
+            let scripts = runner.scripts(line, &suite.code.beside);
+            let scripts = scripts.context("a test command needs the program's source")?;
+            command::results(&scripts, telling, observed)
         }
         SuiteKind::Check50 { folder } => {
             let files = &suite.code.beside;

@@ -66,11 +66,12 @@ fn grade<'a>(
     } else if !has_tests && let Some((_, why)) = missing_tests.first() {
         bail!("solutions/{}: {why}", solution.name);
     }
-    let report = match &program {
+    let mut report = match &program {
         Some(program) => grade_program(part, loader, program, &tests)?,
         None => grade_tests_alone(part, loader, &tests),
     };
     if report.verdict == Verdict::GraderError {
+        report.show_hidden_problem();
         bail!("{}: {}", solution.name, report.notes.join(" "));
     }
     let is_meant_to_be_slow = matches!(solution.filed_under, Promise::Verdict(Verdict::TimeLimit));

@@ -162,10 +162,10 @@ pub struct Errors {
     pub frame: Option<Pattern>,
     /// It matches `KIND: MESSAGE` where the program ran out of memory.
     pub out_of_memory: Option<Pattern>,
-    /// It finds the `tool` that an author's command asks the interpreter to run, where that is not installed.
-    pub lacked_tool: Option<Pattern>,
-    /// It finds the `name` of each library or top-level module that an import did not find.
-    pub lacked_library: Option<Pattern>,
+    /// Each finds the `name` of a tool that the interpreter was asked to run, where that is not installed.
+    pub lacked_tool: Vec<Pattern>,
+    /// Each finds the `name` of a library or top-level module that an import did not find.
+    pub lacked_library: Vec<Pattern>,
     pub known: Vec<KnownException>,
 }
 

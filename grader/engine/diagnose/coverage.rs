@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::judged_cases::JudgedCase;
 use crate::engine::trials::{Traces, Trials};
 use crate::languages::edits::probes::{Probe, Site, Trace};
-use crate::languages::edits::{Edit, EditKind, Editing, Spot};
+use crate::languages::edits::{Edit, EditKind, Editing};
 use crate::model::{Invocation, Place};
 
 /// At most this many passed cases are traced.
@@ -70,11 +70,11 @@ impl Coverage {
     pub fn likeliest_line(&self, edit: &Edit) -> usize {
         let mut line = edit.line;
         let mut highest = 0.0;
-        for place in edit.places() {
-            let suspicion = self.suspicion_at(edit, place);
+        for change in edit.changes() {
+            let suspicion = self.suspicion_at(change);
             if suspicion > highest {
                 highest = suspicion;
-                line = place.line;
+                line = change.line;
             }
         }
         line
@@ -98,19 +98,17 @@ impl Coverage {
 
     /// How likely the code at `edit` is to hold the mistake, from 0 to 1, by Ochiai's measure.
     pub fn suspicion(&self, edit: &Edit) -> f64 {
-        let of_places = edit
-            .places()
-            .into_iter()
-            .map(|place| self.suspicion_at(edit, place));
-        of_places.fold(0.0, f64::max)
+        let changes = edit.changes().iter();
+        let suspicions = changes.map(|change| self.suspicion_at(change));
+        suspicions.fold(0.0, f64::max)
     }
 
-    fn suspicion_at(&self, edit: &Edit, place: Spot) -> f64 {
+    fn suspicion_at(&self, edit: &Edit) -> f64 {
         // A suite may capture the output, and with it all that the probes print.
         if self.trace.steps.is_empty() {
             return UNKNOWN_SUSPICION;
         }
-        let Some(probe) = self.innermost_probe(edit.file, place) else {
+        let Some(probe) = self.innermost_probe(edit) else {
             return UNKNOWN_SUSPICION;
         };
         let is_loop = self.probes[probe].site == Site::Loop;
@@ -128,11 +126,11 @@ impl Coverage {
         }
     }
 
-    /// The index of the probe of the innermost statement that holds `place`.
-    fn innermost_probe(&self, file: usize, place: Spot) -> Option<usize> {
+    /// The index of the probe of the innermost statement that `edit` starts in.
+    fn innermost_probe(&self, edit: &Edit) -> Option<usize> {
         self.probes.iter().rposition(|probe| {
-            probe.file == file
-                && probe.span.contains(&place.offset)
+            probe.file == edit.file
+                && probe.span.contains(&edit.span.start)
                 && !matches!(probe.site, Site::Pass(_))
         })
     }

@@ -139,7 +139,7 @@ impl<'a> Locator<'a> {
     /// `effect` says what the edit does for the program.
     fn by_repair(&self, edit: &Edit, evidence: Evidence, effect: &str) -> Located {
         let trials = &self.repairer.trials;
-        let is_in_several_lines = edit.places().iter().any(|place| place.line != edit.line);
+        let is_in_several_lines = edit.changes().iter().any(|change| change.line != edit.line);
         let change = if is_in_several_lines {
             "one small change, made here and in each line like it,"
         } else if trials.file(edit).adds_a_statement(edit) {

@@ -12,7 +12,7 @@ use crate::engine::execute::{Manner, PendingTrial, ProgramRunner, Purpose, Trial
 use crate::engine::prepare::PreparedPart;
 use crate::engine::program::{Program, ProgramLoader};
 use crate::languages::edits::probes::{self, Probe, Trace};
-use crate::languages::edits::switch::{self, Switched};
+use crate::languages::edits::switch::{self, CopyLines, Switchable, Switched};
 use crate::languages::edits::{Edit, EditKind, Editing, Parsed};
 use crate::languages::{self, Build, Source, Variant};
 use crate::model::{Case, Invocation};
@@ -155,16 +155,11 @@ impl<'a> Trials<'a> {
 
     /// Makes one build for as many of `edits` as can share it.
     pub fn share(&self, edits: &[Edit]) -> SharedBuild {
-        let can_share = |edit: &&Edit| switch::can_share(self.file(edit), edit);
-        let mut shared = SharedBuild {
-            program: None,
-            edits: edits.iter().filter(can_share).cloned().collect(),
-            dropped: Vec::new(),
-            attempts: 0,
-        };
-        while shared.attempts < MAX_BUILDS && !shared.edits.is_empty() {
-            let edits: Vec<_> = shared.edits.iter().collect();
-            let switched = switch::together(self.source, &self.files, &edits);
+        let switchable = |edit| Switchable::of(self.file(edit), edit);
+        let mut kept: Vec<_> = edits.iter().filter_map(switchable).collect();
+        let mut shared = SharedBuild::default();
+        while shared.attempts < MAX_BUILDS && !kept.is_empty() {
+            let switched = switch::together(self.source, &self.files, &kept);
             let program = Program::Source(switched.source.clone());
             let Ok((_, build)) = self.loader.load_as(&program, self.part, self.variant) else {
                 break;
@@ -172,40 +167,54 @@ impl<'a> Trials<'a> {
             shared.attempts += 1;
             if build.executable.is_ok() {
                 shared.program = Some(program);
+                shared.edits = kept.into_iter().map(|held| held.edit).collect();
                 return shared;
             }
-            self.drop_bad_edits(&mut shared, &switched, &build);
+            let is_bad = self.bad_edits(&kept, &switched, &build, shared.attempts);
+            for (held, is_bad) in std::mem::take(&mut kept).into_iter().zip(is_bad) {
+                if is_bad {
+                    shared.dropped.push(held.edit);
+                } else {
+                    kept.push(held);
+                }
+            }
         }
-        shared.dropped.append(&mut shared.edits);
+        shared
+            .dropped
+            .extend(kept.into_iter().map(|held| held.edit));
         shared
     }
 
-    /// Drops the edits that may be why the `build` of the `switched` source failed.
-    fn drop_bad_edits(&self, shared: &mut SharedBuild, switched: &Switched, build: &Build) {
-        let mut has_error = Vec::new();
-        for (index, edit) in shared.edits.iter().enumerate() {
+    /// Says of each of `edits` whether it may be why the `build` of the `switched` source failed, at this `attempt`.
+    fn bad_edits(
+        &self,
+        edits: &[Switchable],
+        switched: &Switched,
+        build: &Build,
+        attempt: usize,
+    ) -> Vec<bool> {
+        let mut is_bad = Vec::new();
+        for (Switchable { edit, .. }, copies) in edits.iter().zip(&switched.copies) {
             let edited_name = file_name(&self.source.files[edit.file].path);
             // Another variable is the likeliest edit to change the type of a whole switch.
             let is_in_edit = |line: &usize| {
-                switched.lines[index].contains(line)
-                    || (edit.kind == EditKind::Variable && switched.opening_lines[index] == *line)
+                copies.iter().any(|CopyLines { own, opening }| {
+                    own.contains(line) || (edit.kind == EditKind::Variable && opening == line)
+                })
             };
             let mut errors = build.error_lines.iter();
-            has_error.push(errors.any(|(name, line)| name == edited_name && is_in_edit(line)));
+            is_bad.push(errors.any(|(name, line)| name == edited_name && is_in_edit(line)));
         }
         // Errors elsewhere, or ever new ones, come from edits to the flow or to names.
-        let drops_far_reaching = !has_error.contains(&true) || shared.attempts == MAX_BUILDS - 1;
-        for (edit, has_error) in std::mem::take(&mut shared.edits).into_iter().zip(has_error) {
-            let reaches_far = matches!(
-                edit.kind,
-                EditKind::Deletion | EditKind::Structure | EditKind::Variable
-            );
-            if has_error || (drops_far_reaching && reaches_far) {
-                shared.dropped.push(edit);
-            } else {
-                shared.edits.push(edit);
+        if !is_bad.contains(&true) || attempt == MAX_BUILDS - 1 {
+            for (Switchable { edit, .. }, is_bad) in edits.iter().zip(&mut is_bad) {
+                *is_bad |= matches!(
+                    edit.kind,
+                    EditKind::Deletion | EditKind::Structure | EditKind::Variable
+                );
             }
         }
+        is_bad
     }
 
     /// Calls `work` with the program that has `edit`, and returns `None` if that does not build.

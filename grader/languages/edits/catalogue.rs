@@ -28,7 +28,7 @@ impl Catalogue<'_> {
             text: text.into(),
             line: syntax::line(at),
             kind,
-            repeated_at: Vec::new(),
+            parts: Vec::new(),
         });
     }
 
@@ -68,7 +68,7 @@ impl Catalogue<'_> {
             text,
             line: syntax::last_line(followed),
             kind: EditKind::Structure,
-            repeated_at: Vec::new(),
+            parts: Vec::new(),
         });
     }
 

@@ -37,27 +37,18 @@ pub struct Edit {
     /// The line to point the student to.
     pub line: usize,
     pub kind: EditKind,
-    /// The places of an edit that makes one change several times, and otherwise nothing.
-    /// `span` and `text` take in all of those places.
-    pub repeated_at: Vec<Spot>,
-}
-
-/// A place in a file that an edit changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spot {
-    pub offset: usize,
-    pub line: usize,
+    /// The single edits of one that makes a change several times, and otherwise nothing.
+    /// `span` and `text` take in all of them.
+    pub parts: Vec<Self>,
 }
 
 impl Edit {
-    /// Lists the places that the edit changes, in the order of the source.
-    pub fn places(&self) -> Vec<Spot> {
-        if !self.repeated_at.is_empty() {
-            return self.repeated_at.clone();
+    /// The single changes that the edit makes, in the order of the source.
+    pub fn changes(&self) -> &[Self] {
+        if self.parts.is_empty() {
+            std::slice::from_ref(self)
+        } else {
+            &self.parts
         }
-        vec![Spot {
-            offset: self.span.start,
-            line: self.line,
-        }]
     }
 }

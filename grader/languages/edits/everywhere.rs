@@ -110,18 +110,18 @@ impl Parsed {
     fn joined(&self, edits: &[&Edit]) -> Option<Edit> {
         let (&first, others) = edits.split_first()?;
         let mut joined = Edit {
-            repeated_at: first.places(),
+            parts: vec![first.clone()],
             ..first.clone()
         };
-        for edit in others {
+        for &edit in others {
             if edit.span.start > joined.span.end {
                 joined.text += &self.between(joined.span.end..edit.span.start);
                 joined.text += &edit.text;
                 joined.span.end = edit.span.end;
-                joined.repeated_at.extend(edit.places());
+                joined.parts.push(edit.clone());
             }
         }
-        if joined.repeated_at.len() < 2 {
+        if joined.parts.len() < 2 {
             return None;
         }
         Some(joined)

@@ -25,6 +25,6 @@ mod statements;
 pub mod switch;
 mod variables;
 
-pub use self::edit::{Edit, EditKind, Spot};
+pub use self::edit::{Edit, EditKind};
 pub use self::parsed::Parsed;
 pub use crate::languages::manifest::Editing;

@@ -112,7 +112,7 @@ impl Parsed {
         let old = self.between(start..edit.span.end);
         let new =
             self.between(start..edit.span.start) + &edit.text + &self.between(edit.span.end..end);
-        if !edit.repeated_at.is_empty() {
+        if !edit.parts.is_empty() {
             return changed_lines(&old, &new);
         }
         let pairs = old.lines().zip(new.lines());
@@ -262,7 +262,7 @@ fn spelled_out(found: &Match<'_, Capture>, file: usize) -> Vec<Edit> {
                 text: found.filled(form),
                 line: syntax::line(found.node),
                 kind,
-                repeated_at: Vec::new(),
+                parts: Vec::new(),
             });
         }
     }

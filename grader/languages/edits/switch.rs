@@ -21,12 +21,24 @@ const MAX_COPY_BYTES: usize = 4000;
 /// This comment stands before and after each edit's copy, so that a compiler's error can be traced to its edit.
 static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"/\*fairdice (\d+)\*/"));
 
+/// An edit that can share a build, with the code that stands for it there.
+pub struct Switchable {
+    pub edit: Edit,
+    /// Each piece that the edit changes, with its edited copy.
+    copies: Vec<(Piece, String)>,
+}
+
 pub struct Switched {
     pub source: Source,
-    /// The lines that each edit has in that source.
-    pub lines: Vec<RangeInclusive<usize>>,
-    /// The line in which each edit's switch opens. A value of the wrong type is often reported there.
-    pub opening_lines: Vec<usize>,
+    /// Where each edit's copies are in that source.
+    pub copies: Vec<Vec<CopyLines>>,
+}
+
+#[derive(Clone)]
+pub struct CopyLines {
+    pub own: RangeInclusive<usize>,
+    /// The line in which the copy's switch opens. A value of the wrong type is often reported there.
+    pub opening: usize,
 }
 
 /// A piece of a source that a switch can choose between copies of. Pieces sort outermost first.
@@ -46,6 +58,10 @@ enum Form {
 impl Piece {
     fn span(self) -> Range<usize> {
         self.start..self.end.0
+    }
+
+    fn holds(self, span: &Range<usize>) -> bool {
+        self.start <= span.start && span.end <= self.end.0
     }
 
     /// Returns the code that runs `copy` in the place of the piece if `test` holds.
@@ -111,8 +127,32 @@ fn form_of(file: &Parsed, node: Node<'_>, span: &Range<usize>) -> Option<Form> {
     }
 }
 
-pub fn can_share(file: &Parsed, edit: &Edit) -> bool {
-    file.editing.shares_builds && piece_around(file, &edit.span).is_some()
+impl Switchable {
+    /// Returns `None` for an edit that needs a build of its own.
+    pub fn of(file: &Parsed, edit: &Edit) -> Option<Self> {
+        if !file.editing.shares_builds {
+            return None;
+        }
+        let whole = piece_around(file, &edit.span)?;
+        // Copying only what is around each change keeps the build far smaller than copying all between them too.
+        let pieces = pieces_of_changes(file, edit).unwrap_or_else(|| vec![whole]);
+        let with_copy = |piece| (piece, edited_copy(file, edit, piece));
+        Some(Self {
+            edit: edit.clone(),
+            copies: pieces.into_iter().map(with_copy).collect(),
+        })
+    }
+}
+
+/// Returns the pieces around the edit's changes, without those that lie inside another.
+fn pieces_of_changes(file: &Parsed, edit: &Edit) -> Option<Vec<Piece>> {
+    let mut pieces = Vec::new();
+    for change in edit.changes() {
+        pieces.push(piece_around(file, &change.span)?);
+    }
+    pieces.sort();
+    pieces.dedup_by(|later, earlier| earlier.holds(&later.span()));
+    Some(pieces)
 }
 
 /// Returns the insertions that every edited source has. They count each pass of a loop, and tell of each exit.
@@ -146,11 +186,10 @@ fn changed_part(file: &Parsed, within: Range<usize>, mut changes: Edits) -> Vec<
     edited(&file.bytes[within], changes)
 }
 
-/// Returns the bytes at `within` after `edit`, with their steps.
+/// Returns the bytes at `within` after those of the edit's changes that lie there, with their steps.
 fn with_edit(file: &Parsed, edit: &Edit, within: Range<usize>) -> Vec<u8> {
-    // An edit of the structure may make a loop or copy one, and an edit of many places may hold one.
-    // The steps of those are found anew.
-    if (edit.kind == EditKind::Structure || !edit.repeated_at.is_empty())
+    // An edit of the structure may make a loop or copy one, so its steps are found anew.
+    if edit.kind == EditKind::Structure
         && let Some(after) = file.after(edit)
     {
         let within = within.start..within.end + edit.text.len() - edit.span.len();
@@ -158,8 +197,12 @@ fn with_edit(file: &Parsed, edit: &Edit, within: Range<usize>) -> Vec<u8> {
         return changed_part(&after, within, steps);
     }
     let mut changes = steps_inside(file, &within);
-    changes.retain(|(at, _)| at.start <= edit.span.start || at.start >= edit.span.end);
-    changes.push((edit.span.clone(), edit.text.clone().into()));
+    for Edit { span, text, .. } in edit.changes() {
+        if within.start <= span.start && span.end <= within.end {
+            changes.retain(|(at, _)| at.start <= span.start || at.start >= span.end);
+            changes.push((span.clone(), text.clone().into()));
+        }
+    }
     changed_part(file, within, changes)
 }
 
@@ -181,37 +224,43 @@ pub fn alone(source: &Source, file: &Parsed, edit: &Edit) -> Source {
     edited_source
 }
 
-/// Returns `source` with all of `edits`, each of which `can_share`. The edit at index `i` has the number `i + 1`.
-pub fn together(source: &Source, files: &[Parsed], edits: &[&Edit]) -> Switched {
+/// Returns `source` with all of `edits`. The edit at index `i` has the number `i + 1`.
+pub fn together(source: &Source, files: &[Parsed], edits: &[Switchable]) -> Switched {
     let mut switched = Switched {
         source: source.clone(),
-        lines: vec![0..=0; edits.len()],
-        opening_lines: vec![0; edits.len()],
+        copies: vec![Vec::new(); edits.len()],
     };
     for file in files {
         let placed = placed_in(file, edits);
         let bytes = with_switches(file, &placed);
-        find_lines(&bytes, &mut switched.lines);
-        find_opening_lines(&placed, &mut switched);
+        for (copy, lines) in placed.iter().zip(lines_of(&placed, &bytes)) {
+            switched.copies[copy.edit_index].push(lines);
+        }
         switched.source.files[file.index].bytes = bytes;
     }
     switched
 }
 
-/// An edit with its index among those of the build, and the piece that it is a choice for.
+/// One choice of a switch.
 struct Placed<'e> {
-    index: usize,
-    edit: &'e Edit,
+    /// The index of its edit among those of the build.
+    edit_index: usize,
     piece: Piece,
+    copy: &'e str,
 }
 
-fn placed_in<'e>(file: &Parsed, edits: &[&'e Edit]) -> Vec<Placed<'e>> {
+fn placed_in<'e>(file: &Parsed, edits: &'e [Switchable]) -> Vec<Placed<'e>> {
     let mut placed = Vec::new();
-    for (index, &edit) in edits.iter().enumerate() {
-        if edit.file == file.index
-            && let Some(piece) = piece_around(file, &edit.span)
-        {
-            placed.push(Placed { index, edit, piece });
+    for (edit_index, switchable) in edits.iter().enumerate() {
+        if switchable.edit.file != file.index {
+            continue;
+        }
+        for (piece, copy) in &switchable.copies {
+            placed.push(Placed {
+                edit_index,
+                piece: *piece,
+                copy,
+            });
         }
     }
     placed
@@ -234,9 +283,17 @@ fn edited_copy(file: &Parsed, edit: &Edit, piece: Piece) -> String {
 
 fn with_switches(file: &Parsed, placed: &[Placed<'_>]) -> Vec<u8> {
     let mut choices_by_piece = BTreeMap::<Piece, String>::new();
-    for &Placed { index, edit, piece } in placed {
-        let test = format!("{}edit() == {}", probes::prefix(file), index + 1);
-        let choice = piece.choice(&test, &edited_copy(file, edit, piece));
+    for (
+        index,
+        &Placed {
+            edit_index,
+            piece,
+            copy,
+        },
+    ) in placed.iter().enumerate()
+    {
+        let test = format!("{}edit() == {}", probes::prefix(file), edit_index + 1);
+        let choice = piece.choice(&test, copy);
         let mark = format!("/*fairdice {index}*/");
         *choices_by_piece.entry(piece).or_default() += &format!("\n{mark} {choice} {mark}\n");
     }
@@ -259,21 +316,26 @@ fn with_switches(file: &Parsed, placed: &[Placed<'_>]) -> Vec<u8> {
     edited(&file.bytes, insertions.concat())
 }
 
-/// Sets the opening line of each edit. It is the line above the first choice of the edit's piece.
-fn find_opening_lines(placed: &[Placed<'_>], switched: &mut Switched) {
-    let mut line_by_piece = BTreeMap::new();
-    for &Placed { index, piece, .. } in placed {
-        let line_above = switched.lines[index].start().saturating_sub(1);
-        switched.opening_lines[index] = *line_by_piece.entry(piece).or_insert(line_above);
+/// Returns where each of the `placed` copies is in the `switched` file.
+fn lines_of(placed: &[Placed<'_>], switched: &[u8]) -> Vec<CopyLines> {
+    let mut opening_by_piece = BTreeMap::new();
+    let mut lines = Vec::new();
+    for (copy, own) in placed.iter().zip(marked_lines(switched, placed.len())) {
+        // A switch opens in the line above its first choice.
+        let line_above = own.start().saturating_sub(1);
+        let opening = *opening_by_piece.entry(copy.piece).or_insert(line_above);
+        lines.push(CopyLines { own, opening });
     }
+    lines
 }
 
-/// Sets the lines of each edit that has its marks in `switched`.
-fn find_lines(switched: &[u8], lines_by_edit: &mut [RangeInclusive<usize>]) {
+/// Returns the lines from the first mark to the last, for each of `count` copies.
+fn marked_lines(switched: &[u8], count: usize) -> Vec<RangeInclusive<usize>> {
+    let mut lines_by_copy = vec![0..=0; count];
     for (number, line) in (1..).zip(String::from_utf8_lossy(switched).lines()) {
         for mark in MARK.captures_iter(line) {
             let index = mark[1].parse::<usize>().ok();
-            if let Some(lines) = index.and_then(|index| lines_by_edit.get_mut(index)) {
+            if let Some(lines) = index.and_then(|index| lines_by_copy.get_mut(index)) {
                 let is_first_mark = *lines.start() == 0;
                 let first = if is_first_mark {
                     number
@@ -283,5 +345,42 @@ fn find_lines(switched: &[u8], lines_by_edit: &mut [RangeInclusive<usize>]) {
                 *lines = first..=number;
             }
         }
+    }
+    lines_by_copy
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::languages;
+    use crate::model::File;
+
+    /// The copies that stand for the edit which changes every `||` in this C function's `body`.
+    fn copies_for(body: &str) -> Vec<String> {
+        let text = format!("int f(int a, int b) {{ {body} }}");
+        let file = File {
+            path: "a.c".into(),
+            bytes: text.as_bytes().into(),
+        };
+        let source = Source::new(languages::of_path("a.c").unwrap(), vec![file]);
+        let parsed = &Parsed::all(&source, &["a.c".into()])[0];
+        let wanted = text.replace("||", "&&");
+        let mut edits = parsed.possible_repairs(None).into_iter();
+        let edit = edits.find(|edit| parsed.bytes_after(edit) == wanted.as_bytes());
+        let switchable = Switchable::of(parsed, &edit.unwrap()).unwrap();
+        let copies = switchable.copies.into_iter();
+        copies.map(|(_, copy)| copy).collect()
+    }
+
+    #[test]
+    fn a_change_in_several_places_copies_only_what_is_around_each() {
+        assert_eq!(
+            copies_for("if (a || b) a++; b++; return b || a;"),
+            ["a && b", "return b && a;"]
+        );
+        assert_eq!(
+            copies_for("b++; return a || b || 1;"),
+            ["return a && b && 1;"]
+        );
     }
 }

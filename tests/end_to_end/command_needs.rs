@@ -175,6 +175,21 @@ fn a_command_that_the_solution_fails_too_gives_no_zero() {
 }
 
 #[test]
+fn a_command_that_asks_for_more_than_the_solution_has_still_gives_a_zero() {
+    for (files, line) in [
+        ("files = ['calc.py']", "test -s README.md"),
+        ("files = ['calc.py']", "python3 test_mine.py"),
+        // Without `files`, the reference keeps its own name.
+        ("", "python3 -m calc"),
+    ] {
+        let group = groups_of(&[&format!("command = '{line}'")]);
+        let part_keys = format!("reference = 'model.py'\n{files}\n{group}");
+        let desk = with_script(&part_keys, "model.py", CALC);
+        assert_eq!(desk.part("calc.py", "1 / 0")["score"], 0, "{line}");
+    }
+}
+
+#[test]
 fn only_the_teacher_sees_what_a_hidden_command_lacks() {
     let group = groups_of(&["hidden = true\ncommand = 'python3 mark.py'"]);
     let part_keys = format!("files = ['calc.py']\n{group}");

@@ -9,9 +9,11 @@ use anyhow::Result;
 
 use super::prepared::{PreparedAssignment, PreparedGroup};
 use super::test_list;
+use crate::assignment::author_code::{is_makefile, paths_in};
 use crate::engine::author_program::AuthorPrograms;
 use crate::engine::suite::{Extent, run_whole};
-use crate::model::Start;
+use crate::model::{Folder, Start};
+use crate::support::paths::{extension, file_name};
 
 /// Whether the group has a command that the part's solution does not pass on this machine.
 /// Where the command reports many tests, one pass shows that it works.
@@ -29,7 +31,13 @@ pub fn fails_the_solution(
         return Ok(false);
     }
     let loader = programs.loader;
-    let Some(solution) = test_list::solution(assignment, loader, part_index)? else {
+    let part = &assignment.parts[part_index];
+    // Without `files`, nothing gives a reference the names under which students hand in their work.
+    let solution = match test_list::accepted_example(assignment, loader, part_index)? {
+        None if !part.part.files.is_empty() => test_list::solution(assignment, loader, part_index)?,
+        example => example,
+    };
+    let Some(solution) = solution else {
         return Ok(false);
     };
     let Some(source) = solution.source() else {
@@ -42,16 +50,37 @@ pub fn fails_the_solution(
         return Ok(false);
     }
 
-    let (Some(runner), _) = loader.load(&solution, &assignment.parts[part_index], None)? else {
+    let (Some(runner), _) = loader.load(&solution, part, None)? else {
         return Ok(false);
     };
     let Ok(executable) = runner.executable_for(&group.start) else {
         return Ok(false);
     };
+    let line = group.group.command.as_deref().unwrap_or_default();
+    if wants_more_work(line, &executable.extras.folder) {
+        return Ok(false);
+    }
     let results = run_whole(&runner, &executable, suite, &Extent::default());
     let passes = results.is_ok_and(|results| results.passes() > 0);
     if passes {
         loader.cache.put(&key, &())?;
     }
     Ok(!passes)
+}
+
+/// Whether the command `line` names a file that is not in `folder`, such as a README or a makefile.
+/// That may be for students to write, though the solution has only the code.
+fn wants_more_work(line: &str, folder: &Folder) -> bool {
+    let files = folder.files();
+    let has_makefile = files.keys().any(|path| is_makefile(path));
+    let is_absent = |word: &String| {
+        let kind = extension(word);
+        let is_a_file = (1..=4).contains(&kind.len()) && kind.chars().all(char::is_alphabetic);
+        // Libraries and reports are nobody's work.
+        let may_be_work =
+            (is_a_file && !["jar", "xml"].contains(&kind.as_str())) || word == "README";
+        let is_there = files.keys().any(|path| file_name(path) == file_name(word));
+        (may_be_work && !is_there && !word.contains('*')) || (word == "make" && !has_makefile)
+    };
+    paths_in(line).iter().any(is_absent)
 }

@@ -134,10 +134,18 @@ pub fn solution(
     loader: ProgramLoader<'_>,
     part_index: usize,
 ) -> Result<Option<Program>> {
-    let part = &assignment.parts[part_index];
-    if let Reference::Authored(program) = &part.reference {
-        return Ok(Some(Program::clone(program)));
+    match &assignment.parts[part_index].reference {
+        Reference::Authored(program) => Ok(Some(Program::clone(program))),
+        _ => accepted_example(assignment, loader, part_index),
     }
+}
+
+pub fn accepted_example(
+    assignment: &PreparedAssignment<'_>,
+    loader: ProgramLoader<'_>,
+    part_index: usize,
+) -> Result<Option<Program>> {
+    let part = &assignment.parts[part_index];
     let Some(folder) = &assignment.assignment.folder else {
         return Ok(None);
     };

@@ -12,6 +12,9 @@ use crate::model::{File, Observation, Part};
 use crate::support::paths::{file_name, stem};
 use crate::support::text::{decode, one_line, pattern};
 
+/// A larger file is data, and is not worth copying.
+const MAX_SCRIPT_BYTES: usize = 1 << 20;
+
 /// Matches what the shell, `make` or `timeout` says of a script whose interpreter it cannot start. The group is the
 /// script's path.
 static UNSTARTED_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
@@ -55,6 +58,7 @@ impl Scripts<'_> {
 
     fn authors_files(&self) -> impl Iterator<Item = File> {
         let supplied = self.source.layout.supplied.iter();
+        let supplied = supplied.filter(|(_, bytes)| bytes.len() <= MAX_SCRIPT_BYTES);
         let supplied = supplied.map(|(path, bytes)| File {
             path: path.clone(),
             bytes: bytes.clone(),

@@ -248,3 +248,51 @@ fn a_solution_that_a_visible_test_imports_is_not_given_away() {
         assert!(names.contains("try.py") && !names.contains(name), "{names}");
     }
 }
+
+#[test]
+fn data_that_a_visible_script_finds_for_itself_stays_with_it() {
+    let run = "import glob\nfrom calc import add\ncases = glob.glob('tests/*.in')\n\
+        assert cases and all(eval(open(case).read()) for case in cases)";
+    for hidden in ["tests/test_final.py", "discover -s tests"] {
+        let hidden = format!("python3 -m unittest {hidden}");
+        let desk = with_commands("supplied = 'given'", "python3 run.py", &hidden);
+        desk.write("lab/given/run.py", run)
+            .write("lab/given/tests/1.in", "add(1, 2) == 3")
+            .write("lab/given/tests/test_final.py", test_of("add(4, 5) == 9"));
+        assert_marks_and_keeps(&desk, "final");
+    }
+}
+
+#[test]
+fn a_library_is_not_taken_for_a_solution_by_its_name_alone() {
+    let desk = with_commands(
+        "supplied = 'given'",
+        "python3 calc.py",
+        "python3 test_final.py",
+    );
+    desk.write("lab/given/resolution.py", "DPI = 300")
+        .write("lab/given/reference_impl.py", RIGHT_CALC)
+        .write("lab/given/test_final.py", "import calc, reference_impl")
+        .write("calc.py", "import resolution");
+    assert_eq!(desk.check("lab calc.py")["score"], 2);
+    desk.grader("bundle lab --out lab.zip").assert().success();
+    let names = desk.names_in_zip("lab.zip").join(" ");
+    assert!(
+        names.contains("resolution") && !names.contains("reference"),
+        "{names}"
+    );
+}
+
+#[test]
+fn a_script_that_only_a_hidden_command_runs_is_kept_whatever_it_is_called() {
+    let desk = with_commands("supplied = 'given'", "python3 a.py", "python3 final.py");
+    desk.write("lab/given/a.py", "import calc\nassert calc.add(1, 2) == 3")
+        .write("lab/given/model.py", RIGHT_CALC)
+        .write(
+            "lab/given/final.py",
+            "import calc, model\nassert calc.add(4, 5) == model.add(4, 5)",
+        );
+    for secret in ["final", "model"] {
+        assert_marks_and_keeps(&desk, secret);
+    }
+}

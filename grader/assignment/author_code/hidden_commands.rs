@@ -4,12 +4,14 @@ use super::needs::{is_within, places_in, quotes, with_needs};
 use super::reach::{Reach, is_named_as_test};
 use crate::languages::KnownLanguages;
 use crate::model::{Assignment, Config, File, Files, Group, Part};
-use crate::support::paths::{bare, file_name, folder_of, stem};
+use crate::support::paths::{bare, below, extension, file_name, folder_of, stem};
 use crate::support::text::decode;
 
 /// A file with one of these stems marks the work. A longer name, such as `grades.h`, may be the course's library.
 const GRADING_SCRIPTS: [&str; 5] = ["grade", "grader", "grading", "autograde", "autograder"];
-const SOLUTION_WORDS: [&str; 2] = ["solution", "soln"];
+/// A command names such a file to run it, and never as a library.
+const SCRIPT_EXTENSIONS: [&str; 7] = ["py", "sh", "bash", "js", "mjs", "pl", "rb"];
+const SOLUTION_WORDS: [&str; 3] = ["solution", "soln", "reference"];
 const SECRET_WORDS: [&str; 3] = ["hidden", "secret", "private"];
 
 /// Returns the supplied files that only hidden groups' commands reach, by their paths in the supplied folder.
@@ -24,14 +26,27 @@ pub fn hidden_supplies(assignment: &Assignment, part: &Part) -> Vec<File> {
     let entries = supplied.iter().cloned().map(|file| (file.path, file.bytes));
     let by_path: Files = entries.collect();
     let kept = kept_among(assignment, &by_path);
-    // A command names the course's library as well as its tests, and everyone needs the library.
-    supplied.retain(|file| may_be_secret(&file.path) && kept.contains(&file.path.as_str()));
+    let known = KnownLanguages::of(&assignment.config);
+    let named = Reach::of(&known, &by_path, hidden_lines(&assignment.config)).named;
+    // Where a visible group runs the whole program, a supplied script may be its start.
+    let mut visible_groups = part.groups.iter().filter(|group| !group.hidden);
+    let needs_no_start = visible_groups.all(Group::has_tests);
+    supplied.retain(|file| {
+        let is_script = SCRIPT_EXTENSIONS.contains(&extension(&file.path).as_str());
+        let is_run = is_script && needs_no_start && named.contains(&file.path);
+        // A command names the course's library as well as its tests, and everyone needs the library.
+        (is_run || may_be_secret(&file.path)) && kept.contains(&file.path.as_str())
+    });
     supplied
 }
 
 fn may_be_secret(path: &str) -> bool {
     let is_grading_script = GRADING_SCRIPTS.contains(&stem(path).to_lowercase().as_str());
-    is_named_as_test(path) || is_grading_script || has_any(file_name(path), &SOLUTION_WORDS)
+    is_named_as_test(path) || is_grading_script || is_named_as_solution(path)
+}
+
+fn is_named_as_solution(path: &str) -> bool {
+    has_any(file_name(path), &SOLUTION_WORDS) || stem(path) == "model"
 }
 
 fn has_any(path: &str, words: &[&str]) -> bool {
@@ -52,14 +67,18 @@ pub fn kept_among<'f>(assignment: &Assignment, files: &'f Files) -> Vec<&'f str>
 
     let open_sources = open_sources(assignment, files, &open);
     let open_text = text_of(&open_sources);
-    let is_hidden_source = |path: &str| known.is_source(path) && hidden.is_meant(path);
+    let visible = visible_files(assignment, files, &open, &open_sources);
+    let unnamed = unnamed_secrets(assignment, files, &hidden, &visible);
+    let is_unnamed_secret = |path: &str| unnamed.iter().any(|file| file.path == path);
+    let is_hidden_source =
+        |path: &str| known.is_source(path) && (hidden.is_meant(path) || is_unnamed_secret(path));
     let hidden_text = text_of(&chosen(files, is_hidden_source));
-    let own_folders = own_folders(config, files, &hidden, &open);
-
-    let unnamed = unnamed_secrets(assignment, files, &hidden, &open, &open_sources);
+    let mut own_folders = own_folders(config, files, &hidden, &open);
+    // A visible script may list a folder that no visible command names.
+    own_folders.retain(|folder| !mentions(&open_text, folder));
 
     let is_kept = |path: &&str| {
-        if unnamed.iter().any(|file| file.path == *path) {
+        if is_unnamed_secret(path) {
             return true;
         }
         let is_in_own_folder = own_folders.iter().any(|folder| is_within(folder, path));
@@ -75,12 +94,52 @@ pub fn kept_among<'f>(assignment: &Assignment, files: &'f Files) -> Vec<&'f str>
     files.keys().map(String::as_str).filter(is_kept).collect()
 }
 
-/// Returns the tests that hidden commands find by looking through folders, and the files whose names call them secret.
-/// Those that anything visible may use are not among them.
+/// Returns the files that no hidden command names, but that one finds by looking through folders, and those whose
+/// names call them secret. Those that anything visible may use are not among them.
 fn unnamed_secrets(
     assignment: &Assignment,
     files: &Files,
     hidden: &Reach,
+    visible: &[File],
+) -> Vec<File> {
+    let known = KnownLanguages::of(&assignment.config);
+    let mut visible_sources = visible.to_vec();
+    visible_sources.retain(|file| known.is_source(&file.path));
+    let visible_text = text_of(&visible_sources);
+    // Visible code may put together the path of any data in a folder that it has to do with.
+    let is_unshared = |folder: &str| {
+        let holds_visible = visible.iter().any(|file| is_within(folder, &file.path));
+        !holds_visible && !mentions(&visible_text, folder)
+    };
+    let is_secret = |file: &File| {
+        let path = file.path.as_str();
+        let is_secret_test = has_any(path, &["test"]) && has_any(path, &SECRET_WORDS);
+        if known.is_source(path) {
+            let is_found = is_named_as_test(path) && hidden.may_find(&known, file);
+            return (is_found || is_secret_test) && !visible.contains(file);
+        }
+        let is_found = is_named_as_test(path) && hidden.folders_around(path).any(is_unshared);
+        let is_named_so = is_secret_test || has_any(path, &["hidden"]);
+        (is_found || is_named_so) && !visible.contains(file) && !mentions(&visible_text, path)
+    };
+    let mut secrets = chosen(files, |_| true);
+    secrets.retain(is_secret);
+
+    let mut tests = chosen(files, |path| hidden.is_meant(path));
+    tests.extend_from_slice(&secrets);
+    let mut solutions = chosen(files, |path| {
+        known.is_source(path) && is_named_as_solution(path)
+    });
+    solutions.retain(|file| !visible.contains(file));
+    let imported = with_needs(assignment, tests, &solutions);
+    secrets.extend(solutions.into_iter().filter(|file| imported.contains(file)));
+    secrets
+}
+
+/// Returns the files that visible commands reach or may find, and all the sources that anything visible may import.
+fn visible_files(
+    assignment: &Assignment,
+    files: &Files,
     open: &Reach,
     open_sources: &[File],
 ) -> Vec<File> {
@@ -89,26 +148,16 @@ fn unnamed_secrets(
     let is_open = |file: &mut File| open.is_meant(&file.path) || open.may_find(&known, file);
     let mut visible: Vec<_> = others.extract_if(.., is_open).collect();
     visible.extend_from_slice(open_sources);
-    let needed = with_needs(assignment, visible, &others);
-    let mut needed_sources = needed.clone();
-    needed_sources.retain(|file| known.is_source(&file.path));
-    let visible_text = text_of(&needed_sources);
 
-    others.retain(|file| {
-        let path = file.path.as_str();
-        let is_found = is_named_as_test(path) && hidden.may_find(&known, file);
-        let is_secret_test = has_any(path, &["test"]) && has_any(path, &SECRET_WORDS);
-        let is_solution = known.is_source(path) && has_any(file_name(path), &SOLUTION_WORDS);
-        // One script often reads both kinds of data, and names only their folder.
-        let is_needed = if is_secret_test && !known.is_source(path) {
-            mentions(&visible_text, path)
-        } else {
-            needed.contains(file)
-        };
-        let may_be_needed = is_needed || known.is_used_unasked(path);
-        (is_found || is_secret_test || is_solution) && !may_be_needed
-    });
-    others
+    let serves_visible = |file: &mut File| {
+        let folder = folder_of(&file.path);
+        let is_above = |user: &File| below(folder, &user.path).is_some();
+        known.is_used_unasked(&file.path) && (folder.is_empty() || visible.iter().any(is_above))
+    };
+    let settings: Vec<_> = others.extract_if(.., serves_visible).collect();
+    visible.extend(settings);
+    others.retain(|file| known.is_source(&file.path));
+    with_needs(assignment, visible, &others)
 }
 
 /// Returns the subfolders that hidden commands name or reach into, and with which visible work has nothing to do.

@@ -63,9 +63,14 @@ impl Reach {
 
     /// Whether the command may find `file` for itself, by looking through a folder.
     pub fn may_find(&self, known: &KnownLanguages, file: &File) -> bool {
-        let mut folders = self.folders.iter();
-        folders.any(|folder| below(folder, &file.path).is_some())
-            || (self.searches && known.holds_tests(file))
+        let is_in_a_folder = self.folders_around(&file.path).next().is_some();
+        is_in_a_folder || (self.searches && known.holds_tests(file))
+    }
+
+    /// The folders that the command names, and that hold `path`.
+    pub fn folders_around(&self, path: &str) -> impl Iterator<Item = &str> {
+        let folders = self.folders.iter().map(String::as_str);
+        folders.filter(move |folder| below(folder, path).is_some())
     }
 
     /// Whether these hidden commands mean `path`, and the `open` commands do not.

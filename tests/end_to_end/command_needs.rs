@@ -204,3 +204,16 @@ fn only_the_teacher_sees_what_a_hidden_command_lacks() {
     let verified = desk.grader("verify lab").assert();
     verified.failure().stderr(contains("`absent_lib`"));
 }
+
+#[test]
+fn showing_hidden_groups_keeps_the_error_of_a_visible_one() {
+    let groups = groups_of(&[
+        "command = 'python3 -m absent_one'",
+        "hidden = true\ncommand = 'python3 -m absent_two'",
+    ]);
+    let part_keys = format!("files = ['calc.py']\n{groups}");
+    let desk = Desk::with_part("language = 'python'", &part_keys);
+    desk.write("calc.py", CALC);
+    let shown = desk.grader("check lab calc.py --show-hidden").assert();
+    shown.stdout(contains("`absent_one`"));
+}

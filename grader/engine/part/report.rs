@@ -159,7 +159,9 @@ pub fn add_messages_of_groups(report: &mut PartReport, outcomes: &[GroupOutcome<
         if let Some(error) = &outcome.error {
             // The causes of an error may quote a case, so a hidden group shows only its first message.
             let note = if group.hidden {
-                report.hidden_problem = Some(error_note(error));
+                if report.problem.is_none() {
+                    report.hidden_problem = Some(error_note(error));
+                }
                 error_note(&anyhow!("{error}. {HOW_TO_SEE_MORE}"))
             } else {
                 error_note(error)

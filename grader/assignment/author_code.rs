@@ -100,8 +100,7 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     if group.hidden && !part.files.is_empty() {
         let kept = kept_among(assignment, &assignment.files);
         let is_its_secret = |file: &mut File| {
-            let is_reached = reach.is_meant(&file.path) || reach.may_find(&known, file);
-            let may_be_needed = is_reached || !known.is_source(&file.path);
+            let may_be_needed = reach.may_use(&known, file) || !known.is_source(&file.path);
             may_be_needed && kept.contains(&file.path.as_str())
         };
         beside.extend(open.extract_if(.., is_its_secret));
@@ -117,7 +116,7 @@ fn of_command(assignment: &Assignment, part: &Part, group: &Group, line: &str) -
     beside.extend(open.extract_if(.., is_reached));
 
     let mut scripts = beside.clone();
-    scripts.retain(|file| reach.is_meant(&file.path) || reach.may_find(&known, file));
+    scripts.retain(|file| reach.may_use(&known, file));
     beside.extend(needed_by_scripts(assignment, group, &scripts, open));
     if group.hidden {
         beside.extend(hidden_supplies(assignment, part));

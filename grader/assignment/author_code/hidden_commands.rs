@@ -1,6 +1,6 @@
 //! The files that only hidden groups' commands reach, which no other group and no bundle may have.
 
-use super::needs::{is_within, places_in, quotes, with_needs};
+use super::needs::{has_any, is_within, places_in, quotes, with_needs};
 use super::reach::{Reach, is_named_as_test};
 use crate::languages::KnownLanguages;
 use crate::model::{Assignment, Config, File, Files, Group, Part};
@@ -47,11 +47,6 @@ fn may_be_secret(path: &str) -> bool {
 
 fn is_named_as_solution(path: &str) -> bool {
     has_any(file_name(path), &SOLUTION_WORDS) || stem(path) == "model"
-}
-
-fn has_any(path: &str, words: &[&str]) -> bool {
-    let path = path.to_lowercase();
-    words.iter().any(|word| path.contains(word))
 }
 
 /// Returns the paths of those of `files` that hidden commands need, and that nothing visible does.
@@ -145,7 +140,7 @@ fn visible_files(
 ) -> Vec<File> {
     let known = KnownLanguages::of(&assignment.config);
     let mut others = chosen(files, |_| true);
-    let is_open = |file: &mut File| open.is_meant(&file.path) || open.may_find(&known, file);
+    let is_open = |file: &mut File| open.may_use(&known, file);
     let mut visible: Vec<_> = others.extract_if(.., is_open).collect();
     visible.extend_from_slice(open_sources);
 

@@ -3,7 +3,7 @@
 //! Only a part with `files` gets any, since nothing else tells the author's solution from what is given.
 
 use super::makefile::{MakeCall, Makefile, is_makefile};
-use super::needs::{is_within, paths_in, places_in, with_needs};
+use super::needs::{has_any, is_within, paths_in, places_in, with_needs};
 use super::products::{base_name, is_compiled, is_left_by_a_build, is_named_for_work};
 use super::reach::Reach;
 use super::secrecy::{open_to_all, starter_files};
@@ -184,7 +184,7 @@ fn has_secret_name(file: &File) -> bool {
     let path = file.path.to_lowercase();
     // Data is often called the reference too, and is no secret.
     let is_a_reference = stem(&path) == "reference" && languages::of_path(&path).is_some();
-    is_a_reference || SECRET_WORDS.iter().any(|word| path.contains(word))
+    is_a_reference || has_any(&path, &SECRET_WORDS)
 }
 
 /// Picks from `open` what the hidden groups and the author's programs need, and nothing visible does.

@@ -109,3 +109,9 @@ pub fn quotes(text: &str, word: &str) -> bool {
     }
     false
 }
+
+/// Whether `path` has one of the lower-case `words` in it, in any letter case.
+pub fn has_any(path: &str, words: &[&str]) -> bool {
+    let path = path.to_lowercase();
+    words.iter().any(|word| path.contains(word))
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::makefile::{MakeCall, Makefile};
-use super::needs::paths_in;
+use super::needs::{has_any, paths_in};
 use super::npm;
 use crate::languages::KnownLanguages;
 use crate::model::{File, Files};
@@ -67,6 +67,11 @@ impl Reach {
         is_in_a_folder || (self.searches && known.holds_tests(file))
     }
 
+    /// Whether the command means `file`, or may find it.
+    pub fn may_use(&self, known: &KnownLanguages, file: &File) -> bool {
+        self.is_meant(&file.path) || self.may_find(known, file)
+    }
+
     /// The folders that the command names, and that hold `path`.
     pub fn folders_around(&self, path: &str) -> impl Iterator<Item = &str> {
         let folders = self.folders.iter().map(String::as_str);
@@ -85,9 +90,7 @@ impl Reach {
 }
 
 pub fn is_named_as_test(path: &str) -> bool {
-    let path = path.to_lowercase();
-    let words = ["test", "hidden", "secret"];
-    words.iter().any(|word| path.contains(word))
+    has_any(path, &["test", "hidden", "secret"])
 }
 
 fn is_test_tool(word: &str) -> bool {
@@ -97,11 +100,11 @@ fn is_test_tool(word: &str) -> bool {
     tools.contains(&word)
 }
 
-pub fn is_shell_script(file: &File) -> bool {
-    let mut lines = file.bytes.split(|&byte| byte == b'\n');
+pub fn is_shell_script(path: &str, bytes: &[u8]) -> bool {
+    let mut lines = bytes.split(|&byte| byte == b'\n');
     let first_line = lines.next().unwrap_or_default();
     let names_a_shell = first_line.starts_with(b"#!") && decode(first_line).contains("sh");
-    names_a_shell || ["sh", "bash"].contains(&extension(&file.path).as_str())
+    names_a_shell || ["sh", "bash"].contains(&extension(path).as_str())
 }
 
 #[derive(Clone, Copy)]
@@ -240,13 +243,6 @@ impl Reader<'_> {
         }
     }
 
-    fn file(&self, path: &str) -> File {
-        File {
-            path: path.into(),
-            bytes: self.files[path].clone(),
-        }
-    }
-
     fn add(&mut self, path: String, naming: Naming) {
         self.finds += 1;
         match naming {
@@ -256,14 +252,14 @@ impl Reader<'_> {
     }
 
     fn read_if_script(&mut self, path: &str, folder: &str) {
-        let script = self.file(path);
-        if !is_shell_script(&script) {
+        let bytes = &self.files[path];
+        if !is_shell_script(path, bytes) {
             return;
         }
         // A script often moves to its own folder, by a command that only the shell can work out.
         for start in [folder, folder_of(path)] {
             if self.scripts_read.insert([path.into(), start.into()]) {
-                self.read(&decode(&script.bytes), start, Naming::Indirect);
+                self.read(&decode(bytes), start, Naming::Indirect);
             }
         }
     }
@@ -286,7 +282,11 @@ impl Reader<'_> {
         {
             return;
         }
-        let wanted = Makefile::read(&self.file(&path)).wanted_for(&call.goals);
+        let makefile = File {
+            path: path.clone(),
+            bytes: self.files[&path].clone(),
+        };
+        let wanted = Makefile::read(&makefile).wanted_for(&call.goals);
         self.add(path, Naming::Indirect);
         for target in &wanted.targets {
             self.add_goal(target, &folder, Naming::Indirect);

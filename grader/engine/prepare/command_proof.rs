@@ -7,10 +7,11 @@ use std::hash::Hash;
 
 use anyhow::Result;
 
-use super::prepared::{PreparedAssignment, PreparedGroup};
+use super::prepared::{PreparedAssignment, PreparedGroup, Reference};
 use super::test_list;
 use crate::assignment::author_code::{is_makefile, paths_in};
 use crate::engine::author_program::AuthorPrograms;
+use crate::engine::program::Program;
 use crate::engine::suite::{Extent, run_whole};
 use crate::model::{Folder, Start};
 use crate::support::paths::{extension, file_name};
@@ -33,11 +34,13 @@ pub fn fails_the_solution(
     let loader = programs.loader;
     let part = &assignment.parts[part_index];
     // Without `files`, nothing gives a reference the names under which students hand in their work.
-    let solution = match test_list::accepted_example(assignment, loader, part_index)? {
-        None if !part.part.files.is_empty() => test_list::solution(assignment, loader, part_index)?,
-        example => example,
+    let reference = match &part.reference {
+        Reference::Authored(program) if !part.part.files.is_empty() => Some(program),
+        _ => None,
     };
-    let Some(solution) = solution else {
+    let example = test_list::accepted_example(assignment, loader, part_index)?;
+    let Some(solution) = example.or_else(|| reference.map(|program| Program::clone(program)))
+    else {
         return Ok(false);
     };
     let Some(source) = solution.source() else {

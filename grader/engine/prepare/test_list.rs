@@ -129,7 +129,7 @@ fn all_tests(
 }
 
 /// The part's reference, or else its first accepted example.
-pub fn solution(
+fn solution(
     assignment: &PreparedAssignment<'_>,
     loader: ProgramLoader<'_>,
     part_index: usize,

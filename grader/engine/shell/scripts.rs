@@ -48,12 +48,14 @@ impl Scripts<'_> {
     /// Fails if `run` lacked a tool that one of the author's shell scripts or makefiles names.
     /// A script may do without a tool, so this is asked only of a run that has failed.
     pub fn ensure_their_tools(&self, run: &Observation) -> Result<()> {
+        let mut code = String::new();
         for file in self.authors_files() {
-            if is_shell_script(&file) || is_makefile(&file.path) {
-                ensure_named_tools_ran(&decode(&file.bytes), run)?;
+            if is_shell_script(&file.path, &file.bytes) || is_makefile(&file.path) {
+                code += &decode(&file.bytes);
+                code.push('\n');
             }
         }
-        Ok(())
+        ensure_named_tools_ran(&code, run)
     }
 
     fn authors_files(&self) -> impl Iterator<Item = File> {

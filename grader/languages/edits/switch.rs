@@ -283,17 +283,11 @@ fn edited_copy(file: &Parsed, edit: &Edit, piece: Piece) -> String {
 
 fn with_switches(file: &Parsed, placed: &[Placed<'_>]) -> Vec<u8> {
     let mut choices_by_piece = BTreeMap::<Piece, String>::new();
-    for (
-        index,
-        &Placed {
-            edit_index,
-            piece,
-            copy,
-        },
-    ) in placed.iter().enumerate()
-    {
-        let test = format!("{}edit() == {}", probes::prefix(file), edit_index + 1);
-        let choice = piece.choice(&test, copy);
+    for (index, placed) in placed.iter().enumerate() {
+        let piece = placed.piece;
+        let number = placed.edit_index + 1;
+        let test = format!("{}edit() == {number}", probes::prefix(file));
+        let choice = piece.choice(&test, placed.copy);
         let mark = format!("/*fairdice {index}*/");
         *choices_by_piece.entry(piece).or_default() += &format!("\n{mark} {choice} {mark}\n");
     }
